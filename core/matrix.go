@@ -1,0 +1,100 @@
+package core
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A Matrix is a dense row-major matrix of float32. It is a [mat.Matrix].
+type Matrix struct {
+	Rows, Cols int
+	Data       []float32
+}
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) *Matrix {
+	return &Matrix{Rows: rows, Cols: cols, Data: make([]float32, rows*cols)}
+}
+
+// MatrixOf returns a copy of any matrix.
+func MatrixOf(a mat.Matrix) *Matrix {
+	m := NewMatrix(a.Dims())
+	for i := range m.Rows {
+		for j := range m.Cols {
+			m.Data[i*m.Cols+j] = float32(a.At(i, j))
+		}
+	}
+	return m
+}
+
+// Dims returns the number of rows and columns.
+func (m *Matrix) Dims() (rows, cols int) { return m.Rows, m.Cols }
+
+// At returns the element in row i and column j.
+func (m *Matrix) At(i, j int) float64 { return float64(m.Row(i)[j]) }
+
+// T returns the transpose, without copying.
+func (m *Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
+
+// Row returns row i, without copying.
+func (m *Matrix) Row(i int) []float32 { return m.Data[i*m.Cols:][:m.Cols:m.Cols] }
+
+// Reset makes m a matrix of zeros, in its own memory if that is large enough.
+func (m *Matrix) Reset(rows, cols int) {
+	m.Rows, m.Cols, m.Data = rows, cols, Zeros(m.Data, rows*cols)
+}
+
+// Zeros returns n zeros, in the memory of s if that is large enough.
+func Zeros[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// Dot returns the inner product of two vectors.
+func Dot(a, b []float32) float32 {
+	var sum float32
+	for i, x := range b[:len(a)] {
+		sum += a[i] * x
+	}
+	return sum
+}
+
+// Norm returns the Euclidean norm of a vector.
+func Norm(a []float32) float32 { return float32(math.Sqrt(float64(Dot(a, a)))) }
+
+// Scale multiplies a vector by c.
+func Scale(a []float32, c float32) {
+	for i := range a {
+		a[i] *= c
+	}
+}
+
+// AddScaled adds c·x to dst.
+func AddScaled(dst []float32, c float32, x []float32) {
+	for i, v := range x[:len(dst)] {
+		dst[i] += c * v
+	}
+}
+
+// Finite reports whether a holds neither a NaN nor an infinity.
+func Finite(a []float32) bool {
+	for _, x := range a {
+		if !(x >= -math.MaxFloat32 && x <= math.MaxFloat32) {
+			return false
+		}
+	}
+	return true
+}
+
+// Quantile returns the value that a share p of values do not exceed, or zero
+// if there are none. It sorts them.
+func Quantile(values []float32, p float64) float32 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[max(0, int(math.Ceil(p*float64(len(values))))-1)]
+}

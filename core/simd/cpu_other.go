@@ -1,0 +1,16 @@
+//go:build !amd64 || purego
+
+package simd
+
+// With no kernels the compiler drops every call to the declarations below.
+const useAVX2 = false
+
+func trackAVX2(_, _, _ *float32, _ int, _, _ *float32, _, _ int, _ float32)             {}
+func trackBytesAVX2(_, _ *uint8, _ *float32, _ int, _, _ *float32, _, _ int, _ float32) {}
+func combineAVX2(_, _ *float32, _ int, _ *float32, _, _ int)                            {}
+func weightedDotAVX2(_, _, _ *float32, _ int) float32                                   { return 0 }
+func huberWeightsAVX2(_, _ *float32, _ int, _ float32)                                  {}
+func lassoSweepAVX2(_, _, _, _ *float32, _ int, _ float32) float32                      { return 0 }
+func searchAVX2(_, _ *uint8, _ int, _ *int32, _ int, _ *int32)                          {}
+func blockSADAVX2(_ *int32, _, _ *uint8, _, _ int)                                      {}
+func blockCountAVX2(_ *int32, _ *uint8, _, _ int, _ uint32)                             {}
