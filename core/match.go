@@ -1,0 +1,140 @@
+package core
+
+import (
+	"image"
+	"slices"
+
+	"github.com/oddcam/oddcam/core/simd"
+)
+
+const (
+	// Reach is the largest displacement that a [Matcher] considers, in pixels
+	// along each axis.
+	Reach = 40
+
+	windowInset = (simd.WindowSide - BlockSide) / 2
+	margin      = Reach + windowInset + 1
+)
+
+// A Plane is an image with a margin, so that a search never meets an edge.
+type Plane struct {
+	grid   Grid
+	stride int
+	pix    []uint8
+}
+
+// NewPlane returns a plane that holds [simd.Bias] everywhere.
+func NewPlane(grid Grid) *Plane {
+	size := grid.Size().Add(image.Pt(2*margin, 2*margin))
+	return &Plane{grid, size.X, slices.Repeat([]uint8{simd.Bias}, size.X*size.Y)}
+}
+
+// Load copies in a frame of the grid's size.
+func (p *Plane) Load(pix []uint8) {
+	size := p.grid.Size()
+	for y := range size.Y {
+		copy(p.pix[(y+margin)*p.stride+margin:], pix[y*size.X:][:size.X])
+	}
+}
+
+// CountBlocks sets, for each cell, the number of pixels of a frame that differ
+// from [simd.Bias] by more than level.
+func (g Grid) CountBlocks(counts []int32, pix []uint8, level uint8) {
+	width := g.Size().X
+	for row := range g.Rows {
+		simd.BlockCount(counts[row*g.Cols:][:g.Cols], pix[row*BlockSide*width:], width, level)
+	}
+}
+
+// CompareBlocks sets, for each cell, the sum of absolute differences between
+// two frames.
+func (g Grid) CompareBlocks(sums []int32, a, b []uint8) {
+	width := g.Size().X
+	for row := range g.Rows {
+		start := row * BlockSide * width
+		simd.BlockSAD(sums[row*g.Cols:][:g.Cols], a[start:], b[start:], width)
+	}
+}
+
+// A Matcher looks for where the 16×16 window round a block was in another
+// plane. It keeps the best displacement so far: the one with the smallest sum
+// of absolute differences, and the earliest among equals.
+type Matcher struct {
+	// Best is the displacement from the reference plane to the current one.
+	Best image.Point
+	// Cost is its sum of absolute differences.
+	Cost int32
+
+	window, reference []uint8
+	stride, corner    int
+
+	tried          []image.Point
+	offsets, costs []int32
+}
+
+// Start turns to a new block, and tries one displacement.
+func (m *Matcher) Start(current, reference *Plane, cell int, guess image.Point) {
+	at := current.grid.Bounds(cell).Min.Add(image.Pt(margin-windowInset, margin-windowInset))
+	m.stride, m.corner = current.stride, at.Y*current.stride+at.X
+	m.window, m.reference = current.pix[m.corner:], reference.pix
+	m.Best, m.Cost = image.Point{}, 1<<30
+	m.Try(guess)
+}
+
+// Try tries some displacements.
+func (m *Matcher) Try(displacements ...image.Point) {
+	for _, d := range displacements {
+		m.queue(d)
+	}
+	m.compare()
+}
+
+// Scan tries every step-th displacement within radius of zero.
+func (m *Matcher) Scan(radius, step int) {
+	for y := -radius; y <= radius; y += step {
+		for x := -radius; x <= radius; x += step {
+			m.queue(image.Pt(x, y))
+		}
+	}
+	m.compare()
+}
+
+// Descend walks downhill from the best displacement to a local minimum, and
+// returns its position to a fraction of a pixel.
+func (m *Matcher) Descend() (dx, dy float32) {
+	for {
+		at := m.Best
+		m.Try(at.Add(image.Pt(-1, 0)), at.Add(image.Pt(1, 0)), at.Add(image.Pt(0, -1)), at.Add(image.Pt(0, 1)))
+		if m.Best == at {
+			return float32(at.X) + vertex(m.costs[0], m.Cost, m.costs[1]),
+				float32(at.Y) + vertex(m.costs[2], m.Cost, m.costs[3])
+		}
+	}
+}
+
+// vertex locates the tip of the symmetric V through three costs, which is the
+// shape that absolute differences have near a match.
+func vertex(before, lowest, after int32) float32 {
+	rise := max(before, after) - lowest
+	if rise == 0 {
+		return 0
+	}
+	return float32(before-after) / float32(2*rise)
+}
+
+func (m *Matcher) queue(d image.Point) {
+	d = image.Pt(min(max(d.X, -Reach), Reach), min(max(d.Y, -Reach), Reach))
+	m.tried = append(m.tried, d)
+	m.offsets = append(m.offsets, int32(m.corner-d.Y*m.stride-d.X))
+}
+
+func (m *Matcher) compare() {
+	m.costs = slices.Grow(m.costs[:0], len(m.offsets))[:len(m.offsets)]
+	simd.Search(m.costs, m.window, m.reference, m.stride, m.offsets)
+	for i, cost := range m.costs {
+		if cost < m.Cost {
+			m.Best, m.Cost = m.tried[i], cost
+		}
+	}
+	m.tried, m.offsets = m.tried[:0], m.offsets[:0]
+}
