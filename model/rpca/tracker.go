@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
@@ -120,16 +119,20 @@ func (t *Tracker) solve() {
 func (t *Tracker) factorise() {
 	t.probe.gatherBasis(t.basis)
 	t.probe.gram(t.factor, t.probe.ones)
-	var stray float64
+	const slack = 10
+	var longest float64
 	for j := range t.r {
 		row := t.factor.row(j)
-		stray = max(stray, math.Abs(row[j]-1)+floats.Norm(row[j+1:], 1))
+		longest = max(longest, row[j])
 		// Directions that coincide must not stop the factorisation.
 		row[j] += 1e-5*row[j] + 1e-12
 	}
 	t.factor.cholesky()
-	if stray > 0.5 {
-		t.orthonormalise()
+	for j := range t.r {
+		if own := t.factor.row(j)[j]; longest > slack || own*own < 1.0/slack {
+			t.orthonormalise()
+			return
+		}
 	}
 }
 
