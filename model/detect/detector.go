@@ -1,0 +1,225 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+)
+
+// longestGap is the most time between two frames over which motion is measured.
+const longestGap = 1500 * time.Millisecond
+
+// ErrTooLittleMotion means that the footage has not shown enough to learn from.
+var ErrTooLittleMotion = errors.New("too little moves in the footage to learn from")
+
+// A Frame is one grey picture of a stream.
+type Frame struct {
+	// Pix holds the rows of a picture of the detector's grid, with no padding.
+	Pix []uint8
+	// Number is how events refer to the frame.
+	Number int
+	// Time is the frame's place in the stream. Frames should be about
+	// [Interval] apart.
+	Time time.Duration
+	// Damaged says that the decoder complained of this frame.
+	Damaged bool
+}
+
+// A Result is the verdict on one frame.
+type Result struct {
+	State State
+	// Score sums up the frame. Above 1 it is anomalous.
+	Score float32
+	// Blocks holds the score of each moving block, by the same measure.
+	Blocks []BlockScore
+	// Changes lists the events that this frame started, updated or ended.
+	Changes []Change
+}
+
+// A BlockScore is the score of one cell of the grid.
+type BlockScore struct {
+	Cell  int
+	Score float32
+}
+
+// Flagged reports whether the block is anomalous.
+func (b BlockScore) Flagged() bool { return b.Score > 1 }
+
+// A Detector watches one stream. It is not safe for concurrent use.
+type Detector struct {
+	grid     core.Grid
+	settings Settings
+	areas    *areas
+
+	health     *health
+	steadier   *steadier
+	foreground *foreground
+	motion     *motion
+	scorer     *scorer
+	learner    *learner
+	events     *events
+
+	// analysed is the time of the last frame that was, if flowing.
+	analysed time.Duration
+	flowing  bool
+	usual    []observation
+	result   Result
+}
+
+// New returns a detector that knows nothing yet. [core.FitGrid] with
+// [WorkingPixels] gives the grid for a source.
+func New(grid core.Grid, settings Settings) (*Detector, error) {
+	if err := errors.Join(checkGrid(grid), settings.Validate()); err != nil {
+		return nil, err
+	}
+	areas := newAreas(grid, settings)
+	foreground, err := newForeground(grid, areas.ignored)
+	if err != nil {
+		return nil, err
+	}
+	return &Detector{
+		grid: grid, settings: settings, areas: areas,
+		health: newHealth(grid, areas.ignored), steadier: newSteadier(grid), foreground: foreground,
+		motion: newMotion(grid), scorer: newScorer(grid),
+		learner: newLearner(grid, settings), events: newEvents(grid),
+	}, nil
+}
+
+func checkGrid(g core.Grid) error {
+	if min(g.Cols, g.Rows) < 3 || max(g.Cols, g.Rows) > takeObservations || g.Cells() > takeObservations {
+		return fmt.Errorf("a grid of %d×%d blocks is not from 3×3 up to %d in all", g.Cols, g.Rows, takeObservations)
+	}
+	return nil
+}
+
+// Grid returns the grid that frames must fit.
+func (d *Detector) Grid() core.Grid { return d.grid }
+
+// Process analyses the next frame. The result is valid until the next call on
+// the detector. Once warm it allocates nothing, except to start a refit.
+func (d *Detector) Process(f Frame) (*Result, error) {
+	if size := d.grid.Size(); len(f.Pix) != size.X*size.Y {
+		return nil, fmt.Errorf("a frame has %d pixels, not %d×%d", len(f.Pix), size.X, size.Y)
+	}
+	d.events.begin()
+	var err error
+	switch d.health.check(f, d.motion.busy()) {
+	case usable:
+		err = d.analyse(f)
+	case repeated: // the last verdict stands
+	case unusable:
+		d.interrupt()
+	case relocated:
+		d.relearn()
+	}
+	d.events.expire(f.Time)
+	d.result.State, d.result.Changes = d.state(), d.events.changes
+	return &d.result, err
+}
+
+func (d *Detector) state() State {
+	switch {
+	case d.health.fault != "":
+		return d.health.fault
+	case d.scorer.norm == nil:
+		return Learning
+	}
+	return Watching
+}
+
+func (d *Detector) analyse(f Frame) error {
+	elapsed := f.Time - d.analysed
+	if !d.flowing || elapsed <= 0 || elapsed > longestGap {
+		d.interrupt()
+		elapsed = Interval
+	}
+	restarted, err := d.foreground.separate(d.steadier.steady(f.Pix), elapsed)
+	if err != nil {
+		return err
+	}
+	if restarted {
+		d.interrupt()
+	}
+	if err := d.steadier.follow(d.foreground.tracker, restarted); err != nil {
+		return err
+	}
+	d.analysed, d.flowing = f.Time, true
+
+	frame, measured := d.motion.measure(d.foreground, f.Time)
+	if !measured {
+		return nil
+	}
+	if d.scorer.norm != nil {
+		d.judge(f, frame, elapsed)
+	}
+	d.usual = d.events.withhold(d.usual[:0], frame, f.Time)
+	norm, err := d.learner.observe(d.usual, elapsed)
+	if norm != nil {
+		d.scorer.adopt(norm)
+	}
+	return err
+}
+
+// judge scores a frame's blocks, and gives the flagged ones to the events.
+func (d *Detector) judge(f Frame, frame []observation, elapsed time.Duration) {
+	norm, r := d.scorer.norm, &d.result
+	r.Blocks = r.Blocks[:0]
+	var top float32
+	for i, strength := range d.scorer.score(frame, elapsed) {
+		o := frame[i]
+		block := BlockScore{int(o.Cell), strength * d.areas.gain[o.Cell] / norm.Threshold}
+		r.Blocks, top = append(r.Blocks, block), max(top, block.Score)
+		if block.Flagged() {
+			d.events.flag(block, logSpeed(o)-norm.UsualSpeed[o.Cell], d.areas.zones[o.Cell])
+		}
+	}
+	r.Score = hold(r.Score, top, elapsed)
+	d.events.gather(f.Number, f.Time)
+}
+
+// interrupt keeps the next frame from being compared with the last.
+func (d *Detector) interrupt() {
+	d.flowing = false
+	d.motion.forget()
+	d.scorer.forget()
+	d.learner.cut()
+	d.result.Score, d.result.Blocks = 0, d.result.Blocks[:0]
+}
+
+// relearn forgets a view that the camera no longer has.
+func (d *Detector) relearn() {
+	d.interrupt()
+	d.learner.stop()
+	d.learner, d.scorer.norm, d.foreground.started = newLearner(d.grid, d.settings), nil, false
+}
+
+// Break tells the detector that its stream has ended or been lost, and returns
+// the ends of the open events. What was learned stays, and the next frame may
+// have any time and number.
+func (d *Detector) Break() []Change {
+	d.interrupt()
+	d.health.forget()
+	d.events.begin()
+	d.events.endAll()
+	return d.events.changes
+}
+
+// Refit fits everything seen so far at once, whether or not a refit is due.
+func (d *Detector) Refit(ctx context.Context) error {
+	norm, err := d.learner.fitNow(ctx)
+	if err == nil {
+		d.scorer.adopt(norm)
+	}
+	return err
+}
+
+// Recognises reports whether a picture shows the view that was learned.
+func (d *Detector) Recognises(pix []uint8) bool {
+	return len(pix) == d.grid.Cells()*blockPixels && d.health.recognises(pix)
+}
+
+// Close stops any refit that is running.
+func (d *Detector) Close() { d.learner.stop() }

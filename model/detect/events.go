@@ -1,0 +1,232 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+)
+
+const (
+	maxEvents = 8
+	maxBoxes  = 8
+
+	// An event starts once blocks have been flagged for confirmAfter, with no gap
+	// of that length, and ends once none has been for endAfter.
+	confirmAfter = 300 * time.Millisecond
+	endAfter     = 3 * time.Second
+	// Updates come each time an event's age has doubled, within these bounds.
+	soonestUpdate, latestUpdate = time.Second, time.Minute
+
+	// Flagged blocks join an event that is within eventReach pixels, or that is
+	// younger than commonCause: a crowd that scatters is one event.
+	eventReach  = 8 * core.BlockSide
+	commonCause = 2 * time.Second
+
+	// An event is learned from only at its start, so however long it lasts it
+	// counts once, while what keeps happening becomes usual. One that outlasts
+	// permanentAfter is taken for a change to the scene.
+	learnedFor     = 500 * time.Millisecond
+	permanentAfter = time.Hour
+)
+
+// A Phase is a step in the life of an event.
+type Phase string
+
+// An event starts, is updated any number of times, and ends.
+const (
+	Started Phase = "started"
+	Updated Phase = "updated"
+	Ended   Phase = "ended"
+)
+
+// An Event is one anomaly, followed over time.
+type Event struct {
+	// Serial counts a detector's events from 1.
+	Serial int
+	// These give the first and the latest frame with flagged blocks.
+	FirstFrame, LastFrame int
+	FirstTime, LastTime   time.Duration
+	// Score is the highest so far, and SpeedRatio is the speed of the flagged
+	// blocks then, over the usual speed there.
+	Score, SpeedRatio float32
+	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
+	Boxes []image.Rectangle
+	// Zones are those that it has touched.
+	Zones ZoneSet
+}
+
+// A Change is an event as it stood when it entered a phase.
+type Change struct {
+	Phase Phase
+	Event
+}
+
+// A patch is a group of flagged blocks that lie close together.
+type patch struct {
+	box    image.Rectangle
+	blocks int
+	score  float32
+	excess float32 // the sum of the blocks' logSpeed above the usual
+	zones  ZoneSet
+}
+
+func (p *patch) merge(q patch) {
+	*p = patch{p.box.Union(q.box), p.blocks + q.blocks, max(p.score, q.score), p.excess + q.excess, p.zones | q.zones}
+}
+
+// A track is an event, or what may become one while its Serial is zero.
+type track struct {
+	Event
+	live       bool
+	nextUpdate time.Duration
+}
+
+func (t *track) near(box image.Rectangle, reach int) bool {
+	for _, own := range t.Boxes {
+		if own.Inset(-reach).Overlaps(box) {
+			return true
+		}
+	}
+	return false
+}
+
+// events turns flagged blocks into events.
+type events struct {
+	grid    core.Grid
+	tracks  [maxEvents]track
+	serial  int
+	patches []patch
+	owners  []*track
+	changes []Change
+}
+
+func newEvents(grid core.Grid) *events {
+	e := &events{grid: grid, changes: make([]Change, 0, 2*maxEvents)}
+	for i := range e.tracks {
+		e.tracks[i].Boxes = make([]image.Rectangle, 0, maxBoxes)
+	}
+	return e
+}
+
+func (e *events) begin() { e.patches, e.changes = e.patches[:0], e.changes[:0] }
+
+// flag adds a block to the frame's patches.
+func (e *events) flag(b BlockScore, excess float32, zones ZoneSet) {
+	grown := patch{e.grid.Bounds(b.Cell), 1, b.Score, excess, zones}
+	apart := e.patches[:0]
+	for _, p := range e.patches {
+		if p.box.Inset(-1).Overlaps(grown.box) {
+			grown.merge(p)
+		} else {
+			apart = append(apart, p)
+		}
+	}
+	e.patches = apart
+	e.patches = append(e.patches, grown)
+}
+
+// gather gives each of the frame's patches to a track.
+func (e *events) gather(frame int, now time.Duration) {
+	// A track's boxes are replaced only once every patch has been compared with them.
+	e.owners = e.owners[:0]
+	for _, p := range e.patches {
+		e.owners = append(e.owners, e.trackFor(p.box, frame, now))
+	}
+	for _, t := range e.owners {
+		t.Boxes = t.Boxes[:0]
+	}
+	for i, p := range e.patches {
+		t := e.owners[i]
+		t.LastFrame, t.LastTime, t.Zones = frame, now, t.Zones|p.zones
+		if p.score > t.Score {
+			t.Score, t.SpeedRatio = p.score, float32(math.Exp(float64(p.excess)/float64(p.blocks)))
+		}
+		if len(t.Boxes) < maxBoxes {
+			t.Boxes = append(t.Boxes, p.box)
+		} else {
+			t.Boxes[maxBoxes-1] = t.Boxes[maxBoxes-1].Union(p.box)
+		}
+	}
+	for _, t := range e.owners {
+		e.announce(t, now)
+	}
+}
+
+func (e *events) trackFor(box image.Rectangle, frame int, now time.Duration) *track {
+	var young, free *track
+	for i := range e.tracks {
+		switch t := &e.tracks[i]; {
+		case !t.live:
+			free = t
+		case t.near(box, eventReach):
+			return t
+		case now-t.FirstTime < commonCause:
+			young = t
+		}
+	}
+	switch {
+	case young != nil:
+		return young
+	case free == nil:
+		return &e.tracks[0]
+	}
+	*free = track{Event: Event{FirstFrame: frame, FirstTime: now, Boxes: free.Boxes[:0]}, live: true}
+	return free
+}
+
+func (e *events) announce(t *track, now time.Duration) {
+	age, phase := now-t.FirstTime, Updated
+	if age < confirmAfter || now < t.nextUpdate {
+		return
+	}
+	if t.Serial == 0 {
+		e.serial++
+		t.Serial, phase = e.serial, Started
+	}
+	t.nextUpdate = now + min(max(age, soonestUpdate), latestUpdate)
+	e.changes = append(e.changes, Change{phase, t.Event})
+}
+
+// expire ends the tracks that have gone quiet.
+func (e *events) expire(now time.Duration) {
+	for i := range e.tracks {
+		t := &e.tracks[i]
+		if quiet := now - t.LastTime; quiet < 0 || quiet >= endAfter || (t.Serial == 0 && quiet >= confirmAfter) {
+			e.end(t)
+		}
+	}
+}
+
+func (e *events) endAll() {
+	for i := range e.tracks {
+		e.end(&e.tracks[i])
+	}
+}
+
+func (e *events) end(t *track) {
+	if t.live && t.Serial != 0 {
+		e.changes = append(e.changes, Change{Ended, t.Event})
+	}
+	t.live = false
+}
+
+// withhold appends to usual the observations that may be learned from.
+func (e *events) withhold(usual, frame []observation, now time.Duration) []observation {
+	usual = append(usual, frame...)
+	for i := range e.tracks {
+		t := &e.tracks[i]
+		if age := now - t.FirstTime; !t.live || age < learnedFor || age > permanentAfter {
+			continue
+		}
+		kept := usual[:0]
+		for _, o := range usual {
+			if !t.near(e.grid.Bounds(int(o.Cell)), eventReach/2) {
+				kept = append(kept, o)
+			}
+		}
+		usual = kept
+	}
+	return usual
+}

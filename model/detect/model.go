@@ -1,0 +1,124 @@
+package detect
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/rpca"
+)
+
+// A Model is everything that a detector has learned. It never changes, so any
+// number of detectors may resume from it.
+type Model struct {
+	stored storedModel
+}
+
+// storedModel is the body of a model file. Its field names, and those of the
+// types in it, are part of the format.
+type storedModel struct {
+	Grid     core.Grid
+	Settings Settings
+	Interval time.Duration
+
+	View    []float32
+	Tracker rpca.State
+	// Norm is nil if the detector was still learning.
+	Norm *norm
+
+	Takes   []*take
+	Seen    int64
+	Watched time.Duration
+}
+
+// Grid returns the grid that the model was learned on.
+func (m *Model) Grid() core.Grid { return m.stored.Grid }
+
+// Settings returns the settings that it was learned with.
+func (m *Model) Settings() Settings { return m.stored.Settings.clone() }
+
+// WithSettings returns the same model, with other settings on record.
+func (m *Model) WithSettings(s Settings) *Model {
+	changed := *m
+	changed.stored.Settings = s.clone()
+	return &changed
+}
+
+// Footage returns how much footage it was learned from.
+func (m *Model) Footage() time.Duration { return m.stored.Watched }
+
+// Model returns a copy of what the detector has learned.
+func (d *Detector) Model() *Model {
+	sample := d.learner.sample
+	takes := make([]*take, len(sample.takes))
+	for i, t := range sample.takes {
+		takes[i] = &take{slices.Clone(t.Observations), slices.Clone(t.Frames), t.Priority}
+	}
+	return &Model{storedModel{
+		Grid: d.grid, Settings: d.settings.clone(), Interval: Interval,
+		View: slices.Clone(d.health.view), Tracker: d.foreground.tracker.State(), Norm: d.scorer.norm,
+		Takes: takes, Seen: sample.seen, Watched: d.learner.watched,
+	}}
+}
+
+// Resume returns a detector that starts from a model, and goes on learning.
+func Resume(m *Model, settings Settings) (*Detector, error) {
+	s := &m.stored
+	d, err := New(s.Grid, settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.foreground.tracker.Restore(s.Tracker); err != nil {
+		return nil, err
+	}
+	d.foreground.started = s.Watched > 0
+	copy(d.health.view, s.View)
+	d.learner.sample.restore(s.Takes, s.Seen)
+	d.learner.watched = s.Watched
+	if s.Norm != nil {
+		d.scorer.adopt(s.Norm)
+		d.learner.schedule()
+	}
+	return d, nil
+}
+
+// validate makes sure that nothing in a decoded model can lead a detector out
+// of bounds.
+func (s *storedModel) validate() error {
+	if err := checkGrid(s.Grid); err != nil {
+		return err
+	}
+	cells := s.Grid.Cells()
+	switch {
+	case len(s.View) != 2*cells || !core.Finite(s.View) || len(s.Tracker.Basis) != trackerRank*cells*blockPixels:
+		return errors.New("the background does not fit the grid")
+	case s.Norm != nil && !s.Norm.valid(cells):
+		return errors.New("the dictionary is out of range")
+	case len(s.Takes) > maxTakes || slices.ContainsFunc(s.Takes, func(t *take) bool { return !t.valid(cells) }):
+		return errors.New("the sample is out of range")
+	}
+	return nil
+}
+
+func (n *norm) valid(cells int) bool {
+	a := n.Atoms
+	return a != nil && a.Cols == speedBins && a.Rows > 0 && a.Rows <= speedBins && len(a.Data) == a.Rows*a.Cols &&
+		len(n.UsualSpeed) == cells && core.Finite(n.UsualSpeed) && core.Finite(a.Data) &&
+		core.Finite([]float32{n.Spread, n.Eta, n.Lambda, n.Threshold}) &&
+		min(n.Spread, n.Threshold) > 0 && min(n.Eta, n.Lambda) >= 0
+}
+
+func (t *take) valid(cells int) bool {
+	if t == nil || len(t.Frames) > takeFrames || len(t.Observations) > takeObservations {
+		return false
+	}
+	left := len(t.Observations)
+	for _, f := range t.Frames {
+		if f.Count < 0 || f.Count > left || f.Elapsed <= 0 {
+			return false
+		}
+		left -= f.Count
+	}
+	return left == 0 && !slices.ContainsFunc(t.Observations, func(o observation) bool { return int(o.Cell) >= cells })
+}

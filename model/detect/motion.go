@@ -1,0 +1,206 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+)
+
+// An observation is what was measured of one moving block. It is small because
+// the sample holds a great many.
+type observation struct {
+	Cell uint16
+	// VX and VY are in 1/velocityScale pixels a second.
+	VX, VY int16
+	// Weight, out of 255, grows with the block's foreground and with how well
+	// the motion explains it.
+	Weight uint8
+}
+
+const velocityScale = 32
+
+func (o observation) velocity() (vx, vy float32) {
+	return float32(o.VX) / velocityScale, float32(o.VY) / velocityScale
+}
+
+func (o observation) speed() float32 {
+	vx, vy := o.velocity()
+	return float32(math.Sqrt(float64(vx*vx + vy*vy)))
+}
+
+func (o observation) weight() float32 { return float32(o.Weight) / math.MaxUint8 }
+
+const (
+	// fullArea is how many foreground pixels give a block its full weight.
+	fullArea = 24
+	// These are costs of a match, as shares of a wrong one's. A poor match nearby
+	// calls for a scan, whose result must be clearly better still.
+	goodMatch, poorMatch, clearlyBetter = 0.7, 0.7, 0.8
+	scanRadius, scanStep                = 18, 3
+	// In a shadow a wrong match costs less than clearTexture, and less than
+	// shadowTexture times the whole of the foreground.
+	clearTexture, shadowTexture = 8 * 4 * blockPixels, 0.6
+	// What shifts by slowShift pixels or less in two frames is measured over both,
+	// which is more exact.
+	slowShift = 3
+
+	// A scene is busy when busyBlocks move faster than busySpeed pixels a second.
+	busyBlocks, busySpeed = 8, 4
+	// When most of lurchBlocks or more speed up by lurchRatio from one frame to
+	// the next, frames have been lost or the film has been cut.
+	lurchBlocks, lurchRatio = 12, 1.55
+)
+
+// motion measures the velocity of moving blocks by matching the foreground
+// against earlier ones.
+type motion struct {
+	grid core.Grid
+	// planes holds the latest foregrounds, newest first, and times says when
+	// they were. Only the first known are of the present background.
+	planes [3]*core.Plane
+	times  [3]time.Duration
+	known  int
+
+	blank   *core.Plane
+	matcher core.Matcher
+	// steps holds each cell's latest displacement over one frame, which is the
+	// first guess for it and its neighbours.
+	steps   []image.Point
+	guesses []image.Point
+	// paces holds each cell's latest speed over one frame, and surges the ratios
+	// of this frame's to the last's.
+	paces, surges []float32
+
+	observations []observation
+}
+
+func newMotion(grid core.Grid) *motion {
+	m := &motion{grid: grid, blank: core.NewPlane(grid), steps: make([]image.Point, grid.Cells()), paces: make([]float32, grid.Cells())}
+	for i := range m.planes {
+		m.planes[i] = core.NewPlane(grid)
+	}
+	return m
+}
+
+// forget makes the next frame the first.
+func (m *motion) forget() {
+	m.known, m.observations = 0, m.observations[:0]
+	clear(m.paces)
+}
+
+// busy reports whether things were clearly moving in the last frame.
+func (m *motion) busy() bool {
+	var n int
+	for _, o := range m.observations {
+		if o.Weight > math.MaxUint8/2 && o.speed() > busySpeed {
+			n++
+		}
+	}
+	return n >= busyBlocks
+}
+
+// measure returns the moving blocks of a frame, valid until the next. It fails
+// for the first frame, and for one that does not follow on from the last.
+func (m *motion) measure(f *foreground, now time.Duration) (frame []observation, ok bool) {
+	oldest := m.planes[len(m.planes)-1]
+	copy(m.planes[1:], m.planes[:])
+	copy(m.times[1:], m.times[:])
+	m.planes[0], m.times[0] = oldest, now
+	m.planes[0].Load(f.sparse)
+	if m.known = min(m.known+1, len(m.planes)); m.known < 2 {
+		return nil, false
+	}
+
+	m.observations, m.surges = m.observations[:0], m.surges[:0]
+	for cell := range m.steps {
+		if !f.moving(cell) {
+			m.steps[cell], m.paces[cell] = image.Point{}, 0
+			continue
+		}
+		vx, vy, quality := m.follow(cell)
+		mass := min(1, float32(f.area[cell])/fullArea)
+		if weight := uint8(math.MaxUint8 * mass * quality); weight > 0 {
+			m.observations = append(m.observations, observation{uint16(cell), quantise(vx), quantise(vy), weight})
+		}
+	}
+	if len(m.surges) >= lurchBlocks && core.Quantile(m.surges, 0.5) > lurchRatio {
+		m.known = 1
+		clear(m.paces)
+		return nil, false
+	}
+	return m.observations, true
+}
+
+// follow finds a block in the previous frame. The quality, from 0 to 1, says
+// how much better that match is than a wrong one.
+func (m *motion) follow(cell int) (vx, vy, quality float32) {
+	texture := m.texture(cell)
+	if texture == 0 {
+		m.steps[cell], m.paces[cell] = image.Point{}, 0
+		return 0, 0, 0
+	}
+	match := &m.matcher
+	match.Start(m.planes[0], m.planes[1], cell, image.Point{})
+	match.Try(m.guess(cell)...)
+	dx, dy := match.Descend()
+	if near, cost := match.Best, match.Cost; float32(cost) > poorMatch*texture {
+		match.Scan(scanRadius, scanStep)
+		if farX, farY := match.Descend(); float32(match.Cost) < clearlyBetter*float32(cost) {
+			dx, dy = farX, farY
+		} else {
+			match.Best, match.Cost = near, cost
+		}
+	}
+	span := m.secondsTo(1)
+	vx, vy = dx/span, dy/span
+	pace := float32(math.Sqrt(float64(vx*vx + vy*vy)))
+	if m.paces[cell] > busySpeed {
+		m.surges = append(m.surges, pace/m.paces[cell])
+	}
+	m.steps[cell], m.paces[cell] = match.Best, pace
+
+	if span = m.secondsTo(2); m.known > 2 && max(vx, -vx, vy, -vy)*span <= slowShift {
+		match.Start(m.planes[0], m.planes[2], cell, image.Pt(round(vx*span), round(vy*span)))
+		dx, dy = match.Descend()
+		vx, vy = dx/span, dy/span
+	}
+	return vx, vy, min(max((1-float32(match.Cost)/texture)/(1-goodMatch), 0), 1)
+}
+
+// texture returns what a wrong match of a block's window costs, or zero if the
+// window is as smooth as a cloud's shadow, whose speed is not to be measured.
+func (m *motion) texture(cell int) float32 {
+	cost := func(reference *core.Plane, shift image.Point) float32 {
+		m.matcher.Start(m.planes[0], reference, cell, shift)
+		return float32(m.matcher.Cost)
+	}
+	const wrong = 6 // pixels
+	texture := (cost(m.planes[0], image.Pt(wrong, 0)) + cost(m.planes[0], image.Pt(0, wrong))) / 2
+	if texture < clearTexture && texture < shadowTexture*cost(m.blank, image.Point{}) {
+		return 0
+	}
+	return texture
+}
+
+func (m *motion) secondsTo(plane int) float32 {
+	return float32((m.times[0] - m.times[plane]).Seconds())
+}
+
+func (m *motion) guess(cell int) []image.Point {
+	m.guesses = m.guesses[:0]
+	at := m.grid.Locate(cell)
+	for _, d := range [...]image.Point{{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}} {
+		if near, ok := m.grid.Cell(at.X+d.X, at.Y+d.Y); ok && m.steps[near] != (image.Point{}) {
+			m.guesses = append(m.guesses, m.steps[near])
+		}
+	}
+	return m.guesses
+}
+
+func round(x float32) int { return int(math.Floor(float64(x) + 0.5)) }
+
+func quantise(v float32) int16 {
+	return int16(min(max(round(v*velocityScale), -math.MaxInt16), math.MaxInt16))
+}

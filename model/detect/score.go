@@ -1,0 +1,94 @@
+package detect
+
+import (
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/graph"
+	"github.com/oddcam/oddcam/model/robustdl"
+)
+
+const (
+	// graphWeight is μ. A spatial edge weighs 1, and a block's temporal edges
+	// weigh temporalWeight together: as much as all its spatial ones.
+	graphWeight, temporalWeight = 0.2, 8
+	// levelMemory is the time constant with which a frame's level falls.
+	levelMemory = 250 * time.Millisecond
+)
+
+// A norm is what one refit has learned. It never changes, so swapping one for
+// the next is atomic.
+type norm struct {
+	// UsualSpeed holds the mean logSpeed at each cell.
+	UsualSpeed []float32
+	// Spread is the unit in which a logSpeed exceeds the usual one.
+	Spread float32
+	// Atoms is the dictionary, and Eta and Lambda are its η and λ.
+	Atoms       *core.Matrix
+	Eta, Lambda float32
+	// Threshold is the strength that normal footage is not expected to reach.
+	Threshold float32
+}
+
+// A scorer says how strongly each block of a stream stands out from a norm.
+type scorer struct {
+	norm      *norm
+	describer *describer
+	lasso     core.Lasso
+	step      robustdl.OutlierStep
+
+	// The graph's nodes are the previous frame's blocks, whose outlier vectors
+	// are fixed, and then this frame's. So nothing looks ahead.
+	graph                      graph.Graph
+	codes, residuals, outliers core.Matrix
+	previous                   []float32
+}
+
+func newScorer(grid core.Grid) *scorer {
+	return &scorer{describer: newDescriber(grid), lasso: core.Lasso{Sweeps: 8}}
+}
+
+func (s *scorer) adopt(n *norm) {
+	s.norm = n
+	s.lasso.SetDictionary(n.Atoms, n.Eta, true)
+	s.lasso.Tolerance = n.Eta / 100
+	s.step.Lambda, s.step.Mu = n.Lambda, graphWeight
+}
+
+// forget makes the next frame the first.
+func (s *scorer) forget() {
+	s.describer.forget()
+	s.previous = s.previous[:0]
+}
+
+// score returns the strength of each observation, valid until the next call.
+func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
+	s.describer.describe(frame, elapsed, s.norm)
+	fixed := len(s.previous) / speedBins
+	s.graph.Reset()
+	s.graph.AddNodes(fixed + len(frame))
+	s.describer.lattice.AddTo(&s.graph, fixed, 0, 1, temporalWeight)
+
+	s.residuals.Reset(s.graph.Len(), speedBins)
+	fresh := core.Matrix{Rows: len(frame), Cols: speedBins, Data: s.residuals.Data[len(s.previous):]}
+	copy(fresh.Data, s.describer.vectors.Data)
+	s.codes.Reset(len(frame), s.norm.Atoms.Rows)
+	s.lasso.Code(&s.codes, &fresh)
+
+	s.outliers.Reset(s.graph.Len(), speedBins)
+	copy(s.outliers.Data, s.previous)
+	for range 2 { // the first step spreads outliers in time, the second in space
+		s.step.Take(&s.outliers, &s.residuals, &s.graph, fixed)
+	}
+	s.previous = append(s.previous[:0], s.outliers.Data[len(s.previous):]...)
+	return s.step.Scores[fixed:]
+}
+
+// hold returns a frame's level: that of its strongest block, or what is left of
+// the last level. It bridges the moment in which one thing hides another.
+func hold(level, strongest float32, elapsed time.Duration) float32 {
+	if level *= decay(elapsed, levelMemory); level < negligible {
+		return strongest
+	}
+	return max(level, strongest)
+}

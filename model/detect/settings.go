@@ -1,0 +1,74 @@
+package detect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// WorkingPixels is about how many pixels the detector's frames should have.
+	WorkingPixels = 86400
+	// Interval is the stream time between the frames that it should be given.
+	Interval = 100 * time.Millisecond
+)
+
+// Settings are the choices that a detector leaves to its user.
+type Settings struct {
+	// Sensitivity runs from 0 to 1. At 0.5 the threshold is the calibrated one,
+	// and each 0.25 more halves it.
+	Sensitivity float64
+	// Warmup is how much footage a detector with no model learns from before it
+	// starts to watch. It waits longer if almost nothing has moved.
+	Warmup time.Duration
+	// RefitPeriod is the stream time between refits. The first few come sooner.
+	RefitPeriod time.Duration
+	// Ignore lists parts of the picture where nothing counts.
+	Ignore []Polygon
+	// Zones name parts of the picture.
+	Zones []Zone
+	// Live lets a slow refit take effect late. Otherwise [Detector.Process]
+	// waits for it, so that the same frames always give the same scores.
+	Live bool
+}
+
+// DefaultSettings returns the settings that suit any scene.
+func DefaultSettings() Settings {
+	return Settings{Sensitivity: 0.5, Warmup: 30 * time.Second, RefitPeriod: 10 * time.Minute}
+}
+
+// Validate reports the first setting that is out of range.
+func (s Settings) Validate() error {
+	switch {
+	case len(s.Zones) > MaxZones:
+		return fmt.Errorf("%d zones are more than %d", len(s.Zones), MaxZones)
+	case s.Warmup < time.Second:
+		return fmt.Errorf("warmup %s is shorter than 1s", s.Warmup)
+	case s.RefitPeriod < time.Second:
+		return fmt.Errorf("refit period %s is shorter than 1s", s.RefitPeriod)
+	}
+	for _, p := range s.Ignore {
+		if err := p.Validate(); err != nil {
+			return fmt.Errorf("ignore: %w", err)
+		}
+	}
+	for _, z := range s.Zones {
+		if err := cmp.Or(z.Polygon.Validate(), checkSensitivity(z.Sensitivity)); err != nil {
+			return fmt.Errorf("zone %q: %w", z.Name, err)
+		}
+	}
+	return checkSensitivity(s.Sensitivity)
+}
+
+func checkSensitivity(s float64) error {
+	if !(s >= 0 && s <= 1) {
+		return fmt.Errorf("sensitivity %g is not between 0 and 1", s)
+	}
+	return nil
+}
+
+func (s Settings) clone() Settings {
+	s.Ignore, s.Zones = slices.Clone(s.Ignore), slices.Clone(s.Zones)
+	return s
+}

@@ -1,0 +1,116 @@
+package detect
+
+import (
+	"image"
+	"math"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/rpca"
+)
+
+const (
+	// The picture is divided into anchorTiles² tiles, with one anchor in each.
+	anchorTiles = 5
+	// anchorFrames is how often the anchors and their background are renewed.
+	anchorFrames = 30
+	// leastShake, in pixels, is the smallest shift that is worth undoing.
+	leastShake = 0.3
+	// shakeReach, in pixels, is how far a shaken anchor is looked for.
+	shakeReach = 12
+)
+
+// A steadier undoes camera shake. It finds well-textured blocks of the
+// background in each frame, and shifts the frame if most of them agree.
+type steadier struct {
+	grid    core.Grid
+	anchors []int
+	age     int
+
+	background, frame *core.Plane
+	matcher           core.Matcher
+	xs, ys            []float32
+
+	lowRank      []float32
+	pix          []uint8
+	across, down []int32
+}
+
+func newSteadier(grid core.Grid) *steadier {
+	pixels := grid.Cells() * blockPixels
+	return &steadier{
+		grid: grid, background: core.NewPlane(grid), frame: core.NewPlane(grid),
+		lowRank: make([]float32, pixels), pix: make([]uint8, pixels+grid.Size().X),
+		across: make([]int32, grid.Cells()), down: make([]int32, grid.Cells()),
+	}
+}
+
+// follow renews the anchors from the tracker's background when they are due.
+func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
+	if s.age--; s.age > 0 && !restarted {
+		return nil
+	}
+	s.age = anchorFrames
+	if err := tracker.LowRank(s.lowRank); err != nil {
+		return err
+	}
+	for i, x := range s.lowRank {
+		s.pix[i] = uint8(min(max(int32(x+0.5), 0), math.MaxUint8))
+	}
+	s.background.Load(s.pix)
+
+	// Only a block with edges both ways can be placed in both directions.
+	s.grid.CompareBlocks(s.across, s.pix, s.pix[1:])
+	s.grid.CompareBlocks(s.down, s.pix, s.pix[s.grid.Size().X:])
+	var best [anchorTiles * anchorTiles]struct {
+		cell    int
+		texture int32
+	}
+	for row := 1; row < s.grid.Rows-1; row++ {
+		for col := 1; col < s.grid.Cols-1; col++ {
+			cell, _ := s.grid.Cell(col, row)
+			tile := &best[row*anchorTiles/s.grid.Rows*anchorTiles+col*anchorTiles/s.grid.Cols]
+			if texture := min(s.across[cell], s.down[cell]); texture > tile.texture {
+				tile.cell, tile.texture = cell, texture
+			}
+		}
+	}
+	s.anchors = s.anchors[:0]
+	for _, tile := range best {
+		if tile.texture >= 2*blockPixels {
+			s.anchors = append(s.anchors, tile.cell)
+		}
+	}
+	return nil
+}
+
+// steady returns the frame as it lines up with the background.
+func (s *steadier) steady(pix []uint8) []uint8 {
+	if len(s.anchors) < anchorTiles {
+		return pix
+	}
+	s.frame.Load(pix)
+	dx, dy, agreed := s.locate(0)
+	if !agreed {
+		dx, dy, agreed = s.locate(shakeReach)
+	}
+	if !agreed || max(dx, -dx, dy, -dy) < leastShake {
+		return pix
+	}
+	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
+	return s.pix[:len(pix)]
+}
+
+// locate returns the median displacement of the anchors, and whether most of
+// them are within a pixel of it.
+func (s *steadier) locate(reach int) (dx, dy float32, agreed bool) {
+	s.xs, s.ys = s.xs[:0], s.ys[:0]
+	for _, cell := range s.anchors {
+		s.matcher.Start(s.background, s.frame, cell, image.Point{})
+		s.matcher.Scan(reach, 2)
+		x, y := s.matcher.Descend()
+		s.xs, s.ys = append(s.xs, x), append(s.ys, y)
+	}
+	dx, dy = core.Quantile(s.xs, 0.5), core.Quantile(s.ys, 0.5)
+	low, high := len(s.xs)/4, len(s.xs)*3/4
+	return dx, dy, max(s.xs[high]-s.xs[low], s.ys[high]-s.ys[low]) < 1
+}
