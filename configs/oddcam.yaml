@@ -1,0 +1,60 @@
+# Settings for `oddcam run --config FILE`. Each is shown with its default.
+#
+# `oddcam check --config FILE` validates the file and tries each camera. SIGHUP
+# reloads `defaults` and `cameras`; the rest needs a restart.
+#
+# ${NAME} in a value is replaced from the environment. Relative paths start from
+# this file's folder.
+
+nats:
+  # The server to publish to, or several with commas. Empty: embed a server.
+  url: ""
+  # Where the embedded server listens. Beyond loopback it needs a token.
+  listen: 127.0.0.1:4222
+  # A token for either server, such as ${NATS_TOKEN}.
+  token: ""
+  # A .creds file.
+  credentials: ""
+  # PEM files for TLS: the authority to trust, and a client certificate and key.
+  ca: ""
+  cert: ""
+  key: ""
+
+# A loopback address that answers GET /healthz with each camera's state.
+listen: ""
+
+# The folder that keeps models and unsent alerts. Empty: nothing outlasts the process.
+state: ""
+
+# Each camera may override these.
+defaults:
+  # From 0 to 1. Each 0.25 more halves the threshold.
+  sensitivity: 0.5
+  # How long a camera with no model learns before it watches.
+  warmup: 30s
+  # How often the dictionary and the threshold are fitted again.
+  refit_period: 10m
+  # A frame rate to use in place of the source's own timing. 0: use the source's.
+  fps: 0
+
+cameras:
+  # The key is the camera's ID: letters, digits, _ and -.
+  front-door:
+    # An RTSP or HTTP URL, a device, a video file or a folder. It has no default.
+    source: rtsp://127.0.0.1:8554/stream
+    # A login for the URL. Any character may be used, as in ${DOOR_PASSWORD}.
+    username: ""
+    password: ""
+    # A model to start from, until the state folder has one for this camera.
+    model: ""
+    # Polygons where nothing counts. A corner is [x, y], in fractions of the
+    # picture from its top left. For a clock in that corner:
+    #   ignore:
+    #     - [[0, 0], [0.3, 0], [0.3, 0.08], [0, 0.08]]
+    ignore: []
+    # Named polygons, which alerts mention. Each may have its own sensitivity:
+    #   zones:
+    #     driveway:
+    #       polygon: [[0, 0.5], [1, 0.5], [1, 1], [0, 1]]
+    #       sensitivity: 0.6
+    zones: {}

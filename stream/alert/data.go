@@ -1,0 +1,103 @@
+package alert
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// An Anomaly is an event as it stands.
+type Anomaly struct {
+	Camera string `json:"camera"`
+	// EventID is shared by the event's messages.
+	EventID string `json:"event_id"`
+	// Clip names the recording, if the frames come from one.
+	Clip       string    `json:"clip,omitempty"`
+	FirstFrame int       `json:"first_frame"`
+	LastFrame  int       `json:"last_frame"`
+	StartedAt  time.Time `json:"started_at"`
+	// Score is the highest so far. The threshold is 1.
+	Score  float32  `json:"score"`
+	Boxes  []Box    `json:"boxes"`
+	Reason Reason   `json:"reason"`
+	Zones  []string `json:"zones,omitempty"`
+	// Interrupted marks an end that was sent after a crash, not seen.
+	Interrupted bool `json:"interrupted,omitempty"`
+}
+
+// A Box is a rectangle in the pixels of the source.
+type Box struct {
+	X      int `json:"x"`
+	Y      int `json:"y"`
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
+
+// A Reason says what is unusual: Kind for programs, and Text for people.
+type Reason struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// TooFast is the kind of reason for movement faster than is usual in its place.
+const TooFast = "too_fast"
+
+// Offline is the state of a camera that sends no frames. The other states are
+// those of package detect.
+const Offline = "offline"
+
+// A Status says that a camera's state has changed.
+type Status struct {
+	Camera string `json:"camera"`
+	State  string `json:"state"`
+	Clip   string `json:"clip,omitempty"`
+	Frame  int    `json:"frame,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Blocks lists the flagged blocks of one frame.
+type Blocks struct {
+	Camera string  `json:"camera"`
+	Clip   string  `json:"clip,omitempty"`
+	Frame  int     `json:"frame"`
+	Score  float32 `json:"score"`
+	Blocks []Block `json:"blocks"`
+}
+
+// A Block is one flagged block.
+type Block struct {
+	Box
+	Score float32 `json:"score"`
+}
+
+// End returns the message that ends the anomaly. Its ID depends on the event
+// alone, so that an end which is sent twice is known for a duplicate.
+func (a Anomaly) End(now time.Time) Message {
+	return Message{ID: a.EventID + "-ended", Type: AnomalyEnded, Time: now, Anomaly: &a}
+}
+
+// String returns the message as one line for a person to read.
+func (m Message) String() string {
+	var clip, text string
+	switch {
+	case m.Anomaly != nil:
+		a := m.Anomaly
+		clip, text = a.Clip, fmt.Sprintf("anomaly %s: %s (score %.1f, frames %d–%d)",
+			strings.TrimPrefix(string(m.Type), "oddcam.anomaly."), a.Reason.Text, a.Score, a.FirstFrame, a.LastFrame)
+		if len(a.Zones) > 0 {
+			text += " in " + strings.Join(a.Zones, ", ")
+		}
+	case m.Status != nil:
+		clip, text = m.Status.Clip, strings.TrimSuffix(m.Status.State+": "+m.Status.Detail, ": ")
+	case m.Blocks != nil:
+		clip, text = m.Blocks.Clip, fmt.Sprintf("%d blocks flagged in frame %d", len(m.Blocks.Blocks), m.Blocks.Frame)
+	}
+	line := fmt.Sprintf("%s  %s  %s", m.Time.Local().Format(time.TimeOnly), strings.TrimSuffix(m.Camera()+"/"+clip, "/"), text)
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar // a name must not drive the terminal
+		}
+		return r
+	}, line)
+}

@@ -1,0 +1,117 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// closeGrace is how long a backlog may delay shutdown.
+const closeGrace = 3 * time.Second
+
+// A forwarder copies the embedded stream to the remote server, one message at a
+// time. A durable consumer remembers how far it has come.
+type forwarder struct {
+	remote *Client
+	log    *slog.Logger
+	cancel context.CancelFunc
+	done   chan struct{}
+	// These are sequence numbers in the embedded stream.
+	sent, newest     atomic.Uint64
+	outage, overflow trouble
+}
+
+func startForwarder(ctx context.Context, stream jetstream.Stream, remote *Client, log *slog.Logger) (*forwarder, error) {
+	consumer, err := stream.CreateOrUpdateConsumer(ctx, inOrder("forwarder"))
+	if err != nil {
+		return nil, err
+	}
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	f := &forwarder{
+		remote: remote, log: log, cancel: cancel, done: make(chan struct{}),
+		outage:   trouble{log: log, began: "NATS is not taking alerts: they wait on disk", ended: "NATS is taking alerts again"},
+		overflow: trouble{log: log, began: "overflow: the oldest waiting alerts are being lost", ended: "the overflow is over"},
+	}
+	f.sent.Store(consumer.CachedInfo().AckFloor.Stream)
+	f.newest.Store(stream.CachedInfo().State.LastSeq)
+	go func() {
+		defer close(f.done)
+		f.run(running, consumer)
+	}()
+	return f, nil
+}
+
+func (f *forwarder) run(ctx context.Context, consumer jetstream.Consumer) {
+	for {
+		msg, err := fetch(ctx, consumer)
+		if err != nil || !f.deliver(ctx, &nats.Msg{Subject: msg.Subject(), Header: msg.Headers(), Data: msg.Data()}) {
+			return
+		}
+		_ = confirm(ctx, msg) // if not, it is sent again under the same ID
+		if about, err := msg.Metadata(); err == nil {
+			sequence := about.Sequence.Stream
+			if previous := f.sent.Swap(sequence); sequence > previous+1 {
+				f.log.Error("alerts were lost to an overflow", "lost", sequence-previous-1)
+			}
+		}
+	}
+}
+
+// deliver tries until it succeeds, or reports that ctx has ended.
+func (f *forwarder) deliver(ctx context.Context, msg *nats.Msg) bool {
+	for {
+		err := f.remote.deliver(ctx, msg)
+		if err != nil && ctx.Err() != nil {
+			return false
+		}
+		if f.outage.report(err); err == nil {
+			return true
+		}
+		pause(ctx, 200*time.Millisecond)
+	}
+}
+
+// stored notes a new message in a stream of the given capacity.
+func (f *forwarder) stored(sequence uint64, capacity int64) {
+	f.newest.Store(max(sequence, f.newest.Load()))
+	var err error
+	if f.waiting() > capacity {
+		err = errors.New("the store is full")
+	}
+	f.overflow.report(err)
+}
+
+func (f *forwarder) waiting() int64 { return int64(f.newest.Load()) - int64(f.sent.Load()) }
+
+func (f *forwarder) stop() {
+	for deadline := time.Now().Add(closeGrace); f.waiting() > 0 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	f.cancel()
+	<-f.done
+	if waiting := f.waiting(); waiting > 0 {
+		f.log.Warn("alerts are still waiting for NATS", "waiting", waiting)
+	}
+}
+
+// A trouble logs when a fault begins and ends, not each time it is met.
+type trouble struct {
+	log          *slog.Logger
+	began, ended string
+	present      bool
+}
+
+func (t *trouble) report(err error) {
+	switch {
+	case err != nil && !t.present:
+		t.log.Error(t.began, "error", err)
+	case err == nil && t.present:
+		t.log.Info(t.ended)
+	}
+	t.present = err != nil
+}

@@ -1,0 +1,138 @@
+package capture
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"time"
+
+	"gocv.io/x/gocv"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+// Serve turns the process into a decoder if a [Decoder] started it, and then
+// never returns. Call it at the start of main, or of TestMain.
+func Serve() {
+	if os.Getenv(childVariable) == "" {
+		return
+	}
+	UseOneThread()
+	output, log, err := divertOutput()
+	if err != nil {
+		os.Exit(1)
+	}
+	requests := make(chan request)
+	go func() {
+		// The parent's death closes this pipe, however stuck the decoding is.
+		for decoder := gob.NewDecoder(os.Stdin); ; {
+			var r request
+			if decoder.Decode(&r) != nil {
+				os.Exit(0)
+			}
+			requests <- r
+		}
+	}()
+	c := child{output: output, replies: gob.NewEncoder(output), log: log, grey: gocv.NewMat(), scaled: gocv.NewMat()}
+	for r := range requests {
+		end := reply{End: true}
+		if err := c.decode(Source{r.Location}, r.Options); err != nil {
+			_, end.Damaged = errors.AsType[damage](err)
+			end.Failure = err.Error()
+		}
+		if c.replies.Encode(&end) != nil {
+			os.Exit(1)
+		}
+	}
+}
+
+// damage is the child's side of a [DamageError].
+type damage string
+
+func (d damage) Error() string { return string(d) }
+
+// A reader reads one kind of source.
+type reader interface {
+	// next fills in a frame's Time, Total and Damage, and returns its picture,
+	// which is nil if it is unreadable. The end is io.EOF.
+	next(f *Frame) (*gocv.Mat, error)
+	close()
+}
+
+type child struct {
+	output       io.Writer
+	replies      *gob.Encoder
+	log          *libraryLog
+	grey, scaled gocv.Mat
+}
+
+func (c *child) open(source Source, fps float64) (reader, error) {
+	c.log.drain()
+	if isDir(source.location) {
+		return openFolder(source.location, fps)
+	}
+	return openVideo(source, fps, c.log)
+}
+
+func (c *child) decode(source Source, o Options) error {
+	r, err := c.open(source, o.FPS)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+
+	var pace pacer
+	for number := 1; ; number++ {
+		f := Frame{Number: number}
+		picture, err := r.next(&f)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var pix []uint8
+		if f.Unreadable = picture == nil; !f.Unreadable && pace.due(f.Time) {
+			f.Size = image.Pt(picture.Cols(), picture.Rows())
+			if o.Grid == (core.Grid{}) {
+				o.Grid = core.FitGrid(f.Size, detect.WorkingPixels)
+			}
+			f.Grid = o.Grid
+			if pix, err = c.convert(*picture, o.Grid.Size()); err != nil {
+				return err
+			}
+		}
+		if err := c.replies.Encode(&reply{Frame: f, Pixels: len(pix)}); err != nil {
+			return err
+		}
+		if _, err := c.output.Write(pix); err != nil {
+			return err
+		}
+	}
+}
+
+// convert returns an 8-bit picture in grey, at the given size.
+func (c *child) convert(picture gocv.Mat, size image.Point) ([]uint8, error) {
+	if picture.Channels() > 1 {
+		gocv.CvtColor(picture, &c.grey, gocv.ColorBGRToGray)
+		picture = c.grey
+	}
+	method := gocv.InterpolationArea
+	if picture.Cols() < size.X {
+		method = gocv.InterpolationLinear
+	}
+	gocv.Resize(picture, &c.scaled, size, 0, 0, method)
+	return c.scaled.DataPtrUint8()
+}
+
+func checkSize(width, height int) error {
+	if float64(width)*float64(height) > MaxPixels {
+		return fmt.Errorf("a frame of %d×%d is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
+	}
+	return nil
+}
+
+func period(fps float64) time.Duration { return time.Duration(float64(time.Second) / fps) }

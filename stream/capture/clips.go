@@ -1,0 +1,139 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/maruel/natural"
+)
+
+var (
+	imageExtensions = []string{".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".webp"}
+	videoExtensions = []string{
+		".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".flv", ".wmv",
+		".asf", ".3gp", ".ogv", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".y4m", ".dav",
+	}
+)
+
+// A Clip is one recording: a video file or a folder of frames.
+type Clip struct {
+	// Name is that of the file, without its extension, or of the folder.
+	Name string
+	Path string
+}
+
+// Source returns the clip as a source of frames.
+func (c Clip) Source() Source {
+	if devicePattern.MatchString(c.Path) && !filepath.IsAbs(c.Path) {
+		return Source{"./" + c.Path} // a folder named 01 is not a device
+	}
+	return Source{c.Path}
+}
+
+// FindClips lists the clips at some paths. Each is a clip, or a folder of clips
+// that are taken in natural order.
+func FindClips(paths ...string) ([]Clip, error) {
+	var clips []Clip
+	for _, path := range paths {
+		found, err := clipsAt(path)
+		if err != nil {
+			return nil, err
+		}
+		clips = append(clips, found...)
+	}
+	return clips, nil
+}
+
+func clipsAt(path string) ([]Clip, error) {
+	if source := NewSource(path); source.IsURL() {
+		return nil, fmt.Errorf("%s: a camera, not a recording", source)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, plainPathError(path, err)
+	}
+	if !info.IsDir() {
+		return []Clip{videoClip(path)}, nil
+	}
+	entries, err := list(path)
+	if err != nil {
+		return nil, err
+	}
+	var clips []Clip
+	for _, entry := range entries {
+		if hasExtension(entry, videoExtensions) && !isDir(entry) {
+			clips = append(clips, videoClip(entry))
+		} else if isDir(entry) && !strings.HasSuffix(strings.ToLower(entry), "_gt") {
+			frames, err := ListImages(entry)
+			if err != nil {
+				return nil, err
+			}
+			if len(frames) > 0 {
+				clips = append(clips, Clip{filepath.Base(entry), entry})
+			}
+		}
+	}
+	// A stray picture beside the clips is not a clip, nor a preview among frames.
+	if len(onlyImages(entries)) > len(clips) {
+		absolute, err := filepath.Abs(path)
+		return []Clip{{filepath.Base(absolute), path}}, err
+	}
+	if len(clips) == 0 {
+		return nil, fmt.Errorf("%s: no videos or frames in this folder", path)
+	}
+	return clips, nil
+}
+
+// ListImages returns the paths of the images in a folder, in natural order.
+func ListImages(dir string) ([]string, error) {
+	entries, err := list(dir)
+	return onlyImages(entries), err
+}
+
+// list returns the paths in a folder in natural order, without hidden files and
+// backups.
+func list(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, plainPathError(dir, err)
+	}
+	var paths []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "~") && !strings.HasSuffix(name, "~") {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return natural.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return paths, nil
+}
+
+func onlyImages(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !hasExtension(path, imageExtensions) })
+}
+
+func videoClip(path string) Clip {
+	return Clip{strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path}
+}
+
+func hasExtension(path string, extensions []string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// plainPathError leaves out the name of the system call.
+func plainPathError(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

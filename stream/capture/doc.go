@@ -1,0 +1,7 @@
+// Package capture decodes cameras, video files and folders of frames with GoCV,
+// and delivers grey frames at the detector's size and rate.
+//
+// Decoding runs in a child process, because OpenCV aborts on some bad input,
+// cannot be interrupted while it reads, and makes one source wait for another.
+// The child is the running program itself, which must call [Serve] first thing.
+package capture

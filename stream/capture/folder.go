@@ -1,0 +1,78 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"math/bits"
+	"path/filepath"
+	"time"
+
+	"gocv.io/x/gocv"
+)
+
+// folderFPS is the rate of a folder of frames, unless another is given. It is UCSD's.
+const folderFPS = 10
+
+// A folder reads numbered images. OpenCV's own reader takes a bad one for the end.
+type folder struct {
+	paths   []string
+	period  time.Duration
+	index   int
+	picture gocv.Mat
+	// depth is the number of bits that the first readable frame uses, or zero.
+	depth int
+}
+
+func openFolder(dir string, fps float64) (*folder, error) {
+	paths, err := ListImages(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &folder{paths: paths, period: period(cmp.Or(fps, folderFPS)), picture: gocv.NewMat()}, nil
+}
+
+func (r *folder) next(f *Frame) (*gocv.Mat, error) {
+	if r.index == len(r.paths) {
+		if r.depth == 0 {
+			return nil, errors.New("no readable frames in this folder")
+		}
+		return nil, io.EOF
+	}
+	path := r.paths[r.index]
+	f.Time, f.Total = time.Duration(r.index)*r.period, len(r.paths)
+	r.index++
+
+	// OpenCV aborts on a header that claims a huge size, so look at that first.
+	header, err := readHeader(path)
+	if err := checkSize(header.Width, header.Height); err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
+	}
+	if !errors.Is(err, image.ErrFormat) {
+		_ = r.picture.Close()
+		if r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth); !r.picture.Empty() {
+			r.narrow()
+			return &r.picture, checkSize(r.picture.Cols(), r.picture.Rows())
+		}
+	}
+	f.Damage = filepath.Base(path) + " is unreadable"
+	return nil, nil
+}
+
+// narrow brings the picture to 8 bits. Sensors of 10 to 14 bits leave the top
+// of a 16-bit file empty, so the first frame sets the scale for all.
+func (r *folder) narrow() {
+	if r.picture.Type() != gocv.MatTypeCV16U {
+		r.depth = cmp.Or(r.depth, 8)
+		return
+	}
+	if r.depth == 0 {
+		_, brightest, _, _ := gocv.MinMaxLoc(r.picture)
+		r.depth = max(8, (bits.Len(uint(brightest))+1)&^1)
+	}
+	r.picture.ConvertToWithParams(&r.picture, gocv.MatTypeCV8U, 255/float32(int(1)<<r.depth-1), 0)
+}
+
+func (r *folder) close() { _ = r.picture.Close() }

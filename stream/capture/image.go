@@ -1,0 +1,39 @@
+package capture
+
+import (
+	"fmt"
+	"image"
+	_ "image/jpeg" // Each of these registers a format.
+	_ "image/png"
+	"io"
+	"os"
+
+	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+)
+
+// ReadImage decodes one image file, such as a mask, at its own size.
+func ReadImage(path string) (image.Image, error) {
+	header, _ := readHeader(path) // decoding reports a bad one
+	if err := checkSize(header.Width, header.Height); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	picture, err := decodeFile(path, image.Decode)
+	if err != nil {
+		return nil, plainPathError(path, err)
+	}
+	return picture, nil
+}
+
+func readHeader(path string) (image.Config, error) { return decodeFile(path, image.DecodeConfig) }
+
+func decodeFile[T any](path string, decode func(io.Reader) (T, string, error)) (decoded T, _ error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return decoded, err
+	}
+	defer file.Close()
+	decoded, _, err = decode(file)
+	return decoded, err
+}

@@ -1,0 +1,51 @@
+package capture
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A libraryLog collects what OpenCV and FFmpeg print. It is the only sign of
+// packet loss, and it may hold a password.
+type libraryLog struct {
+	fd     int
+	buffer [1 << 16]byte
+}
+
+// divertOutput points standard output and error at a log, and returns what was
+// standard output.
+func divertOutput() (*os.File, *libraryLog, error) {
+	output, err := unix.Dup(unix.Stdout)
+	if err != nil {
+		return nil, nil, err
+	}
+	var pipe [2]int
+	if err := unix.Pipe2(pipe[:], unix.O_NONBLOCK); err != nil {
+		return nil, nil, err
+	}
+	err = errors.Join(unix.Dup3(pipe[1], unix.Stdout, 0), unix.Dup3(pipe[1], unix.Stderr, 0))
+	return os.NewFile(uintptr(output), "replies"), &libraryLog{fd: pipe[0]}, err
+}
+
+// ffmpegLine matches a line such as "[h264 @ 0x55d0] error while decoding MB".
+var ffmpegLine = regexp.MustCompile(`(?m)^\[([^ \]]+) @ 0x[0-9a-f]+\] (.+)$`)
+
+// A complaint is one line from a part of FFmpeg.
+type complaint struct{ from, text string }
+
+// drain returns FFmpeg's complaints since the last call.
+func (l *libraryLog) drain() []complaint {
+	n, _ := unix.Read(l.fd, l.buffer[:]) // an empty pipe is an error
+	if n <= 0 {
+		return nil
+	}
+	var complaints []complaint
+	for _, line := range ffmpegLine.FindAllStringSubmatch(string(l.buffer[:n]), -1) {
+		complaints = append(complaints, complaint{line[1], strings.TrimSpace(line[2])})
+	}
+	return complaints
+}

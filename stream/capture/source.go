@@ -1,0 +1,75 @@
+package capture
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// A Source is somewhere that frames come from. It prints without its secrets.
+type Source struct {
+	location string
+}
+
+// NewSource returns the source at an RTSP or HTTP URL, a device path or number,
+// or the path of a clip. A URL's password may be written as it is, unescaped.
+func NewSource(location string) Source {
+	parts := credentialsPattern.FindStringSubmatch(location)
+	if parts == nil {
+		return Source{location}
+	}
+	scheme, user, password, rest := parts[1], parts[2], parts[3], parts[4]
+	if u, err := url.Parse(location); err == nil && (u.User != nil && !strings.Contains(u.Path+u.RawQuery+u.Fragment, "@")) {
+		return Source{location}
+	}
+	return Source{scheme + rest}.WithLogin(user, password)
+}
+
+var (
+	// The password runs to the last @, so that it may hold any character.
+	credentialsPattern = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*://)([^:/\[]*):(.*)@([^@]*)$`)
+	urlPattern         = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/?#]*@)?([^/?#]*)(.*)$`)
+	devicePattern      = regexp.MustCompile(`^(\d{1,2}|/dev/video\d+|/dev/v4l/.+)$`)
+	// Some cameras take their password in the path or the query.
+	secretPattern = regexp.MustCompile(`(?i)((?:pass(?:word|wd)?|pwd|pw|token|key|secret|auth|signature)=)([^&;\s]+)`)
+)
+
+// WithLogin returns the source with a user name and a password in its URL.
+func (s Source) WithLogin(user, password string) Source {
+	parts := urlPattern.FindStringSubmatch(s.location)
+	if parts == nil {
+		return s
+	}
+	return Source{parts[1] + url.UserPassword(user, password).String() + "@" + parts[2] + parts[3]}
+}
+
+// IsURL reports whether the source is on the network.
+func (s Source) IsURL() bool { return urlPattern.MatchString(s.location) }
+
+// IsLive reports whether the source is a camera, which sets its own pace.
+func (s Source) IsLive() bool { return s.IsURL() || devicePattern.MatchString(s.location) }
+
+// String returns the source's location, without any login or secret.
+func (s Source) String() string {
+	parts := urlPattern.FindStringSubmatch(s.location)
+	if parts == nil {
+		return s.location
+	}
+	return parts[1] + parts[2] + secretPattern.ReplaceAllString(parts[3], "${1}xxxxx")
+}
+
+// GoString keeps secrets out of the %#v format too.
+func (s Source) GoString() string { return fmt.Sprintf("capture.NewSource(%q)", s.String()) }
+
+// scrub removes the source's secrets from what a library has said.
+func (s Source) scrub(text string) string {
+	text = strings.ReplaceAll(text, s.location, s.String())
+	if u, err := url.Parse(s.location); err == nil {
+		if password, _ := u.User.Password(); password != "" {
+			_, escaped, _ := strings.Cut(u.User.String(), ":")
+			text = strings.NewReplacer(escaped, "xxxxx", password, "xxxxx").Replace(text)
+		}
+	}
+	return secretPattern.ReplaceAllString(text, "${1}xxxxx")
+}

@@ -1,0 +1,10 @@
+package capture
+
+// #cgo pkg-config: opencv4
+// void oddcam_use_one_thread(void);
+import "C"
+
+// UseOneThread keeps OpenCV's work on the calling thread, for the whole process.
+// Its thread pool costs more CPU than it saves on pictures this small, and GoCV
+// 0.31 has no call for this.
+func UseOneThread() { C.oddcam_use_one_thread() }

@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+// An announcer turns a detector's results into messages.
+type announcer struct {
+	camera string
+	zones  []detect.Zone
+	sink   Sink
+
+	clip  string
+	state string
+	// source and grid are the two sizes of the latest frame.
+	source image.Point
+	grid   core.Grid
+	// open holds the events that have not ended, by their serial.
+	open map[int]alert.Anomaly
+}
+
+func newAnnouncer(c Config) announcer {
+	return announcer{camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]alert.Anomaly{}}
+}
+
+func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, damage string) error {
+	a.source, a.grid = f.Size, f.Grid
+	if err := a.announceState(string(r.State), f.Number, damage, at); err != nil {
+		return err
+	}
+	if err := a.announceChanges(r.Changes, at); err != nil {
+		return err
+	}
+	var flagged []alert.Block
+	for _, b := range r.Blocks {
+		if b.Flagged() {
+			flagged = append(flagged, alert.Block{Box: a.box(a.grid.Bounds(b.Cell)), Score: b.Score})
+		}
+	}
+	if flagged == nil {
+		return nil
+	}
+	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.FlaggedBlocks, Time: at, Blocks: &alert.Blocks{
+		Camera: a.camera, Clip: a.clip, Frame: f.Number, Score: r.Score, Blocks: flagged,
+	}})
+}
+
+// announceState sends a status if the state is new.
+func (a *announcer) announceState(state string, frame int, detail string, at time.Time) error {
+	if state == a.state {
+		return nil
+	}
+	a.state = state
+	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.CameraStatus, Time: at, Status: &alert.Status{
+		Camera: a.camera, State: state, Clip: a.clip, Frame: frame, Detail: detail,
+	}})
+}
+
+func (a *announcer) announceChanges(changes []detect.Change, at time.Time) error {
+	for _, c := range changes {
+		anomaly := a.describe(c, at)
+		message := alert.Message{ID: uuid.NewString(), Type: alert.AnomalyUpdated, Time: at, Anomaly: &anomaly}
+		switch c.Phase {
+		case detect.Started:
+			message.Type, a.open[c.Serial] = alert.AnomalyStarted, anomaly
+		case detect.Ended:
+			message = anomaly.End(at)
+			delete(a.open, c.Serial)
+		}
+		if err := a.sink(message); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *announcer) describe(c detect.Change, at time.Time) alert.Anomaly {
+	anomaly := alert.Anomaly{
+		Camera: a.camera, Clip: a.clip, EventID: a.open[c.Serial].EventID, StartedAt: a.open[c.Serial].StartedAt,
+		FirstFrame: c.FirstFrame, LastFrame: c.LastFrame, Score: c.Score,
+		Reason: alert.Reason{Kind: alert.TooFast, Text: fmt.Sprintf("%.1f× the usual speed here", c.SpeedRatio)},
+	}
+	if c.Phase == detect.Started {
+		anomaly.EventID, anomaly.StartedAt = uuid.NewString(), at.Add(c.FirstTime-c.LastTime).UTC()
+	}
+	for _, box := range c.Boxes {
+		anomaly.Boxes = append(anomaly.Boxes, a.box(box))
+	}
+	for i, zone := range a.zones {
+		if c.Zones.Has(i) {
+			anomaly.Zones = append(anomaly.Zones, zone.Name)
+		}
+	}
+	return anomaly
+}
+
+// box returns the source's pixels that cover a rectangle of the grid's.
+func (a *announcer) box(r image.Rectangle) alert.Box {
+	span := func(from, to, source, working int) (start, length int) {
+		start = from * source / working
+		return start, int(math.Ceil(float64(to*source)/float64(working))) - start
+	}
+	var b alert.Box
+	b.X, b.Width = span(r.Min.X, r.Max.X, a.source.X, a.grid.Size().X)
+	b.Y, b.Height = span(r.Min.Y, r.Max.Y, a.source.Y, a.grid.Size().Y)
+	return b
+}

@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+const (
+	// A camera may take a whole group of pictures to start, but not to go on.
+	openTimeout, readTimeout = 20 * time.Second, 5 * time.Second
+	// With the jitter, a camera is tried again within 3 s.
+	firstRetry, longestRetry = 250 * time.Millisecond, 2 * time.Second
+)
+
+// A reader keeps a queue supplied from one source.
+type reader struct {
+	decoder capture.Decoder
+	options capture.Options
+	queue   *queue
+	log     *slog.Logger
+	stream  int
+	// failure holds why the latest attempt ended.
+	failure atomic.Pointer[string]
+}
+
+// follow reads a camera until ctx ends, and reconnects whenever it fails.
+func (r *reader) follow(ctx context.Context, source capture.Source) {
+	retry := backoff.NewExponentialBackOff()
+	retry.InitialInterval, retry.MaxInterval = firstRetry, longestRetry
+	for {
+		began := time.Now()
+		failure := r.connect(ctx, source).Error()
+		if ctx.Err() != nil {
+			return
+		}
+		if last := r.failure.Swap(&failure); last == nil || *last != failure {
+			r.log.Warn("reconnecting", "cause", failure)
+		}
+		if time.Since(began) > openTimeout {
+			retry.Reset()
+		}
+		if sleep(ctx, retry.NextBackOff()) != nil {
+			return
+		}
+	}
+}
+
+// connect makes one attempt at a camera, and returns why it ended.
+func (r *reader) connect(ctx context.Context, source capture.Source) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(openTimeout, func() { cancel(fmt.Errorf("%s: no frames are coming", source)) })
+	defer watchdog.Stop()
+	return cmp.Or(r.read(ctx, source, "", func(*capture.Frame) error {
+		watchdog.Reset(readTimeout)
+		r.failure.Store(nil)
+		return nil
+	}), errors.New("the stream ended"))
+}
+
+// play reads recordings at their own speed.
+func (r *reader) play(ctx context.Context, clips []capture.Clip) error {
+	for _, clip := range clips {
+		var start time.Time
+		err := r.read(ctx, clip.Source(), clip.Name, func(f *capture.Frame) error {
+			if start.IsZero() {
+				start = time.Now()
+			}
+			return sleep(ctx, time.Until(start.Add(f.Time)))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read queues the pictures of one stream. It calls pace before every frame.
+func (r *reader) read(ctx context.Context, source capture.Source, clip string, pace func(*capture.Frame) error) error {
+	r.stream++
+	var damage string // a skipped frame's damage shows in the next picture
+	for f, err := range r.decoder.Frames(ctx, source, r.options) {
+		if err == nil {
+			err = pace(f)
+		}
+		if err != nil {
+			return err
+		}
+		if f.Unreadable {
+			r.log.Warn("damaged frame", "clip", clip, "frame", f.Number, "cause", f.Damage)
+			continue
+		}
+		if damage = cmp.Or(damage, f.Damage); len(f.Pix) > 0 {
+			r.options.Grid, f.Damage, damage = f.Grid, damage, ""
+			r.queue.put(arrival{Frame: *f, at: time.Now(), clip: clip, stream: r.stream})
+		}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
