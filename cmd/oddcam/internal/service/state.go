@@ -1,0 +1,53 @@
+package service
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// A stateFolder holds what outlasts the process, which has it to itself.
+type stateFolder struct {
+	dir       string
+	temporary bool
+	lock      *flock.Flock
+}
+
+// openStateFolder makes a temporary one if dir is empty.
+func openStateFolder(dir string) (*stateFolder, error) {
+	if dir == "" {
+		dir, err := os.MkdirTemp("", "oddcam-")
+		return &stateFolder{dir: dir, temporary: true}, err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "models"), 0o750); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fmt.Errorf("%s: another oddcam is using this state folder", dir)
+	}
+	return &stateFolder{dir: dir, lock: lock}, nil
+}
+
+func (f *stateFolder) outbox() string { return filepath.Join(f.dir, "outbox") }
+
+// checkpoint returns a camera's model file. A temporary folder has them too, so
+// that a reload loses nothing.
+func (f *stateFolder) checkpoint(camera string) string {
+	if f.temporary {
+		return filepath.Join(f.dir, camera+".model")
+	}
+	return filepath.Join(f.dir, "models", camera+".model")
+}
+
+func (f *stateFolder) close() {
+	if f.temporary {
+		_ = os.RemoveAll(f.dir)
+	} else {
+		_ = f.lock.Unlock()
+	}
+}

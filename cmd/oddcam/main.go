@@ -1,0 +1,67 @@
+// Command oddcam watches fixed cameras, learns what is usual in each, and
+// publishes what is not to NATS.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() {
+	capture.Serve()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := &cobra.Command{
+		Use:           "oddcam",
+		Short:         "Learn what is usual in a fixed camera's view, and publish what is not",
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.AddCommand(demoCommand(), runCommand(), checkCommand(), watchCommand(),
+		trainCommand(), replayCommand(), evalCommand(), benchCommand())
+
+	command, err := root.ExecuteContextC(ctx)
+	if failed, ok := errors.AsType[failure](err); ok {
+		fmt.Fprintln(os.Stderr, "oddcam:", failed.cause)
+		os.Exit(exitFailed)
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "oddcam: %v (see '%s --help')\n", err, command.CommandPath())
+		os.Exit(exitUsage)
+	}
+}
+
+// A failure is an error in doing the work. Any other is one of usage.
+type failure struct{ cause error }
+
+func (f failure) Error() string { return f.cause.Error() }
+
+// work adapts what a command does once its flags and arguments are accepted.
+func work(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if err := do(command.Context(), args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+// untilStopped takes a signal for the normal end of a command that has no other.
+func untilStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+type runner struct {
+	*pipelineFlags
+	service    config.Service
+	configFile string
+	out        *printer
+	given      *pflag.FlagSet
+}
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "run {SOURCE | --config FILE}", Short: "Watch cameras, and publish their anomalies to NATS",
+		Long: `Watch cameras, and publish their anomalies to NATS. A SOURCE is an RTSP or HTTP
+URL, a device such as /dev/video0, or a recording played at its own speed.`,
+	}
+	flags := command.Flags()
+	r := &runner{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags), given: flags}
+	r.addDetection(flags)
+	r.addCamera(flags)
+	addServiceFlags(flags, &r.service)
+	flags.StringVar(&r.service.State, "state", "", "keep models and unsent alerts in `DIR`")
+	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
+	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps"} {
+		command.MarkFlagsMutuallyExclusive("config", perCamera)
+	}
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 1 || (len(args) == 1) == (r.configFile != "") {
+			return errors.New("give one SOURCE, or --config")
+		}
+		return nil
+	}
+	command.RunE = work(r.run)
+	return command
+}
+
+func addServiceFlags(flags *pflag.FlagSet, s *config.Service) {
+	addRemoteFlags(flags, &s.NATS, "", "publish to the NATS server at `URL`, in place of an embedded one")
+	flags.StringVar(&s.NATSListen, "nats-listen", bus.DefaultAddress, "the embedded NATS server's `ADDR`")
+	flags.StringVar(&s.Listen, "listen", "", "answer GET /healthz on the loopback `ADDR`")
+}
+
+func (r *runner) run(ctx context.Context, args []string) error {
+	var c *config.Config
+	var reloads <-chan *config.Config
+	if r.configFile == "" {
+		c = &config.Config{Service: r.service, Cameras: map[string]config.Camera{
+			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
+		}}
+	} else {
+		var err error
+		if c, err = r.load(); err != nil {
+			return err
+		}
+		reloads = r.reloadOnHangup(ctx)
+	}
+	for id, camera := range c.Cameras { // bad input is named before anything starts
+		if _, err := service.Prepare(id, camera); err != nil {
+			return err
+		}
+	}
+
+	// The cameras go on if nobody reads what is printed.
+	signal.Ignore(syscall.SIGPIPE)
+	s, err := service.Open(ctx, c.Service, func(m alert.Message) { _ = r.out.message(m) }, logger)
+	if err != nil {
+		return untilStopped(ctx, err)
+	}
+	defer s.Close()
+	logger.Info("publishing", "nats", s.URL())
+	return s.Run(ctx, c.Cameras, reloads)
+}
+
+// load reads the config file. Flags that were given take its place.
+func (r *runner) load() (*config.Config, error) {
+	c, err := config.Load(r.configFile)
+	if err != nil {
+		return nil, err
+	}
+	for name, setting := range map[string]*string{
+		"nats": &c.NATS.URL, "nats-creds": &c.NATS.Credentials, "nats-ca": &c.NATS.CA, "nats-cert": &c.NATS.Cert,
+		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State,
+	} {
+		if flag := r.given.Lookup(name); flag.Changed {
+			*setting = flag.Value.String()
+		}
+	}
+	if c.NATS.Token == "" {
+		c.NATS.Token = r.service.NATS.Token
+	}
+	return c, nil
+}
+
+func (r *runner) reloadOnHangup(ctx context.Context) <-chan *config.Config {
+	hangups, reloads := make(chan os.Signal, 1), make(chan *config.Config)
+	signal.Notify(hangups, syscall.SIGHUP)
+	go func() {
+		for range hangups {
+			c, err := r.load()
+			if err != nil {
+				logger.Error("keeping the old config", "error", err)
+				continue
+			}
+			select {
+			case reloads <- c:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return reloads
+}

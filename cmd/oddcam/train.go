@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/pipeline"
+)
+
+func trainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "train CLIP... --out FILE", Short: "Learn a model from mostly normal footage", Args: cobra.MinimumNArgs(1),
+	}
+	flags := newPipelineFlags(command)
+	out := command.Flags().String("out", "", "write the model to `FILE`")
+	cobra.CheckErr(command.MarkFlagRequired("out"))
+
+	command.RunE = work(func(ctx context.Context, paths []string) error {
+		if err := checkOutput(*out, paths...); err != nil {
+			return err
+		}
+		config, err := flags.config()
+		if err != nil {
+			return err
+		}
+		model, err := train(ctx, config, paths...)
+		if err != nil {
+			return err
+		}
+		if err := pipeline.SaveModel(*out, model); err != nil {
+			return err
+		}
+		_, err = fmt.Printf("%s: learned from %s of footage\n", *out, model.Footage().Round(time.Second))
+		return err
+	})
+	return command
+}
+
+func train(ctx context.Context, config pipeline.Config, paths ...string) (*detect.Model, error) {
+	clips, err := capture.FindClips(paths...)
+	if err != nil {
+		return nil, err
+	}
+	progress := newProgress("training", len(clips))
+	defer progress.clear()
+	model, err := pipeline.Train(ctx, clips, config, progress.observe)
+	if errors.Is(err, detect.ErrTooLittleMotion) {
+		err = fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
+	}
+	return model, err
+}
+
+// checkOutput refuses, before any long work, a file that has no folder to go in
+// or that would replace an input.
+func checkOutput(path string, inputs ...string) error {
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("%s: no such folder", filepath.Dir(path))
+	}
+	existing, _ := os.Stat(path)
+	if existing != nil && existing.IsDir() {
+		return fmt.Errorf("%s: is a folder", path)
+	}
+	for _, input := range inputs {
+		if info, _ := os.Stat(input); os.SameFile(info, existing) {
+			return fmt.Errorf("%s: is an input, and would be overwritten", path)
+		}
+	}
+	return nil
+}
