@@ -5,11 +5,7 @@
 // node. Every operation costs time linear in the number of edges.
 package graph
 
-import (
-	"iter"
-
-	"github.com/oddcam/oddcam/core"
-)
+import "github.com/oddcam/oddcam/core"
 
 // An Edge joins two nodes with a positive weight.
 type Edge struct {
@@ -51,17 +47,6 @@ func (g *Graph) Len() int { return len(g.degrees) }
 
 // Degree returns the total weight of a node's edges.
 func (g *Graph) Degree(node int) float32 { return g.degrees[node] }
-
-// Edges yields each edge once.
-func (g *Graph) Edges() iter.Seq[Edge] {
-	return func(yield func(Edge) bool) {
-		for _, e := range g.edges {
-			if !yield(e) {
-				return
-			}
-		}
-	}
-}
 
 // Bound returns twice the largest degree, which no eigenvalue of L exceeds.
 func (g *Graph) Bound() float32 {

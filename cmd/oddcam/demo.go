@@ -94,10 +94,7 @@ func stageDemo(ctx context.Context, dir string) (config.Camera, error) {
 	camera := config.Camera{
 		Source: capture.NewSource(showing), Model: filepath.Join(dir, "demo.model"), Settings: detect.DefaultSettings(),
 	}
-	film := func(path string, s *scene.Scene, length time.Duration) error {
-		return capture.WriteVideo(path, 10, length, func(at time.Duration) *image.Gray { return s.Draw(nil, at) })
-	}
-	if err := errors.Join(film(lesson, scene.New(1), demoLesson), film(showing, scene.New(2, demoRide), demoShowing)); err != nil {
+	if err := errors.Join(filmScene(lesson, scene.New(1), demoLesson), filmScene(showing, scene.New(2, demoRide), demoShowing)); err != nil {
 		return camera, err
 	}
 	model, err := train(ctx, pipeline.Config{Camera: demoCamera, Settings: camera.Settings}, lesson)
@@ -105,4 +102,9 @@ func stageDemo(ctx context.Context, dir string) (config.Camera, error) {
 		return camera, err
 	}
 	return camera, pipeline.SaveModel(camera.Model, model)
+}
+
+func filmScene(path string, s *scene.Scene, length time.Duration) error {
+	const fps = 10
+	return capture.WriteVideo(path, fps, length, func(at time.Duration) *image.Gray { return s.Draw(nil, at) })
 }

@@ -28,6 +28,8 @@ const RideTime = 7 * time.Second
 type Scene struct {
 	// Rides lists the moments at which a cyclist enters from the left.
 	Rides []time.Duration
+	// Deserted leaves out the walkers.
+	Deserted bool
 
 	background []uint8
 	noise      []int8
@@ -83,6 +85,9 @@ func (s *Scene) Draw(dst *image.Gray, at time.Duration) *image.Gray {
 	copy(dst.Pix, s.background)
 	lap := float64(Size.X + 2*offstage)
 	for _, p := range s.people {
+		if s.Deserted {
+			break
+		}
 		scale := perspective(p.y)
 		x := p.start + p.speed*scale*at.Seconds()
 		stride := 3 * math.Sin(x/3)

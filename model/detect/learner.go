@@ -100,7 +100,7 @@ func (l *learner) collect() (*norm, error) {
 func (l *learner) fitNow(ctx context.Context) (*norm, error) {
 	l.stop()
 	l.sample.cut()
-	if l.sample.seen < leastObservations {
+	if size(l.sample.takes) < leastObservations {
 		return nil, ErrTooLittleMotion
 	}
 	l.schedule()

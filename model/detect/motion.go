@@ -170,18 +170,18 @@ func (m *motion) follow(cell int) (vx, vy, quality float32) {
 }
 
 // texture returns what a wrong match of a block's window costs, or zero if the
-// window is as smooth as a cloud's shadow, whose speed is not to be measured.
+// window is smooth in some direction, like a cloud's shadow or the edges under it.
 func (m *motion) texture(cell int) float32 {
 	cost := func(reference *core.Plane, shift image.Point) float32 {
 		m.matcher.Start(m.planes[0], reference, cell, shift)
 		return float32(m.matcher.Cost)
 	}
 	const wrong = 6 // pixels
-	texture := (cost(m.planes[0], image.Pt(wrong, 0)) + cost(m.planes[0], image.Pt(0, wrong))) / 2
-	if texture < clearTexture && texture < shadowTexture*cost(m.blank, image.Point{}) {
+	across, down := cost(m.planes[0], image.Pt(wrong, 0)), cost(m.planes[0], image.Pt(0, wrong))
+	if least := min(across, down); least < clearTexture && least < shadowTexture*cost(m.blank, image.Point{}) {
 		return 0
 	}
-	return texture
+	return (across + down) / 2
 }
 
 func (m *motion) secondsTo(plane int) float32 {

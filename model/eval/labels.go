@@ -81,31 +81,32 @@ func ReadCSV(r io.Reader) (Labels, error) {
 	for _, separator := range ",;\t|" {
 		table := csv.NewReader(strings.NewReader(text))
 		table.Comma, table.FieldsPerRecord, table.LazyQuotes = separator, -1, true
-		if columns := findHeader(table); columns != nil {
-			return readRows(table, columns)
+		if columns, width := findHeader(table); columns != nil {
+			return readRows(table, columns, width)
 		}
 	}
 	return nil, errors.New("no header with the columns clip, first and last")
 }
 
-// findHeader reads as far as the header, and returns where labelColumns are.
-func findHeader(table *csv.Reader) []int {
+// findHeader reads as far as the header, and returns where labelColumns are
+// among how many.
+func findHeader(table *csv.Reader) (columns []int, width int) {
 	for {
 		row, err := table.Read()
 		if err != nil {
-			return nil
+			return nil, 0
 		}
-		var columns []int
+		columns = columns[:0]
 		for _, name := range labelColumns {
 			columns = append(columns, slices.IndexFunc(row, func(cell string) bool { return clean(cell) == name }))
 		}
 		if !slices.Contains(columns, -1) {
-			return columns
+			return columns, len(row)
 		}
 	}
 }
 
-func readRows(table *csv.Reader, columns []int) (Labels, error) {
+func readRows(table *csv.Reader, columns []int, width int) (Labels, error) {
 	labels := Labels{}
 	for {
 		row, err := table.Read()
@@ -123,6 +124,8 @@ func readRows(table *csv.Reader, columns []int) (Labels, error) {
 		line, _ := table.FieldPos(0)
 		switch clip, first, last := cells[0], cells[1], cells[2]; {
 		case clip+first+last == "" || slices.Equal(cells[:], labelColumns):
+		case len(row) > width && clean(strings.Join(row[width:], "")) != "":
+			return nil, fmt.Errorf("line %d: more cells than the header: does a number or a name hold the separator?", line)
 		case clip == "":
 			return nil, fmt.Errorf("line %d: no clip", line)
 		case first+last == "":

@@ -94,7 +94,7 @@ func (d *Decoder) start(live bool) error {
 	}
 	d.Close()
 	// This path holds the running program even after an upgrade has replaced it.
-	child := exec.Command("/proc/self/exe") //nolint:noctx // it outlives any one source
+	child := exec.Command("/proc/self/exe")
 	child.Args = []string{"oddcam-decoder"}
 	child.Env = append(os.Environ(), childVariable+"=1")
 	if live {

@@ -1,0 +1,54 @@
+LINTER := bin/golangci-lint-v2.12.2
+SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: build demo test check lint generate soak setup
+
+build: setup
+	go build -o bin/oddcam ./cmd/oddcam
+
+demo: build
+	bin/oddcam demo
+
+# Tests on real video run when ODDCAM_DATA names the data folder. The tests make
+# their clips with the ffmpeg command.
+test: PACKAGES += ffmpeg
+test: setup
+	go test -timeout 30m ./...
+
+# The other ways in which the code must build and pass.
+check: setup
+	go test -race -short ./...
+	go test -tags purego -short ./core/... ./graph/... ./model/...
+	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...
+	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 5s -fuzzminimizetime 0s ./model/detect
+	go test -run '^$$' -fuzz FuzzLabels -fuzztime 5s ./model/eval
+
+lint: setup $(LINTER)
+	go vet ./...
+	$(LINTER) run
+	cd core/simd/_gen && go vet .
+
+$(LINTER):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))
+	mv bin/golangci-lint $@
+
+generate:
+	cd core/simd/_gen && go run . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+
+soak: PACKAGES += ffmpeg
+soak: setup
+	ODDCAM_SOAK=1 go test -timeout 2h -v -run Soak ./model/detect ./cmd/oddcam
+
+# Installs the Debian packages that are missing. On another system, install
+# OpenCV 4, a C++ compiler and pkg-config yourself.
+PACKAGES := libopencv-dev g++ pkg-config
+setup:
+	@if command -v dpkg-query >/dev/null; then \
+		missing=$$(for p in $(PACKAGES); do \
+			dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
+		if [ -n "$$missing" ]; then \
+			echo Installing $$missing; \
+			$(SUDO) apt-get update -qq && \
+			$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
+		fi; \
+	fi

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+func evaluated(t *testing.T, args ...string) (r evaluate.Result) {
+	p := succeed(t, append([]string{"eval", "--json"}, args...)...)
+	require.NoError(t, json.Unmarshal([]byte(p.Stdout.String()), &r))
+	return r
+}
+
+func TestPed2(t *testing.T) {
+	r := evaluated(t, realVideo(t, "ped2"))
+	require.Equal(t, 2010, r.Frames)
+	require.GreaterOrEqual(t, r.AUC, 0.97)
+	require.Greater(t, r.Pixel.AUC, 0.9)
+	require.Equal(t, 12, r.Caught)
+	require.LessOrEqual(t, r.FalseEvents, 1)
+}
+
+func TestPed1(t *testing.T) {
+	r := evaluated(t, realVideo(t, "ped1"))
+	require.Equal(t, 3600, r.Frames)
+	require.GreaterOrEqual(t, r.AUC, 0.86)
+}
+
+func TestUCSDAsShipped(t *testing.T) {
+	model := filepath.Join(t.TempDir(), "model")
+	succeed(t, "train", realVideo(t, "ped1/Train/Train001.mp4"), realVideo(t, "ped1/Train/Train004.mp4"), "--out", model)
+	p := succeed(t, "eval", realVideo(t, "ucsd-as-shipped"), "--model", model)
+	require.Contains(t, p.Stdout.String(), "over 400 frames of 2 clips")
+	require.Contains(t, p.Stdout.String(), "over 200 frames with masks")
+	require.Contains(t, p.Stderr.String(), "142.tif")
+}
+
+func TestAColdStartAlertsOnThePanicAndNotBefore(t *testing.T) {
+	const firstRunner, labelled = 485, 510 // the label waits until everyone runs
+	p := succeed(t, "replay", realVideo(t, "umn-lawn/lawn1.mp4"), "--warmup", "10s", "--json")
+	require.Equal(t, []string{"learning", "watching"}, p.messages().states("camera"))
+	first := p.awaitMessage(alert.AnomalyStarted).Anomaly.FirstFrame
+	require.True(t, first >= firstRunner && first <= labelled+15, first)
+}
+
+func TestLightsAndTreesRaiseNothing(t *testing.T) {
+	for _, clip := range []string{"lobby-light-switch", "waving-trees"} {
+		p := succeed(t, "replay", realVideo(t, "background/"+clip+".mp4"), "--json")
+		require.Equal(t, []string{"learning", "watching"}, p.messages().states("camera"))
+		require.Empty(t, p.messages().of(alert.AnomalyStarted), clip)
+	}
+}
+
+func TestEvalOnFoldersOfFramesWithCSVLabels(t *testing.T) {
+	dir := t.TempDir()
+	writeFrames(t, filepath.Join(dir, "train", "Train001"), walkClip, "%03d.tif")
+	writeFrames(t, filepath.Join(dir, "test", "<b>ride"), rideClip, "%03d.tif")
+	for _, stray := range []string{".DS_Store", "._labels.csv", "labels.csv~", "<b>ride/._001.tif", "<b>ride/001.tif~"} {
+		writeFile(t, filepath.Join(dir, "test", stray), "stray")
+	}
+	writeFile(t, filepath.Join(dir, "test", "labels.csv"), "Clip;First;Last\r\n<b>ride;24;90\r\n")
+
+	report := filepath.Join(dir, "report.html")
+	r := evaluated(t, dir, "--report", report)
+	require.Equal(t, 120, r.Frames)
+	require.Greater(t, r.AUC, 0.95)
+	require.Equal(t, []int{1, 1, 0}, []int{r.Anomalies, r.Caught, r.FalseEvents})
+	require.Nil(t, r.Pixel)
+	require.Equal(t, 2, strings.Count(readFile(t, report), "<img"))
+	require.NotContains(t, readFile(t, report), "<b>")
+}
+
+func TestBenchReportsBothTimesAndBoundedMemory(t *testing.T) {
+	var r map[string]any
+	require.NoError(t, json.Unmarshal([]byte(succeed(t, "bench", realVideo(t, "ped2"), "--json").Stdout.String()), &r))
+	require.Positive(t, r["detector_us_per_frame"])
+	require.Positive(t, r["mog2_us_per_frame"])
+	require.Less(t, r["detector_memory_mb"], 40.0)
+}

@@ -1,0 +1,103 @@
+// Package rig gives tests real servers to talk to, all on loopback.
+package rig
+
+import (
+	"bytes"
+	"net"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Patience bounds a wait for something that is bound to happen.
+const Patience = 60 * time.Second
+
+// Await waits until a condition holds.
+func Await(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
+	}
+}
+
+var given sync.Map
+
+// FreeAddress returns a loopback address that no other test has been given.
+func FreeAddress(t *testing.T) string {
+	for {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		require.NoError(t, listener.Close())
+		if _, taken := given.LoadOrStore(listener.Addr().String(), true); !taken {
+			return listener.Addr().String()
+		}
+	}
+}
+
+// An Output collects what a process writes.
+type Output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+// A Process is the test binary, run again in another role.
+type Process struct {
+	*os.Process
+	Stdout, Stderr Output
+
+	exited chan struct{}
+	status int
+}
+
+// RoleVariable tells TestMain which program to be.
+const RoleVariable = "ODDCAM_TEST_ROLE"
+
+// Start starts a process, which ends with the test at the latest.
+func Start(t *testing.T, role string, args ...string) *Process {
+	p := &Process{exited: make(chan struct{})}
+	command := exec.Command(os.Args[0], args...)
+	command.Env = append(os.Environ(), RoleVariable+"="+role, "TMPDIR="+t.TempDir())
+	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
+	require.NoError(t, command.Start())
+	p.Process = command.Process
+	go func() {
+		_ = command.Wait()
+		p.status = command.ProcessState.ExitCode()
+		close(p.exited)
+	}()
+	t.Cleanup(func() {
+		if p.Stop(syscall.SIGKILL); t.Failed() {
+			t.Logf("%s %v\n%.3000s%.3000s", role, args, &p.Stdout, &p.Stderr)
+		}
+	})
+	return p
+}
+
+// Status waits for the process to end, and returns its exit status.
+func (p *Process) Status() int {
+	<-p.exited
+	return p.status
+}
+
+// Stop sends a signal, and returns the exit status.
+func (p *Process) Stop(signal os.Signal) int {
+	_ = p.Signal(signal)
+	return p.Status()
+}

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/pipeline"
+)
+
+// All tests share these: a model of the generated scene, 20 s of its walkers, and
+// 12 s in which a cyclist enters after 2 s.
+var sceneModel, walkClip, rideClip string
+
+func TestMain(m *testing.M) {
+	switch capture.Serve(); os.Getenv(rig.RoleVariable) {
+	case "oddcam":
+		main()
+	case rig.NATSRole:
+		rig.ServeNATS()
+	default:
+		dir, err := os.MkdirTemp("", "oddcam-test-")
+		if err == nil {
+			defer os.RemoveAll(dir)
+			err = makeFootage(dir)
+		}
+		if err != nil {
+			log.Panic(err)
+		}
+		m.Run()
+	}
+}
+
+func makeFootage(dir string) error {
+	sceneModel, walkClip, rideClip = filepath.Join(dir, "model"), filepath.Join(dir, "walk.avi"), filepath.Join(dir, "ride.avi")
+	if err := errors.Join(filmScene(walkClip, scene.New(1), 20*time.Second), filmScene(rideClip, scene.New(2, 2*time.Second), 12*time.Second)); err != nil {
+		return err
+	}
+	model, err := train(context.Background(), pipeline.Config{Camera: "c", Settings: detect.DefaultSettings()}, walkClip)
+	if err != nil {
+		return err
+	}
+	return pipeline.SaveModel(sceneModel, model)
+}
+
+// A process is one run of the command.
+type process struct {
+	*rig.Process
+	t *testing.T
+}
+
+func start(t *testing.T, args ...string) process { return process{rig.Start(t, "oddcam", args...), t} }
+
+// succeed runs the command to its end.
+func succeed(t *testing.T, args ...string) process {
+	t.Helper()
+	p := start(t, args...)
+	require.Zero(t, p.Status())
+	return p
+}
+
+var schema = sync.OnceValue(func() *jsonschema.Schema {
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	return compiler.MustCompile("../../configs/message.schema.json")
+})
+
+// decode checks a message against the schema.
+func decode(t *testing.T, text string) alert.Message {
+	var generic any
+	var m alert.Message
+	require.NoError(t, json.Unmarshal([]byte(text), &generic), text)
+	require.NoError(t, schema().Validate(generic), text)
+	require.NoError(t, json.Unmarshal([]byte(text), &m))
+	return m
+}
+
+type messages []alert.Message
+
+// messages returns what has been printed so far with --json.
+func (p process) messages() messages {
+	var all messages
+	for line := range strings.Lines(p.Stdout.String()) {
+		if strings.HasSuffix(line, "\n") {
+			all = append(all, decode(p.t, line))
+		}
+	}
+	return all
+}
+
+func (all messages) of(kind alert.Type) messages {
+	return slices.DeleteFunc(slices.Clone(all), func(m alert.Message) bool { return m.Type != kind })
+}
+
+func (all messages) states(camera string) []string {
+	var states []string
+	for _, m := range all.of(alert.CameraStatus) {
+		if m.Camera() == camera {
+			states = append(states, m.Status.State)
+		}
+	}
+	return states
+}
+
+func (p process) awaitStates(camera string, want ...string) {
+	p.t.Helper()
+	rig.Await(p.t, camera+" to be "+strings.Join(want, ", "), func() bool { return len(p.messages().states(camera)) >= len(want) })
+	require.Equal(p.t, want, p.messages().states(camera)[:len(want)])
+}
+
+func (p process) awaitMessage(kind alert.Type) alert.Message {
+	p.t.Helper()
+	rig.Await(p.t, string(kind), func() bool { return len(p.messages().of(kind)) > 0 })
+	return p.messages().of(kind)[0]
+}
+
+func (p process) awaitLog(text string) {
+	p.t.Helper()
+	rig.Await(p.t, "the log to say "+text, func() bool { return strings.Contains(p.Stderr.String(), text) })
+}
+
+func writeFile(t *testing.T, path, text string) string {
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o750))
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func readFile(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(text)
+}
+
+// realVideo returns a path in the data folder.
+func realVideo(t *testing.T, path string) string {
+	dir := os.Getenv("ODDCAM_DATA")
+	if dir == "" || testing.Short() {
+		t.Skip("needs real video: set ODDCAM_DATA to the data folder, and leave out -short")
+	}
+	return filepath.Join(dir, path)
+}
+
+// realTime marks a test that mostly waits, and so can run beside others.
+func realTime(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays video at its own speed")
+	}
+	t.Parallel()
+}

@@ -1,0 +1,267 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+// startRun embeds NATS on a port of the system's choosing.
+func startRun(t *testing.T, args ...string) process {
+	return start(t, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0"}, args...)...)
+}
+
+func camerasFile(t *testing.T, path string, sources map[string]string) string {
+	text := "cameras:\n"
+	for id, source := range sources {
+		text += fmt.Sprintf("  %s: {source: %q, model: %q}\n", id, source, sceneModel)
+	}
+	return writeFile(t, path, text)
+}
+
+// decoders returns the process IDs of a process's children.
+func (p process) decoders() []int {
+	var ids []int
+	lists, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range lists {
+		stat, _ := os.ReadFile(path)
+		_, after, _ := strings.Cut(string(stat), ") ")
+		if fields := strings.Fields(after); len(fields) > 1 && fields[1] == strconv.Itoa(p.Pid) {
+			id, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func TestDemoShowsAnAlert(t *testing.T) {
+	realTime(t)
+	all := succeed(t, "demo", "--json", "--nats-listen", "127.0.0.1:0").messages()
+	require.Len(t, all.of(alert.AnomalyStarted), 1)
+	require.Len(t, all.of(alert.AnomalyEnded), 1)
+}
+
+func TestRealFootageOverRTSPReachesANATSClient(t *testing.T) {
+	realTime(t)
+	model, address := filepath.Join(t.TempDir(), "model"), rig.FreeAddress(t)
+	succeed(t, "train", realVideo(t, "ped2/Train"), "--out", model)
+	camera := rig.StartRTSP(t, rig.Encode(t, realVideo(t, "ped2/Test/Test004.mp4"), "null"), "", "")
+	p := start(t, "run", camera.URL(), "--camera", "walkway", "--model", model, "--nats-listen", address)
+	p.awaitLog("publishing")
+
+	client, err := nats.Connect(address)
+	require.NoError(t, err)
+	defer client.Close()
+	received := map[string]*nats.Subscription{"oddcam.walkway.anomaly.started": nil, "oddcam.walkway.blocks": nil}
+	for subject := range received {
+		received[subject], err = client.SubscribeSync(subject)
+		require.NoError(t, err)
+	}
+	for subject, subscription := range received {
+		msg, err := subscription.NextMsg(rig.Patience)
+		require.NoError(t, err)
+		m := decode(t, string(msg.Data))
+		require.Equal(t, subject, m.Subject())
+		if m.Anomaly != nil {
+			require.Greater(t, m.Anomaly.Boxes[0].X, 240, "the cart enters on the right")
+		}
+	}
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+}
+
+// MJPEG claims 25 frames a second. Believed, this camera's walkers would sprint.
+func TestAFalseFrameRateAndAMuteNeighbour(t *testing.T) {
+	realTime(t)
+	p := startRun(t, "--config", camerasFile(t, filepath.Join(t.TempDir(), "c.yaml"), map[string]string{
+		"slow": rig.StartMJPEG(t, scene.New(2, 8*time.Second), time.Second/6),
+		"mute": rig.StartMute(t),
+	}))
+	started := p.awaitMessage(alert.AnomalyStarted)
+	require.Greater(t, started.Anomaly.FirstFrame, 7*6)
+	p.awaitStates("mute", "offline")
+
+	decoders := p.decoders()
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+	require.Equal(t, started.Anomaly.EventID, p.awaitMessage(alert.AnomalyEnded).Anomaly.EventID)
+	for _, id := range decoders {
+		require.NoDirExists(t, fmt.Sprint("/proc/", id))
+	}
+}
+
+func TestACameraGoesOfflineAndComesBack(t *testing.T) {
+	for name, fault := range map[string][2]func(*rig.RTSP){
+		"vanished": {func(c *rig.RTSP) { c.Stop() }, (*rig.RTSP).Start},
+		"stalled":  {func(c *rig.RTSP) { c.Stalled.Store(true) }, func(c *rig.RTSP) { c.Stalled.Store(false) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			realTime(t)
+			camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+			p := startRun(t, camera.URL(), "--warmup", "2s")
+			p.awaitStates("camera", "learning", "watching")
+			failed := time.Now()
+			fault[0](camera)
+			p.awaitStates("camera", "learning", "watching", "offline")
+			mended := time.Now()
+			fault[1](camera)
+			p.awaitStates("camera", "learning", "watching", "offline", "watching")
+
+			status := p.messages().of(alert.CameraStatus)
+			require.WithinDuration(t, failed, status[2].Time, 10*time.Second)
+			require.WithinDuration(t, mended, status[3].Time, 10*time.Second)
+		})
+	}
+}
+
+func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
+	realTime(t)
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	larger, smaller := rig.Encode(t, walkClip, "scale=640:360"), rig.Encode(t, walkClip, "scale=300:200")
+	ride := rig.Encode(t, rideClip, "scale=300:200")
+	p := startRun(t, camera.URL(), "--model", sceneModel)
+	p.awaitStates("camera", "watching")
+	for _, upset := range []func(){
+		func() { camera.Stop(); camera.Start() },
+		func() { require.NoError(t, syscall.Kill(p.decoders()[0], syscall.SIGKILL)) },
+		func() { camera.Film.Store(larger) },
+		func() { camera.Film.Store(smaller) },
+	} {
+		plays := camera.Plays.Load()
+		upset()
+		rig.Await(t, "a new connection", func() bool { return camera.Plays.Load() > plays })
+		time.Sleep(3 * time.Second) // for frames to flow
+	}
+	require.Contains(t, p.Stderr.String(), "the resolution changed")
+	require.Empty(t, p.messages().of(alert.AnomalyStarted))
+	camera.Film.Store(ride)
+	p.awaitMessage(alert.AnomalyStarted)
+	require.NotContains(t, p.messages().states("camera"), "offline")
+}
+
+func TestPacketLossIsAState(t *testing.T) {
+	realTime(t)
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	p := startRun(t, camera.URL(), "--model", sceneModel)
+	p.awaitStates("camera", "watching")
+	camera.Lossy.Store(true)
+	p.awaitStates("camera", "watching", "corrupt")
+	camera.Lossy.Store(false)
+	p.awaitStates("camera", "watching", "corrupt", "watching")
+	require.Empty(t, p.messages().of(alert.AnomalyStarted))
+}
+
+func TestAPasswordWorksAndNeverShows(t *testing.T) {
+	realTime(t)
+	const password = "s3cret@/#?%+"
+	camera, dir := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password), t.TempDir()
+	file := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf(`cameras:
+  apart:  {source: %q, username: admin, password: %q}
+  inline: {source: "rtsp://admin:%[2]s@%[3]s/stream"}
+  wrong:  {source: "rtsp://admin:s3cret@%[3]s/stream?password=s3cret"}
+`, camera.URL(), password, camera.Address))
+
+	checked := start(t, "check", "--config", file)
+	require.Equal(t, exitFailed, checked.Status())
+	require.Regexp(t, "^apart: ok, 360×240\ninline: ok, 360×240\nwrong: .*401", checked.Stdout.String())
+
+	p := startRun(t, "--config", file, "--state", dir)
+	p.awaitStates("apart", "learning")
+	p.awaitStates("wrong", "offline")
+	seen := checked.Stdout.String() + checked.Stderr.String()
+	for _, id := range p.decoders() {
+		commandLine, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id))
+		seen += string(commandLine)
+	}
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			seen += readFile(t, path)
+		}
+		return err
+	}))
+	require.True(t, strings.Contains(seen, "oddcam-decoder") && strings.Contains(seen, "oddcam model"))
+	require.False(t, strings.Contains(seen+p.Stdout.String()+p.Stderr.String(), "s3cret"))
+}
+
+func TestReloadRestartsOnlyWhatChanged(t *testing.T) {
+	realTime(t)
+	film, address := rig.Encode(t, walkClip, "null"), rig.FreeAddress(t)
+	kept, other := rig.StartRTSP(t, film, "", ""), rig.StartRTSP(t, film, "", "")
+	file := camerasFile(t, filepath.Join(t.TempDir(), "c.yaml"), map[string]string{
+		"kept": kept.URL(), "changed": other.URL(), "removed": other.URL(),
+	})
+	p := startRun(t, "--config", file, "--listen", address)
+	for _, id := range []string{"kept", "changed", "removed"} {
+		p.awaitStates(id, "watching")
+	}
+
+	writeFile(t, file, "cameras:\n  kept:\n    sorce: x\n")
+	require.NoError(t, p.Signal(syscall.SIGHUP))
+	p.awaitLog(`line 3: unknown key \"sorce\"`)
+
+	camerasFile(t, file, map[string]string{"kept": kept.URL(), "changed": other.URL() + "2", "added": other.URL()})
+	require.NoError(t, p.Signal(syscall.SIGHUP))
+	p.awaitStates("changed", "watching", "watching")
+	p.awaitStates("added", "watching")
+	require.EqualValues(t, 1, kept.Plays.Load())
+
+	response, err := http.Get("http://" + address + "/healthz")
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	require.JSONEq(t, `{"cameras": {"kept": "watching", "changed": "watching", "added": "watching"}}`, string(body))
+}
+
+func TestSoakOfReconnects(t *testing.T) {
+	if os.Getenv("ODDCAM_SOAK") == "" {
+		t.Skip("takes minutes: run make soak")
+	}
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	p := startRun(t, camera.URL(), "--model", sceneModel)
+	count := func(what string) int {
+		entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/%s", p.Pid, what))
+		require.NoError(t, err)
+		return len(entries)
+	}
+	// After some reconnects it returns file descriptors, threads and resident pages.
+	reconnect := func(times int) (usage [3]int) {
+		for range times {
+			plays := camera.Plays.Load()
+			camera.Stop()
+			camera.Start()
+			rig.Await(t, "a new connection", func() bool { return camera.Plays.Load() > plays })
+			time.Sleep(time.Second)
+		}
+		_, err := fmt.Sscan(readFile(t, fmt.Sprintf("/proc/%d/statm", p.Pid)), new(int), &usage[2])
+		require.NoError(t, err)
+		usage[0], usage[1] = count("fd"), count("task")
+		t.Logf("%d file descriptors, %d threads, %d MiB resident", usage[0], usage[1], usage[2]*os.Getpagesize()>>20)
+		return usage
+	}
+	before, after := reconnect(20), reconnect(80)
+	require.InDelta(t, before[0], after[0], 3)
+	require.InDelta(t, before[1], after[1], 4)
+	require.InEpsilon(t, before[2], after[2], 0.15)
+	require.Len(t, p.decoders(), 1)
+
+	require.NoError(t, p.Signal(syscall.SIGQUIT)) // which lists the goroutines
+	p.Status()
+	goroutines := strings.Count(p.Stderr.String(), "\ngoroutine ")
+	t.Logf("%d goroutines", goroutines)
+	require.Less(t, goroutines, 70, "a leak would leave one for each reconnect")
+}

@@ -1,0 +1,105 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/core/scene"
+)
+
+func TestWeatherRaisesNothingAndHidesNothing(t *testing.T) {
+	long(t)
+	rng := rand.New(rand.NewPCG(1, 1))
+	for name, weather := range map[string]effect{
+		"dimmed":     perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return v / 2 }),
+		"night mode": perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return v*v/350 + 3*rng.NormFloat64() }),
+		"one lamp": perPixel(func(x, _ int, v float64, _ time.Duration) float64 {
+			return v * (1 - 0.5/(1+math.Exp(float64(x-150)/15)))
+		}),
+		"cloud": perPixel(func(x, _ int, v float64, since time.Duration) float64 {
+			return v * (1 - 0.4*math.Exp(-math.Pow((float64(x)+150-50*since.Seconds())/70, 2)))
+		}),
+		"shake": shifted(func(time.Duration) (dx, dy float32) { return 8*rng.Float32() - 4, 6*rng.Float32() - 3 }),
+		"snow": func(picture *image.Gray, since time.Duration) {
+			for flake := range 40 {
+				x, y := flake*97%356, (flake*flake*31+int(since.Seconds()*float64(60+flake)))%236
+				for i := range 9 {
+					picture.Pix[(y+i/3)*picture.Stride+x+i%3] = 250
+				}
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, sc := warm(t, DefaultSettings()), scene.New(2, 11*second)
+			s.play(sc, 3*second, nil)
+			s.play(sc, 8*second, weather)
+			require.Empty(t, s.changes)
+			s.play(sc, 4*second, func(picture *image.Gray, since time.Duration) { weather(picture, since+8*second) })
+			require.Len(t, s.started(), 1)
+			require.Equal(t, []State{Watching}, s.states)
+		})
+	}
+}
+
+func TestCutsAndLostFramesRaiseNothing(t *testing.T) {
+	s, sc := warm(t, DefaultSettings()), scene.New(2)
+	var lost time.Duration
+	s.play(sc, 10*second, func(picture *image.Gray, since time.Duration) {
+		if since%(1500*time.Millisecond) == 0 {
+			lost += 3 * Interval
+		}
+		sc.Draw(picture, since+lost)
+	})
+	s.play(scene.New(5), 3*second, nil)
+	require.Empty(t, s.changes)
+}
+
+func TestAFaultyCameraIsAStateAndNoAnomaly(t *testing.T) {
+	long(t)
+	var stuck []uint8
+	for _, c := range []struct {
+		fault  effect
+		length time.Duration
+		want   []State
+	}{
+		{perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return 20 + v/100 }), 5 * second, []State{Watching, Covered, Watching}},
+		{func(picture *image.Gray, since time.Duration) {
+			if since == 0 {
+				stuck = slices.Clone(picture.Pix)
+			}
+			copy(picture.Pix, stuck)
+		}, 8 * second, []State{Watching, Frozen, Watching}},
+		{shifted(func(time.Duration) (dx, dy float32) { return 57, 35 }), 45 * second, []State{Watching, Moved, Learning, Watching}},
+	} {
+		s, sc := warm(t, DefaultSettings()), scene.New(2)
+		s.play(sc, 3*second, nil)
+		s.play(sc, c.length, c.fault)
+		s.play(sc, 3*second, nil)
+		require.Equal(t, c.want, s.states)
+		require.Empty(t, s.changes)
+	}
+}
+
+// An encoder repeats a still picture exactly, from one key frame to the next.
+func TestAStillSceneIsNotFrozen(t *testing.T) {
+	long(t)
+	s, empty := warm(t, DefaultSettings()), nobody()
+	s.play(empty, 6*time.Minute, func(picture *image.Gray, since time.Duration) { empty.Draw(picture, since.Truncate(10*second)) })
+	require.Equal(t, []State{Watching}, s.states)
+}
+
+func TestDamageSuspendsDetection(t *testing.T) {
+	s, sc := warm(t, DefaultSettings()), scene.New(2, 0)
+	r, err := s.Process(Frame{Pix: sc.Draw(nil, 0).Pix, Damaged: true})
+	require.NoError(t, err)
+	require.Equal(t, Corrupt, r.State)
+	s.play(sc, 5*second, nil)
+	require.Equal(t, []State{Corrupt, Watching}, s.states)
+	require.GreaterOrEqual(t, s.changes[0].FirstTime, corruptFor)
+}

@@ -1,0 +1,60 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"os"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/core/scene"
+)
+
+// TestSoak plays a million frames, or 28 hours, under a light that waxes and
+// wanes, with a cyclist every 1,000 seconds.
+func TestSoak(t *testing.T) {
+	if os.Getenv("ODDCAM_SOAK") == "" {
+		t.Skip("takes minutes: run make soak")
+	}
+	const rounds, round = 100, 1000 * time.Second
+	s := warm(t, DefaultSettings())
+	light := func(picture *image.Gray, _ time.Duration) {
+		gain := int(256 * (0.8 + 0.2*math.Cos(s.now.Hours())))
+		for i, p := range picture.Pix {
+			picture.Pix[i] = uint8(int(p) * gain >> 8)
+		}
+	}
+	var first runtime.MemStats
+	goroutines := runtime.NumGoroutine()
+	for i := range rounds {
+		s.scores, s.changes = s.scores[:0], nil
+		s.play(scene.New(uint64(i), s.now+round/2), round, light)
+		require.Len(t, s.started(), 1, "round %d", i)
+
+		background, truth := make([]float32, len(s.picture.Pix)), nobody().Draw(nil, 0)
+		light(truth, 0)
+		require.NoError(t, s.foreground.tracker.LowRank(background))
+		require.True(t, core.Finite(background))
+		var miss float64
+		for i, x := range background {
+			miss += math.Abs(float64(x)-float64(truth.Pix[i])) / float64(len(background))
+		}
+		require.Less(t, miss, 2.5, "mean error of the background")
+
+		var now runtime.MemStats
+		s.learner.stop()
+		runtime.GC()
+		if runtime.ReadMemStats(&now); i == 0 {
+			first = now
+		}
+		require.Less(t, now.HeapAlloc, first.HeapAlloc+1<<20)
+		require.LessOrEqual(t, runtime.NumGoroutine(), goroutines+1)
+		if i%(rounds-1) == 0 {
+			t.Logf("after %s: heap %.1f MB, background off by %.2f grey levels", s.now, float64(now.HeapAlloc)/1e6, miss)
+		}
+	}
+}
