@@ -39,7 +39,7 @@ func TestUCSDAsShipped(t *testing.T) {
 	p := succeed(t, "eval", realVideo(t, "ucsd-as-shipped"), "--model", model)
 	require.Contains(t, p.Stdout.String(), "over 400 frames of 2 clips")
 	require.Contains(t, p.Stdout.String(), "over 200 frames with masks")
-	require.Contains(t, p.Stderr.String(), "142.tif")
+	require.Regexp(t, "(?s)080.tif is unreadable.*142.tif is unreadable", p.Stderr.String())
 }
 
 func TestAColdStartAlertsOnThePanicAndNotBefore(t *testing.T) {

@@ -54,7 +54,7 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 		{"%04d.JPG", []string{"-q:v", "2", "-c:v", "mjpeg"}, 10, 360},
 		{"%d.bmp", []string{"-pix_fmt", "bgr24"}, 10, 360},
 		{"a:b.MP4", []string{"-r", "30", "-s", "1280x720", "-preset", "ultrafast"}, 30, 1280},
-		{"25.mkv", []string{"-r", "25"}, 25, 360},
+		{"25.mkv", []string{"-vf", "fps=25"}, 25, 360},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir, err := os.MkdirTemp(filepath.Dir(sceneModel), "") // a t.TempDir would have the % in its name

@@ -27,7 +27,7 @@ func TestLearnsAsItWatchesAndRaisesOneEvent(t *testing.T) {
 	require.Equal(t, first.Serial, last.Serial)
 	require.InDelta(t, 157, last.FirstFrame, 6)
 	require.InDelta(t, 215, last.LastFrame, 10)
-	require.InDelta(t, 3.5, last.SpeedRatio, 1)
+	require.InEpsilon(t, 4, last.SpeedRatio, 0.4)
 	require.True(t, first.Boxes[0].In(image.Rect(0, 155, 60, 220)), "the cyclist enters at the bottom left, not %v", first.Boxes)
 }
 

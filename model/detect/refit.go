@@ -25,6 +25,9 @@ const (
 	// times the way there from the median. For an exponential tail, that is about
 	// the 99.8th. It is never so low that a single stray block could reach it.
 	tailReach, leastThreshold = 2.5, 1
+	// A small sample has not shown all that is normal. One of thinSample
+	// observations, about one passer-by, doubles the threshold.
+	thinSample = 2000
 )
 
 // fitNorm learns a norm from a sample, and from nothing else.
@@ -104,5 +107,6 @@ func calibrate(grid core.Grid, takes []*take, n *norm) float32 {
 		}
 	}
 	typical, high := core.Quantile(levels, 0.5), core.Quantile(levels, 0.9)
-	return max(high+tailReach*(high-typical), leastThreshold)
+	doubt := 1 + thinSample/float32(size(takes))
+	return doubt * max(high+tailReach*(high-typical), leastThreshold)
 }

@@ -17,6 +17,8 @@ const (
 	leastShake = 0.3
 	// shakeReach, in pixels, is how far a shaken anchor is looked for.
 	shakeReach = 12
+	// shakeFrames is how long a shake is expected to go on.
+	shakeFrames = 10
 )
 
 // A steadier undoes camera shake. It finds well-textured blocks of the
@@ -24,7 +26,8 @@ const (
 type steadier struct {
 	grid    core.Grid
 	anchors []int
-	age     int
+	// These count down the frames to the next renewal, and since the last shake.
+	age, shaking int
 
 	background, frame *core.Plane
 	matcher           core.Matcher
@@ -93,15 +96,19 @@ func (s *steadier) steady(pix []uint8) []uint8 {
 	if !agreed {
 		dx, dy, agreed = s.locate(shakeReach)
 	}
-	if !agreed || max(dx, -dx, dy, -dy) < leastShake {
+	// While the camera is known to shake, even a doubtful median is better than none.
+	if s.shaking--; max(dx, -dx, dy, -dy) < leastShake || (!agreed && s.shaking < 0) {
 		return pix
+	}
+	if agreed {
+		s.shaking = shakeFrames
 	}
 	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
 	return s.pix[:len(pix)]
 }
 
 // locate returns the median displacement of the anchors, and whether most of
-// them are within a pixel of it.
+// them are within half a pixel of it.
 func (s *steadier) locate(reach int) (dx, dy float32, agreed bool) {
 	s.xs, s.ys = s.xs[:0], s.ys[:0]
 	for _, cell := range s.anchors {
@@ -111,6 +118,15 @@ func (s *steadier) locate(reach int) (dx, dy float32, agreed bool) {
 		s.xs, s.ys = append(s.xs, x), append(s.ys, y)
 	}
 	dx, dy = core.Quantile(s.xs, 0.5), core.Quantile(s.ys, 0.5)
-	low, high := len(s.xs)/4, len(s.xs)*3/4
-	return dx, dy, max(s.xs[high]-s.xs[low], s.ys[high]-s.ys[low]) < 1
+	return dx, dy, mostlyNear(s.xs, dx) && mostlyNear(s.ys, dy)
+}
+
+func mostlyNear(values []float32, centre float32) bool {
+	var near int
+	for _, x := range values {
+		if max(x-centre, centre-x) < 0.5 {
+			near++
+		}
+	}
+	return 2*near > len(values)
 }

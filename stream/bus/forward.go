@@ -56,7 +56,7 @@ func (f *forwarder) run(ctx context.Context, consumer jetstream.Consumer) {
 		if about, err := msg.Metadata(); err == nil {
 			sequence := about.Sequence.Stream
 			if previous := f.sent.Swap(sequence); sequence > previous+1 {
-				f.log.Error("alerts were lost to an overflow", "lost", sequence-previous-1)
+				f.log.Error("alerts were lost to an overflow", "at_least", sequence-previous-1)
 			}
 		}
 	}

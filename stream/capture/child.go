@@ -73,7 +73,7 @@ type child struct {
 func (c *child) open(source Source, fps float64) (reader, error) {
 	c.log.drain()
 	if isDir(source.location) {
-		return openFolder(source.location, fps)
+		return openFolder(source.location, fps, c.log)
 	}
 	return openVideo(source, fps, c.log)
 }

@@ -13,11 +13,14 @@ import (
 	"syscall"
 )
 
-// childVariable marks the child process, and ffmpegOptions make it give up on a
-// mute camera within seconds and open a healthy one quickly.
 const (
+	// childVariable marks the child process.
 	childVariable = "ODDCAM_DECODER"
-	ffmpegOptions = "OPENCV_FFMPEG_CAPTURE_OPTIONS=rtsp_transport;tcp|timeout;4000000|fpsprobesize;0|analyzeduration;500000"
+	// liveOptions make it give up on a mute camera within seconds, and open a
+	// healthy one quickly.
+	liveOptions = "OPENCV_FFMPEG_CAPTURE_OPTIONS=rtsp_transport;tcp|timeout;5000000|fpsprobesize;0|analyzeduration;500000"
+	// recordingOptions make it tell of a damaged TIFF, which it decodes regardless.
+	recordingOptions = "OPENCV_LOG_LEVEL=DEBUG"
 )
 
 // A Decoder decodes one source after another in a child process. The zero value
@@ -96,10 +99,11 @@ func (d *Decoder) start(live bool) error {
 	// This path holds the running program even after an upgrade has replaced it.
 	child := exec.Command("/proc/self/exe")
 	child.Args = []string{"oddcam-decoder"}
-	child.Env = append(os.Environ(), childVariable+"=1")
+	options := recordingOptions
 	if live {
-		child.Env = append(child.Env, ffmpegOptions)
+		options = liveOptions
 	}
+	child.Env = append(os.Environ(), childVariable+"=1", options)
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the parent to handle
 	input, err := child.StdinPipe()
 	if err != nil {

@@ -22,16 +22,17 @@ type folder struct {
 	period  time.Duration
 	index   int
 	picture gocv.Mat
+	log     *libraryLog
 	// depth is the number of bits that the first readable frame uses, or zero.
 	depth int
 }
 
-func openFolder(dir string, fps float64) (*folder, error) {
+func openFolder(dir string, fps float64, log *libraryLog) (*folder, error) {
 	paths, err := ListImages(dir)
 	if err != nil {
 		return nil, err
 	}
-	return &folder{paths: paths, period: period(cmp.Or(fps, folderFPS)), picture: gocv.NewMat()}, nil
+	return &folder{paths: paths, period: period(cmp.Or(fps, folderFPS)), picture: gocv.NewMat(), log: log}, nil
 }
 
 func (r *folder) next(f *Frame) (*gocv.Mat, error) {
@@ -52,7 +53,8 @@ func (r *folder) next(f *Frame) (*gocv.Mat, error) {
 	}
 	if !errors.Is(err, image.ErrFormat) {
 		_ = r.picture.Close()
-		if r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth); !r.picture.Empty() {
+		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth)
+		if len(r.log.drain()) == 0 && !r.picture.Empty() {
 			r.narrow()
 			return &r.picture, checkSize(r.picture.Cols(), r.picture.Rows())
 		}

@@ -31,20 +31,22 @@ func divertOutput() (*os.File, *libraryLog, error) {
 	return os.NewFile(uintptr(output), "replies"), &libraryLog{fd: pipe[0]}, err
 }
 
-// ffmpegLine matches a line such as "[h264 @ 0x55d0] error while decoding MB".
-var ffmpegLine = regexp.MustCompile(`(?m)^\[([^ \]]+) @ 0x[0-9a-f]+\] (.+)$`)
+// complaintLine matches FFmpeg's "[h264 @ 0x55d0] error while decoding MB" and
+// libtiff's "OpenCV TIFF: LZWDecode: Not enough data".
+var complaintLine = regexp.MustCompile(`(?m)^(?:\[([^ \]]+) @ 0x[0-9a-f]+\]|OpenCV TIFF: \w+Decode:) (.+)$`)
 
-// A complaint is one line from a part of FFmpeg.
+// A complaint is one line from a decoding library, with the part of FFmpeg that
+// it is from, if any.
 type complaint struct{ from, text string }
 
-// drain returns FFmpeg's complaints since the last call.
+// drain returns the complaints since the last call.
 func (l *libraryLog) drain() []complaint {
 	n, _ := unix.Read(l.fd, l.buffer[:]) // an empty pipe is an error
 	if n <= 0 {
 		return nil
 	}
 	var complaints []complaint
-	for _, line := range ffmpegLine.FindAllStringSubmatch(string(l.buffer[:n]), -1) {
+	for _, line := range complaintLine.FindAllStringSubmatch(string(l.buffer[:n]), -1) {
 		complaints = append(complaints, complaint{line[1], strings.TrimSpace(line[2])})
 	}
 	return complaints

@@ -8,8 +8,13 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
-// queueFrames bounds a camera's lag to half a second.
-const queueFrames = 5
+const (
+	// queueFrames bounds a camera's lag to half a second.
+	queueFrames = 5
+	// openingBurst is how much of a stream may arrive at once when it opens.
+	// Dropping some of that is no sign of overload.
+	openingBurst = 2 * time.Second
+)
 
 // An arrival is a frame on its way to the detector.
 type arrival struct {
@@ -44,7 +49,9 @@ func (q *queue) put(a arrival) {
 		select {
 		case slot = <-q.spare:
 		case slot = <-q.frames:
-			q.dropped.Add(1)
+			if slot.Time >= openingBurst {
+				q.dropped.Add(1)
+			}
 			a.Damage = cmp.Or(a.Damage, slot.Damage)
 		}
 	}

@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	// A camera may take a whole group of pictures to start, but not to go on.
-	openTimeout, readTimeout = 20 * time.Second, 5 * time.Second
+	// A camera may take a whole group of pictures to start, but not to go on. The
+	// second is shorter than FFmpeg's own, after which it delivers stale frames.
+	openTimeout, readTimeout = 20 * time.Second, 4 * time.Second
 	// With the jitter, a camera is tried again within 3 s.
 	firstRetry, longestRetry = 250 * time.Millisecond, 2 * time.Second
 )

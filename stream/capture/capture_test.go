@@ -1,0 +1,82 @@
+package capture
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestFindClips(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{
+		"clip10.MP4", "clip2/10.TIF", "clip2/2.tif", "clip2/._2.tif", "clip2/2.tif~", "clip2_gt/1.bmp", "Clip3.avi",
+		".hidden.mp4", "clip4.mp4~", "labels.csv", "UCSD.m", "poster.png", "notes/readme.txt",
+	} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o750))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	clips, err := FindClips(dir, filepath.Join(dir, "clip2")+"/")
+	require.NoError(t, err)
+	var names []string
+	for _, clip := range clips {
+		names = append(names, clip.Name)
+	}
+	require.Equal(t, []string{"clip2", "Clip3", "clip10", "clip2"}, names)
+
+	frames, err := ListImages(clips[0].Path)
+	require.NoError(t, err)
+	require.Equal(t, []string{filepath.Join(dir, "clip2/2.tif"), filepath.Join(dir, "clip2/10.TIF")}, frames)
+	require.False(t, Clip{Path: "01"}.Source().IsLive())
+}
+
+func TestSourcesKeepTheirSecrets(t *testing.T) {
+	for typed, want := range map[string]string{
+		"rtsp://u:s3cret@cam:554/a":          "rtsp://u:s3cret@cam:554/a",
+		"rtsp://u:s3cret%40@cam/a":           "rtsp://u:s3cret%40@cam/a",
+		"rtsp://u:s3cret@/#?%+@cam/a":        "rtsp://u:s3cret%40%2F%23%3F%25+@cam/a",
+		"rtsp://u:12/s3cret@cam/a":           "rtsp://u:12%2Fs3cret@cam/a",
+		"http://cam/v?user=u&pwd=s3cret&x=1": "http://cam/v?user=u&pwd=s3cret&x=1",
+		"http://s3cret@cam/v":                "http://s3cret@cam/v",
+	} {
+		source := NewSource(typed)
+		require.Equal(t, want, source.location)
+		shown := fmt.Sprintf("%v %#v %s", source, source, source.scrub("cannot open "+source.location))
+		require.NotContains(t, shown, "s3cret")
+		require.Contains(t, shown, "://cam")
+	}
+}
+
+// timeline returns a clock's time after a number of frames that arrive at one
+// rate and are stamped with another.
+func timeline(c clock, frames int, arrive, stamp time.Duration) (now time.Duration) {
+	for i := range time.Duration(frames + 1) {
+		now = c.tick(i*stamp, time.Unix(1, 0).Add(i*arrive))
+	}
+	return now
+}
+
+func TestClockSurvivesFalseRates(t *testing.T) {
+	const ms = time.Millisecond
+	require.Equal(t, 20*time.Second, timeline(newClock(0, 25, false), 100, 0, 200*ms), "stamps outrank the claimed rate")
+	require.Equal(t, 10*time.Second, timeline(newClock(0, 10, false), 100, 0, 0), "no stamps")
+	require.Equal(t, 4*time.Second, timeline(newClock(0, 180000, false), 100, 0, time.Microsecond), "an absurd rate")
+	require.Equal(t, 50*time.Second, timeline(newClock(2, 25, false), 100, 0, 40*ms), "the user's rate")
+	require.InDelta(t, 200, timeline(newClock(0, 25, true), 1000, 200*ms, 40*ms).Seconds(), 3, "a camera that lies")
+}
+
+func TestPacerKeepsTenFramesASecond(t *testing.T) {
+	for fps, want := range map[float64]int{4: 40, 10: 100, 12: 100, 15: 100, 25: 100, 29.97: 100, 240: 100} {
+		var p pacer
+		var due int
+		for frame := range time.Duration(10 * fps) {
+			if p.due(frame * period(fps)) {
+				due++
+			}
+		}
+		require.InDelta(t, want, due, 1, "%g frames a second", fps)
+	}
+}
