@@ -56,10 +56,8 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 		{"a:b.MP4", []string{"-r", "30", "-s", "1280x720", "-preset", "ultrafast"}, 30, 1280},
 		{"25.mkv", []string{"-vf", "fps=25"}, 25, 360},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			dir, err := os.MkdirTemp(filepath.Dir(sceneModel), "") // a t.TempDir would have the % in its name
-			require.NoError(t, err)
-			p, rows := replayed(t, writeFrames(t, dir, rideClip, c.name, c.options...))
+		t.Run(filepath.Ext(c.name)[1:], func(t *testing.T) {
+			p, rows := replayed(t, writeFrames(t, t.TempDir(), rideClip, c.name, c.options...))
 			require.InDelta(t, 12*c.fps, len(rows), 2)
 			started := p.messages().of(alert.AnomalyStarted)
 			require.Len(t, started, 1)
@@ -79,6 +77,19 @@ func TestAnUnreadableFrameKeepsItsNumber(t *testing.T) {
 	require.True(t, strings.HasPrefix(rows[50], "'=clip,51,"), rows[50])
 	require.Contains(t, p.Stderr.String(), `frame=50 cause="50.png is unreadable"`)
 	require.Len(t, p.messages().of(alert.AnomalyStarted), 1)
+}
+
+func TestAChangeOfResolutionInAFileIsNamed(t *testing.T) {
+	for _, size := range []string{"300x200", "640x480"} {
+		part := func(size string) string {
+			return string(rig.FFmpeg(t, "-i", walkClip, "-t", "2", "-s", size, "-pix_fmt", "yuv420p", "-bf", "0", "-f", "h264", "-"))
+		}
+		dir := t.TempDir()
+		p := start(t, "replay", writeFile(t, dir+"/a.h264", part("360x240")+part(size)), "--model", sceneModel, "--scores", dir+"/scores")
+		require.Equal(t, exitFailed, p.Status())
+		require.Contains(t, p.Stderr.String(), "a.h264: the resolution changed at frame 21")
+		require.Len(t, strings.Fields(readFile(t, dir+"/scores")), 1+40)
+	}
 }
 
 // hugeTIFF is a header that claims 40000×40000 pixels.

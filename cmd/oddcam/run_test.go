@@ -130,7 +130,7 @@ func TestACameraGoesOfflineAndComesBack(t *testing.T) {
 func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
 	realTime(t)
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	larger, smaller := rig.Encode(t, walkClip, "scale=640:360"), rig.Encode(t, walkClip, "scale=300:200")
+	larger, smaller := rig.Encode(t, walkClip, "scale=640:360"), rig.Encode(t, walkClip, "scale=640:200")
 	ride := rig.Encode(t, rideClip, "scale=300:200")
 	p := startRun(t, camera.URL(), "--model", sceneModel)
 	p.awaitStates("camera", "watching")

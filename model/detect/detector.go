@@ -31,6 +31,9 @@ type Frame struct {
 // A Result is the verdict on one frame.
 type Result struct {
 	State State
+	// Unfamiliar says that the picture is not of the learned view. If that goes
+	// on, the state becomes Moved.
+	Unfamiliar bool
 	// Score sums up the frame. Above 1 it is anomalous.
 	Score float32
 	// Blocks holds the score of each moving block, by the same measure.
@@ -116,7 +119,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 		d.relearn()
 	}
 	d.events.expire(f.Time)
-	d.result.State, d.result.Changes = d.state(), d.events.changes
+	d.result.State, d.result.Unfamiliar, d.result.Changes = d.state(), d.health.foreign.holding, d.events.changes
 	return &d.result, err
 }
 

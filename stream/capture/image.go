@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // So does each of these.
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 )

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type video struct {
 	read, total int
 	// spoilt says why no more pictures can be trusted.
 	spoilt damage
+	// greenCorner says that the scene itself has the colour of blank memory.
+	greenCorner bool
 }
 
 func openVideo(source Source, fps float64, log *libraryLog) (*video, error) {
@@ -89,7 +92,9 @@ func openCapture(source Source) (*gocv.VideoCapture, error) {
 func (v *video) next(f *Frame) (*gocv.Mat, error) {
 	ok := v.capture.Read(&v.picture) && !v.picture.Empty()
 	complaints := v.log.drain()
-	if slices.ContainsFunc(complaints, func(c complaint) bool { return c.from == "swscaler" }) || (ok && v.resized()) {
+	// After a change of resolution OpenCV repeats or garbles every frame.
+	grown := slices.ContainsFunc(complaints, func(c complaint) bool { return c.from == "swscaler" })
+	if grown || (ok && v.shrunk()) {
 		v.spoilt = cmp.Or(v.spoilt, damage(fmt.Sprintf("the resolution changed at frame %d", v.read+1)))
 	}
 	if v.spoilt != "" && (v.live || !ok) {
@@ -112,10 +117,14 @@ func (v *video) next(f *Frame) (*gocv.Mat, error) {
 	return &v.picture, nil
 }
 
-// resized reports whether the stream's size is no longer the picture's. OpenCV
-// then repeats or garbles frames until the stream is opened again.
-func (v *video) resized() bool {
-	return int(v.capture.Get(gocv.VideoCaptureFrameWidth)*v.capture.Get(gocv.VideoCaptureFrameHeight)) != v.picture.Total()
+// shrunk reports whether the stream has become narrower than the picture. The
+// top right corner then comes from blank memory, which converts to one green.
+func (v *video) shrunk() bool {
+	pix, err := v.picture.DataPtrUint8()
+	end := v.picture.Cols() * v.picture.Channels()
+	green := err == nil && bytes.HasSuffix(pix[:end], []uint8{0, 135, 0, 0, 135, 0})
+	v.greenCorner = v.greenCorner || (green && v.read == 0)
+	return green && !v.greenCorner
 }
 
 // harmless picks out complaints about the data round a picture, which some

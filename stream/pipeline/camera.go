@@ -62,9 +62,11 @@ type watcher struct {
 	checkpoint checkpoint
 	reader     *reader
 
-	stream  int
-	heard   time.Time
-	dropped int64
+	// stream is that of the latest frame, and familiar that of the latest to show
+	// the learned view.
+	stream, familiar int
+	heard            time.Time
+	dropped          int64
 	// dropsReported is when the log last told of dropped frames.
 	dropsReported time.Time
 }
@@ -124,10 +126,19 @@ func (w *watcher) take(a *arrival) error {
 		}
 	}
 	w.stream, w.clip, w.heard = a.stream, a.clip, a.at
-	if w.Model != nil && w.detector != nil {
-		w.Model = nil // the detector has its own copy
+	if err := w.feed(&a.Frame, a.at); err != nil {
+		return err
 	}
-	return w.feed(&a.Frame, a.at)
+	w.Model = nil // the detector has its own copy
+
+	// OpenCV may garble a stream without a word, as when its height alone falls.
+	// So a strange view is believed only on a new connection.
+	if !w.result.Unfamiliar {
+		w.familiar = a.stream
+	} else if w.familiar == a.stream {
+		w.reader.reopen.Store(int64(a.stream))
+	}
+	return nil
 }
 
 // mind does what is due by the clock.

@@ -31,6 +31,8 @@ type reader struct {
 	stream  int
 	// failure holds why the latest attempt ended.
 	failure atomic.Pointer[string]
+	// reopen asks for a new connection in place of the stream of that number.
+	reopen atomic.Int64
 }
 
 // follow reads a camera until ctx ends, and reconnects whenever it fails.
@@ -64,6 +66,9 @@ func (r *reader) connect(ctx context.Context, source capture.Source) error {
 	return cmp.Or(r.read(ctx, source, "", func(*capture.Frame) error {
 		watchdog.Reset(readTimeout)
 		r.failure.Store(nil)
+		if r.reopen.Load() == int64(r.stream) {
+			return fmt.Errorf("%s: the view changed", source)
+		}
 		return nil
 	}), errors.New("the stream ended"))
 }
