@@ -54,7 +54,7 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 		{"%04d.JPG", []string{"-q:v", "2", "-c:v", "mjpeg"}, 10, 360},
 		{"%d.bmp", []string{"-pix_fmt", "bgr24"}, 10, 360},
 		{"a:b.MP4", []string{"-r", "30", "-s", "1280x720", "-preset", "ultrafast"}, 30, 1280},
-		{"25.mkv", []string{"-vf", "fps=25"}, 25, 360},
+		{"v.mkv", []string{"-r", "25"}, 10, 360}, // claims 25, but is stamped at 10
 	} {
 		t.Run(filepath.Ext(c.name)[1:], func(t *testing.T) {
 			p, rows := replayed(t, writeFrames(t, t.TempDir(), rideClip, c.name, c.options...))
