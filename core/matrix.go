@@ -55,11 +55,16 @@ func Zeros[T any](s []T, n int) []T {
 
 // Dot returns the inner product of two vectors.
 func Dot(a, b []float32) float32 {
-	var sum float32
-	for i, x := range b[:len(a)] {
-		sum += a[i] * x
+	b = b[:len(a)]
+	var even, odd float32 // two sums, so that an addition need not wait for the last
+	for i := 1; i < len(a); i += 2 {
+		even += a[i-1] * b[i-1]
+		odd += a[i] * b[i]
 	}
-	return sum
+	if last := len(a) - 1; len(a)%2 == 1 {
+		even += a[last] * b[last]
+	}
+	return even + odd
 }
 
 // Norm returns the Euclidean norm of a vector.

@@ -78,8 +78,10 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	if !serverUp {
 		server.Start()
 	}
-	require.Zero(t, p.Status())
-	promised = append(promised, p.messages()...)
+	p.Stop(syscall.SIGTERM)
+	last := startRun(t, args...)
+	require.Zero(t, last.Status())
+	promised = slices.Concat(promised, p.messages(), last.messages())
 	require.Greater(t, len(promised.of(alert.AnomalyStarted)), 3)
 
 	all := stored(t, server.URL)

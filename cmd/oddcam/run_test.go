@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -19,6 +21,8 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 // startRun embeds NATS on a port of the system's choosing.
@@ -162,6 +166,32 @@ func TestPacketLossIsAState(t *testing.T) {
 	camera.Lossy.Store(false)
 	p.awaitStates("camera", "watching", "corrupt", "watching")
 	require.Empty(t, p.messages().of(alert.AnomalyStarted))
+}
+
+func TestOverloadDropsFramesInsteadOfFallingBehind(t *testing.T) {
+	realTime(t)
+	model, err := pipeline.LoadModel(sceneModel)
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+	defer cancel()
+	var log rig.Output
+	var frames []int
+	camera := pipeline.Camera{Source: capture.NewSource(rig.StartMJPEG(t, scene.New(2, 3*time.Second), time.Second/10))}
+	camera.Config = pipeline.Config{
+		Camera: "c", Model: model, Settings: model.Settings(), Log: slog.New(slog.NewTextHandler(&log, nil)),
+		Sink: func(m alert.Message) error {
+			if m.Blocks != nil {
+				time.Sleep(300 * time.Millisecond) // a detector three times too slow
+				if frames = append(frames, m.Blocks.Frame); len(frames) == 10 {
+					cancel()
+				}
+			}
+			return nil
+		},
+	}
+	require.NoError(t, camera.Run(ctx))
+	require.Greater(t, frames[9]-frames[0], 18, "ten slow frames should span about thirty, less the queue")
+	require.Regexp(t, `overloaded: dropping frames" camera=c dropped=\d+`, log.String())
 }
 
 func TestAPasswordWorksAndNeverShows(t *testing.T) {

@@ -39,11 +39,13 @@ func searchGo(costs []int32, window, reference []uint8, stride int, offsets []in
 func BlockSAD(sums []int32, a, b []uint8, stride int) {
 	last := (BlockSide-1)*stride + len(sums)*BlockSide - 1
 	_, _ = a[last], b[last]
-	done := accelerated(len(sums), blocksPerStep)
-	if done > 0 {
-		blockSADAVX2(&sums[0], &a[0], &b[0], stride, done/blocksPerStep)
+	if accelerated(len(sums), blocksPerStep) == 0 {
+		blockSADGo(sums, a, b, stride)
+		return
 	}
-	blockSADGo(sums[done:], a[done*BlockSide:], b[done*BlockSide:], stride)
+	blockSADAVX2(&sums[0], &a[0], &b[0], stride, len(sums)/blocksPerStep)
+	tail := len(sums) - blocksPerStep // one more step, which may overlap, takes what is left
+	blockSADAVX2(&sums[tail], &a[tail*BlockSide], &b[tail*BlockSide], stride, 1)
 }
 
 func blockSADGo(sums []int32, a, b []uint8, stride int) {
@@ -56,11 +58,13 @@ func blockSADGo(sums []int32, a, b []uint8, stride int) {
 // strip that differ from [Bias] by more than level.
 func BlockCount(counts []int32, e []uint8, stride int, level uint8) {
 	_ = e[(BlockSide-1)*stride+len(counts)*BlockSide-1]
-	done := accelerated(len(counts), blocksPerStep)
-	if done > 0 {
-		blockCountAVX2(&counts[0], &e[0], stride, done/blocksPerStep, uint32(level))
+	if accelerated(len(counts), blocksPerStep) == 0 {
+		blockCountGo(counts, e, stride, level)
+		return
 	}
-	blockCountGo(counts[done:], e[done*BlockSide:], stride, level)
+	blockCountAVX2(&counts[0], &e[0], stride, len(counts)/blocksPerStep, uint32(level))
+	tail := len(counts) - blocksPerStep
+	blockCountAVX2(&counts[tail], &e[tail*BlockSide], stride, 1, uint32(level))
 }
 
 func blockCountGo(counts []int32, e []uint8, stride int, level uint8) {

@@ -176,7 +176,7 @@ func (d *Detector) judge(f Frame, frame []observation, elapsed time.Duration) {
 		block := BlockScore{int(o.Cell), strength * d.areas.gain[o.Cell] / norm.Threshold}
 		r.Blocks, top = append(r.Blocks, block), max(top, block.Score)
 		if block.Flagged() {
-			d.events.flag(block, logSpeed(o)-norm.UsualSpeed[o.Cell], d.areas.zones[o.Cell])
+			d.events.flag(block, d.scorer.cause(i), norm.Places.excess(o), d.areas.zones[o.Cell])
 		}
 	}
 	r.Score = hold(r.Score, top, elapsed)

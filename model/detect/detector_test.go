@@ -27,8 +27,40 @@ func TestLearnsAsItWatchesAndRaisesOneEvent(t *testing.T) {
 	require.Equal(t, first.Serial, last.Serial)
 	require.InDelta(t, 157, last.FirstFrame, 6)
 	require.InDelta(t, 215, last.LastFrame, 10)
+	require.Equal(t, TooFast, last.Cause)
 	require.InEpsilon(t, 4, last.SpeedRatio, 0.4)
 	require.True(t, first.Boxes[0].In(image.Rect(0, 155, 60, 220)), "the cyclist enters at the bottom left, not %v", first.Boxes)
+}
+
+func TestWrongDirectionAndUnusualPlace(t *testing.T) {
+	long(t)
+	sc := scene.New(1)
+	// oneWay slides a strip of walkers along, by some pixels a frame.
+	strip := sc.Draw(nil, 0)
+	oneWay := func(direction time.Duration, top int) effect {
+		return func(picture *image.Gray, since time.Duration) {
+			for y := range 50 {
+				for x := range scene.Size.X {
+					from := strip.Pix[(150+y)*strip.Stride+(x+100*scene.Size.X-int(direction*since/Interval))%scene.Size.X]
+					if from < 110 {
+						picture.Pix[(top+y)*picture.Stride+x] = from / 2
+					}
+				}
+			}
+		}
+	}
+	lesson := cold(t, DefaultSettings())
+	lesson.play(nobody(), time.Second, nil)
+	lesson.play(nobody(), 5*time.Minute, oneWay(2, 180))
+	require.Empty(t, lesson.changes)
+
+	for want, change := range map[Cause]effect{WrongDirection: oneWay(-2, 180), UnusualPlace: oneWay(2, 15)} {
+		d, err := Resume(lesson.Model(), DefaultSettings())
+		s := newShowing(t, d, err)
+		s.play(nobody(), 4*second, change)
+		require.NotEmpty(t, s.changes, want)
+		require.Equal(t, want, s.changes[0].Cause)
+	}
 }
 
 func TestScoresAreReproducibleAndCausal(t *testing.T) {

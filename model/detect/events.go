@@ -41,6 +41,16 @@ const (
 	Ended   Phase = "ended"
 )
 
+// A Cause is the way in which an event is unusual.
+type Cause string
+
+// The causes that a detector knows.
+const (
+	TooFast        Cause = "too_fast"
+	WrongDirection Cause = "wrong_direction"
+	UnusualPlace   Cause = "unusual_place"
+)
+
 // An Event is one anomaly, followed over time.
 type Event struct {
 	// Serial counts a detector's events from 1.
@@ -48,8 +58,9 @@ type Event struct {
 	// These give the first and the latest frame with flagged blocks.
 	FirstFrame, LastFrame int
 	FirstTime, LastTime   time.Duration
-	// Score is the highest so far, and SpeedRatio is the speed of the flagged
-	// blocks then, over the usual speed there.
+	// Score is the highest so far, and Cause is what made it so. SpeedRatio is
+	// the speed of the flagged blocks then, over the usual speed there.
+	Cause             Cause
 	Score, SpeedRatio float32
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle
@@ -68,12 +79,16 @@ type patch struct {
 	box    image.Rectangle
 	blocks int
 	score  float32
+	cause  Cause   // of the highest score
 	excess float32 // the sum of the blocks' logSpeed above the usual
 	zones  ZoneSet
 }
 
 func (p *patch) merge(q patch) {
-	*p = patch{p.box.Union(q.box), p.blocks + q.blocks, max(p.score, q.score), p.excess + q.excess, p.zones | q.zones}
+	if q.score > p.score {
+		p.score, p.cause = q.score, q.cause
+	}
+	p.box, p.blocks, p.excess, p.zones = p.box.Union(q.box), p.blocks+q.blocks, p.excess+q.excess, p.zones|q.zones
 }
 
 // A track is an event, or what may become one while its Serial is zero.
@@ -113,8 +128,8 @@ func newEvents(grid core.Grid) *events {
 func (e *events) begin() { e.patches, e.changes = e.patches[:0], e.changes[:0] }
 
 // flag adds a block to the frame's patches.
-func (e *events) flag(b BlockScore, excess float32, zones ZoneSet) {
-	grown := patch{e.grid.Bounds(b.Cell), 1, b.Score, excess, zones}
+func (e *events) flag(b BlockScore, cause Cause, excess float32, zones ZoneSet) {
+	grown := patch{e.grid.Bounds(b.Cell), 1, b.Score, cause, excess, zones}
 	apart := e.patches[:0]
 	for _, p := range e.patches {
 		if p.box.Inset(-1).Overlaps(grown.box) {
@@ -141,7 +156,7 @@ func (e *events) gather(frame int, now time.Duration) {
 		t := e.owners[i]
 		t.LastFrame, t.LastTime, t.Zones = frame, now, t.Zones|p.zones
 		if p.score > t.Score {
-			t.Score, t.SpeedRatio = p.score, float32(math.Exp(float64(p.excess)/float64(p.blocks)))
+			t.Score, t.Cause, t.SpeedRatio = p.score, p.cause, float32(math.Exp(float64(p.excess)/float64(p.blocks)))
 		}
 		if len(t.Boxes) < maxBoxes {
 			t.Boxes = append(t.Boxes, p.box)

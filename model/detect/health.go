@@ -41,8 +41,10 @@ const (
 	coveredDetail, coveredShare = 2, 0.15
 	// sameView is the least correlation between a picture's edges and the view's.
 	sameView = 0.4
-	// viewRate is how much of each usable picture goes into the view.
-	viewRate = 0.01
+	// The view is a mean over about viewFrames usable pictures. It is relied on
+	// after settledFrames, and only if it has coveredDetail itself: on a bare
+	// floor, all the edges there are belong to whoever crosses it.
+	viewFrames, settledFrames = 100, 30
 )
 
 // A verdict says what to do with a frame.
@@ -82,6 +84,7 @@ type health struct {
 	// edges holds the steps in brightness from each block to the next, across
 	// and down, and view is their running mean. They outlast a change of light.
 	edges, view []float32
+	viewed      int // frames, up to viewFrames
 	previous    []uint8
 	black       []uint8
 	sums        []int32
@@ -116,8 +119,9 @@ func (h *health) check(f Frame, busy bool) verdict {
 	}
 
 	h.measureEdges(f.Pix)
-	detail, known := meanSize(h.edges), meanSize(h.view)
-	if blank := h.blank.lasted(detail < min(coveredDetail, coveredShare*known), f.Time); blank >= 0 {
+	detail, usual := meanSize(h.edges), meanSize(h.view)
+	known := h.viewed >= settledFrames && usual >= coveredDetail
+	if blank := h.blank.lasted(known && detail < min(coveredDetail, coveredShare*usual), f.Time); blank >= 0 {
 		if blank >= coveredAfter {
 			h.fault = Covered
 		}
@@ -136,22 +140,21 @@ func (h *health) check(f Frame, busy bool) verdict {
 	case stopped >= 0:
 		return repeated
 	}
-	return h.checkView(f.Time, known > 0)
+	return h.checkView(f.Time, known)
 }
 
 func (h *health) checkView(now time.Duration, known bool) verdict {
 	switch foreign := h.foreign.lasted(known && correlation(h.edges, h.view) < sameView, now); {
 	case foreign >= movedAfter:
-		copy(h.view, h.edges)
-		h.fault = Moved
+		h.fault, h.viewed = Moved, 0
 		return relocated
 	case foreign >= 0:
 		return unusable
-	case !known:
-		copy(h.view, h.edges)
 	}
+	h.viewed = min(h.viewed+1, viewFrames)
+	rate := 1 / float32(h.viewed)
 	for i, edge := range h.edges {
-		h.view[i] += viewRate * (edge + negligible - h.view[i])
+		h.view[i] += rate * (edge + negligible - h.view[i])
 	}
 	return usable
 }

@@ -94,6 +94,20 @@ func TestAStillSceneIsNotFrozen(t *testing.T) {
 	require.Equal(t, []State{Watching}, s.states)
 }
 
+func TestABareFloorIsNeitherMovedNorCovered(t *testing.T) {
+	bare := perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return min(v, 115) })
+	floor := func(picture *image.Gray, since time.Duration) {
+		bare(picture, since)
+		for i := range 60 * picture.Stride { // the wall goes too
+			picture.Pix[i] = 115
+		}
+	}
+	s := cold(t, DefaultSettings())
+	s.play(scene.New(2, 35*second), 45*second, floor)
+	require.Equal(t, []State{Learning, Watching}, s.states)
+	require.Len(t, s.started(), 1)
+}
+
 func TestDamageSuspendsDetection(t *testing.T) {
 	s, sc := warm(t, DefaultSettings()), scene.New(2, 0)
 	r, err := s.Process(Frame{Pix: sc.Draw(nil, 0).Pix, Damaged: true})

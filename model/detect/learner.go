@@ -9,7 +9,7 @@ import (
 
 const (
 	// leastObservations is how much movement the first fit needs.
-	leastObservations = 1000
+	leastObservations = 400
 	// swapDelay is how many frames after its start a refit takes effect.
 	swapDelay = 5
 )

@@ -74,6 +74,7 @@ func Resume(m *Model, settings Settings) (*Detector, error) {
 	}
 	d.foreground.started = s.Watched > 0
 	copy(d.health.view, s.View)
+	d.health.viewed = int(min(max(s.Watched/Interval, 0), viewFrames))
 	d.learner.sample.restore(s.Takes, s.Seen)
 	d.learner.watched = s.Watched
 	if s.Norm != nil {
@@ -102,11 +103,11 @@ func (s *storedModel) validate() error {
 }
 
 func (n *norm) valid(cells int) bool {
-	a := n.Atoms
-	return a != nil && a.Cols == speedBins && a.Rows > 0 && a.Rows <= speedBins && len(a.Data) == a.Rows*a.Cols &&
-		len(n.UsualSpeed) == cells && core.Finite(n.UsualSpeed) && core.Finite(a.Data) &&
-		core.Finite([]float32{n.Spread, n.Eta, n.Lambda, n.Threshold}) &&
-		min(n.Spread, n.Threshold) > 0 && min(n.Eta, n.Lambda) >= 0
+	a, p := n.Atoms, &n.Places
+	return a != nil && a.Cols == elements && a.Rows > 0 && a.Rows <= elements && len(a.Data) == a.Rows*a.Cols &&
+		len(p.Speed) == cells && len(p.Presence) == cells && len(p.Heading) == headings*cells &&
+		core.Finite(slices.Concat(a.Data, p.Speed, p.Presence, p.Heading, []float32{p.Spread, n.Eta, n.Lambda, n.Threshold})) &&
+		min(p.Spread, n.Threshold) > 0 && min(n.Eta, n.Lambda) >= 0
 }
 
 func (t *take) valid(cells int) bool {

@@ -8,30 +8,6 @@ import (
 	"github.com/oddcam/oddcam/core"
 )
 
-// An observation is what was measured of one moving block. It is small because
-// the sample holds a great many.
-type observation struct {
-	Cell uint16
-	// VX and VY are in 1/velocityScale pixels a second.
-	VX, VY int16
-	// Weight, out of 255, grows with the block's foreground and with how well
-	// the motion explains it.
-	Weight uint8
-}
-
-const velocityScale = 32
-
-func (o observation) velocity() (vx, vy float32) {
-	return float32(o.VX) / velocityScale, float32(o.VY) / velocityScale
-}
-
-func (o observation) speed() float32 {
-	vx, vy := o.velocity()
-	return float32(math.Sqrt(float64(vx*vx + vy*vy)))
-}
-
-func (o observation) weight() float32 { return float32(o.Weight) / math.MaxUint8 }
-
 const (
 	// fullArea is how many foreground pixels give a block its full weight.
 	fullArea = 24
@@ -46,6 +22,8 @@ const (
 	// which is more exact.
 	slowShift = 3
 
+	// restingSpeed is in pixels a second.
+	restingSpeed = 1.5
 	// A scene is busy when busyBlocks move faster than busySpeed pixels a second.
 	busyBlocks, busySpeed = 8, 4
 	// When most of lurchBlocks or more speed up by lurchRatio from one frame to
@@ -120,6 +98,9 @@ func (m *motion) measure(f *foreground, now time.Duration) (frame []observation,
 			continue
 		}
 		vx, vy, quality := m.follow(cell)
+		if vx*vx+vy*vy < restingSpeed*restingSpeed {
+			continue // noise on something still would drag the usual speed down
+		}
 		mass := min(1, float32(f.area[cell])/fullArea)
 		if weight := uint8(math.MaxUint8 * mass * quality); weight > 0 {
 			m.observations = append(m.observations, observation{uint16(cell), quantise(vx), quantise(vy), weight})
@@ -197,10 +178,4 @@ func (m *motion) guess(cell int) []image.Point {
 		}
 	}
 	return m.guesses
-}
-
-func round(x float32) int { return int(math.Floor(float64(x) + 0.5)) }
-
-func quantise(v float32) int16 {
-	return int16(min(max(round(v*velocityScale), -math.MaxInt16), math.MaxInt16))
 }

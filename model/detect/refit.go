@@ -26,14 +26,13 @@ const (
 	// the 99.8th. It is never so low that a single stray block could reach it.
 	tailReach, leastThreshold = 2.5, 1
 	// A small sample has not shown all that is normal. One of thinSample
-	// observations, about one passer-by, doubles the threshold.
+	// observations or fewer, about one passer-by, doubles the threshold.
 	thinSample = 2000
 )
 
 // fitNorm learns a norm from a sample, and from nothing else.
 func fitNorm(ctx context.Context, grid core.Grid, takes []*take) (*norm, error) {
-	n := &norm{UsualSpeed: usualSpeeds(grid, takes)}
-	n.Spread = speedSpread(takes, n.UsualSpeed)
+	n := &norm{Places: learnPlaces(grid, takes)}
 	vectors, g := trainingSet(grid, takes, n)
 
 	norms := make([]float32, vectors.Rows)
@@ -56,7 +55,7 @@ func fitNorm(ctx context.Context, grid core.Grid, takes []*take) (*norm, error) 
 // firstAtoms returns the descriptors of blocks that move as one at each of the
 // ordinary speeds. Starting from them keeps chance out of the fit.
 func firstAtoms() *core.Matrix {
-	first := core.NewMatrix(atoms, speedBins)
+	first := core.NewMatrix(atoms, elements)
 	for q := range atoms {
 		for bin := range q + 1 {
 			first.Row(q)[bin] = 1
@@ -69,14 +68,14 @@ func firstAtoms() *core.Matrix {
 // averages over time have settled, and links their blocks.
 func trainingSet(grid core.Grid, takes []*take, n *norm) (*core.Matrix, *graph.Graph) {
 	share := min(1, fitObservations/float64(size(takes)))
-	vectors, g, d := &core.Matrix{Cols: speedBins}, new(graph.Graph), newDescriber(grid)
+	vectors, g, d := &core.Matrix{Cols: elements}, new(graph.Graph), newDescriber(grid)
 	for _, t := range takes {
 		d.forget()
 		skip := len(t.Frames) - max(2, int(share*float64(len(t.Frames))+0.5))
 		var previous int
 		var temporal float32 // none for the first frame of the run
 		for frame, elapsed := range t.frames() {
-			d.describe(frame, elapsed, n)
+			d.describe(frame, elapsed, &n.Places)
 			if skip--; skip >= 0 {
 				continue
 			}
@@ -107,6 +106,6 @@ func calibrate(grid core.Grid, takes []*take, n *norm) float32 {
 		}
 	}
 	typical, high := core.Quantile(levels, 0.5), core.Quantile(levels, 0.9)
-	doubt := 1 + thinSample/float32(size(takes))
+	doubt := 1 + min(1, thinSample/float32(size(takes)))
 	return doubt * max(high+tailReach*(high-typical), leastThreshold)
 }

@@ -19,10 +19,7 @@ const (
 // A norm is what one refit has learned. It never changes, so swapping one for
 // the next is atomic.
 type norm struct {
-	// UsualSpeed holds the mean logSpeed at each cell.
-	UsualSpeed []float32
-	// Spread is the unit in which a logSpeed exceeds the usual one.
-	Spread float32
+	Places places
 	// Atoms is the dictionary, and Eta and Lambda are its η and λ.
 	Atoms       *core.Matrix
 	Eta, Lambda float32
@@ -42,6 +39,7 @@ type scorer struct {
 	graph                      graph.Graph
 	codes, residuals, outliers core.Matrix
 	previous                   []float32
+	fixed                      int
 }
 
 func newScorer(grid core.Grid) *scorer {
@@ -63,25 +61,39 @@ func (s *scorer) forget() {
 
 // score returns the strength of each observation, valid until the next call.
 func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
-	s.describer.describe(frame, elapsed, s.norm)
-	fixed := len(s.previous) / speedBins
+	s.describer.describe(frame, elapsed, &s.norm.Places)
+	s.fixed = len(s.previous) / elements
 	s.graph.Reset()
-	s.graph.AddNodes(fixed + len(frame))
-	s.describer.lattice.AddTo(&s.graph, fixed, 0, 1, temporalWeight)
+	s.graph.AddNodes(s.fixed + len(frame))
+	s.describer.lattice.AddTo(&s.graph, s.fixed, 0, 1, temporalWeight)
 
-	s.residuals.Reset(s.graph.Len(), speedBins)
-	fresh := core.Matrix{Rows: len(frame), Cols: speedBins, Data: s.residuals.Data[len(s.previous):]}
+	s.residuals.Reset(s.graph.Len(), elements)
+	fresh := core.Matrix{Rows: len(frame), Cols: elements, Data: s.residuals.Data[len(s.previous):]}
 	copy(fresh.Data, s.describer.vectors.Data)
 	s.codes.Reset(len(frame), s.norm.Atoms.Rows)
 	s.lasso.Code(&s.codes, &fresh)
 
-	s.outliers.Reset(s.graph.Len(), speedBins)
+	s.outliers.Reset(s.graph.Len(), elements)
 	copy(s.outliers.Data, s.previous)
 	for range 2 { // the first step spreads outliers in time, the second in space
-		s.step.Take(&s.outliers, &s.residuals, &s.graph, fixed)
+		s.step.Take(&s.outliers, &s.residuals, &s.graph, s.fixed)
 	}
 	s.previous = append(s.previous[:0], s.outliers.Data[len(s.previous):]...)
-	return s.step.Scores[fixed:]
+	return s.step.Scores[s.fixed:]
+}
+
+// cause says which part of the i-th observation's descriptor the dictionary
+// explains least.
+func (s *scorer) cause(i int) Cause {
+	residual := s.residuals.Row(s.fixed + i)
+	speed, presence, heading := core.Norm(residual[:speedBins]), residual[presenceElement], residual[headingElement]
+	switch max(speed, presence, heading) {
+	case presence:
+		return UnusualPlace
+	case heading:
+		return WrongDirection
+	}
+	return TooFast
 }
 
 // hold returns a frame's level: that of its strongest block, or what is left of

@@ -34,14 +34,12 @@ type Box struct {
 	Height int `json:"height"`
 }
 
-// A Reason says what is unusual: Kind for programs, and Text for people.
+// A Reason says what is unusual: Kind for programs, and Text for people. The
+// kinds are the causes of package detect.
 type Reason struct {
 	Kind string `json:"kind"`
 	Text string `json:"text"`
 }
-
-// TooFast is the kind of reason for movement faster than is usual in its place.
-const TooFast = "too_fast"
 
 // Offline is the state of a camera that sends no frames. The other states are
 // those of package detect.

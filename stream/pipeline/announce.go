@@ -88,7 +88,7 @@ func (a *announcer) describe(c detect.Change, at time.Time) alert.Anomaly {
 	anomaly := alert.Anomaly{
 		Camera: a.camera, Clip: a.clip, EventID: a.open[c.Serial].EventID, StartedAt: a.open[c.Serial].StartedAt,
 		FirstFrame: c.FirstFrame, LastFrame: c.LastFrame, Score: c.Score,
-		Reason: alert.Reason{Kind: alert.TooFast, Text: fmt.Sprintf("%.1f× the usual speed here", c.SpeedRatio)},
+		Reason: reason(c.Event),
 	}
 	if c.Phase == detect.Started {
 		anomaly.EventID, anomaly.StartedAt = uuid.NewString(), at.Add(c.FirstTime-c.LastTime).UTC()
@@ -102,6 +102,17 @@ func (a *announcer) describe(c detect.Change, at time.Time) alert.Anomaly {
 		}
 	}
 	return anomaly
+}
+
+func reason(e detect.Event) alert.Reason {
+	text := fmt.Sprintf("%.1f× the usual speed here", e.SpeedRatio)
+	switch e.Cause {
+	case detect.WrongDirection:
+		text = "moving against the usual direction here"
+	case detect.UnusualPlace:
+		text = "movement where there is usually none"
+	}
+	return alert.Reason{Kind: string(e.Cause), Text: text}
 }
 
 // box returns the source's pixels that cover a rectangle of the grid's.

@@ -1,0 +1,35 @@
+package detect_test
+
+import (
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+// A program feeds its own frames to a detector. Here they are drawn, and a
+// cyclist rides in after 40 seconds.
+func Example() {
+	detector, err := detect.New(core.FitGrid(scene.Size, detect.WorkingPixels), detect.DefaultSettings())
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer detector.Close()
+
+	square := scene.New(1, 40*time.Second)
+	for now := time.Duration(0); now < 42*time.Second; now += detect.Interval {
+		result, err := detector.Process(detect.Frame{Pix: square.Draw(nil, now).Pix, Time: now})
+		if err != nil {
+			log.Panic(err)
+		}
+		for _, change := range result.Changes {
+			if change.Phase == detect.Started {
+				fmt.Println(change.Cause, "at", change.FirstTime.Truncate(time.Second))
+			}
+		}
+	}
+	// Output: too_fast at 40s
+}
