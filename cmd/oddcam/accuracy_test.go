@@ -38,6 +38,7 @@ func TestUCSDAsShipped(t *testing.T) {
 	succeed(t, "train", realVideo(t, "ped1/Train/Train001.mp4"), realVideo(t, "ped1/Train/Train004.mp4"), "--out", model)
 	p := succeed(t, "eval", realVideo(t, "ucsd-as-shipped"), "--model", model)
 	require.Contains(t, p.Stdout.String(), "over 400 frames of 2 clips")
+	require.Contains(t, p.Stderr.String(), "clips=34 first=test001")
 	require.Contains(t, p.Stdout.String(), "over 200 frames with masks")
 	require.Regexp(t, "(?s)080.tif is unreadable.*142.tif is unreadable", p.Stderr.String())
 }

@@ -3,6 +3,7 @@ package evaluate
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,6 +64,16 @@ func Open(dir string) (*Dataset, error) {
 		return nil, fmt.Errorf("%s: names none of the clips, such as %q", d.LabelsPath, clips[0].Name)
 	}
 	return d, nil
+}
+
+// strayLabels returns the labelled names that are those of no clip.
+func (d *Dataset) strayLabels() []string {
+	stray := maps.Clone(d.labels)
+	for _, clip := range d.Test {
+		delete(stray, strings.ToLower(clip.Name))
+		delete(stray, strings.ToLower(filepath.Base(clip.Path)))
+	}
+	return slices.Sorted(maps.Keys(stray))
 }
 
 // anomalies looks a clip up by its name, with or without its extension.

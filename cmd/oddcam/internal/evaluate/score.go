@@ -73,6 +73,9 @@ type scoring struct {
 // of a clip's warm-up are left out.
 func (d *Dataset) Score(ctx context.Context, config pipeline.Config, progress pipeline.Observer) (*Result, error) {
 	r, s := &Result{name: d.dir}, &scoring{cold: config.Model == nil}
+	if stray := d.strayLabels(); len(stray) > 0 {
+		config.Log.Warn("labels of clips that are not here", "file", d.LabelsPath, "clips", len(stray), "first", stray[0])
+	}
 	batches := [][]capture.Clip{d.Test}
 	if s.cold {
 		batches = slices.Collect(slices.Chunk(d.Test, 1)) // or each would learn from the last
