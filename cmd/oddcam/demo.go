@@ -24,7 +24,7 @@ const (
 	demoCamera  = "demo"
 	demoLesson  = 40 * time.Second
 	demoRide    = 3 * time.Second
-	demoShowing = demoRide + scene.RideTime + 4*time.Second
+	demoShowing = demoRide + scene.RideTime + 5*time.Second
 )
 
 func demoCommand() *cobra.Command {

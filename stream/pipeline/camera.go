@@ -129,8 +129,6 @@ func (w *watcher) take(a *arrival) error {
 	if err := w.feed(&a.Frame, a.at); err != nil {
 		return err
 	}
-	w.Model = nil // the detector has its own copy
-
 	// OpenCV may garble a stream without a word, as when its height alone falls.
 	// So a strange view is believed only on a new connection.
 	if !w.result.Unfamiliar {

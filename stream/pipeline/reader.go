@@ -94,6 +94,7 @@ func (r *reader) play(ctx context.Context, clips []capture.Clip) error {
 func (r *reader) read(ctx context.Context, source capture.Source, clip string, pace func(*capture.Frame) error) error {
 	r.stream++
 	var damage string // a skipped frame's damage shows in the next picture
+	var reported string
 	for f, err := range r.decoder.Frames(ctx, source, r.options) {
 		if err == nil {
 			err = pace(f)
@@ -102,7 +103,10 @@ func (r *reader) read(ctx context.Context, source capture.Source, clip string, p
 			return err
 		}
 		if f.Unreadable {
-			r.log.Warn("damaged frame", "clip", clip, "frame", f.Number, "cause", f.Damage)
+			if f.Damage != reported {
+				r.log.Warn("damaged frame", "clip", clip, "frame", f.Number, "cause", f.Damage)
+			}
+			reported = f.Damage
 			continue
 		}
 		if damage = cmp.Or(damage, f.Damage); len(f.Pix) > 0 {

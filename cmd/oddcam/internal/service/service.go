@@ -66,6 +66,9 @@ func Open(ctx context.Context, settings config.Service, stored func(alert.Messag
 	s.outbox, err = bus.OpenOutbox(ctx, bus.OutboxOptions{
 		Dir: s.state.outbox(), Remote: settings.NATS, Listen: settings.NATSListen, Stored: stored, Log: log,
 	})
+	if err != nil && settings.NATS.URL == "" {
+		return nil, fmt.Errorf("%w (see --nats and --nats-listen)", err)
+	}
 	return s, err
 }
 
