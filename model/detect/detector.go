@@ -221,7 +221,11 @@ func (d *Detector) Refit(ctx context.Context) error {
 
 // Recognises reports whether a picture shows the view that was learned.
 func (d *Detector) Recognises(pix []uint8) bool {
-	return len(pix) == d.grid.Cells()*blockPixels && d.health.recognises(pix)
+	if len(pix) != d.grid.Cells()*blockPixels {
+		return false
+	}
+	d.health.view.look(pix)
+	return d.health.view.match >= sameMatch
 }
 
 // Close stops any refit that is running.

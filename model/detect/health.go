@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -35,16 +34,6 @@ const (
 	frozenAfter, identicalFrozenAfter = 5 * time.Second, 5 * time.Minute
 	// repeatsFor is how long repeats are taken for a padded frame rate.
 	repeatsFor = 600 * time.Millisecond
-
-	// A picture is covered when its detail is below both of these: in grey
-	// levels between adjacent blocks, and as a share of the view's.
-	coveredDetail, coveredShare = 2, 0.15
-	// sameView is the least correlation between a picture's edges and the view's.
-	sameView = 0.4
-	// The view is a mean over about viewFrames usable pictures. It is relied on
-	// after settledFrames, and only if it has coveredDetail itself: on a bare
-	// floor, all the edges there are belong to whoever crosses it.
-	viewFrames, settledFrames = 100, 30
 )
 
 // A verdict says what to do with a frame.
@@ -81,13 +70,9 @@ type health struct {
 	// fault is the state to report, if any.
 	fault State
 
-	// edges holds the steps in brightness from each block to the next, across
-	// and down, and view is their running mean. They outlast a change of light.
-	edges, view []float32
-	viewed      int // frames, up to viewFrames
-	previous    []uint8
-	black       []uint8
-	sums        []int32
+	view     view
+	previous []uint8
+	sums     []int32
 
 	blank, foreign, stopped, identical, clean spell
 	damaged                                   bool
@@ -96,9 +81,8 @@ type health struct {
 func newHealth(grid core.Grid, ignored []bool) *health {
 	pixels := grid.Cells() * blockPixels
 	return &health{
-		grid: grid, ignored: ignored,
-		edges: make([]float32, 2*grid.Cells()), view: make([]float32, 2*grid.Cells()),
-		previous: make([]uint8, pixels), black: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
+		grid: grid, ignored: ignored, view: newView(grid),
+		previous: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
 	}
 }
 
@@ -118,10 +102,8 @@ func (h *health) check(f Frame, busy bool) verdict {
 		return unusable
 	}
 
-	h.measureEdges(f.Pix)
-	detail, usual := meanSize(h.edges), meanSize(h.view)
-	known := h.viewed >= settledFrames && usual >= coveredDetail
-	if blank := h.blank.lasted(known && detail < min(coveredDetail, coveredShare*usual), f.Time); blank >= 0 {
+	h.view.look(f.Pix)
+	if blank := h.blank.lasted(h.view.hidden(), f.Time); blank >= 0 {
 		if blank >= coveredAfter {
 			h.fault = Covered
 		}
@@ -140,39 +122,19 @@ func (h *health) check(f Frame, busy bool) verdict {
 	case stopped >= 0:
 		return repeated
 	}
-	return h.checkView(f.Time, known)
+	return h.checkView(f.Time)
 }
 
-func (h *health) checkView(now time.Duration, known bool) verdict {
-	switch foreign := h.foreign.lasted(known && correlation(h.edges, h.view) < sameView, now); {
+func (h *health) checkView(now time.Duration) verdict {
+	switch foreign := h.foreign.lasted(h.view.reliable() && !h.view.present(), now); {
 	case foreign >= movedAfter:
-		h.fault, h.viewed = Moved, 0
+		h.fault, h.view.Frames = Moved, 0
 		return relocated
 	case foreign >= 0:
 		return unusable
 	}
-	h.viewed = min(h.viewed+1, viewFrames)
-	rate := 1 / float32(h.viewed)
-	for i, edge := range h.edges {
-		h.view[i] += rate * (edge + negligible - h.view[i])
-	}
+	h.view.learn()
 	return usable
-}
-
-func (h *health) recognises(pix []uint8) bool {
-	h.measureEdges(pix)
-	return correlation(h.edges, h.view) >= sameView
-}
-
-func (h *health) measureEdges(pix []uint8) {
-	h.grid.CompareBlocks(h.sums, pix, h.black)
-	cols, across, down := h.grid.Cols, h.edges[:len(h.sums)], h.edges[len(h.sums):]
-	for start := 0; start+cols < len(h.sums); start += cols {
-		for cell := start; cell < start+cols-1; cell++ {
-			across[cell] = float32(h.sums[cell+1]-h.sums[cell]) / blockPixels
-			down[cell] = float32(h.sums[cell+cols]-h.sums[cell]) / blockPixels
-		}
-	}
 }
 
 // stillChange is the sum of absolute differences below which a block has changed
@@ -190,16 +152,4 @@ func (h *health) largestChange(pix []uint8) int32 {
 		}
 	}
 	return slices.Max(h.sums)
-}
-
-func meanSize(values []float32) float32 {
-	var sum float64
-	for _, x := range values {
-		sum += math.Abs(float64(x))
-	}
-	return float32(sum) / float32(len(values))
-}
-
-func correlation(a, b []float32) float32 {
-	return core.Dot(a, b) / (core.Norm(a)*core.Norm(b) + 1e-9)
 }

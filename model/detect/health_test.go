@@ -108,6 +108,19 @@ func TestABareFloorIsNeitherMovedNorCovered(t *testing.T) {
 	require.Len(t, s.started(), 1)
 }
 
+func TestPeopleCloseUpAreNoNewView(t *testing.T) {
+	crowd := perPixel(func(x, y int, v float64, since time.Duration) float64 {
+		if x += int(since / Interval); (x/24+y/48)%3 == 0 {
+			return float64(255 * ((x/8 + y/8) % 2))
+		}
+		return v
+	})
+	for _, s := range []*showing{cold(t, DefaultSettings()), warm(t, DefaultSettings())} {
+		s.play(nobody(), 15*second, crowd)
+		require.NotContains(t, s.states, Moved)
+	}
+}
+
 func TestDamageSuspendsDetection(t *testing.T) {
 	s, sc := warm(t, DefaultSettings()), scene.New(2, 0)
 	r, err := s.Process(Frame{Pix: sc.Draw(nil, 0).Pix, Damaged: true})

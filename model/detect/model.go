@@ -22,7 +22,7 @@ type storedModel struct {
 	Settings Settings
 	Interval time.Duration
 
-	View    []float32
+	View    outline
 	Tracker rpca.State
 	// Norm is nil if the detector was still learning.
 	Norm *norm
@@ -57,7 +57,7 @@ func (d *Detector) Model() *Model {
 	}
 	return &Model{storedModel{
 		Grid: d.grid, Settings: d.settings.clone(), Interval: Interval,
-		View: slices.Clone(d.health.view), Tracker: d.foreground.tracker.State(), Norm: d.scorer.norm,
+		View: d.health.view.clone(), Tracker: d.foreground.tracker.State(), Norm: d.scorer.norm,
 		Takes: takes, Seen: sample.seen, Watched: d.learner.watched,
 	}}
 }
@@ -73,8 +73,7 @@ func Resume(m *Model, settings Settings) (*Detector, error) {
 		return nil, err
 	}
 	d.foreground.started = s.Watched > 0
-	copy(d.health.view, s.View)
-	d.health.viewed = int(min(max(s.Watched/Interval, 0), viewFrames))
+	d.health.view.outline = s.View.clone()
 	d.learner.sample.restore(s.Takes, s.Seen)
 	d.learner.watched = s.Watched
 	if s.Norm != nil {
@@ -92,7 +91,8 @@ func (s *storedModel) validate() error {
 	}
 	cells := s.Grid.Cells()
 	switch {
-	case len(s.View) != 2*cells || !core.Finite(s.View) || len(s.Tracker.Basis) != trackerRank*cells*blockPixels:
+	case len(s.View.Edges) != 2*cells || !core.Finite(s.View.Edges) || s.View.Frames < 0 ||
+		len(s.Tracker.Basis) != trackerRank*cells*blockPixels:
 		return errors.New("the background does not fit the grid")
 	case s.Norm != nil && !s.Norm.valid(cells):
 		return errors.New("the dictionary is out of range")

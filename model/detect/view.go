@@ -1,0 +1,106 @@
+package detect
+
+import (
+	"math"
+	"slices"
+
+	"github.com/oddcam/oddcam/core"
+)
+
+const (
+	// A view is a mean over about viewFrames pictures, and means something after
+	// settledFrames.
+	viewFrames, settledFrames = 100, 30
+	// leastDetail is in grey levels between adjacent blocks. A view with less is
+	// a bare floor, whose only edges belong to whoever crosses it. A picture with
+	// less, and with under hiddenShare of the view's, is covered.
+	leastDetail, hiddenShare = 2, 0.15
+	// Pictures that usually correlate with their view by less than steadyMatch
+	// are mostly of people, and cannot show that the camera has moved.
+	steadyMatch = 0.55
+	// The view is in a picture that correlates with it by sameMatch, in whatever
+	// light, or that keeps sameShare of its edges, behind whatever crowd.
+	sameMatch, sameShare = 0.4, 0.25
+)
+
+// An outline is what a view has learned.
+type outline struct {
+	// Edges holds the mean step in brightness from each block to the next, across
+	// and then down. Their pattern outlasts a change of light.
+	Edges []float32
+	// Match is the pictures' mean correlation with them.
+	Match float32
+	// Frames counts the pictures, up to viewFrames.
+	Frames int
+}
+
+// A view recognises what the camera usually sees.
+type view struct {
+	outline
+	grid core.Grid
+
+	// These are of the latest picture.
+	edges        []float32
+	match, share float32
+
+	black []uint8
+	sums  []int32
+}
+
+func newView(grid core.Grid) view {
+	return view{
+		outline: outline{Edges: make([]float32, 2*grid.Cells())}, grid: grid, edges: make([]float32, 2*grid.Cells()),
+		black: make([]uint8, grid.Cells()*blockPixels), sums: make([]int32, grid.Cells()),
+	}
+}
+
+// look compares a picture with the view.
+func (v *view) look(pix []uint8) {
+	v.grid.CompareBlocks(v.sums, pix, v.black)
+	cols, across, down := v.grid.Cols, v.edges[:len(v.sums)], v.edges[len(v.sums):]
+	for start := 0; start+cols < len(v.sums); start += cols {
+		for cell := start; cell < start+cols-1; cell++ {
+			across[cell] = float32(v.sums[cell+1]-v.sums[cell]) / blockPixels
+			down[cell] = float32(v.sums[cell+cols]-v.sums[cell]) / blockPixels
+		}
+	}
+	overlap, usual := core.Dot(v.edges, v.Edges), core.Norm(v.Edges)+negligible
+	v.match, v.share = overlap/(usual*core.Norm(v.edges)+negligible), overlap/(usual*usual)
+}
+
+// learn adds the latest picture to the view.
+func (v *view) learn() {
+	v.Frames = min(v.Frames+1, viewFrames)
+	rate := 1 / float32(v.Frames)
+	v.Match += rate * (v.match - v.Match)
+	for i, edge := range v.edges {
+		v.Edges[i] += rate * (edge + negligible - v.Edges[i])
+	}
+}
+
+func (v *view) detailed() bool { return v.Frames >= settledFrames && meanSize(v.Edges) >= leastDetail }
+
+// reliable reports whether the view's absence would mean anything.
+func (v *view) reliable() bool { return v.Match >= steadyMatch && v.detailed() }
+
+// present reports whether the latest picture shows the view.
+func (v *view) present() bool { return v.match >= sameMatch || v.share >= sameShare }
+
+// hidden reports whether the latest picture shows next to nothing.
+func (v *view) hidden() bool {
+	detail := meanSize(v.edges)
+	return detail < leastDetail && detail < hiddenShare*meanSize(v.Edges) && v.detailed()
+}
+
+func (o outline) clone() outline {
+	o.Edges = slices.Clone(o.Edges)
+	return o
+}
+
+func meanSize(values []float32) float32 {
+	var sum float64
+	for _, x := range values {
+		sum += math.Abs(float64(x))
+	}
+	return float32(sum) / float32(len(values))
+}
