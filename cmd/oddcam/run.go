@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -77,6 +78,11 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		}
 	}
 
+	// The heap is a few large arrays, so collecting early costs little, and the
+	// default would double each camera's memory.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 	// The cameras go on if nobody reads what is printed.
 	signal.Ignore(syscall.SIGPIPE)
 	s, err := service.Open(ctx, c.Service, func(m alert.Message) { _ = r.out.message(m) }, logger)

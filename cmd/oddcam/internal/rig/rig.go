@@ -74,6 +74,7 @@ func Start(t *testing.T, role string, args ...string) *Process {
 	p := &Process{exited: make(chan struct{})}
 	command := exec.Command(os.Args[0], args...)
 	command.Env = append(os.Environ(), RoleVariable+"="+role, "TMPDIR="+t.TempDir())
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // should the tests be killed
 	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
 	require.NoError(t, command.Start())
 	p.Process = command.Process
