@@ -74,7 +74,11 @@ func (d *describer) describe(frame []observation, elapsed time.Duration, p *plac
 		position := min(max(p.excess(o)/p.Spread*binsPerSpread+1, 0), speedBins-1)
 		bin := min(int(position), speedBins-2)
 		high := (position - float32(bin)) * o.weight()
-		d.own = append(d.own, binned{bin, o.weight() - high, high, presenceGain * o.weight() * p.Presence[o.Cell], headingGain * o.weight() * p.oddHeading(o)})
+		d.own = append(d.own, binned{
+			bin: bin, low: o.weight() - high, high: high,
+			presence: presenceGain * o.weight() * p.Presence[o.Cell],
+			heading:  headingGain * o.weight() * p.oddHeading(o),
+		})
 	}
 	d.lattice.Advance(d.blocks)
 

@@ -64,6 +64,8 @@ type Detector struct {
 	scorer     *scorer
 	learner    *learner
 	events     *events
+	// former is the model of an earlier view, if there was one.
+	former *Model
 
 	// analysed is the time of the last frame that was, if flowing.
 	analysed time.Duration
@@ -102,7 +104,8 @@ func checkGrid(g core.Grid) error {
 func (d *Detector) Grid() core.Grid { return d.grid }
 
 // Process analyses the next frame. The result is valid until the next call on
-// the detector. Once warm it allocates nothing, except to start a refit.
+// the detector. Once warm it allocates nothing, except to start a refit or to
+// change its view.
 func (d *Detector) Process(f Frame) (*Result, error) {
 	if size := d.grid.Size(); len(f.Pix) != size.X*size.Y {
 		return nil, fmt.Errorf("a frame has %d pixels, not %d×%d", len(f.Pix), size.X, size.Y)
@@ -116,7 +119,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	case unusable:
 		d.interrupt()
 	case relocated:
-		d.relearn()
+		err = d.changeView(f.Pix)
 	}
 	d.events.expire(f.Time)
 	d.result.State, d.result.Unfamiliar, d.result.Changes = d.state(), d.health.foreign.holding, d.events.changes
@@ -192,11 +195,25 @@ func (d *Detector) interrupt() {
 	d.result.Score, d.result.Blocks = 0, d.result.Blocks[:0]
 }
 
-// relearn forgets a view that the camera no longer has.
-func (d *Detector) relearn() {
+// changeView leaves a view that the camera no longer has. It may only be hidden,
+// by a parked lorry or for the night, so what was learned of it is put by.
+func (d *Detector) changeView(pix []uint8) error {
 	d.interrupt()
 	d.learner.stop()
+	leaving := d.Model()
 	d.learner, d.scorer.norm, d.foreground.started = newLearner(d.grid, d.settings), nil, false
+
+	if former := d.former; former != nil {
+		if d.health.view.outline = former.stored.View.clone(); d.Recognises(pix) {
+			d.former = leaving
+			return d.restore(former)
+		}
+	}
+	if d.former == nil || leaving.Footage() > d.former.Footage() {
+		d.former = leaving
+	}
+	d.health.view.Frames = 0
+	return nil
 }
 
 // Break tells the detector that its stream has ended or been lost, and returns

@@ -18,7 +18,8 @@ const (
 	Covered State = "covered"
 	// Frozen: the same picture keeps coming.
 	Frozen State = "frozen"
-	// Moved: the picture is of another view. The detector learns it afresh.
+	// Moved: the picture is of another view. The detector learns it afresh,
+	// unless it is the one that it left before.
 	Moved State = "moved"
 	// Corrupt: the decoder has lately complained.
 	Corrupt State = "corrupt"
@@ -128,7 +129,7 @@ func (h *health) check(f Frame, busy bool) verdict {
 func (h *health) checkView(now time.Duration) verdict {
 	switch foreign := h.foreign.lasted(h.view.reliable() && !h.view.present(), now); {
 	case foreign >= movedAfter:
-		h.fault, h.view.Frames = Moved, 0
+		h.fault = Moved
 		return relocated
 	case foreign >= 0:
 		return unusable

@@ -86,6 +86,15 @@ func TestAFaultyCameraIsAStateAndNoAnomaly(t *testing.T) {
 	}
 }
 
+func TestAViewThatComesBackNeedsNoWarmUp(t *testing.T) {
+	long(t)
+	s, sc := warm(t, DefaultSettings()), scene.New(2, 57*second)
+	s.play(sc, 45*second, shifted(func(time.Duration) (dx, dy float32) { return 57, 35 }))
+	s.play(sc, 15*second, nil)
+	require.Equal(t, []State{Moved, Learning, Watching, Moved, Watching}, s.states[1:])
+	require.Len(t, s.started(), 1)
+}
+
 // An encoder repeats a still picture exactly, from one key frame to the next.
 func TestAStillSceneIsNotFrozen(t *testing.T) {
 	long(t)

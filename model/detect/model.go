@@ -64,13 +64,21 @@ func (d *Detector) Model() *Model {
 
 // Resume returns a detector that starts from a model, and goes on learning.
 func Resume(m *Model, settings Settings) (*Detector, error) {
-	s := &m.stored
-	d, err := New(s.Grid, settings)
+	d, err := New(m.Grid(), settings)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.foreground.tracker.Restore(s.Tracker); err != nil {
+	if err := d.restore(m); err != nil {
 		return nil, err
+	}
+	return d, nil
+}
+
+// restore gives a model's knowledge to a detector that has none.
+func (d *Detector) restore(m *Model) error {
+	s := &m.stored
+	if err := d.foreground.tracker.Restore(s.Tracker); err != nil {
+		return err
 	}
 	d.foreground.started = s.Watched > 0
 	d.health.view.outline = s.View.clone()
@@ -80,7 +88,7 @@ func Resume(m *Model, settings Settings) (*Detector, error) {
 		d.scorer.adopt(s.Norm)
 		d.learner.schedule()
 	}
-	return d, nil
+	return nil
 }
 
 // validate makes sure that nothing in a decoded model can lead a detector out

@@ -55,7 +55,10 @@ type motion struct {
 }
 
 func newMotion(grid core.Grid) *motion {
-	m := &motion{grid: grid, blank: core.NewPlane(grid), steps: make([]image.Point, grid.Cells()), paces: make([]float32, grid.Cells())}
+	m := &motion{
+		grid: grid, blank: core.NewPlane(grid),
+		steps: make([]image.Point, grid.Cells()), paces: make([]float32, grid.Cells()),
+	}
 	for i := range m.planes {
 		m.planes[i] = core.NewPlane(grid)
 	}

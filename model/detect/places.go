@@ -154,6 +154,7 @@ func oddHeadings(grid core.Grid, takes []*take) []float32 {
 	return traffic.Data
 }
 
+// oddness rises from 0 to 1 as seen falls from low to high times below expected.
 func oddness(seen, expected, prior, low, high float32) float32 {
 	rarity := math.Log(float64((expected+prior)/(seen+prior)/low)) / math.Log(float64(high/low))
 	return float32(min(max(rarity, 0), 1))
