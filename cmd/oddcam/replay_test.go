@@ -113,6 +113,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	writeFile(t, in("cut.model"), readFile(t, sceneModel)[:5000])
 	writeFile(t, in("unlabelled/Test/a.avi"), "")
 	rig.FFmpeg(t, "-i", rideClip, "-t", "1", "-vf", "transpose", in("portrait.mp4"))
+	rig.FFmpeg(t, "-f", "lavfi", "-i", "color", "-t", "1", in("still.mp4"))
 	rig.FFmpeg(t, "-f", "lavfi", "-i", "color=s=8200x4400", "-frames:v", "1", "-c:v", "mjpeg", in("wide.avi"))
 
 	for _, c := range []struct{ args, file, cause string }{
@@ -121,7 +122,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{"replay %s", "text.mp4", "not a video"},
 		{"replay %s", "notes.txt", "not a video"},
 		{"train %s --out " + in("m"), "empty", "no videos or frames"},
-		{"train %s --out " + in("m"), "portrait.mp4", "too little moves"},
+		{"train %s --out " + in("m"), "still.mp4", "too little moves"},
 		{"train %[1]s --out %[1]s", "portrait.mp4", "would be overwritten"},
 		{"replay %s", "huge", "1.tif: a frame of 40000×40000 is over the limit"},
 		{"replay %s", "wide.avi", "8200×4400 is over the limit"},

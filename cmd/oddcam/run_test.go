@@ -149,7 +149,7 @@ func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
 		rig.Await(t, "a new connection", func() bool { return camera.Plays.Load() > plays })
 		time.Sleep(3 * time.Second) // for frames to flow
 	}
-	require.Contains(t, p.Stderr.String(), "the resolution changed")
+	require.Equal(t, 2, strings.Count(p.Stderr.String(), "the resolution changed"))
 	require.Empty(t, p.messages().of(alert.AnomalyStarted))
 	camera.Film.Store(ride)
 	p.awaitMessage(alert.AnomalyStarted)

@@ -71,7 +71,7 @@ type child struct {
 }
 
 func (c *child) open(source Source, fps float64) (reader, error) {
-	c.log.drain()
+	c.log.reset()
 	if isDir(source.location) {
 		return openFolder(source.location, fps, c.log)
 	}

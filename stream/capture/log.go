@@ -14,6 +14,10 @@ import (
 type libraryLog struct {
 	fd     int
 	buffer [1 << 16]byte
+	// size is the last that the H.264 decoder has announced, if it is verbose,
+	// and resized says that it has announced another before.
+	size    string
+	resized bool
 }
 
 // divertOutput points standard output and error at a log, and returns what was
@@ -39,6 +43,11 @@ var complaintLine = regexp.MustCompile(`(?m)^(?:\[([^ \]]+) @ 0x[0-9a-f]+\]|Open
 // it is from, if any.
 type complaint struct{ from, text string }
 
+var (
+	levelTag = regexp.MustCompile(`\[(panic|fatal|error|warning|info|verbose)\] `)
+	newSize  = regexp.MustCompile(`Reinit context to (\d+x\d+)`)
+)
+
 // drain returns the complaints since the last call.
 func (l *libraryLog) drain() []complaint {
 	n, _ := unix.Read(l.fd, l.buffer[:]) // an empty pipe is an error
@@ -47,7 +56,18 @@ func (l *libraryLog) drain() []complaint {
 	}
 	var complaints []complaint
 	for _, line := range complaintLine.FindAllStringSubmatch(string(l.buffer[:n]), -1) {
-		complaints = append(complaints, complaint{line[1], strings.TrimSpace(line[2])})
+		if size := newSize.FindStringSubmatch(line[2]); size != nil {
+			l.resized, l.size = l.resized || (l.size != "" && l.size != size[1]), size[1]
+		}
+		if level := levelTag.FindStringSubmatch(line[2]); level == nil || level[1] == "error" {
+			complaints = append(complaints, complaint{line[1], strings.TrimSpace(levelTag.ReplaceAllString(line[2], ""))})
+		}
 	}
 	return complaints
+}
+
+// reset discards what was said of earlier sources.
+func (l *libraryLog) reset() {
+	l.drain()
+	l.size, l.resized = "", false
 }

@@ -42,6 +42,9 @@ func openVideo(source Source, fps float64, log *libraryLog) (*video, error) {
 	log.drain() // joining a stream between key frames always draws complaints
 
 	v := &video{capture: capture, picture: gocv.NewMat(), log: log, live: source.IsLive()}
+	if v.live {
+		logVerbosely()
+	}
 	codec := capture.CodecString()
 	v.clock = newClock(fps, capture.Get(gocv.VideoCaptureFPS), v.live)
 	// Devices and MJPEG streams have no time stamps, whatever they claim.
@@ -94,7 +97,7 @@ func (v *video) next(f *Frame) (*gocv.Mat, error) {
 	complaints := v.log.drain()
 	// After a change of resolution OpenCV repeats or garbles every frame.
 	grown := slices.ContainsFunc(complaints, func(c complaint) bool { return c.from == "swscaler" })
-	if grown || (ok && v.shrunk()) {
+	if grown || v.log.resized || (ok && v.shrunk()) {
 		v.spoilt = cmp.Or(v.spoilt, damage(fmt.Sprintf("the resolution changed at frame %d", v.read+1)))
 	}
 	if v.spoilt != "" && (v.live || !ok) {

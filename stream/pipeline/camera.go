@@ -129,7 +129,7 @@ func (w *watcher) take(a *arrival) error {
 	if err := w.feed(&a.Frame, a.at); err != nil {
 		return err
 	}
-	// OpenCV may garble a stream without a word, as when its height alone falls.
+	// OpenCV may garble a stream without a word, as when H.265's height falls.
 	// So a strange view is believed only on a new connection.
 	if !w.result.Unfamiliar {
 		w.familiar = a.stream
