@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -86,6 +87,7 @@ func (c *child) decode(source Source, o Options) error {
 	defer r.close()
 
 	var pace pacer
+	var unshown string // damage to skipped frames, which shows in the next picture
 	for number := 1; ; number++ {
 		f := Frame{Number: number}
 		picture, err := r.next(&f)
@@ -95,7 +97,11 @@ func (c *child) decode(source Source, o Options) error {
 			return err
 		}
 		var pix []uint8
-		if f.Unreadable = picture == nil; !f.Unreadable && pace.due(f.Time) {
+		if f.Unreadable = picture == nil; !f.Unreadable {
+			unshown = cmp.Or(unshown, f.Damage)
+		}
+		if !f.Unreadable && pace.due(f.Time) {
+			f.Damage, unshown = unshown, ""
 			f.Size = image.Pt(picture.Cols(), picture.Rows())
 			if o.Grid == (core.Grid{}) {
 				o.Grid = core.FitGrid(f.Size, detect.WorkingPixels)

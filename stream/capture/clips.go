@@ -1,15 +1,15 @@
 package capture
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/maruel/natural"
+
+	"github.com/oddcam/oddcam/stream/internal/fileerr"
 )
 
 var (
@@ -55,7 +55,7 @@ func clipsAt(path string) ([]Clip, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, plainPathError(path, err)
+		return nil, fileerr.At(path, err)
 	}
 	if !info.IsDir() {
 		return []Clip{videoClip(path)}, nil
@@ -100,7 +100,7 @@ func ListImages(dir string) ([]string, error) {
 func list(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, plainPathError(dir, err)
+		return nil, fileerr.At(dir, err)
 	}
 	var paths []string
 	for _, entry := range entries {
@@ -128,12 +128,4 @@ func hasExtension(path string, extensions []string) bool {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// plainPathError leaves out the name of the system call.
-func plainPathError(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", path, err)
 }

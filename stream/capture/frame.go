@@ -26,7 +26,8 @@ type Frame struct {
 	Grid core.Grid
 	Pix  []uint8
 
-	// Damage is what the decoder found wrong with this frame, if anything.
+	// Damage is what the decoder found wrong with this frame, if anything. A
+	// picture also carries that of the frames skipped before it.
 	Damage string
 	// Unreadable says that the damage left no picture at all.
 	Unreadable bool

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"fmt"
 	"image"
 	_ "image/jpeg" // Each of these registers a format.
 	_ "image/png"
@@ -11,17 +10,19 @@ import (
 	_ "golang.org/x/image/bmp" // So does each of these.
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
+
+	"github.com/oddcam/oddcam/stream/internal/fileerr"
 )
 
 // ReadImage decodes one image file, such as a mask, at its own size.
 func ReadImage(path string) (image.Image, error) {
 	header, _ := readHeader(path) // decoding reports a bad one
 	if err := checkSize(header.Width, header.Height); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fileerr.At(path, err)
 	}
 	picture, err := decodeFile(path, image.Decode)
 	if err != nil {
-		return nil, plainPathError(path, err)
+		return nil, fileerr.At(path, err)
 	}
 	return picture, nil
 }

@@ -33,9 +33,9 @@ func newAnnouncer(c Config) announcer {
 	return announcer{camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]alert.Anomaly{}}
 }
 
-func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, damage string) error {
+func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result) error {
 	a.source, a.grid = f.Size, f.Grid
-	if err := a.announceState(string(r.State), f.Number, damage, at); err != nil {
+	if err := a.announceState(string(r.State), f.Number, f.Damage, at); err != nil {
 		return err
 	}
 	if err := a.announceChanges(r.Changes, at); err != nil {

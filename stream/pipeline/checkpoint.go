@@ -19,9 +19,8 @@ type checkpoint struct {
 	path string
 	log  *slog.Logger
 
-	saved    time.Time
-	watching bool          // whether the detector was, when it was saved
-	saving   chan struct{} // closed when the latest save is over
+	saved  time.Time
+	saving chan struct{} // closed when the latest save is over
 }
 
 // load returns the stored model, or nil.
@@ -54,7 +53,7 @@ func (c *checkpoint) setAside(cause error) {
 
 // keep saves in the background: once the warm-up is over, and then periodically.
 func (c *checkpoint) keep(d *detect.Detector, watching bool, now time.Time) {
-	if c.path == "" || !watching || (c.watching && now.Sub(c.saved) < checkpointPeriod) {
+	if c.path == "" || !watching || now.Sub(c.saved) < checkpointPeriod {
 		return
 	}
 	if c.saving != nil {
@@ -65,7 +64,7 @@ func (c *checkpoint) keep(d *detect.Detector, watching bool, now time.Time) {
 		}
 	}
 	model, done := d.Model(), make(chan struct{})
-	c.saved, c.watching, c.saving = now, true, done
+	c.saved, c.saving = now, done
 	go func() {
 		defer close(done)
 		c.save(model)

@@ -43,9 +43,7 @@ type pipeline struct {
 	announcer
 	// detector is nil until the first picture has shown the scene's shape.
 	detector *detect.Detector
-	// damage is what the decoder has found since the last picture.
-	damage string
-	result *detect.Result
+	result   *detect.Result
 }
 
 func newPipeline(c Config) (*pipeline, error) {
@@ -72,10 +70,6 @@ func (p *pipeline) captureOptions() capture.Options {
 // feed analyses a frame that was seen at the given time. One with no picture
 // leaves p.result as it was.
 func (p *pipeline) feed(f *capture.Frame, at time.Time) error {
-	// A missing picture leaves a gap, but does not spoil the next one.
-	if !f.Unreadable {
-		p.damage = cmp.Or(p.damage, f.Damage)
-	}
 	if len(f.Pix) == 0 {
 		return nil
 	}
@@ -84,13 +78,12 @@ func (p *pipeline) feed(f *capture.Frame, at time.Time) error {
 			return err
 		}
 	}
-	result, err := p.detector.Process(detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: p.damage != ""})
+	result, err := p.detector.Process(detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: f.Damage != ""})
 	if err != nil {
 		return err
 	}
-	damage := p.damage
-	p.result, p.damage = result, ""
-	return p.announce(f, at, result, damage)
+	p.result = result
+	return p.announce(f, at, result)
 }
 
 func (p *pipeline) start(f *capture.Frame) (err error) {
@@ -117,7 +110,7 @@ func sameShape(a, b core.Grid) bool {
 
 // interrupt ends the open events, since the next frame will not follow on.
 func (p *pipeline) interrupt(at time.Time) error {
-	p.result, p.damage = new(detect.Result), ""
+	p.result = new(detect.Result)
 	if p.detector == nil {
 		return nil
 	}

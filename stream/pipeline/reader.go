@@ -93,7 +93,6 @@ func (r *reader) play(ctx context.Context, clips []capture.Clip) error {
 // read queues the pictures of one stream. It calls pace before every frame.
 func (r *reader) read(ctx context.Context, source capture.Source, clip string, pace func(*capture.Frame) error) error {
 	r.stream++
-	var damage string // a skipped frame's damage shows in the next picture
 	var reported string
 	for f, err := range r.decoder.Frames(ctx, source, r.options) {
 		if err == nil {
@@ -109,8 +108,8 @@ func (r *reader) read(ctx context.Context, source capture.Source, clip string, p
 			reported = f.Damage
 			continue
 		}
-		if damage = cmp.Or(damage, f.Damage); len(f.Pix) > 0 {
-			r.options.Grid, f.Damage, damage = f.Grid, damage, ""
+		if len(f.Pix) > 0 {
+			r.options.Grid = f.Grid
 			r.queue.put(arrival{Frame: *f, at: time.Now(), clip: clip, stream: r.stream})
 		}
 	}
