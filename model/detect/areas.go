@@ -1,25 +1,33 @@
 package detect
 
 import (
+	"cmp"
 	"fmt"
+	"image"
+	"iter"
 	"math"
 
 	"github.com/oddcam/oddcam/core"
 )
 
-// MaxZones is the number of zones that a camera can have.
-const MaxZones = 64
+const (
+	// MaxZones is the number of zones that a camera can have, and of ignored parts.
+	MaxZones = 64
+
+	maxCorners, maxZoneName = 100, 100
+)
 
 // A Polygon lists corners as x and y, in fractions of the picture from its top
 // left. So it holds at any resolution.
 type Polygon [][2]float64
 
-// A Zone is a named part of the picture with a sensitivity of its own. Where
-// zones overlap, the most sensitive one counts.
+// A Zone is a named part of the picture. Where zones overlap, the most sensitive
+// one counts.
 type Zone struct {
-	Name        string
-	Polygon     Polygon
-	Sensitivity float64
+	Name    string  `json:"name"`
+	Polygon Polygon `json:"polygon"`
+	// Sensitivity, if not nil, takes the place of the camera's.
+	Sensitivity *float64 `json:"sensitivity,omitempty"`
 }
 
 // A ZoneSet has bit i set for the i-th zone of the settings.
@@ -30,8 +38,8 @@ func (s ZoneSet) Has(i int) bool { return s&(1<<i) != 0 }
 
 // Validate reports why p is not a polygon within the picture.
 func (p Polygon) Validate() error {
-	if len(p) < 3 {
-		return fmt.Errorf("a polygon needs 3 corners, not %d", len(p))
+	if len(p) < 3 || len(p) > maxCorners {
+		return fmt.Errorf("a polygon needs 3 to %d corners, not %d", maxCorners, len(p))
 	}
 	for _, c := range p {
 		if !(min(c[0], c[1]) >= 0 && max(c[0], c[1]) <= 1) {
@@ -65,6 +73,27 @@ func (p Polygon) touches(grid core.Grid, cell int) bool {
 	return false
 }
 
+// bounds returns the pixels of a grid that enclose p.
+func (p Polygon) bounds(grid core.Grid) (r image.Rectangle) {
+	for _, c := range p {
+		x, y := int(c[0]*float64(grid.Size().X)), int(c[1]*float64(grid.Size().Y))
+		r = r.Union(image.Rect(x, y, x+1, y+1))
+	}
+	return r
+}
+
+// cells yields the cells that p touches.
+func (p Polygon) cells(grid core.Grid) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		bounds := p.bounds(grid)
+		for cell := range grid.Cells() {
+			if grid.Bounds(cell).Overlaps(bounds) && p.touches(grid, cell) && !yield(cell) {
+				return
+			}
+		}
+	}
+}
+
 // areas holds what the settings say of each cell.
 type areas struct {
 	ignored []bool
@@ -75,20 +104,31 @@ type areas struct {
 
 func newAreas(grid core.Grid, s Settings) *areas {
 	a := &areas{make([]bool, grid.Cells()), make([]ZoneSet, grid.Cells()), make([]float32, grid.Cells())}
-	for cell := range grid.Cells() {
-		for _, p := range s.Ignore {
-			a.ignored[cell] = a.ignored[cell] || p.touches(grid, cell)
-		}
-		sensitivity := s.Sensitivity
-		for i, z := range s.Zones {
-			if z.Polygon.touches(grid, cell) {
-				if a.zones[cell] == 0 || z.Sensitivity > sensitivity {
-					sensitivity = z.Sensitivity
-				}
-				a.zones[cell] |= 1 << i
-			}
-		}
-		a.gain[cell] = float32(math.Exp2(4 * (sensitivity - 0.5)))
-	}
+	a.set(grid, s)
 	return a
 }
+
+// set works in place, since other stages share a.ignored.
+func (a *areas) set(grid core.Grid, s Settings) {
+	clear(a.ignored)
+	clear(a.zones)
+	for _, p := range s.Ignore {
+		for cell := range p.cells(grid) {
+			a.ignored[cell] = true
+		}
+	}
+	for cell := range a.gain {
+		a.gain[cell] = gain(s.Sensitivity)
+	}
+	for i, z := range s.Zones {
+		own := gain(*cmp.Or(z.Sensitivity, &s.Sensitivity))
+		for cell := range z.Polygon.cells(grid) {
+			if a.zones[cell] == 0 || own > a.gain[cell] {
+				a.gain[cell] = own
+			}
+			a.zones[cell] |= 1 << i
+		}
+	}
+}
+
+func gain(sensitivity float64) float32 { return float32(math.Exp2(4 * (sensitivity - 0.5))) }

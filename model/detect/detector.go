@@ -40,6 +40,10 @@ type Result struct {
 	Blocks []BlockScore
 	// Changes lists the events that this frame started, updated or ended.
 	Changes []Change
+	// Open lists the events that have started and not ended.
+	Open []Event
+	// Refitted says that a refit took effect after this frame.
+	Refitted bool
 }
 
 // A BlockScore is the score of one cell of the grid.
@@ -72,6 +76,7 @@ type Detector struct {
 	flowing  bool
 	usual    []observation
 	result   Result
+	done     func(Stage)
 }
 
 // New returns a detector that knows nothing yet. [core.FitGrid] with
@@ -89,7 +94,8 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 		grid: grid, settings: settings, areas: areas,
 		health: newHealth(grid, areas.ignored), steadier: newSteadier(grid), foreground: foreground,
 		motion: newMotion(grid), scorer: newScorer(grid),
-		learner: newLearner(grid, settings), events: newEvents(grid),
+		learner: newLearner(grid, settings), events: newEvents(grid), done: func(Stage) {},
+		result: Result{Open: make([]Event, 0, maxEvents)},
 	}, nil
 }
 
@@ -103,6 +109,18 @@ func checkGrid(g core.Grid) error {
 // Grid returns the grid that frames must fit.
 func (d *Detector) Grid() core.Grid { return d.grid }
 
+// Adjust changes the settings from the next frame on.
+func (d *Detector) Adjust(settings Settings) error {
+	if err := settings.Validate(); err != nil {
+		return err
+	}
+	d.events.rezone(d.settings.Zones, settings.Zones)
+	d.settings = settings.clone()
+	d.learner.settings = d.settings
+	d.areas.set(d.grid, d.settings)
+	return nil
+}
+
 // Process analyses the next frame. The result is valid until the next call on
 // the detector. Once warm it allocates nothing, except to start a refit or to
 // change its view.
@@ -111,8 +129,11 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 		return nil, fmt.Errorf("a frame has %d pixels, not %d×%d", len(f.Pix), size.X, size.Y)
 	}
 	d.events.begin()
+	d.result.Refitted = false
+	verdict := d.health.check(f, d.motion.busy())
+	d.done(StageHealth)
 	var err error
-	switch d.health.check(f, d.motion.busy()) {
+	switch verdict {
 	case usable:
 		err = d.analyse(f)
 	case repeated: // the last verdict stands
@@ -122,6 +143,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 		err = d.changeView(f.Pix)
 	}
 	d.events.expire(f.Time)
+	d.result.Open = d.events.appendOpen(d.result.Open[:0])
 	d.result.State, d.result.Unfamiliar, d.result.Changes = d.state(), d.health.foreign.holding, d.events.changes
 	return &d.result, err
 }
@@ -153,19 +175,22 @@ func (d *Detector) analyse(f Frame) error {
 		return err
 	}
 	d.analysed, d.flowing = f.Time, true
+	d.done(StageBackground)
 
 	frame, measured := d.motion.measure(d.foreground, f.Time)
-	if !measured {
+	if d.done(StageMotion); !measured {
 		return nil
 	}
 	if d.scorer.norm != nil {
 		d.judge(f, frame, elapsed)
+		d.done(StageScore)
 	}
-	d.usual = d.events.withhold(d.usual[:0], frame, f.Time)
+	d.usual = d.events.withhold(d.scorer.excuser.withhold(d.usual[:0], frame), f.Time)
 	norm, err := d.learner.observe(d.usual, elapsed)
-	if norm != nil {
+	if d.result.Refitted = norm != nil; norm != nil {
 		d.scorer.adopt(norm)
 	}
+	d.done(StageLearn)
 	return err
 }
 
@@ -184,6 +209,7 @@ func (d *Detector) judge(f Frame, frame []observation, elapsed time.Duration) {
 	}
 	r.Score = hold(r.Score, top, elapsed)
 	d.events.gather(f.Number, f.Time)
+	d.events.record(frame, elapsed)
 }
 
 // interrupt keeps the next frame from being compared with the last.
@@ -193,27 +219,6 @@ func (d *Detector) interrupt() {
 	d.scorer.forget()
 	d.learner.cut()
 	d.result.Score, d.result.Blocks = 0, d.result.Blocks[:0]
-}
-
-// changeView leaves a view that the camera no longer has. It may only be hidden,
-// by a parked lorry or for the night, so what was learned of it is put by.
-func (d *Detector) changeView(pix []uint8) error {
-	d.interrupt()
-	d.learner.stop()
-	leaving := d.Model()
-	d.learner, d.scorer.norm, d.foreground.started = newLearner(d.grid, d.settings), nil, false
-
-	if former := d.former; former != nil {
-		if d.health.view.outline = former.stored.View.clone(); d.Recognises(pix) {
-			d.former = leaving
-			return d.restore(former)
-		}
-	}
-	if d.former == nil || leaving.Footage() > d.former.Footage() {
-		d.former = leaving
-	}
-	d.health.view.Frames = 0
-	return nil
 }
 
 // Break tells the detector that its stream has ended or been lost, and returns
@@ -234,15 +239,6 @@ func (d *Detector) Refit(ctx context.Context) error {
 		d.scorer.adopt(norm)
 	}
 	return err
-}
-
-// Recognises reports whether a picture shows the view that was learned.
-func (d *Detector) Recognises(pix []uint8) bool {
-	if len(pix) != d.grid.Cells()*blockPixels {
-		return false
-	}
-	d.health.view.look(pix)
-	return d.health.view.match >= sameMatch
 }
 
 // Close stops any refit that is running.

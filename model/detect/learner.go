@@ -19,6 +19,9 @@ type learner struct {
 	grid     core.Grid
 	settings Settings
 	sample   *sample
+	// trusted holds what was marked normal. Stale says that the norm is of others.
+	trusted []*take
+	stale   bool
 
 	// watched is the footage learned from, and due is when the next refit starts.
 	watched, due time.Duration
@@ -47,11 +50,18 @@ func (l *learner) observe(frame []observation, elapsed time.Duration) (*norm, er
 		return l.collect()
 	}
 	l.sample.add(frame, elapsed)
-	fresh := l.sample.seen + int64(len(l.sample.open.Observations)) - l.fitted
-	if l.watched >= l.due && fresh >= leastObservations {
+	if l.stale || (l.watched >= l.due && l.sample.count()-l.fitted >= leastObservations) {
 		l.start()
 	}
 	return nil, nil
+}
+
+// trust replaces the trusted takes, given the norm that is in use.
+func (l *learner) trust(trusted []*take, n *norm) {
+	if mark := fingerprint(trusted); mark != fingerprint(l.trusted) || (n != nil && mark != n.Trusted) {
+		l.stale = l.running != nil || (n != nil && mark != n.Trusted)
+	}
+	l.trusted = trusted
 }
 
 // cut says that the next frame does not follow on from the last.
@@ -72,10 +82,11 @@ func (l *learner) start() {
 	l.schedule()
 	ctx, cancel := context.WithCancel(context.Background())
 	r := &refit{cancel: cancel, done: make(chan struct{}), delay: swapDelay}
-	l.running = r
+	l.running, l.stale = r, false
+	trusted := l.trusted
 	go func() {
 		defer close(r.done)
-		r.norm, r.err = fitNorm(ctx, l.grid, l.sample.takes)
+		r.norm, r.err = fitNorm(ctx, l.grid, l.sample.takes, trusted)
 	}()
 }
 
@@ -104,7 +115,8 @@ func (l *learner) fitNow(ctx context.Context) (*norm, error) {
 		return nil, ErrTooLittleMotion
 	}
 	l.schedule()
-	return fitNorm(ctx, l.grid, l.sample.takes)
+	l.stale = false
+	return fitNorm(ctx, l.grid, l.sample.takes, l.trusted)
 }
 
 // stop abandons the running refit, if there is one.

@@ -53,7 +53,7 @@ func (d *Detector) Model() *Model {
 	sample := d.learner.sample
 	takes := make([]*take, len(sample.takes))
 	for i, t := range sample.takes {
-		takes[i] = &take{slices.Clone(t.Observations), slices.Clone(t.Frames), t.Priority}
+		takes[i] = t.clone()
 	}
 	return &Model{storedModel{
 		Grid: d.grid, Settings: d.settings.clone(), Interval: Interval,
@@ -87,6 +87,7 @@ func (d *Detector) restore(m *Model) error {
 	if s.Norm != nil {
 		d.scorer.adopt(s.Norm)
 		d.learner.schedule()
+		d.learner.trust(d.learner.trusted, s.Norm)
 	}
 	return nil
 }
@@ -104,22 +105,26 @@ func (s *storedModel) validate() error {
 		return errors.New("the background does not fit the grid")
 	case s.Norm != nil && !s.Norm.valid(cells):
 		return errors.New("the dictionary is out of range")
-	case len(s.Takes) > maxTakes || slices.ContainsFunc(s.Takes, func(t *take) bool { return !t.valid(cells) }):
+	case len(s.Takes) > maxTakes || slices.ContainsFunc(s.Takes, func(t *take) bool { return !t.valid(cells, takeFrames) }):
 		return errors.New("the sample is out of range")
 	}
 	return nil
 }
 
 func (n *norm) valid(cells int) bool {
-	a, p := n.Atoms, &n.Places
-	return a != nil && a.Cols == elements && a.Rows > 0 && a.Rows <= elements && len(a.Data) == a.Rows*a.Cols &&
-		len(p.Speed) == cells && len(p.Presence) == cells && len(p.Heading) == headings*cells &&
-		core.Finite(slices.Concat(a.Data, p.Speed, p.Presence, p.Heading, []float32{p.Spread, n.Eta, n.Lambda, n.Threshold})) &&
+	p := &n.Places
+	return validAtoms(n.Atoms) && (n.Excuse == nil || n.Excuse.valid()) &&
+		len(p.Speed) == cells && len(p.Traffic) == cells && len(p.Presence) == cells && len(p.Heading) == headings*cells &&
+		core.Finite(slices.Concat(p.Speed, p.Traffic, p.Presence, p.Heading, []float32{p.Spread, n.Eta, n.Lambda, n.Threshold})) &&
 		min(p.Spread, n.Threshold) > 0 && min(n.Eta, n.Lambda) >= 0
 }
 
-func (t *take) valid(cells int) bool {
-	if t == nil || len(t.Frames) > takeFrames || len(t.Observations) > takeObservations {
+func validAtoms(a *core.Matrix) bool {
+	return a != nil && a.Cols == elements && a.Rows > 0 && a.Rows <= elements && len(a.Data) == a.Rows*a.Cols && core.Finite(a.Data)
+}
+
+func (t *take) valid(cells, frames int) bool {
+	if t == nil || len(t.Frames) > frames || len(t.Observations) > takeObservations {
 		return false
 	}
 	left := len(t.Observations)

@@ -31,6 +31,8 @@ type places struct {
 	// Speed is the mean logSpeed, and Spread the unit in which one exceeds it.
 	Speed  []float32
 	Spread float32
+	// Traffic is the movement around each cell, as a share of the most.
+	Traffic []float32
 	// Presence says how odd it is for anything to move at a cell, and Heading
 	// how odd each direction is there, one direction after another. Both run
 	// from 0 to 1.
@@ -39,7 +41,9 @@ type places struct {
 
 func learnPlaces(grid core.Grid, takes []*take) places {
 	p := places{Speed: usualSpeeds(grid, takes), Presence: oddPresences(grid, takes), Heading: oddHeadings(grid, takes)}
-	p.Spread = speedSpread(takes, p.Speed)
+	p.Spread, p.Traffic = speedSpread(takes, p.Speed), countVisits(grid, takes)
+	grid.Blur(p.Traffic, 1)
+	core.Scale(p.Traffic, 1/(slices.Max(p.Traffic)+negligible))
 	return p
 }
 
@@ -109,14 +113,20 @@ func speedSpread(takes []*take, usual []float32) float32 {
 	return float32(step+1) / steps * largest
 }
 
-// oddPresences compares the traffic at each cell with that where most of it is.
-func oddPresences(grid core.Grid, takes []*take) []float32 {
+// countVisits returns the weight of the observations at each cell.
+func countVisits(grid core.Grid, takes []*take) []float32 {
 	counts := make([]float32, grid.Cells())
 	for _, t := range takes {
 		for _, o := range t.Observations {
 			counts[o.Cell] += o.weight()
 		}
 	}
+	return counts
+}
+
+// oddPresences compares the traffic at each cell with that where most of it is.
+func oddPresences(grid core.Grid, takes []*take) []float32 {
+	counts := countVisits(grid, takes)
 	traffic := slices.Clone(counts)
 	grid.Blur(traffic, placeRadius)
 	var total float32
@@ -130,9 +140,10 @@ func oddPresences(grid core.Grid, takes []*take) []float32 {
 	return traffic
 }
 
-// oddHeadings compares the traffic in about each direction with all at that cell.
-func oddHeadings(grid core.Grid, takes []*take) []float32 {
-	traffic, total := core.NewMatrix(headings, grid.Cells()), make([]float32, grid.Cells())
+// headingTraffic returns the traffic around each cell: a row for about each
+// direction, and that in all.
+func headingTraffic(grid core.Grid, takes []*take, radius float64) (traffic *core.Matrix, total []float32) {
+	traffic, total = core.NewMatrix(headings, grid.Cells()), make([]float32, grid.Cells())
 	for _, t := range takes {
 		for _, o := range t.Observations {
 			if heading, ok := o.heading(); ok {
@@ -143,10 +154,18 @@ func oddHeadings(grid core.Grid, takes []*take) []float32 {
 			}
 		}
 	}
-	grid.Blur(total, placeRadius)
+	grid.Blur(total, radius)
+	for heading := range headings {
+		grid.Blur(traffic.Row(heading), radius)
+	}
+	return traffic, total
+}
+
+// oddHeadings compares the traffic in about each direction with all at that cell.
+func oddHeadings(grid core.Grid, takes []*take) []float32 {
+	traffic, total := headingTraffic(grid, takes, placeRadius)
 	for heading := range headings {
 		row := traffic.Row(heading)
-		grid.Blur(row, placeRadius)
 		for cell, seen := range row {
 			row[cell] = oddness(seen, total[cell], headingPrior, rareHeading, unseenHeading)
 		}

@@ -30,9 +30,10 @@ const (
 	thinSample = 2000
 )
 
-// fitNorm learns a norm from a sample, and from nothing else.
-func fitNorm(ctx context.Context, grid core.Grid, takes []*take) (*norm, error) {
-	n := &norm{Places: learnPlaces(grid, takes)}
+// fitNorm learns a norm from a sample and from trusted takes, and from nothing else.
+func fitNorm(ctx context.Context, grid core.Grid, takes, trusted []*take) (*norm, error) {
+	n := &norm{Places: learnPlaces(grid, takes), Trusted: fingerprint(trusted)}
+	n.Places.pardon(grid, trusted)
 	vectors, g := trainingSet(grid, takes, n)
 
 	norms := make([]float32, vectors.Rows)
@@ -49,6 +50,9 @@ func fitNorm(ctx context.Context, grid core.Grid, takes []*take) (*norm, error) 
 	}
 	n.Atoms, n.Lambda = fit.Atoms, float32(fit.Lambda)
 	n.Threshold = calibrate(grid, takes, n)
+	if n.Excuse, err = fitExcuse(ctx, grid, trusted, n); err != nil {
+		return nil, fmt.Errorf("refit: %w", err)
+	}
 	return n, ctx.Err()
 }
 

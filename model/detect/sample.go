@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -46,6 +47,10 @@ func (t *take) frames() iter.Seq2[[]observation, time.Duration] {
 	}
 }
 
+func (t *take) clone() *take {
+	return &take{slices.Clone(t.Observations), slices.Clone(t.Frames), t.Priority}
+}
+
 // A sample is a weighted reservoir of takes. A take's chance to be in it grows
 // with its activity and fades with its age.
 type sample struct {
@@ -71,6 +76,9 @@ func newSample() *sample {
 }
 
 func (s *sample) openSpare() { s.open, s.spare = &s.spare[0], s.spare[1:] }
+
+// count returns the number of observations so far, with those of the open take.
+func (s *sample) count() int64 { return s.seen + int64(len(s.open.Observations)) }
 
 // add records a frame.
 func (s *sample) add(frame []observation, elapsed time.Duration) {

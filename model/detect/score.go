@@ -25,6 +25,9 @@ type norm struct {
 	Eta, Lambda float32
 	// Threshold is the strength that normal footage is not expected to reach.
 	Threshold float32
+	// Excuse, if not nil, is of the trusted takes, and Trusted is their fingerprint.
+	Excuse  *excuse
+	Trusted uint64
 }
 
 // A scorer says how strongly each block of a stream stands out from a norm.
@@ -32,6 +35,7 @@ type scorer struct {
 	norm      *norm
 	describer *describer
 	lasso     core.Lasso
+	excuser   excuser
 	step      robustdl.OutlierStep
 
 	// The graph's nodes are the previous frame's blocks, whose outlier vectors
@@ -50,6 +54,7 @@ func (s *scorer) adopt(n *norm) {
 	s.norm = n
 	s.lasso.SetDictionary(n.Atoms, n.Eta, true)
 	s.lasso.Tolerance = n.Eta / 100
+	s.excuser.adopt(n)
 	s.step.Lambda, s.step.Mu = n.Lambda, graphWeight
 }
 
@@ -68,10 +73,11 @@ func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 	s.describer.lattice.AddTo(&s.graph, s.fixed, 0, 1, temporalWeight)
 
 	s.residuals.Reset(s.graph.Len(), elements)
-	fresh := core.Matrix{Rows: len(frame), Cols: elements, Data: s.residuals.Data[len(s.previous):]}
+	fresh := s.fresh()
 	copy(fresh.Data, s.describer.vectors.Data)
 	s.codes.Reset(len(frame), s.norm.Atoms.Rows)
 	s.lasso.Code(&s.codes, &fresh)
+	s.excuser.apply(&fresh, s.describer.lattice.Spatial)
 
 	s.outliers.Reset(s.graph.Len(), elements)
 	copy(s.outliers.Data, s.previous)
@@ -80,6 +86,11 @@ func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 	}
 	s.previous = append(s.previous[:0], s.outliers.Data[len(s.previous):]...)
 	return s.step.Scores[s.fixed:]
+}
+
+// fresh returns the residuals of the latest frame, without copying.
+func (s *scorer) fresh() core.Matrix {
+	return core.Matrix{Rows: s.residuals.Rows - s.fixed, Cols: elements, Data: s.residuals.Data[s.fixed*elements:]}
 }
 
 // cause says which part of the i-th observation's descriptor the dictionary

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 const (
@@ -41,8 +43,8 @@ func DefaultSettings() Settings {
 // Validate reports the first setting that is out of range.
 func (s Settings) Validate() error {
 	switch {
-	case len(s.Zones) > MaxZones:
-		return fmt.Errorf("%d zones are more than %d", len(s.Zones), MaxZones)
+	case max(len(s.Zones), len(s.Ignore)) > MaxZones:
+		return fmt.Errorf("more than %d zones, or parts to ignore", MaxZones)
 	case s.Warmup < time.Second:
 		return fmt.Errorf("warmup %s is shorter than 1s", s.Warmup)
 	case s.RefitPeriod < time.Second:
@@ -53,8 +55,14 @@ func (s Settings) Validate() error {
 			return fmt.Errorf("ignore: %w", err)
 		}
 	}
-	for _, z := range s.Zones {
-		if err := cmp.Or(z.Polygon.Validate(), checkSensitivity(z.Sensitivity)); err != nil {
+	for i, z := range s.Zones {
+		if strings.TrimSpace(z.Name) == "" || utf8.RuneCountInString(z.Name) > maxZoneName {
+			return fmt.Errorf("a zone needs a name of 1 to %d characters", maxZoneName)
+		}
+		if slices.ContainsFunc(s.Zones[:i], func(other Zone) bool { return other.Name == z.Name }) {
+			return fmt.Errorf("two zones are named %q", z.Name)
+		}
+		if err := cmp.Or(z.Polygon.Validate(), checkSensitivity(*cmp.Or(z.Sensitivity, new(0.5)))); err != nil {
 			return fmt.Errorf("zone %q: %w", z.Name, err)
 		}
 	}

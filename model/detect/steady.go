@@ -53,11 +53,8 @@ func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
 		return nil
 	}
 	s.age = anchorFrames
-	if err := tracker.LowRank(s.lowRank); err != nil {
+	if err := s.render(s.pix, tracker); err != nil {
 		return err
-	}
-	for i, x := range s.lowRank {
-		s.pix[i] = uint8(min(max(int32(x+0.5), 0), math.MaxUint8))
 	}
 	s.background.Load(s.pix)
 
@@ -84,6 +81,15 @@ func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
 		}
 	}
 	return nil
+}
+
+// render writes the tracker's background as pixels.
+func (s *steadier) render(pix []uint8, tracker *rpca.Tracker) error {
+	err := tracker.LowRank(s.lowRank)
+	for i, x := range s.lowRank {
+		pix[i] = uint8(min(max(int32(x+0.5), 0), math.MaxUint8))
+	}
+	return err
 }
 
 // steady returns the frame as it lines up with the background.

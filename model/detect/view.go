@@ -104,3 +104,35 @@ func meanSize(values []float32) float32 {
 	}
 	return float32(sum) / float32(len(values))
 }
+
+// Recognises reports whether a picture shows the view that was learned.
+func (d *Detector) Recognises(pix []uint8) bool {
+	if len(pix) != d.grid.Cells()*blockPixels {
+		return false
+	}
+	d.health.view.look(pix)
+	return d.health.view.match >= sameMatch
+}
+
+// changeView leaves a view that the camera no longer has. It may only be hidden,
+// by a parked lorry or for the night, so what was learned of it is put by.
+func (d *Detector) changeView(pix []uint8) error {
+	d.interrupt()
+	d.learner.stop()
+	leaving := d.Model()
+	trusted := d.learner.trusted
+	d.learner, d.scorer, d.foreground.started = newLearner(d.grid, d.settings), newScorer(d.grid), false
+	d.learner.trusted = trusted
+
+	if former := d.former; former != nil {
+		if d.health.view.outline = former.stored.View.clone(); d.Recognises(pix) {
+			d.former = leaving
+			return d.restore(former)
+		}
+	}
+	if d.former == nil || leaving.Footage() > d.former.Footage() {
+		d.former = leaving
+	}
+	d.health.view.Frames = 0
+	return nil
+}

@@ -3,6 +3,7 @@ package detect
 import (
 	"image"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -31,49 +32,6 @@ const (
 	permanentAfter = time.Hour
 )
 
-// A Phase is a step in the life of an event.
-type Phase string
-
-// An event starts, is updated any number of times, and ends.
-const (
-	Started Phase = "started"
-	Updated Phase = "updated"
-	Ended   Phase = "ended"
-)
-
-// A Cause is the way in which an event is unusual.
-type Cause string
-
-// The causes that a detector knows.
-const (
-	TooFast        Cause = "too_fast"
-	WrongDirection Cause = "wrong_direction"
-	UnusualPlace   Cause = "unusual_place"
-)
-
-// An Event is one anomaly, followed over time.
-type Event struct {
-	// Serial counts a detector's events from 1.
-	Serial int
-	// These give the first and the latest frame with flagged blocks.
-	FirstFrame, LastFrame int
-	FirstTime, LastTime   time.Duration
-	// Score is the highest so far, and Cause is what made it so. SpeedRatio is
-	// the speed of the flagged blocks then, over the usual speed there.
-	Cause             Cause
-	Score, SpeedRatio float32
-	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
-	Boxes []image.Rectangle
-	// Zones are those that it has touched.
-	Zones ZoneSet
-}
-
-// A Change is an event as it stood when it entered a phase.
-type Change struct {
-	Phase Phase
-	Event
-}
-
 // A patch is a group of flagged blocks that lie close together.
 type patch struct {
 	box    image.Rectangle
@@ -96,6 +54,8 @@ type track struct {
 	Event
 	live       bool
 	nextUpdate time.Duration
+	// movement holds the observations near it, from its start.
+	movement take
 }
 
 func (t *track) near(box image.Rectangle, reach int) bool {
@@ -121,6 +81,7 @@ func newEvents(grid core.Grid) *events {
 	e := &events{grid: grid, changes: make([]Change, 0, 2*maxEvents)}
 	for i := range e.tracks {
 		e.tracks[i].Boxes = make([]image.Rectangle, 0, maxBoxes)
+		e.tracks[i].movement = take{Observations: make([]observation, 0, takeObservations), Frames: make([]takeFrame, 0, exampleFrames)}
 	}
 	return e
 }
@@ -187,7 +148,10 @@ func (e *events) trackFor(box image.Rectangle, frame int, now time.Duration) *tr
 	case free == nil:
 		return &e.tracks[0]
 	}
-	*free = track{Event: Event{FirstFrame: frame, FirstTime: now, Boxes: free.Boxes[:0]}, live: true}
+	*free = track{
+		Event: Event{FirstFrame: frame, FirstTime: now, Boxes: free.Boxes[:0]}, live: true,
+		movement: take{Observations: free.movement.Observations[:0], Frames: free.movement.Frames[:0]},
+	}
 	return free
 }
 
@@ -227,9 +191,47 @@ func (e *events) end(t *track) {
 	t.live = false
 }
 
-// withhold appends to usual the observations that may be learned from.
-func (e *events) withhold(usual, frame []observation, now time.Duration) []observation {
-	usual = append(usual, frame...)
+func (e *events) appendOpen(open []Event) []Event {
+	for i := range e.tracks {
+		if t := &e.tracks[i]; t.live && t.Serial != 0 {
+			open = append(open, t.Event)
+		}
+	}
+	return open
+}
+
+// record adds a frame to the movement of each track that has room for it.
+func (e *events) record(frame []observation, elapsed time.Duration) {
+	for i := range e.tracks {
+		t := &e.tracks[i]
+		m, before := &t.movement, len(t.movement.Observations)
+		if !t.live || len(m.Frames) == exampleFrames {
+			continue
+		}
+		for _, o := range frame {
+			if len(m.Observations) < takeObservations && t.near(e.grid.Bounds(int(o.Cell)), 2*core.BlockSide) {
+				m.Observations = append(m.Observations, o)
+			}
+		}
+		m.Frames = append(m.Frames, takeFrame{len(m.Observations) - before, elapsed})
+	}
+}
+
+// rezone renumbers the zones that the tracks have touched.
+func (e *events) rezone(from, to []Zone) {
+	for i := range e.tracks {
+		var zones ZoneSet
+		for j, zone := range to {
+			if was := slices.IndexFunc(from, func(z Zone) bool { return z.Name == zone.Name }); was >= 0 && e.tracks[i].Zones.Has(was) {
+				zones |= 1 << j
+			}
+		}
+		e.tracks[i].Zones = zones
+	}
+}
+
+// withhold removes the observations that may not be learned from.
+func (e *events) withhold(usual []observation, now time.Duration) []observation {
 	for i := range e.tracks {
 		t := &e.tracks[i]
 		if age := now - t.FirstTime; !t.live || age < learnedFor || age > permanentAfter {

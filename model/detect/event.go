@@ -1,0 +1,49 @@
+package detect
+
+import (
+	"image"
+	"time"
+)
+
+// A Phase is a step in the life of an event.
+type Phase string
+
+// An event starts, is updated any number of times, and ends.
+const (
+	Started Phase = "started"
+	Updated Phase = "updated"
+	Ended   Phase = "ended"
+)
+
+// A Cause is the way in which an event is unusual.
+type Cause string
+
+// The causes that a detector knows.
+const (
+	TooFast        Cause = "too_fast"
+	WrongDirection Cause = "wrong_direction"
+	UnusualPlace   Cause = "unusual_place"
+)
+
+// An Event is one anomaly, followed over time.
+type Event struct {
+	// Serial counts a detector's events from 1.
+	Serial int
+	// These give the first and the latest frame with flagged blocks.
+	FirstFrame, LastFrame int
+	FirstTime, LastTime   time.Duration
+	// Score is the highest so far, and Cause is what made it so. SpeedRatio is
+	// the speed of the flagged blocks then, over the usual speed there.
+	Cause             Cause
+	Score, SpeedRatio float32
+	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
+	Boxes []image.Rectangle
+	// Zones are those that it has touched.
+	Zones ZoneSet
+}
+
+// A Change is an event as it stood when it entered a phase.
+type Change struct {
+	Phase Phase
+	Event
+}
