@@ -7,26 +7,19 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"net"
 	"os"
 	"time"
 
 	"gocv.io/x/gocv"
+	"golang.org/x/sys/unix"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
 )
 
-// Serve turns the process into a decoder if a [Decoder] started it, and then
-// never returns. Call it at the start of main, or of TestMain.
-func Serve() {
-	if os.Getenv(childVariable) == "" {
-		return
-	}
-	UseOneThread()
-	output, log, err := divertOutput()
-	if err != nil {
-		os.Exit(1)
-	}
+// serveDecoder answers a [Decoder], and never returns.
+func serveDecoder(output io.Writer, log *libraryLog) {
 	requests := make(chan request)
 	go func() {
 		// The parent's death closes this pipe, however stuck the decoding is.
@@ -38,7 +31,7 @@ func Serve() {
 			requests <- r
 		}
 	}()
-	c := child{output: output, replies: gob.NewEncoder(output), log: log, grey: gocv.NewMat(), scaled: gocv.NewMat()}
+	c := child{output: output, replies: gob.NewEncoder(output), log: log, grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
 	for r := range requests {
 		end := reply{End: true}
 		if err := c.decode(Source{r.Location}, r.Options); err != nil {
@@ -69,6 +62,7 @@ type child struct {
 	replies      *gob.Encoder
 	log          *libraryLog
 	grey, scaled gocv.Mat
+	developer    *developer
 }
 
 func (c *child) open(source Source, fps float64) (reader, error) {
@@ -87,6 +81,7 @@ func (c *child) decode(source Source, o Options) error {
 	defer r.close()
 
 	var pace pacer
+	spent := cpuTime()
 	var unshown string // damage to skipped frames, which shows in the next picture
 	for number := 1; ; number++ {
 		f := Frame{Number: number}
@@ -96,7 +91,8 @@ func (c *child) decode(source Source, o Options) error {
 		} else if err != nil {
 			return err
 		}
-		var pix []uint8
+		var pix, planes []uint8
+		var colourSize image.Point
 		if f.Unreadable = picture == nil; !f.Unreadable {
 			unshown = cmp.Or(unshown, f.Damage)
 		}
@@ -110,14 +106,28 @@ func (c *child) decode(source Source, o Options) error {
 			if pix, err = c.convert(*picture, o.Grid.Size()); err != nil {
 				return err
 			}
+			if o.PicturePixels > 0 {
+				colourSize = fitPicture(f.Size, o.PicturePixels, detect.WorkingPixels)
+				if planes, err = c.developer.develop(*picture, colourSize); err != nil {
+					return err
+				}
+			}
+			f.Cost, spent = cpuTime()-spent, cpuTime()
 		}
-		if err := c.replies.Encode(&reply{Frame: f, Pixels: len(pix)}); err != nil {
+		if err := c.replies.Encode(&reply{Frame: f, Pixels: len(pix), PictureSize: colourSize}); err != nil {
 			return err
 		}
-		if _, err := c.output.Write(pix); err != nil {
+		if _, err := (&net.Buffers{pix, planes}).WriteTo(c.output); err != nil {
 			return err
 		}
 	}
+}
+
+// cpuTime returns how much the process has used.
+func cpuTime() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)
+	return time.Duration(t.Nano())
 }
 
 // convert returns an 8-bit picture in grey, at the given size.

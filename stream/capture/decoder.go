@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"os/exec"
 	"slices"
-	"syscall"
 )
 
 const (
-	// childVariable marks the child process.
-	childVariable = "ODDCAM_DECODER"
-	// liveOptions make it give up on a mute camera within seconds, and open a
+	// liveOptions make OpenCV give up on a mute camera within seconds, and open a
 	// healthy one quickly.
 	liveOptions = "OPENCV_FFMPEG_CAPTURE_OPTIONS=rtsp_transport;tcp|timeout;5000000|fpsprobesize;0|analyzeduration;500000"
 	// recordingOptions make it tell of a damaged TIFF, which it decodes regardless.
@@ -79,6 +75,12 @@ func (d *Decoder) relay(source Source, options Options, yield func(*Frame, error
 		if _, err = io.ReadFull(d.output, pix); err != nil {
 			break
 		}
+		if r.PictureSize.X > 0 {
+			r.Frame.Picture = &Picture{r.PictureSize, make([]uint8, planesSize(r.PictureSize))}
+			if _, err = io.ReadFull(d.output, r.Frame.Picture.I420); err != nil {
+				break
+			}
+		}
 		if r.Frame.Pix = pix; r.Frame.Damage != "" {
 			r.Frame.Damage = source.scrub(r.Frame.Damage)
 		}
@@ -96,15 +98,11 @@ func (d *Decoder) start(live bool) error {
 		return nil
 	}
 	d.Close()
-	// This path holds the running program even after an upgrade has replaced it.
-	child := exec.Command("/proc/self/exe")
-	child.Args = []string{"oddcam-decoder"}
 	options := recordingOptions
 	if live {
 		options = liveOptions
 	}
-	child.Env = append(os.Environ(), childVariable+"=1", options)
-	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the parent to handle
+	child := childCommand(context.Background(), decoderRole, options)
 	input, err := child.StdinPipe()
 	if err != nil {
 		return err

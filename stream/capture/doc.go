@@ -1,7 +1,8 @@
 // Package capture decodes cameras, video files and folders of frames with GoCV,
-// and delivers grey frames at the detector's size and rate.
+// and delivers grey frames at the detector's size and rate. It also writes
+// pictures and films of what was found.
 //
-// Decoding runs in a child process, because OpenCV aborts on some bad input,
+// Decoding and filming run in child processes, because OpenCV aborts on some bad input,
 // cannot be interrupted while it reads, and makes one source wait for another.
 // The child is the running program itself, which must call [Serve] first thing.
 package capture

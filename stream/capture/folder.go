@@ -53,7 +53,7 @@ func (r *folder) next(f *Frame) (*gocv.Mat, error) {
 	}
 	if !errors.Is(err, image.ErrFormat) {
 		_ = r.picture.Close()
-		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth)
+		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth|gocv.IMReadAnyColor)
 		if len(r.log.drain()) == 0 && !r.picture.Empty() {
 			r.narrow()
 			return &r.picture, checkSize(r.picture.Cols(), r.picture.Rows())
@@ -66,12 +66,14 @@ func (r *folder) next(f *Frame) (*gocv.Mat, error) {
 // narrow brings the picture to 8 bits. Sensors of 10 to 14 bits leave the top
 // of a 16-bit file empty, so the first frame sets the scale for all.
 func (r *folder) narrow() {
-	if r.picture.Type() != gocv.MatTypeCV16U {
+	if r.picture.Type() != gocv.MatTypeCV16UC1 && r.picture.Type() != gocv.MatTypeCV16UC3 {
 		r.depth = cmp.Or(r.depth, 8)
 		return
 	}
 	if r.depth == 0 {
-		_, brightest, _, _ := gocv.MinMaxLoc(r.picture)
+		values := r.picture.Reshape(1, 0)
+		defer values.Close()
+		_, brightest, _, _ := gocv.MinMaxLoc(values)
 		r.depth = max(8, (bits.Len(uint(brightest))+1)&^1)
 	}
 	r.picture.ConvertToWithParams(&r.picture, gocv.MatTypeCV8U, 255/float32(int(1)<<r.depth-1), 0)

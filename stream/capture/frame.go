@@ -25,6 +25,10 @@ type Frame struct {
 	Size image.Point
 	Grid core.Grid
 	Pix  []uint8
+	// Picture comes with Pix if it was asked for. It stays valid.
+	Picture *Picture
+	// Cost is the decoder's CPU time for Pix and for the frames skipped before it.
+	Cost time.Duration
 
 	// Damage is what the decoder found wrong with this frame, if anything. A
 	// picture also carries that of the frames skipped before it.
@@ -40,6 +44,8 @@ type Options struct {
 	// FPS, if positive, replaces the source's own timing. A folder of frames
 	// has none, and is taken for 10 frames a second.
 	FPS float64
+	// PicturePixels, if positive, asks for pictures of at most that many pixels.
+	PicturePixels int
 }
 
 // A DamageError ends a source whose earlier frames were sound.
@@ -56,12 +62,13 @@ type request struct {
 	Options  Options
 }
 
-// A reply is the child's next frame, followed by its pixels, or the end.
+// A reply is the child's next frame, followed by its pixels and its picture, or the end.
 type reply struct {
-	Frame   Frame
-	Pixels  int
-	End     bool
-	Failure string
+	Frame       Frame
+	Pixels      int
+	PictureSize image.Point
+	End         bool
+	Failure     string
 	// Damaged says that the failure came after sound frames.
 	Damaged bool
 }

@@ -6,10 +6,10 @@ package capture
 // void oddcam_log_verbosely(void);
 import "C"
 
-// UseOneThread keeps OpenCV's work on the calling thread, for the whole process.
+// useOneThread keeps OpenCV's work on the calling thread, for the whole process.
 // Its thread pool costs more CPU than it saves on pictures this small, and GoCV
 // 0.31 has no call for this.
-func UseOneThread() { C.oddcam_use_one_thread() }
+func useOneThread() { C.oddcam_use_one_thread() }
 
 // logVerbosely makes FFmpeg print more than its errors, each line with its level.
 func logVerbosely() { C.oddcam_log_verbosely() }

@@ -1,0 +1,139 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"iter"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gocv.io/x/gocv"
+
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+// encoderOptions trade a little size for a third of the CPU and memory.
+const encoderOptions = "OPENCV_FFMPEG_WRITER_OPTIONS=preset;veryfast|threads;1"
+
+// codecs gives the FourCC for each kind of file.
+var codecs = map[string]string{".mp4": "avc1", ".mov": "avc1", ".mkv": "avc1", ".webm": "VP80", ".avi": "MJPG"}
+
+// A Film is a video file that a child process is writing, at ten frames a second
+// and at the size of its first shot. Shots that are further apart are repeated.
+type Film struct {
+	path    string
+	child   *exec.Cmd
+	input   io.WriteCloser
+	shots   *gob.Encoder
+	failure bytes.Buffer
+}
+
+func checkFilmName(path string) error {
+	if codecs[strings.ToLower(filepath.Ext(path))] == "" {
+		return fmt.Errorf("%s: a video's name must end in .mp4, .mov, .mkv, .webm or .avi", path)
+	}
+	return nil
+}
+
+// NewFilm starts a film. The file is created with the first shot. Cancelling ctx
+// abandons it.
+func NewFilm(ctx context.Context, path string) (*Film, error) {
+	absolute, err := filepath.Abs(path) // FFmpeg would take a colon for a protocol
+	if err := cmp.Or(checkFilmName(path), err); err != nil {
+		return nil, err
+	}
+	f := &Film{path: path, child: childCommand(ctx, encoderRole, encoderOptions)}
+	f.child.Args, f.child.Stdout = append(f.child.Args, absolute), &f.failure
+	if f.input, err = f.child.StdinPipe(); err != nil {
+		return nil, err
+	}
+	f.shots = gob.NewEncoder(f.input)
+	return f, f.child.Start()
+}
+
+// Add appends a shot. An error closes the film.
+func (f *Film) Add(s Shot) error {
+	if err := f.shots.Encode(&s); err != nil {
+		return cmp.Or(f.Close(), err)
+	}
+	return nil
+}
+
+// Close finishes the file.
+func (f *Film) Close() error {
+	if f.child.ProcessState != nil {
+		return nil
+	}
+	_ = f.input.Close()
+	if err := f.child.Wait(); err != nil {
+		return fmt.Errorf("%s: %s", f.path, cmp.Or(f.failure.String(), "the encoder stopped: "+err.Error()))
+	}
+	return nil
+}
+
+// WriteFilm writes a whole film.
+func WriteFilm(ctx context.Context, path string, shots iter.Seq[Shot]) error {
+	film, err := NewFilm(ctx, path)
+	if err != nil {
+		return err
+	}
+	for s := range shots {
+		if err := film.Add(s); err != nil {
+			return err
+		}
+	}
+	return film.Close()
+}
+
+// encodeFilm is the child's side of a film.
+func encodeFilm(path string, input io.Reader) error {
+	shots, canvas := gob.NewDecoder(input), gocv.NewMat()
+	var writer *gocv.VideoWriter
+	var size image.Point
+	var last, length, written time.Duration
+	for {
+		var s Shot
+		if err := shots.Decode(&s); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if writer == nil {
+			size = s.Picture.Size
+			codec := codecs[strings.ToLower(filepath.Ext(path))]
+			writer, _ = gocv.VideoWriterFile(path, codec, float64(time.Second/detect.Interval), size.X, size.Y, true)
+			if writer == nil || !writer.IsOpened() {
+				return fmt.Errorf("cannot write %s video here", codec)
+			}
+		}
+		step := s.Time - last
+		if written == 0 || step <= 0 || step > period(slowestFPS) {
+			step = detect.Interval // another clip has begun
+		}
+		last, length = s.Time, length+step
+		if err := s.draw(&canvas, size); err != nil {
+			return err
+		}
+		for ; written+detect.Interval/2 < length; written += detect.Interval {
+			_ = writer.Write(canvas) // it never reports a failure
+		}
+	}
+	if writer == nil {
+		return nil
+	}
+	_ = writer.Close()
+	if check, err := gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureFFmpeg); err != nil || !check.Read(&canvas) {
+		_ = os.Remove(path)
+		return errors.New("the video was not written whole: is the disk full?")
+	}
+	return nil
+}
