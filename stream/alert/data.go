@@ -2,6 +2,7 @@ package alert
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"time"
 	"unicode"
@@ -18,12 +19,41 @@ type Anomaly struct {
 	LastFrame  int       `json:"last_frame"`
 	StartedAt  time.Time `json:"started_at"`
 	// Score is the highest so far. The threshold is 1.
-	Score  float32  `json:"score"`
-	Boxes  []Box    `json:"boxes"`
-	Reason Reason   `json:"reason"`
-	Zones  []string `json:"zones,omitempty"`
+	Score    float32  `json:"score"`
+	Boxes    []Box    `json:"boxes"`
+	Reason   Reason   `json:"reason"`
+	Zones    []string `json:"zones,omitempty"`
+	Evidence Evidence `json:"evidence,omitzero"`
 	// Interrupted marks an end that was sent after a crash, not seen.
 	Interrupted bool `json:"interrupted,omitempty"`
+}
+
+// Evidence names an event's objects in a NATS Object Store bucket. Each could be
+// fetched when the message was sent. One that is not there yet has no name.
+type Evidence struct {
+	Bucket string `json:"bucket"`
+	// Snapshot is a JPEG of the best frame so far, and Clip an H.264 MP4.
+	Snapshot string `json:"snapshot,omitempty"`
+	Clip     string `json:"clip,omitempty"`
+	// Example is what oddcam needs to mark the event normal.
+	Example string `json:"example,omitempty"`
+}
+
+// Attachments are evidence on its way to being stored and named.
+type Attachments struct{ Snapshot, Clip, Example []byte }
+
+// Size returns their size in bytes.
+func (a Attachments) Size() int64 { return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example)) }
+
+// MediaType returns that of the evidence with a name.
+func MediaType(name string) string {
+	switch path.Ext(name) {
+	case ".jpg":
+		return "image/jpeg"
+	case ".mp4":
+		return "video/mp4"
+	}
+	return "application/octet-stream"
 }
 
 // A Box is a rectangle in the pixels of the source.
@@ -41,9 +71,13 @@ type Reason struct {
 	Text string `json:"text"`
 }
 
-// Offline is the state of a camera that sends no frames. The other states are
-// those of package detect.
-const Offline = "offline"
+// A camera's states are these and those of package detect.
+const (
+	// Offline is the state of a camera that sends no frames.
+	Offline = "offline"
+	// Paused is that of one that has been told not to judge them.
+	Paused = "paused"
+)
 
 // A Status says that a camera's state has changed.
 type Status struct {

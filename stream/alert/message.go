@@ -36,6 +36,9 @@ type Message struct {
 	Anomaly *Anomaly
 	Status  *Status
 	Blocks  *Blocks
+
+	// Attached is not part of the CloudEvent.
+	Attached Attachments
 }
 
 // Camera returns the ID of the camera that the message is about.

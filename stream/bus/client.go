@@ -61,6 +61,7 @@ type Client struct {
 	// storage is how the server keeps messages, once that is known.
 	storage atomic.Int32
 	warning sync.Once
+	locker  locker
 }
 
 const (
@@ -73,7 +74,10 @@ const (
 func Connect(r Remote, log *slog.Logger) (*Client, error) { return connect(r, log) }
 
 func connect(r Remote, log *slog.Logger, extra ...nats.Option) (*Client, error) {
-	c := &Client{log: log}
+	c := &Client{log: log, locker: locker{
+		named: map[string]alert.Evidence{}, patience: objectTimeout,
+		trouble: trouble{log: log, began: "evidence cannot be stored: alerts go without it", ended: "evidence is stored again"},
+	}}
 	options := append(r.options(),
 		nats.Name("oddcam"), nats.MaxReconnects(-1), nats.ReconnectWait(time.Second/2), nats.IgnoreAuthErrorAbort(),
 		nats.PingInterval(5*time.Second), nats.FlusherTimeout(requestTimeout),
@@ -115,9 +119,16 @@ func encode(m alert.Message) (*nats.Msg, error) {
 	return &nats.Msg{Subject: m.Subject(), Header: header, Data: data}, err
 }
 
-func (c *Client) deliver(ctx context.Context, msg *nats.Msg) error {
+func (c *Client) reachable() error {
 	if !c.conn.IsConnected() {
 		return cmp.Or(c.conn.LastError(), nats.ErrDisconnected)
+	}
+	return nil
+}
+
+func (c *Client) deliver(ctx context.Context, msg *nats.Msg) error {
+	if err := c.reachable(); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

@@ -1,4 +1,4 @@
-// Package bus carries messages over NATS.
+// Package bus carries messages and their evidence over NATS.
 //
 // A [Client] talks to a server. An [Outbox] makes delivery survive an outage or
 // a crash: it stores each message in an embedded JetStream server, which either
@@ -14,7 +14,7 @@ const (
 	// DefaultAddress is where the embedded server listens.
 	DefaultAddress = "127.0.0.1:4222"
 
-	requestTimeout = 3 * time.Second
+	requestTimeout, objectTimeout = 3 * time.Second, 15 * time.Second
 )
 
 // durableSubjects are those that JetStream keeps.

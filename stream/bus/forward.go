@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"sync/atomic"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddcam/oddcam/stream/alert"
 )
 
 // closeGrace is how long a backlog may delay shutdown.
@@ -17,23 +20,23 @@ const closeGrace = 3 * time.Second
 // A forwarder copies the embedded stream to the remote server, one message at a
 // time. A durable consumer remembers how far it has come.
 type forwarder struct {
-	remote *Client
-	log    *slog.Logger
-	cancel context.CancelFunc
-	done   chan struct{}
+	local, remote *Client
+	log           *slog.Logger
+	cancel        context.CancelFunc
+	done          chan struct{}
 	// These are sequence numbers in the embedded stream.
 	sent, newest     atomic.Uint64
 	outage, overflow trouble
 }
 
-func startForwarder(ctx context.Context, stream jetstream.Stream, remote *Client, log *slog.Logger) (*forwarder, error) {
+func startForwarder(ctx context.Context, stream jetstream.Stream, local, remote *Client, log *slog.Logger) (*forwarder, error) {
 	consumer, err := stream.CreateOrUpdateConsumer(ctx, inOrder("forwarder"))
 	if err != nil {
 		return nil, err
 	}
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	f := &forwarder{
-		remote: remote, log: log, cancel: cancel, done: make(chan struct{}),
+		local: local, remote: remote, log: log, cancel: cancel, done: make(chan struct{}),
 		outage:   trouble{log: log, began: "NATS is not taking alerts: they wait on disk", ended: "NATS is taking alerts again"},
 		overflow: trouble{log: log, began: "overflow: the oldest waiting alerts are being lost", ended: "the overflow is over"},
 	}
@@ -65,7 +68,10 @@ func (f *forwarder) run(ctx context.Context, consumer jetstream.Consumer) {
 // deliver tries until it succeeds, or reports that ctx has ended.
 func (f *forwarder) deliver(ctx context.Context, msg *nats.Msg) bool {
 	for {
-		err := f.remote.deliver(ctx, msg)
+		ready, err := f.withEvidence(ctx, msg)
+		if err == nil {
+			err = f.remote.deliver(ctx, ready)
+		}
 		if err != nil && ctx.Err() != nil {
 			return false
 		}
@@ -74,6 +80,30 @@ func (f *forwarder) deliver(ctx context.Context, msg *nats.Msg) bool {
 		}
 		pause(ctx, 200*time.Millisecond)
 	}
+}
+
+// withEvidence copies a message's evidence to the remote server. It waits out an
+// outage, but what the server refuses is left out of the message.
+func (f *forwarder) withEvidence(ctx context.Context, msg *nats.Msg) (*nats.Msg, error) {
+	var m alert.Message
+	if json.Unmarshal(msg.Data, &m) != nil || m.Anomaly == nil || m.Anomaly.Evidence.Bucket == "" {
+		return msg, nil
+	}
+	reconnects := f.remote.conn.Stats().Reconnects
+	if err := f.remote.reachable(); err != nil {
+		return nil, err
+	}
+	if f.remote.locker.resting() {
+		m.Anomaly.Evidence = alert.Evidence{}
+		return encode(m)
+	}
+	copied, err := f.remote.copyEvidence(ctx, f.local, m.Anomaly.Evidence)
+	if err != nil && (!f.remote.conn.IsConnected() || f.remote.conn.Stats().Reconnects > reconnects || ctx.Err() != nil) {
+		return nil, err
+	}
+	f.remote.locker.report(err)
+	m.Anomaly.Evidence = copied
+	return encode(m)
 }
 
 // stored notes a new message in a stream of the given capacity.

@@ -19,8 +19,9 @@ import (
 const (
 	// defaultCapacity is how many messages a stream keeps: about 70 MB.
 	defaultCapacity = 100_000
-	// queueMessages bounds those that wait in memory to be stored.
-	queueMessages = 4096
+	// queueMessages bounds those that wait in memory to be stored, and
+	// queueBytes what is attached to them.
+	queueMessages, queueBytes = 4096, 32 << 20
 )
 
 // OutboxOptions configure an [Outbox].
@@ -33,6 +34,8 @@ type OutboxOptions struct {
 	Listen string
 	// Capacity is how many messages are kept, newest first. The default is 100,000.
 	Capacity int64
+	// Retention bounds the evidence, here and in a bucket that is created on Remote.
+	Retention Retention
 	// Stored, if not nil, sees each durable message in order, once it is safe.
 	Stored func(alert.Message)
 	Log    *slog.Logger
@@ -48,11 +51,12 @@ type Outbox struct {
 	local, audience *Client
 	stream          jetstream.Stream
 	forwarder       *forwarder
+	timeline        Timeline
 
-	queue, blocks chan alert.Message
-	refused       atomic.Int64
-	workers       sync.WaitGroup
-	storeTrouble  trouble
+	queue, blocks     chan alert.Message
+	refused, attached atomic.Int64
+	workers           sync.WaitGroup
+	storeTrouble      trouble
 }
 
 // OpenOutbox starts an outbox, whether or not the remote server can be reached.
@@ -83,18 +87,19 @@ func (o *Outbox) open(ctx context.Context) (err error) {
 	if remote.URL == "" {
 		address, token = cmp.Or(o.options.Listen, DefaultAddress), remote.Token
 	}
-	if o.server, err = startServer(o.options.Dir, address, token, log); err != nil {
+	if o.server, err = startServer(o.options.Dir, address, token, o.options.Retention.bucket().MaxBytes, log); err != nil {
 		return fmt.Errorf("embedded NATS server: %w", err)
 	}
 	if o.local, err = connect(Remote{Token: token}, log, nats.InProcessServer(o.server)); err != nil {
 		return err
 	}
-	o.audience = o.local
+	o.audience, o.local.locker.patience = o.local, requestTimeout
 	if remote.URL != "" {
 		if o.audience, err = connect(remote, log, nats.RetryOnFailedConnect(true)); err != nil {
 			return err
 		}
 	}
+	o.local.locker.retention, o.audience.locker.retention = o.options.Retention, o.options.Retention
 	if err := o.openStore(ctx); err != nil {
 		o.stream = nil
 		o.storeTrouble.report(err)
@@ -107,9 +112,13 @@ func (o *Outbox) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	if o.audience != o.local {
-		if o.forwarder, err = startForwarder(ctx, o.stream, o.audience, o.options.Log); err != nil {
+		if o.forwarder, err = startForwarder(ctx, o.stream, o.local, o.audience, o.options.Log); err != nil {
 			return err
 		}
+	}
+	o.local.locker.trouble.report(o.local.applyRetention(ctx))
+	if err := o.timeline.follow(ctx, o.stream); err != nil {
+		return err
 	}
 	open, err := openEvents(ctx, o.stream)
 	for _, anomaly := range open {
@@ -127,65 +136,43 @@ func (o *Outbox) URL() string {
 	return o.options.Remote.String()
 }
 
+// Conn returns the connection to the server that subscribers use.
+func (o *Outbox) Conn() *nats.Conn { return o.audience.conn }
+
+// Timeline returns the events that the outbox has stored.
+func (o *Outbox) Timeline() *Timeline { return &o.timeline }
+
+// Fetch returns evidence that the outbox has stored.
+func (o *Outbox) Fetch(ctx context.Context, name string) ([]byte, error) {
+	return o.local.Fetch(ctx, EvidenceBucket, name)
+}
+
+// Unsent returns how many messages wait, in memory or on disk.
+func (o *Outbox) Unsent() int64 {
+	unsent := int64(len(o.queue))
+	if o.forwarder != nil {
+		unsent += max(0, o.forwarder.waiting())
+	}
+	return unsent
+}
+
 // Send queues a message. It is safe for concurrent use, but not after Close.
 func (o *Outbox) Send(m alert.Message) {
 	queue := o.queue
 	if !m.Durable() {
 		queue = o.blocks
 	}
+	if size := m.Attached.Size(); o.attached.Add(size) > queueBytes {
+		o.attached.Add(-size)
+		m.Attached = alert.Attachments{}
+	}
 	select {
 	case queue <- m:
 	default:
+		o.attached.Add(-m.Attached.Size())
 		if m.Durable() && o.refused.Add(1)%queueMessages == 1 {
 			o.options.Log.Error("overflow: alerts come faster than they can be stored", "lost", o.refused.Load())
 		}
-	}
-}
-
-func (o *Outbox) storeQueued() {
-	for m := range o.queue {
-		o.store(m)
-	}
-}
-
-func (o *Outbox) store(m alert.Message) {
-	msg, err := encode(m)
-	if err != nil {
-		o.options.Log.Error("an alert cannot be encoded", "error", err)
-		return
-	}
-	if !o.tryToStore(msg) && (o.stream == nil || o.audience != o.local) {
-		// A full disk must not silence the cameras. The embedded server's own
-		// subscribers have already heard the attempt to store.
-		o.sendLive(msg)
-	}
-	if o.options.Stored != nil {
-		o.options.Stored(m)
-	}
-}
-
-func (o *Outbox) tryToStore(msg *nats.Msg) bool {
-	if o.stream == nil {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
-	defer cancel()
-	ack, err := o.local.js.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
-	if o.storeTrouble.report(err); err == nil && o.forwarder != nil {
-		o.forwarder.stored(ack.Sequence, o.options.Capacity)
-	}
-	return err == nil
-}
-
-func (o *Outbox) sendLive(msg *nats.Msg) {
-	var err error
-	if o.audience == o.local {
-		err = o.local.conn.PublishMsg(msg)
-	} else {
-		err = o.audience.deliver(context.Background(), msg)
-	}
-	if err != nil {
-		o.options.Log.Error("an alert is lost: it can be neither stored nor sent", "subject", msg.Subject, "error", err)
 	}
 }
 

@@ -14,11 +14,11 @@ import (
 
 // startServer embeds a JetStream server that stores under dir. With no address
 // it takes connections from this process only.
-func startServer(dir, address, token string, log *slog.Logger) (*server.Server, error) {
+func startServer(dir, address, token string, evidenceBytes int64, log *slog.Logger) (*server.Server, error) {
 	options := &server.Options{
 		JetStream: true, StoreDir: dir, SyncAlways: true, NoSigs: true,
 		// The default would be a share of the free disk, which may be nothing.
-		JetStreamMaxStore: 1 << 30, JetStreamMaxMemory: 64 << 20,
+		JetStreamMaxStore: 1<<30 + 2*evidenceBytes, JetStreamMaxMemory: 64 << 20,
 		DontListen: address == "", Authorization: token,
 	}
 	if address != "" {
