@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
@@ -16,12 +17,13 @@ import (
 
 // An announcer turns a detector's results into messages.
 type announcer struct {
-	camera string
-	zones  []detect.Zone
-	sink   Sink
+	camera   string
+	zones    []detect.Zone
+	sink     Sink
+	recorder recorder
 
-	clip  string
-	state string
+	clip          string
+	state, detail string
 	// source and grid are the two sizes of the latest frame.
 	source image.Point
 	grid   core.Grid
@@ -30,15 +32,19 @@ type announcer struct {
 }
 
 func newAnnouncer(c Config) announcer {
-	return announcer{camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]alert.Anomaly{}}
+	return announcer{
+		camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]alert.Anomaly{},
+		recorder: recorder{evidence: c.Evidence, sink: c.Sink, log: c.Log},
+	}
 }
 
-func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result) error {
+func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d *detect.Detector) error {
 	a.source, a.grid = f.Size, f.Grid
+	a.recorder.see(f, r)
 	if err := a.announceState(string(r.State), f.Number, f.Damage, at); err != nil {
 		return err
 	}
-	if err := a.announceChanges(r.Changes, at); err != nil {
+	if err := cmp.Or(a.announceChanges(r.Changes, at, d), a.recorder.release()); err != nil {
 		return err
 	}
 	var flagged []alert.Block
@@ -60,13 +66,13 @@ func (a *announcer) announceState(state string, frame int, detail string, at tim
 	if state == a.state {
 		return nil
 	}
-	a.state = state
+	a.state, a.detail = state, detail
 	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.CameraStatus, Time: at, Status: &alert.Status{
 		Camera: a.camera, State: state, Clip: a.clip, Frame: frame, Detail: detail,
 	}})
 }
 
-func (a *announcer) announceChanges(changes []detect.Change, at time.Time) error {
+func (a *announcer) announceChanges(changes []detect.Change, at time.Time, d *detect.Detector) error {
 	for _, c := range changes {
 		anomaly := a.describe(c, at)
 		message := alert.Message{ID: uuid.NewString(), Type: alert.AnomalyUpdated, Time: at, Anomaly: &anomaly}
@@ -77,7 +83,7 @@ func (a *announcer) announceChanges(changes []detect.Change, at time.Time) error
 			message = anomaly.End(at)
 			delete(a.open, c.Serial)
 		}
-		if err := a.sink(message); err != nil {
+		if err := a.recorder.send(message, c, d); err != nil {
 			return err
 		}
 	}

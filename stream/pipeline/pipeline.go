@@ -30,6 +30,12 @@ type Config struct {
 	Settings detect.Settings
 	// Model, if not nil, is what the detector starts from.
 	Model *detect.Model
+	// Normal holds the events that were marked normal.
+	Normal []*detect.Example
+	// Evidence is attached to messages. With any, frames have pictures, which
+	// PicturePixels can also ask for, or make larger.
+	Evidence      Evidence
+	PicturePixels int
 	// FPS, if positive, replaces the source's own timing.
 	FPS float64
 	// Sink and Log may be nil.
@@ -44,6 +50,8 @@ type pipeline struct {
 	// detector is nil until the first picture has shown the scene's shape.
 	detector *detect.Detector
 	result   *detect.Result
+	// trace, if not nil, is told of the detector's stages.
+	trace func(detect.Stage)
 }
 
 func newPipeline(c Config) (*pipeline, error) {
@@ -58,7 +66,10 @@ func newPipeline(c Config) (*pipeline, error) {
 // captureOptions asks for frames that fit what has been learned, so that a
 // source may change its resolution.
 func (p *pipeline) captureOptions() capture.Options {
-	options := capture.Options{FPS: p.FPS}
+	options := capture.Options{FPS: p.FPS, PicturePixels: p.PicturePixels}
+	if p.Evidence != NoEvidence {
+		options.PicturePixels = max(options.PicturePixels, evidencePixels)
+	}
 	if p.detector != nil {
 		options.Grid = p.detector.Grid()
 	} else if p.Model != nil {
@@ -77,13 +88,16 @@ func (p *pipeline) feed(f *capture.Frame, at time.Time) error {
 		if err := p.start(f); err != nil {
 			return err
 		}
+		if p.detector.Trust(p.Normal); p.trace != nil {
+			p.detector.Trace(p.trace)
+		}
 	}
 	result, err := p.detector.Process(detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: f.Damage != ""})
 	if err != nil {
 		return err
 	}
 	p.result = result
-	return p.announce(f, at, result)
+	return p.announce(f, at, result, p.detector)
 }
 
 func (p *pipeline) start(f *capture.Frame) (err error) {
@@ -110,11 +124,11 @@ func sameShape(a, b core.Grid) bool {
 
 // interrupt ends the open events, since the next frame will not follow on.
 func (p *pipeline) interrupt(at time.Time) error {
-	p.result = new(detect.Result)
+	p.result, p.recorder.recent = new(detect.Result), nil
 	if p.detector == nil {
 		return nil
 	}
-	return p.announceChanges(p.detector.Break(), at)
+	return p.announceChanges(p.detector.Break(), at, p.detector)
 }
 
 // forget drops the detector, so that the next frame starts from the model again.

@@ -73,9 +73,10 @@ func (r *reader) connect(ctx context.Context, source capture.Source) error {
 	}), errors.New("the stream ended"))
 }
 
-// play reads recordings at their own speed.
-func (r *reader) play(ctx context.Context, clips []capture.Clip) error {
-	for _, clip := range clips {
+// play reads recordings at their own speed, once or for ever.
+func (r *reader) play(ctx context.Context, clips []capture.Clip, loop bool) error {
+	for i := 0; loop || i < len(clips); i++ {
+		clip := clips[i%len(clips)]
 		var start time.Time
 		err := r.read(ctx, clip.Source(), clip.Name, func(f *capture.Frame) error {
 			if start.IsZero() {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func Replay(ctx context.Context, clips []capture.Clip, c Config, observe Observe
 func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer) (*detect.Model, error) {
 	// One fit at the end, so that no early one withholds what it finds odd.
 	training := c
-	training.Settings.Warmup, training.Model = math.MaxInt64, nil
+	training.Settings.Warmup, training.Model, training.Evidence = math.MaxInt64, nil, NoEvidence
 	p, err := newPipeline(training)
 	if err != nil {
 		return nil, err
@@ -82,7 +83,7 @@ func (p *pipeline) replayClip(ctx context.Context, decoder *capture.Decoder, cli
 	start := time.Now()
 	at, reported, lastDamage := start, 0, ""
 	defer func() {
-		if ended := p.interrupt(at); err == nil {
+		if ended := cmp.Or(p.interrupt(at), p.recorder.drain(clipPatience)); err == nil {
 			err = ended
 		}
 	}()
@@ -96,7 +97,7 @@ func (p *pipeline) replayClip(ctx context.Context, decoder *capture.Decoder, cli
 			p.Log.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
 		at = start.Add(f.Time)
-		if err := p.feed(f, at); err != nil {
+		if err := cmp.Or(p.feed(f, at), p.recorder.drain(clipPatience)); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
 		if observe != nil {
