@@ -1,0 +1,60 @@
+package control
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+// Starting is the state of a camera that has not yet sent a status message.
+const Starting = "starting"
+
+// A Status is a camera as it stands.
+type Status struct {
+	Camera string `json:"camera"`
+	State  string `json:"state"`
+	Detail string `json:"detail,omitempty"`
+	// Progress is that of the warm-up, from 0 to 1.
+	Progress float64 `json:"progress"`
+	// Score is the latest frame's. The threshold is 1.
+	Score float32 `json:"score"`
+	// Alerting says that an event is open.
+	Alerting bool `json:"alerting"`
+	// Width and Height are those of the source.
+	Width  int `json:"width"`
+	Height int `json:"height"`
+
+	Paused      bool             `json:"paused"`
+	Sensitivity float64          `json:"sensitivity"`
+	Ignore      []detect.Polygon `json:"ignore"`
+	Zones       []detect.Zone    `json:"zones"`
+	// Overridden says that one of those three is not as configured.
+	Overridden bool   `json:"overridden"`
+	Normal     []Mark `json:"normal"`
+}
+
+// A Mark is an event that was marked normal.
+type Mark struct {
+	EventID   string    `json:"event_id"`
+	StartedAt time.Time `json:"started_at"`
+	Reason    string    `json:"reason"`
+}
+
+func (c *camera) status() Status {
+	r, settings := c.console.Read(), c.controls.Settings
+	s := Status{
+		Camera: c.id, State: cmp.Or(r.State, Starting), Detail: r.Detail, Progress: r.Progress,
+		Score: r.Score, Alerting: r.Alerting, Width: r.Size.X, Height: r.Size.Y,
+		Paused: c.controls.Paused, Sensitivity: settings.Sensitivity, Overridden: c.choices.overriding(),
+		Ignore: append([]detect.Polygon{}, settings.Ignore...), Zones: append([]detect.Zone{}, settings.Zones...), Normal: []Mark{},
+	}
+	if s.Paused {
+		s.State = alert.Paused // the camera may not have noticed yet
+	}
+	for _, m := range c.choices.Normal {
+		s.Normal = append(s.Normal, m.Mark)
+	}
+	return s
+}
