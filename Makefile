@@ -10,8 +10,8 @@ demo: build
 	bin/oddcam demo
 
 # Tests on real video run when ODDCAM_DATA names the data folder. The tests make
-# their clips with the ffmpeg command.
-test: PACKAGES += ffmpeg
+# their clips with the ffmpeg command, and use the page in Chromium.
+test: PACKAGES += ffmpeg chromium
 test: setup
 	go test -timeout 30m ./...
 
@@ -23,10 +23,13 @@ check: setup
 	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 5s -fuzzminimizetime 0s ./model/detect
 	go test -run '^$$' -fuzz FuzzLabels -fuzztime 5s ./model/eval
 
+lint: PACKAGES += $(if $(shell command -v npx),,npm)
 lint: setup $(LINTER)
 	go vet ./...
 	$(LINTER) run
 	cd core/simd/_gen && go vet .
+	npx --yes @biomejs/biome@2.6.11 lint --error-on-warnings --skip=style/noDescendingSpecificity stream/web/page
+	npx --yes --package typescript@7.1.2 tsc --project stream/web/jsconfig.json
 
 $(LINTER):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))

@@ -1,0 +1,121 @@
+package web
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/control"
+	"github.com/oddcam/oddcam/stream/pipeline"
+)
+
+const (
+	livePixels = 640 * 360
+	// foregroundGain makes faint foreground visible.
+	foregroundGain = 3
+	// cachedPictures bounds the cache, which starts afresh when it is full.
+	cachedPictures = 128
+)
+
+// pictures encodes a view only when it is asked for, and once for each frame.
+// One lock for all keeps any number of viewers to one core.
+type pictures struct {
+	mu      sync.Mutex
+	cache   map[viewOf]picture
+	encoded atomic.Int64
+}
+
+type viewOf struct {
+	console *pipeline.Console
+	view    string
+}
+
+type picture struct {
+	frame int64
+	jpeg  []byte
+}
+
+func (p *pictures) get(console *pipeline.Console, view string) ([]byte, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key, frame := viewOf{console, view}, console.Read().Frames
+	if cached, ok := p.cache[key]; ok && cached.frame == frame {
+		return cached.jpeg, nil
+	}
+	data, err := encodeView(console, view)
+	if err != nil || data == nil {
+		return nil, err
+	}
+	if p.encoded.Add(1); p.cache == nil || len(p.cache) == cachedPictures {
+		p.cache = map[viewOf]picture{}
+	}
+	p.cache[key] = picture{frame, data}
+	return data, nil
+}
+
+// encodeView returns nil if there is nothing to show yet.
+func encodeView(console *pipeline.Console, view string) ([]byte, error) {
+	var grey *image.Gray
+	switch view {
+	case "live":
+		if shot := console.Shot(); shot.Picture != nil {
+			return shot.JPEG(livePixels)
+		}
+	case "background":
+		console.Inspect(func(d *detect.Detector) { grey = d.Background() })
+	case "foreground":
+		if console.Inspect(func(d *detect.Detector) { grey = d.Foreground() }); grey != nil {
+			for i, p := range grey.Pix {
+				grey.Pix[i] = uint8(min(foregroundGain*int(p), 255))
+			}
+		}
+	default:
+		return nil, fmt.Errorf("view %q: %w", view, control.ErrNotFound)
+	}
+	if grey == nil {
+		return nil, nil
+	}
+	var data bytes.Buffer
+	err := jpeg.Encode(&data, grey, &jpeg.Options{Quality: 85})
+	return data.Bytes(), err
+}
+
+func (s *Server) showPicture(w http.ResponseWriter, r *http.Request) error {
+	console, err := s.panel.Console(r.PathValue("camera"))
+	if err != nil {
+		return err
+	}
+	data, err := s.pictures.get(console, r.PathValue("view"))
+	switch {
+	case err != nil:
+		return err
+	case data == nil:
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		w.Header().Set("Content-Type", "image/jpeg")
+		_, _ = w.Write(data)
+	}
+	return nil
+}
+
+// showHabits gives speeds in the source's pixels a second.
+func (s *Server) showHabits(w http.ResponseWriter, r *http.Request) error {
+	console, err := s.panel.Console(r.PathValue("camera"))
+	if err != nil {
+		return err
+	}
+	var habits *detect.Habits
+	var grid core.Grid
+	if console.Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() }); habits == nil {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	core.Scale(habits.Speed, float32(console.Read().Size.X)/float32(grid.Size().X))
+	return writeJSON(w, map[string]any{"cols": grid.Cols, "rows": grid.Rows, "traffic": habits.Traffic, "speed": habits.Speed})
+}

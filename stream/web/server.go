@@ -1,0 +1,104 @@
+// Package web serves the live page, the JSON that it runs on, and what operators
+// probe and scrape.
+package web
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/control"
+)
+
+// DefaultAddress is where the page is served.
+const DefaultAddress = "127.0.0.1:8080"
+
+const maxConnections = 256
+
+//go:embed page
+var embedded embed.FS
+
+// Options say where to listen, and whom to let in.
+type Options struct {
+	Address string
+	// Token, if not empty, is asked of everyone. Beyond loopback it is required.
+	Token string
+	// Hosts lists the names by which the page is reached, beside localhost and, beyond
+	// loopback, this machine's name and any IP address.
+	Hosts []string
+	// Temporary has the page warn that changes will not outlast the process.
+	Temporary bool
+}
+
+// A Server serves one panel.
+type Server struct {
+	options  Options
+	listener net.Listener
+	guard    guard
+	http     http.Server
+
+	panel    *control.Panel
+	outbox   *bus.Outbox
+	pictures pictures
+}
+
+// Listen takes the address, and answers nothing until [Server.Serve].
+func Listen(options Options) (*Server, error) {
+	address, err := net.ResolveTCPAddr("tcp", options.Address)
+	if err != nil {
+		return nil, err
+	}
+	if !address.IP.IsLoopback() && options.Token == "" {
+		return nil, fmt.Errorf("listening on %s, beyond loopback, needs a token", options.Address)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{options: options, listener: listener, guard: newGuard(options, address.IP.IsLoopback())}, nil
+}
+
+// URL returns where the page is.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+// Serve answers in the background, until Close.
+func (s *Server) Serve(panel *control.Panel, outbox *bus.Outbox, log *slog.Logger) {
+	s.panel, s.outbox = panel, outbox
+	s.http.Handler, s.http.ErrorLog = s.routes(), slog.NewLogLogger(log.Handler(), slog.LevelWarn)
+	s.http.ReadTimeout, s.http.WriteTimeout, s.http.IdleTimeout = 10*time.Second, time.Minute, 30*time.Second
+	go func() { _ = s.http.Serve(netutil.LimitListener(s.listener, maxConnections)) }()
+}
+
+func (s *Server) routes() http.Handler {
+	private := http.NewServeMux()
+	private.Handle("GET /api/cameras", endpoint(s.listCameras))
+	private.Handle("GET /api/cameras/{camera}", endpoint(s.showCamera))
+	private.Handle("PATCH /api/cameras/{camera}", endpoint(s.changeCamera))
+	private.Handle("GET /api/cameras/{camera}/habits", endpoint(s.showHabits))
+	private.Handle("GET /api/cameras/{camera}/pictures/{view}", endpoint(s.showPicture))
+	private.Handle("PUT /api/cameras/{camera}/normal/{event}", endpoint(s.markNormal))
+	private.Handle("DELETE /api/cameras/{camera}/normal/{event}", endpoint(s.markNormal))
+	private.Handle("GET /api/events", endpoint(s.listEvents))
+	private.Handle("GET /api/events/{event}/{evidence}", endpoint(s.showEvidence))
+	private.Handle("GET /metrics", s.metrics())
+
+	page, _ := fs.Sub(embedded, "page")
+	public := http.NewServeMux()
+	public.Handle("/", http.FileServerFS(page))
+	public.Handle("/api/", s.guard.requireToken(private))
+	public.Handle("/metrics", s.guard.requireToken(private))
+	public.Handle("POST /api/session", endpoint(s.guard.signIn))
+	public.Handle("GET /healthz", endpoint(s.health))
+	public.Handle("GET /readyz", endpoint(s.readiness))
+	return s.guard.refuseForeign(public)
+}
+
+// Close drops every connection.
+func (s *Server) Close() { _, _ = s.http.Close(), s.listener.Close() }
