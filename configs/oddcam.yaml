@@ -20,10 +20,20 @@ nats:
   cert: ""
   key: ""
 
-# A loopback address that answers GET /healthz with each camera's state.
-listen: ""
+# Snapshots and clips. The oldest go first.
+evidence:
+  max_age: 168h
+  max_mib: 256
 
-# The folder that keeps models and unsent alerts. Empty: nothing outlasts the process.
+# Where the page, /metrics, /healthz and /readyz are served. Empty: nowhere.
+listen: 127.0.0.1:8080
+# The page's token, such as ${ODDCAM_TOKEN}. Beyond loopback it is required.
+token: ""
+# Other names by which the page is reached, as through a proxy.
+allow_hosts: []
+
+# The folder that keeps models, alerts, evidence and changes made on the page.
+# Empty: nothing outlasts the process.
 state: ""
 
 # Each camera may override these.

@@ -2,14 +2,19 @@ package main
 
 import (
 	"encoding/json"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 func evaluated(t *testing.T, args ...string) (r evaluate.Result) {
@@ -74,7 +79,7 @@ func TestEvalOnFoldersOfFramesWithCSVLabels(t *testing.T) {
 	require.Greater(t, r.AUC, 0.95)
 	require.Equal(t, []int{1, 1, 0}, []int{r.Anomalies, r.Caught, r.FalseEvents})
 	require.Nil(t, r.Pixel)
-	require.Equal(t, 2, strings.Count(readFile(t, report), "<img"))
+	require.Equal(t, 3, strings.Count(readFile(t, report), `src="data:image/`), "the curve, the scores and a thumbnail")
 	require.NotContains(t, readFile(t, report), "<b>")
 }
 
@@ -84,4 +89,48 @@ func TestBenchReportsBothTimesAndBoundedMemory(t *testing.T) {
 	require.Positive(t, r["detector_us_per_frame"])
 	require.Positive(t, r["mog2_us_per_frame"])
 	require.Less(t, r["detector_memory_mb"], 40.0)
+}
+
+func TestCyclistsMarkedNormalDoNotExcuseTheCart(t *testing.T) {
+	config := pipeline.Config{Camera: "c", Settings: detect.DefaultSettings(), Evidence: pipeline.FullEvidence}
+	var err error
+	config.Model, err = train(t.Context(), config, realVideo(t, "ped2/Train"))
+	require.NoError(t, err)
+	// replay returns the highest score and the examples of a clip's events.
+	replay := func(name string) (top float32, examples []*detect.Example) {
+		clips, err := capture.FindClips(realVideo(t, "ped2/Test/"+name+".mp4"))
+		require.NoError(t, err)
+		latest := map[string]*detect.Example{}
+		config.Sink = func(m alert.Message) error {
+			if m.Attached.Example == nil {
+				return nil
+			}
+			latest[m.Anomaly.EventID] = new(detect.Example)
+			return latest[m.Anomaly.EventID].UnmarshalBinary(m.Attached.Example)
+		}
+		require.NoError(t, pipeline.Replay(t.Context(), clips, config, func(_ capture.Clip, _ *capture.Frame, r *detect.Result) error {
+			top = max(top, r.Score)
+			return nil
+		}))
+		return top, slices.Collect(maps.Values(latest))
+	}
+	var cyclists []*detect.Example
+	for _, name := range []string{"Test001", "Test002", "Test003"} {
+		_, examples := replay(name)
+		cyclists = append(cyclists, examples...)
+	}
+	d, err := detect.Resume(config.Model, config.Settings)
+	require.NoError(t, err)
+	d.Trust(cyclists)
+	require.NoError(t, d.Refit(t.Context()))
+	plain, trusting := config.Model, d.Model()
+	for name, isCart := range map[string]bool{"Test004": true, "Test005": false, "Test009": false} {
+		config.Model, config.Normal = plain, nil
+		before, _ := replay(name)
+		config.Model, config.Normal = trusting, cyclists
+		after, events := replay(name)
+		t.Logf("%s: %.2f, and %.2f once %d cyclists are normal", name, before, after, len(cyclists))
+		require.Equal(t, isCart, len(events) > 0)
+		require.Equal(t, isCart, after > before/2)
+	}
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"image"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,29 +14,30 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 const (
-	demoCamera  = "demo"
-	demoLesson  = 40 * time.Second
-	demoRide    = 3 * time.Second
-	demoShowing = demoRide + scene.RideTime + 5*time.Second
+	demoCamera = "demo"
+	demoLesson = 40 * time.Second
+	// The film has a cyclist at demoRide, and then starts again.
+	demoRide, demoShowing = 3 * time.Second, 25 * time.Second
 )
 
 func demoCommand() *cobra.Command {
 	command := &cobra.Command{Use: "demo", Short: "Show the whole product on a generated scene", Args: cobra.NoArgs}
-	var settings config.Service
-	addServiceFlags(command.Flags(), &settings)
+	settings := addServiceFlags(command)
 	out := newPrinter(command.Flags())
-	command.RunE = work(func(ctx context.Context, _ []string) error { return untilStopped(ctx, demo(ctx, settings, out)) })
+	length := command.Flags().Duration("for", 0, "stop after this long, in place of waiting for Ctrl-C")
+	command.RunE = work(func(ctx context.Context, _ []string) error {
+		return untilStopped(ctx, demo(ctx, *settings, *length, out))
+	})
 	return command
 }
 
-func demo(ctx context.Context, settings config.Service, out *printer) error {
+func demo(ctx context.Context, settings config.Service, length time.Duration, out *printer) error {
 	s, err := service.Open(ctx, settings, nil, logger)
 	if err != nil {
 		return err
@@ -67,35 +68,27 @@ func demo(ctx context.Context, settings config.Service, out *printer) error {
 	if err != nil {
 		return err
 	}
-	logger.Info("now a cyclist will ride through; these lines arrive over NATS", "nats", remote.String(), "subjects", "oddcam.>")
+	logger.Info("a cyclist rides through every 25 s, until Ctrl-C; these lines arrive over NATS", "page", s.Page(), "nats", remote.String())
 
-	listening, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	alerted := make(chan bool, 1)
-	go func() {
-		var started bool
-		_ = subscription.Each(listening, func(m alert.Message) error {
-			started = started || (m.Type == alert.AnomalyStarted && m.Camera() == demoCamera)
-			return out.message(m)
-		})
-		alerted <- started
-	}()
-	err = s.Run(ctx, map[string]config.Camera{demoCamera: camera}, nil)
-	hangUp()
-	if started := <-alerted; err == nil && ctx.Err() == nil && !started {
-		return errors.New("no alert arrived")
+	var printing sync.WaitGroup
+	defer printing.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if length > 0 {
+		time.AfterFunc(length, stop)
 	}
-	return err
+	printing.Go(func() { _ = subscription.Each(ctx, out.message) })
+	return s.Run(ctx, map[string]config.Camera{demoCamera: camera}, nil)
 }
 
 // stageDemo films the scene twice, and learns from the film with no cyclist.
 func stageDemo(ctx context.Context, dir string) (config.Camera, error) {
 	lesson, showing := filepath.Join(dir, "walkers.avi"), filepath.Join(dir, "square.avi")
 	camera := config.Camera{
-		Source: capture.NewSource(showing), Model: filepath.Join(dir, "demo.model"), Settings: detect.DefaultSettings(),
+		Source: capture.NewSource(showing), Loop: true, Model: filepath.Join(dir, "demo.model"), Settings: detect.DefaultSettings(),
 	}
-	if err := errors.Join(filmScene(lesson, scene.New(1), demoLesson), filmScene(showing, scene.New(2, demoRide), demoShowing)); err != nil {
-		return camera, err
+	if err := errors.Join(filmScene(ctx, lesson, scene.New(1), demoLesson), filmScene(ctx, showing, scene.New(2, demoRide), demoShowing)); err != nil {
+		return camera, errors.Join(ctx.Err(), err)
 	}
 	model, err := train(ctx, pipeline.Config{Camera: demoCamera, Settings: camera.Settings}, lesson)
 	if err != nil {
@@ -104,7 +97,12 @@ func stageDemo(ctx context.Context, dir string) (config.Camera, error) {
 	return camera, pipeline.SaveModel(camera.Model, model)
 }
 
-func filmScene(path string, s *scene.Scene, length time.Duration) error {
-	const fps = 10
-	return capture.WriteVideo(path, fps, length, func(at time.Duration) *image.Gray { return s.Draw(nil, at) })
+func filmScene(ctx context.Context, path string, s *scene.Scene, length time.Duration) error {
+	return capture.WriteFilm(ctx, path, func(yield func(capture.Shot) bool) {
+		for at := time.Duration(0); at < length; at += detect.Interval {
+			if !yield(capture.Shot{Picture: capture.PictureOf(s.Paint(at)), Time: at}) {
+				return
+			}
+		}
+	})
 }

@@ -53,7 +53,7 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	realTime(t)
 	rng, dir, server := rand.New(rand.NewPCG(1, 1)), t.TempDir(), rig.StartNATS(t)
 	clip := filepath.Join(dir, "race.avi") // a cyclist is in view from its first frame
-	require.NoError(t, filmScene(clip, scene.New(2, -time.Second), 5*time.Second))
+	require.NoError(t, filmScene(t.Context(), clip, scene.New(2, -time.Second), 5*time.Second))
 	args := []string{clip, "--model", sceneModel, "--state", dir, "--nats", server.URL}
 
 	// What oddcam has printed, it has promised to deliver.

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
+	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 func evalCommand() *cobra.Command {
@@ -19,7 +18,7 @@ DIR/Train and no --model, each clip starts cold and its warm-up is not scored.`,
 	}
 	flags, out := newPipelineFlags(command), newPrinter(command.Flags())
 	flags.addDetection(command.Flags())
-	report := command.Flags().String("report", "", "write the scores and the ROC curve to `FILE`, as one HTML page")
+	report := command.Flags().String("report", "", "write scores, events and the ROC curve to `FILE`, as one HTML page")
 
 	command.RunE = work(func(ctx context.Context, args []string) error {
 		set, err := evaluate.Open(args[0])
@@ -38,6 +37,9 @@ DIR/Train and no --model, each clip starts cold and its warm-up is not scored.`,
 		if err != nil {
 			return err
 		}
+		if *report != "" {
+			config.Evidence = pipeline.Snapshots
+		}
 		progress := newProgress("scoring", len(set.Test))
 		result, err := set.Score(ctx, config, progress.observe)
 		progress.clear()
@@ -47,11 +49,7 @@ DIR/Train and no --model, each clip starts cold and its warm-up is not scored.`,
 		if err := out.print(result); err != nil || *report == "" {
 			return err
 		}
-		var page bytes.Buffer
-		if err := result.WriteReport(&page); err != nil {
-			return err
-		}
-		return os.WriteFile(*report, page.Bytes(), 0o666)
+		return result.WriteReport(*report, nil)
 	})
 	return command
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/web"
 )
 
 // pipelineFlags describe one camera's pipeline. Each command adds those it takes.
@@ -25,9 +27,9 @@ type pipelineFlags struct {
 func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 	p := &pipelineFlags{camera: "camera", settings: detect.DefaultSettings()}
 	command.Flags().Float64Var(&p.fps, "fps", 0, "frame rate, in place of the source's own (a folder of frames has 10)")
-	command.PreRunE = func(*cobra.Command, []string) error {
+	checkFlags(command, func() error {
 		return cmp.Or(capture.CheckFPS(p.fps), alert.CheckCamera(p.camera), p.settings.Validate())
-	}
+	})
 	return p
 }
 
@@ -49,12 +51,36 @@ func (p *pipelineFlags) config() (c pipeline.Config, err error) {
 	return c, err
 }
 
-// tokenVariable holds the NATS token, which a flag would show to every user.
-const tokenVariable = "ODDCAM_NATS_TOKEN"
+// checkFlags adds a check whose failure is wrong usage.
+func checkFlags(command *cobra.Command, check func() error) {
+	earlier := command.PreRunE
+	command.PreRunE = func(c *cobra.Command, args []string) error {
+		if err := check(); err != nil || earlier == nil {
+			return err
+		}
+		return earlier(c, args)
+	}
+}
+
+// These variables hold tokens, which a flag would show to every user.
+const natsTokenVariable, pageTokenVariable = "ODDCAM_NATS_TOKEN", "ODDCAM_TOKEN"
+
+func addServiceFlags(command *cobra.Command) *config.Service {
+	s, flags := &config.Service{Token: os.Getenv(pageTokenVariable), Evidence: bus.DefaultRetention()}, command.Flags()
+	addRemoteFlags(flags, &s.NATS, "", "publish to the NATS server at `URL`, in place of an embedded one")
+	flags.StringVar(&s.NATSListen, "nats-listen", bus.DefaultAddress, "the embedded NATS server's `ADDR`")
+	flags.StringVar(&s.Listen, "listen", web.DefaultAddress, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
+	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `NAME` by which the page is reached")
+	flags.StringVar(&s.State, "state", "", "keep models, alerts, evidence and changes made on the page in `DIR`")
+	flags.DurationVar(&s.Evidence.Age, "evidence-age", s.Evidence.Age, "keep snapshots and clips for this long")
+	flags.Int64Var(&s.Evidence.MiB, "evidence-mib", s.Evidence.MiB, "keep at most this many MiB of them")
+	checkFlags(command, func() error { return s.Evidence.Validate() })
+	return s
+}
 
 func addRemoteFlags(flags *pflag.FlagSet, r *bus.Remote, url, usage string) {
-	r.Token = os.Getenv(tokenVariable)
-	flags.StringVar(&r.URL, "nats", url, fmt.Sprintf("%s; $%s may hold a token", usage, tokenVariable))
+	r.Token = os.Getenv(natsTokenVariable)
+	flags.StringVar(&r.URL, "nats", url, fmt.Sprintf("%s; $%s may hold a token", usage, natsTokenVariable))
 	flags.StringVar(&r.Credentials, "nats-creds", "", "NATS credentials `FILE`")
 	flags.StringVar(&r.CA, "nats-ca", "", "PEM `FILE` of the authority that signed the server's certificate")
 	flags.StringVar(&r.Cert, "nats-cert", "", "PEM `FILE` of a client certificate")

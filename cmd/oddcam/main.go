@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/oddcam/oddcam/stream/capture"
 )
@@ -32,14 +33,27 @@ func main() {
 	}
 	root.AddCommand(demoCommand(), runCommand(), checkCommand(), watchCommand(),
 		trainCommand(), replayCommand(), evalCommand(), benchCommand())
+	addLogFlags(root)
+	completeFolders(root)
 
 	command, err := root.ExecuteContextC(ctx)
 	if failed, ok := errors.AsType[failure](err); ok {
-		fmt.Fprintln(os.Stderr, "oddcam:", failed.cause)
+		reportFailure(failed.cause)
 		os.Exit(exitFailed)
 	} else if err != nil {
 		fmt.Fprintf(os.Stderr, "oddcam: %v (see '%s --help')\n", err, command.CommandPath())
 		os.Exit(exitUsage)
+	}
+}
+
+// completeFolders has the shell offer only folders for each flag that takes a DIR.
+func completeFolders(root *cobra.Command) {
+	for _, command := range root.Commands() {
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			if kind, _ := pflag.UnquoteUsage(flag); kind == "DIR" {
+				cobra.CheckErr(command.MarkFlagDirname(flag.Name))
+			}
+		})
 	}
 }
 

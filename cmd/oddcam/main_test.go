@@ -48,11 +48,12 @@ func TestMain(m *testing.M) {
 }
 
 func makeFootage(dir string) error {
+	ctx := context.Background()
 	sceneModel, walkClip, rideClip = filepath.Join(dir, "model"), filepath.Join(dir, "walk.avi"), filepath.Join(dir, "ride.avi")
-	if err := errors.Join(filmScene(walkClip, scene.New(1), 20*time.Second), filmScene(rideClip, scene.New(2, 2*time.Second), 12*time.Second)); err != nil {
+	if err := errors.Join(filmScene(ctx, walkClip, scene.New(1), 20*time.Second), filmScene(ctx, rideClip, scene.New(2, 2*time.Second), 12*time.Second)); err != nil {
 		return err
 	}
-	model, err := train(context.Background(), pipeline.Config{Camera: "c", Settings: detect.DefaultSettings()}, walkClip)
+	model, err := train(ctx, pipeline.Config{Camera: "c", Settings: detect.DefaultSettings()}, walkClip)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"os"
 	"time"
 
@@ -15,8 +14,6 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 )
-
-var logger = slog.New(slog.NewTextHandler(os.Stderr, nil))
 
 // A printer writes results to standard output, for people or as JSON.
 type printer struct{ json bool }

@@ -3,13 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
-	"os"
-	"strconv"
-	"strings"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
@@ -17,11 +16,21 @@ import (
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
+// videoPixels bounds the frames of --video.
+const videoPixels = 1920 * 1080
+
 type replayer struct {
 	*pipelineFlags
-	out    *printer
-	remote bus.Remote
-	scores string
+	out                           *printer
+	remote                        bus.Remote
+	scores, video, report, labels string
+
+	// The outputs that were asked for fill these in.
+	config    pipeline.Config
+	client    *bus.Client
+	tally     *evaluate.Tally
+	observers []pipeline.Observer
+	closers   []func() error
 }
 
 func replayCommand() *cobra.Command {
@@ -34,6 +43,9 @@ func replayCommand() *cobra.Command {
 	r.addCamera(flags)
 	addRemoteFlags(flags, &r.remote, "", "also publish to the NATS server at `URL`")
 	flags.StringVar(&r.scores, "scores", "", "write each frame's score to `FILE`, as CSV")
+	flags.StringVar(&r.video, "video", "", "write the annotated video to `FILE`: .mp4, .mov, .mkv, .webm or .avi")
+	flags.StringVar(&r.report, "report", "", "write scores, events and the ROC curve to `FILE`, as one HTML page")
+	flags.StringVar(&r.labels, "labels", "", "the report's labels `FILE`, if it is not beside the clips")
 	command.RunE = work(r.replay)
 	return command
 }
@@ -43,83 +55,108 @@ func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	config, err := r.config()
-	if err != nil {
+	if r.config, err = r.pipelineFlags.config(); err != nil {
 		return err
 	}
-	var client *bus.Client
-	if r.remote.URL != "" {
-		if client, err = bus.Connect(r.remote, logger); err != nil {
-			return err
+	defer func() {
+		for _, finish := range r.closers {
+			err = cmp.Or(err, finish())
 		}
-		defer client.Close()
-	}
-	scores := &scoresFile{path: r.scores}
-	if r.scores != "" {
-		if err := checkOutput(r.scores, append(paths, r.model)...); err != nil {
-			return err
-		}
-		defer func() { err = cmp.Or(err, scores.close()) }()
+	}()
+	if err := r.openOutputs(ctx, clips); err != nil {
+		return err
 	}
 
 	progress := newProgress("replaying", len(clips))
 	defer progress.clear()
-	config.Sink = func(m alert.Message) error {
-		if client != nil {
-			// The ends of open events are still sent after an interrupt.
-			if err := client.Publish(context.WithoutCancel(ctx), m); err != nil {
-				return err
-			}
-		}
+	r.config.Sink = func(m alert.Message) error {
 		if m.Durable() {
 			progress.clear()
+		}
+		if r.tally != nil {
+			r.tally.Note(m)
+		}
+		if r.client != nil {
+			// The ends of open events are still sent after an interrupt.
+			ctx := context.WithoutCancel(ctx)
+			m = r.client.Attach(ctx, m)
+			if err := r.client.Publish(ctx, m); err != nil {
+				return err
+			}
 		}
 		return r.out.message(m)
 	}
 	var watched bool
-	err = pipeline.Replay(ctx, clips, config, func(clip capture.Clip, f *capture.Frame, result *detect.Result) error {
+	err = pipeline.Replay(ctx, clips, r.config, func(clip capture.Clip, f *capture.Frame, result *detect.Result) error {
 		watched = watched || result.State == detect.Watching
-		return cmp.Or(progress.observe(clip, f, result), scores.write(clip.Name, f.Number, result.Score))
+		for _, observe := range r.observers {
+			if err := observe(clip, f, result); err != nil {
+				return err
+			}
+		}
+		return progress.observe(clip, f, result)
 	})
-	if err == nil && !watched && config.Model == nil {
+	if err == nil && !watched && r.config.Model == nil {
 		logger.Warn("the footage ended while still learning: give --model, or a shorter --warmup")
+	}
+	if r.tally != nil && (err == nil || pipeline.IsDamage(err)) {
+		result, noCurve := r.tally.Result()
+		err = cmp.Or(result.WriteReport(r.report, noCurve), err)
 	}
 	return err
 }
 
-// A scoresFile is created with its first row, so that bad input leaves an
-// earlier one as it was. With no path it writes nothing.
-type scoresFile struct {
-	path string
-	file *os.File
-	rows *csv.Writer
-}
-
-func (s *scoresFile) write(clip string, frame int, score float32) (err error) {
-	if s.path == "" {
-		return nil
+func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err error) {
+	taken := []string{r.model, r.labels}
+	for _, clip := range clips {
+		taken = append(taken, clip.Path)
 	}
-	if s.file == nil {
-		if s.file, err = os.Create(s.path); err != nil {
+	if r.report != "" {
+		set, err := evaluate.Beside(clips, r.labels)
+		if err != nil {
 			return err
 		}
-		s.rows = csv.NewWriter(s.file)
-		_ = s.rows.Write([]string{"clip", "frame", "score", "flagged"}) // an error shows again below
+		r.tally, r.config.Evidence, taken = set.Tally(r.config), pipeline.Snapshots, append(taken, set.LabelsPath)
+		r.observers = append(r.observers, r.tally.Observe)
 	}
-	if strings.IndexAny(clip, "=+-@\t\r") == 0 {
-		clip = "'" + clip // or a spreadsheet would run it as a formula
+	outputs := slices.DeleteFunc([]string{r.scores, r.video, r.report}, func(path string) bool { return path == "" })
+	for i, path := range outputs {
+		if slices.Contains(outputs[:i], path) {
+			return fmt.Errorf("%s: is given for two outputs", path)
+		} else if err := checkOutput(path, taken...); err != nil {
+			return err
+		}
 	}
-	flagged := "0"
-	if score > 1 {
-		flagged = "1"
+
+	if r.remote.URL != "" {
+		if r.client, err = bus.Connect(r.remote, logger); err != nil {
+			return err
+		}
+		r.config.Evidence, r.closers = pipeline.FullEvidence, append(r.closers, func() error { r.client.Close(); return nil })
 	}
-	return s.rows.Write([]string{clip, strconv.Itoa(frame), strconv.FormatFloat(float64(score), 'f', -1, 32), flagged})
+	if r.scores != "" {
+		scores := &scoresFile{path: r.scores}
+		r.observers, r.closers = append(r.observers, scores.observe), append(r.closers, scores.close)
+	}
+	if r.video != "" {
+		// What has been replayed is still written after an interrupt.
+		film, err := capture.NewFilm(context.WithoutCancel(ctx), r.video)
+		if err != nil {
+			return err
+		}
+		r.config.PicturePixels = videoPixels
+		r.observers, r.closers = append(r.observers, annotate(film)), append(r.closers, film.Close)
+	}
+	return nil
 }
 
-func (s *scoresFile) close() error {
-	if s.file == nil {
-		return nil
+func annotate(film *capture.Film) pipeline.Observer {
+	return func(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
+		if f.Picture == nil {
+			return nil
+		}
+		shot := pipeline.ShotOf(f, r)
+		shot.Caption = fmt.Sprintf("%.40s  frame %d  %s  score %.2f", clip.Name, f.Number, r.State, r.Score)
+		return film.Add(shot)
 	}
-	s.rows.Flush()
-	return cmp.Or(s.rows.Error(), s.file.Close())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -14,13 +15,12 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
 type runner struct {
 	*pipelineFlags
-	service    config.Service
+	service    *config.Service
 	configFile string
 	out        *printer
 	given      *pflag.FlagSet
@@ -36,8 +36,7 @@ URL, a device such as /dev/video0, or a recording played at its own speed.`,
 	r := &runner{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags), given: flags}
 	r.addDetection(flags)
 	r.addCamera(flags)
-	addServiceFlags(flags, &r.service)
-	flags.StringVar(&r.service.State, "state", "", "keep models and unsent alerts in `DIR`")
+	r.service = addServiceFlags(command)
 	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
 	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps"} {
 		command.MarkFlagsMutuallyExclusive("config", perCamera)
@@ -52,17 +51,11 @@ URL, a device such as /dev/video0, or a recording played at its own speed.`,
 	return command
 }
 
-func addServiceFlags(flags *pflag.FlagSet, s *config.Service) {
-	addRemoteFlags(flags, &s.NATS, "", "publish to the NATS server at `URL`, in place of an embedded one")
-	flags.StringVar(&s.NATSListen, "nats-listen", bus.DefaultAddress, "the embedded NATS server's `ADDR`")
-	flags.StringVar(&s.Listen, "listen", "", "answer GET /healthz on the loopback `ADDR`")
-}
-
 func (r *runner) run(ctx context.Context, args []string) error {
 	var c *config.Config
 	var reloads <-chan *config.Config
 	if r.configFile == "" {
-		c = &config.Config{Service: r.service, Cameras: map[string]config.Camera{
+		c = &config.Config{Service: *r.service, Cameras: map[string]config.Camera{
 			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
 		}}
 	} else {
@@ -90,7 +83,7 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		return untilStopped(ctx, err)
 	}
 	defer s.Close()
-	logger.Info("publishing", "nats", s.URL())
+	logger.Info("publishing", "nats", s.URL(), "page", s.Page())
 	return s.Run(ctx, c.Cameras, reloads)
 }
 
@@ -108,9 +101,14 @@ func (r *runner) load() (*config.Config, error) {
 			*setting = flag.Value.String()
 		}
 	}
-	if c.NATS.Token == "" {
-		c.NATS.Token = r.service.NATS.Token
+	if r.given.Changed("evidence-age") {
+		c.Evidence.Age = r.service.Evidence.Age
 	}
+	if r.given.Changed("evidence-mib") {
+		c.Evidence.MiB = r.service.Evidence.MiB
+	}
+	c.NATS.Token, c.Token = cmp.Or(c.NATS.Token, r.service.NATS.Token), cmp.Or(c.Token, r.service.Token)
+	c.AllowHosts = append(c.AllowHosts, r.service.AllowHosts...)
 	return c, nil
 }
 

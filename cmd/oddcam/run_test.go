@@ -25,9 +25,9 @@ import (
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
-// startRun embeds NATS on a port of the system's choosing.
+// startRun serves NATS and the page on ports of the system's choosing.
 func startRun(t *testing.T, args ...string) process {
-	return start(t, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0"}, args...)...)
+	return start(t, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0", "--listen", "127.0.0.1:0"}, args...)...)
 }
 
 func camerasFile(t *testing.T, path string, sources map[string]string) string {
@@ -55,7 +55,7 @@ func (p process) decoders() []int {
 
 func TestDemoShowsAnAlert(t *testing.T) {
 	realTime(t)
-	all := succeed(t, "demo", "--json", "--nats-listen", "127.0.0.1:0").messages()
+	all := succeed(t, "demo", "--json", "--for", "17s", "--listen", "", "--nats-listen", "127.0.0.1:0").messages()
 	require.Len(t, all.of(alert.AnomalyStarted), 1)
 	require.Len(t, all.of(alert.AnomalyEnded), 1)
 }
@@ -65,7 +65,7 @@ func TestRealFootageOverRTSPReachesANATSClient(t *testing.T) {
 	model, address := filepath.Join(t.TempDir(), "model"), rig.FreeAddress(t)
 	succeed(t, "train", realVideo(t, "ped2/Train"), "--out", model)
 	camera := rig.StartRTSP(t, rig.Encode(t, realVideo(t, "ped2/Test/Test004.mp4"), "null"), "", "")
-	p := start(t, "run", camera.URL(), "--camera", "walkway", "--model", model, "--nats-listen", address)
+	p := start(t, "run", camera.URL(), "--camera", "walkway", "--model", model, "--nats-listen", address, "--listen", "")
 	p.awaitLog("publishing")
 
 	client, err := nats.Connect(address)

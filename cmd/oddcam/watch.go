@@ -2,9 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 )
 
@@ -14,6 +20,7 @@ func watchCommand() *cobra.Command {
 	addRemoteFlags(command.Flags(), &remote, "nats://"+bus.DefaultAddress, "the NATS server's `URL`")
 	out := newPrinter(command.Flags())
 	resume := command.Flags().String("resume", "", "go on from where the last watch of this `NAME` stopped, or from the oldest alert")
+	dir := command.Flags().String("save", "", "download each event's snapshot and clip to `DIR`")
 
 	command.RunE = work(func(ctx context.Context, _ []string) error {
 		client, err := bus.Connect(remote, logger)
@@ -21,6 +28,18 @@ func watchCommand() *cobra.Command {
 			return err
 		}
 		defer client.Close()
+		handle := out.message
+		if *dir != "" {
+			if err := os.MkdirAll(*dir, 0o750); err != nil {
+				return err
+			}
+			handle = func(m alert.Message) error {
+				if err := saveEvidence(ctx, client, *dir, m.Anomaly); err != nil {
+					return err
+				}
+				return out.message(m)
+			}
+		}
 		var subscription *bus.Subscription
 		if *resume == "" {
 			subscription, err = client.Subscribe()
@@ -31,7 +50,31 @@ func watchCommand() *cobra.Command {
 			return err
 		}
 		logger.Info("subscribed", "nats", remote.String())
-		return untilStopped(ctx, subscription.Each(ctx, out.message))
+		return untilStopped(ctx, subscription.Each(ctx, handle))
 	})
 	return command
+}
+
+// saveEvidence keeps one snapshot and one clip of an event: the latest named. What
+// cannot be fetched is logged, but a file that cannot be written is an error.
+func saveEvidence(ctx context.Context, client *bus.Client, dir string, a *alert.Anomaly) error {
+	if a == nil {
+		return nil
+	}
+	// Anyone on the server can send an event ID, so it must not choose the folder.
+	stem := filepath.Join(dir, a.Camera+"_"+a.StartedAt.UTC().Format("20060102T150405Z")+"_"+url.PathEscape(fmt.Sprintf("%.36s", a.EventID)))
+	for extension, name := range map[string]string{".jpg": a.Evidence.Snapshot, ".mp4": a.Evidence.Clip} {
+		if name == "" {
+			continue
+		}
+		data, err := client.Fetch(ctx, a.Evidence.Bucket, name)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			logger.Warn("not saved", "object", name, "error", err)
+		} else if err := renameio.WriteFile(stem+extension, data, 0o640, renameio.WithTempDir(dir)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

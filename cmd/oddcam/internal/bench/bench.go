@@ -56,7 +56,6 @@ func Run(ctx context.Context, model *detect.Model, clips []capture.Clip, fps flo
 		return Result{}, err
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	capture.UseOneThread()
 
 	size := model.Grid().Size()
 	r := Result{Frames: len(frames), Width: size.X, Height: size.Y, Kernels: simd.Path()}

@@ -20,6 +20,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/web"
 )
 
 // maxSize bounds a config file.
@@ -35,13 +36,18 @@ type Config struct {
 type Service struct {
 	NATS       bus.Remote
 	NATSListen string
-	Listen     string
-	State      string
+	Evidence   bus.Retention
+	// Listen is the page's address, or empty for none.
+	Listen, Token string
+	AllowHosts    []string
+	State         string
 }
 
 // A Camera holds one camera's settings.
 type Camera struct {
-	Source   capture.Source
+	Source capture.Source
+	// Loop plays recordings again and again.
+	Loop     bool
 	Model    string
 	FPS      float64
 	Settings detect.Settings
@@ -50,14 +56,20 @@ type Camera struct {
 // These types are the file's syntax. A pointer is nil for a key that is left out.
 type (
 	document struct {
-		NATS     natsSection
-		Listen   value[string]
-		State    value[string]
-		Defaults tuning
-		Cameras  map[string]cameraSection
+		NATS         natsSection
+		Evidence     evidenceSection
+		Listen       *value[string]
+		Token, State value[string]
+		AllowHosts   []value[string] `yaml:"allow_hosts"`
+		Defaults     tuning
+		Cameras      map[string]cameraSection
 	}
 	natsSection struct {
 		URL, Listen, Credentials, Token, CA, Cert, Key value[string]
+	}
+	evidenceSection struct {
+		MaxAge *value[time.Duration] `yaml:"max_age"`
+		MaxMiB *value[int64]         `yaml:"max_mib"`
 	}
 	tuning struct {
 		Sensitivity, FPS *value[float64]
@@ -111,14 +123,10 @@ func parse(r io.Reader, dir string) (*Config, error) {
 		return nil, err
 	}
 
-	n := doc.NATS
-	c := &Config{Cameras: map[string]Camera{}, Service: Service{
-		NATS: bus.Remote{
-			URL: n.URL.value, Token: n.Token.value, Credentials: within(dir, n.Credentials.value),
-			CA: within(dir, n.CA.value), Cert: within(dir, n.Cert.value), Key: within(dir, n.Key.value),
-		},
-		NATSListen: cmp.Or(n.Listen.value, bus.DefaultAddress), Listen: doc.Listen.value, State: within(dir, doc.State.value),
-	}}
+	c := &Config{Cameras: map[string]Camera{}}
+	if c.Service, err = doc.service(dir); err != nil {
+		return nil, err
+	}
 	defaults := Camera{Settings: detect.DefaultSettings()}
 	if err := doc.Defaults.apply(&defaults); err != nil {
 		return nil, err
@@ -135,60 +143,32 @@ func parse(r io.Reader, dir string) (*Config, error) {
 	return c, nil
 }
 
-func (s cameraSection) resolve(c Camera, dir string, line int) (Camera, error) {
-	if s.Source.value == "" {
-		return c, atLine(line, errors.New("no source"))
+func (doc *document) service(dir string) (Service, error) {
+	n := doc.NATS
+	s := Service{
+		NATS: bus.Remote{
+			URL: n.URL.value, Token: n.Token.value, Credentials: within(dir, n.Credentials.value),
+			CA: within(dir, n.CA.value), Cert: within(dir, n.Cert.value), Key: within(dir, n.Key.value),
+		},
+		NATSListen: cmp.Or(n.Listen.value, bus.DefaultAddress), Evidence: bus.DefaultRetention(),
+		Listen: web.DefaultAddress, Token: doc.Token.value, State: within(dir, doc.State.value),
 	}
-	if c.Source = capture.NewSource(s.Source.value); !c.Source.IsLive() {
-		c.Source = capture.NewSource(within(dir, s.Source.value))
+	if doc.Listen != nil {
+		s.Listen = doc.Listen.value
 	}
-	if s.Username.value != "" || s.Password.value != "" {
-		if s.Username.value == "" || !c.Source.IsURL() {
-			return c, atLine(max(s.Username.line, s.Password.line), errors.New("a login needs a username, and a URL for the source"))
-		}
-		c.Source = c.Source.WithLogin(s.Username.value, s.Password.value)
+	for _, host := range doc.AllowHosts {
+		s.AllowHosts = append(s.AllowHosts, host.value)
 	}
-	c.Model = within(dir, s.Model.value)
-	if err := s.Tuning.apply(&c); err != nil {
-		return c, err
-	}
-	for _, polygon := range s.Ignore {
-		if err := set(&c, &polygon, func(p detect.Polygon) { c.Settings.Ignore = append(c.Settings.Ignore, p) }); err != nil {
-			return c, err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Zones)) {
-		zone := s.Zones[name]
-		zone.Polygon.line = cmp.Or(zone.Polygon.line, line)
-		err := cmp.Or(
-			set(&c, &zone.Polygon, func(p detect.Polygon) {
-				c.Settings.Zones = append(c.Settings.Zones, detect.Zone{Name: name, Polygon: p, Sensitivity: c.Settings.Sensitivity})
-			}),
-			set(&c, zone.Sensitivity, func(x float64) { c.Settings.Zones[len(c.Settings.Zones)-1].Sensitivity = x }),
-		)
-		if err != nil {
-			return c, err
+	if age := doc.Evidence.MaxAge; age != nil {
+		if s.Evidence.Age = age.value; s.Evidence.Validate() != nil {
+			return s, atLine(age.line, s.Evidence.Validate())
 		}
 	}
-	return c, nil
-}
-
-func (t tuning) apply(c *Camera) error {
-	return cmp.Or(
-		set(c, t.Sensitivity, func(x float64) { c.Settings.Sensitivity = x }),
-		set(c, t.FPS, func(x float64) { c.FPS = x }),
-		set(c, t.Warmup, func(d time.Duration) { c.Settings.Warmup = d }),
-		set(c, t.RefitPeriod, func(d time.Duration) { c.Settings.RefitPeriod = d }),
-	)
-}
-
-// set assigns a value, if it was given, and blames its line if that spoils the camera.
-func set[T any](c *Camera, v *value[T], assign func(T)) error {
-	if v == nil {
-		return nil
+	if size := doc.Evidence.MaxMiB; size != nil {
+		s.Evidence.MiB = size.value
+		return s, atLine(size.line, s.Evidence.Validate())
 	}
-	assign(v.value)
-	return atLine(v.line, cmp.Or(c.Settings.Validate(), capture.CheckFPS(c.FPS)))
+	return s, nil
 }
 
 func within(dir, path string) string {

@@ -53,8 +53,8 @@ func TestOverridesAndTheEnvironment(t *testing.T) {
 			Sensitivity: 0.7, Warmup: 5 * time.Second, RefitPeriod: 10 * time.Minute,
 			Ignore: []detect.Polygon{{{0, 0}, {1, 0}, {1, 0.1}}},
 			Zones: []detect.Zone{
-				{Name: "path", Polygon: detect.Polygon{{0, 0}, {0, 1}, {1, 1}}, Sensitivity: 0.7},
-				{Name: "road", Polygon: detect.Polygon{{0, 0}, {1, 0}, {1, 1}}},
+				{Name: "path", Polygon: detect.Polygon{{0, 0}, {0, 1}, {1, 1}}},
+				{Name: "road", Polygon: detect.Polygon{{0, 0}, {1, 0}, {1, 1}}, Sensitivity: new(0.0)},
 			},
 		},
 	}, c.Cameras["gate"])
@@ -80,7 +80,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		camera + "    password: ${ODDCAM_UNSET}":         "line 4: ${ODDCAM_UNSET} is not set",
 		camera + "    password: s3cret":                  "line 4: a login needs",
 		camera + "    ignore: [[[0,0],[640,0],[0,480]]]": "line 4: ignore: corner [640 0] is outside",
-		camera + "    zones: {z: {sensitivity: 1}}":      `zone "z": a polygon needs 3 corners`,
+		camera + "    zones: {z: {sensitivity: 1}}":      `zone "z": a polygon needs 3 to 100 corners`,
 		camera + "  a: {source: y.mp4}":                  `line 4: mapping key "a" already defined`,
 		camera + "  b.c: {source: y.mp4}":                `line 4: camera ID "b.c"`,
 		camera + "  b:":                                  "line 4: no source",

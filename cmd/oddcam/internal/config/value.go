@@ -53,6 +53,8 @@ func (v *value[T]) expected() string {
 	switch any(v.value).(type) {
 	case float64:
 		return "a number, such as 0.5"
+	case int64:
+		return "a whole number"
 	case time.Duration:
 		return "a duration, such as 30s or 10m"
 	case detect.Polygon:

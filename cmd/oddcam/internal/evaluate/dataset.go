@@ -22,7 +22,7 @@ type Dataset struct {
 	Test       []capture.Clip
 	LabelsPath string
 
-	dir    string
+	name   string
 	labels eval.Labels
 }
 
@@ -56,14 +56,39 @@ func Open(dir string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dataset{Train: train, Test: clips, dir: dir}
+	d := &Dataset{Train: train, Test: clips, name: dir}
 	if err := d.findLabels(test, dir); err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(clips, func(c capture.Clip) bool { _, ok := d.anomalies(c); return ok }) {
-		return nil, fmt.Errorf("%s: names none of the clips, such as %q", d.LabelsPath, clips[0].Name)
+	return d, d.checkNames()
+}
+
+// Beside makes a data set of any clips. With no path to their labels it takes
+// those in the first clip's folder, if there are any that name a clip.
+func Beside(clips []capture.Clip, labelsPath string) (_ *Dataset, err error) {
+	d := &Dataset{Test: clips, LabelsPath: labelsPath, name: clips[0].Name}
+	if len(clips) > 1 {
+		d.name = fmt.Sprintf("%d clips", len(clips))
 	}
-	return d, nil
+	if labelsPath == "" {
+		if d.findLabels(filepath.Dir(clips[0].Path)) != nil || d.checkNames() != nil {
+			d.labels = nil
+		}
+		return d, nil
+	}
+	if d.labels, err = readLabels(labelsPath); err != nil {
+		return nil, fmt.Errorf("%s: %w", labelsPath, err)
+	} else if d.labels == nil {
+		return nil, fmt.Errorf("%s: the name of a labels file ends in .csv, .tsv or .m", labelsPath)
+	}
+	return d, d.checkNames()
+}
+
+func (d *Dataset) checkNames() error {
+	if !slices.ContainsFunc(d.Test, func(c capture.Clip) bool { _, ok := d.anomalies(c); return ok }) {
+		return fmt.Errorf("%s: names none of the clips, such as %q", d.LabelsPath, d.Test[0].Name)
+	}
+	return nil
 }
 
 // strayLabels returns the labelled names that are those of no clip.

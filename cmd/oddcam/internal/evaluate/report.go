@@ -6,7 +6,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"image/color"
-	"io"
+	"os"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -22,16 +22,34 @@ var (
 	labelled = color.RGBA{0xfb, 0xdd, 0xd5, 0xff}
 )
 
-// WriteReport writes the result as one self-contained HTML page.
-func (r *Result) WriteReport(w io.Writer) error {
-	page, err := template.New("report").Funcs(template.FuncMap{"roc": r.plotROC, "scores": plotScores}).Parse(reportSource)
+// plotPoints bounds those of a clip's plot. Each stands for the highest of its frames.
+const plotPoints = 2000
+
+// WriteReport writes the result as one self-contained HTML page. If it has no ROC
+// curve, noCurve says why.
+func (r *Result) WriteReport(path string, noCurve error) error {
+	report, err := template.New("report").Funcs(template.FuncMap{
+		"roc": r.plotROC, "scores": plotScores,
+		"events": func(c ClipResult) []event { return c.events },
+		"jpeg":   func(data []byte) template.URL { return dataURL("image/jpeg", data) },
+	}).Parse(reportSource)
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, struct {
-		Name string
+	var page bytes.Buffer
+	if err := report.Execute(&page, struct {
+		Name     string
+		Labelled bool
+		NoCurve  error
 		*Result
-	}{r.name, r})
+	}{r.name, r.labelled, noCurve, r}); err != nil {
+		return err
+	}
+	return os.WriteFile(path, page.Bytes(), 0o666)
+}
+
+func dataURL(mediaType string, data []byte) template.URL {
+	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(data))
 }
 
 func (r *Result) plotROC() (template.URL, error) {
@@ -58,9 +76,10 @@ func plotScores(c ClipResult) (template.URL, error) {
 	p.Add(threshold)
 	p.Y.Min, p.Y.Max = 0, top
 
-	points := make(plotter.XYs, len(c.scores))
-	for i, score := range c.scores {
-		points[i] = plotter.XY{X: float64(i + 1), Y: float64(score)}
+	var points plotter.XYs
+	step := len(c.scores)/plotPoints + 1
+	for scores := range slices.Chunk(c.scores, step) {
+		points = append(points, plotter.XY{X: float64(len(points)*step + 1), Y: float64(slices.Max(scores))})
 	}
 	return render(p, points, 600, 130)
 }
@@ -79,5 +98,5 @@ func render(p *plot.Plot, points plotter.XYs, width, height vg.Length) (template
 	}
 	var svg bytes.Buffer
 	_, err = canvas.WriteTo(&svg)
-	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())), err
+	return dataURL("image/svg+xml", svg.Bytes()), err
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,9 +20,12 @@ type stateFolder struct {
 func openStateFolder(dir string) (*stateFolder, error) {
 	if dir == "" {
 		dir, err := os.MkdirTemp("", "oddcam-")
-		return &stateFolder{dir: dir, temporary: true}, err
+		if err != nil {
+			return nil, err
+		}
+		return &stateFolder{dir: dir, temporary: true}, makeFolders(dir)
 	}
-	if err := os.MkdirAll(filepath.Join(dir, "models"), 0o750); err != nil {
+	if err := makeFolders(dir); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, "lock"))
@@ -33,14 +37,17 @@ func openStateFolder(dir string) (*stateFolder, error) {
 	return &stateFolder{dir: dir, lock: lock}, nil
 }
 
+func makeFolders(dir string) error {
+	return cmp.Or(os.MkdirAll(filepath.Join(dir, "models"), 0o750), os.MkdirAll(filepath.Join(dir, "controls"), 0o750))
+}
+
+func (f *stateFolder) controls() string { return filepath.Join(f.dir, "controls") }
+
 func (f *stateFolder) outbox() string { return filepath.Join(f.dir, "outbox") }
 
 // checkpoint returns a camera's model file. A temporary folder has them too, so
 // that a reload loses nothing.
 func (f *stateFolder) checkpoint(camera string) string {
-	if f.temporary {
-		return filepath.Join(f.dir, camera+".model")
-	}
 	return filepath.Join(f.dir, "models", camera+".model")
 }
 

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/micro"
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/control"
+)
+
+// metric returns the value on the line that starts with a name and its labels.
+func metric(t *testing.T, address, name string) float64 {
+	_, text := call(t, "GET", "http://"+address+"/metrics", "")
+	line := regexp.MustCompile(`(?m)^oddcam_` + regexp.QuoteMeta(name) + `\S* (\S+)$`).FindStringSubmatch(text)
+	require.NotNil(t, line, name)
+	value, err := strconv.ParseFloat(line[1], 64)
+	require.NoError(t, err)
+	return value
+}
+
+func TestControlsOverNATSSurviveAKill(t *testing.T) {
+	realTime(t)
+	address, page := rig.FreeAddress(t), rig.FreeAddress(t)
+	args := []string{rideClip, "--camera", "gate", "--model", sceneModel, "--state", t.TempDir(), "--nats-listen", address, "--listen", page}
+	var conn *nats.Conn
+	run := func() process {
+		p := startRun(t, args...)
+		p.awaitMessage(alert.CameraStatus)
+		var err error
+		conn, err = nats.Connect(address, nats.NoReconnect())
+		require.NoError(t, err)
+		t.Cleanup(conn.Close)
+		return p
+	}
+	ask := func(subject, body string) (status control.Status, code string) {
+		reply, err := conn.Request("oddcam-control."+subject, []byte(body), rig.Patience)
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(reply.Data, &status))
+		return status, reply.Header.Get(micro.ErrorCodeHeader)
+	}
+
+	p := run()
+	event := p.awaitMessage(alert.AnomalyStarted).Anomaly.EventID
+	rig.Await(t, "the cyclist to be well in view", func() bool { return len(p.messages().of(alert.AnomalyUpdated)) > 1 })
+	ask("gate.pause", "")
+	require.NotEmpty(t, p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip)
+	p.awaitStates("gate", "watching", "paused")
+	ask("gate.sensitivity", `{"sensitivity": 0.45}`)
+	ask("gate.change", `{"zones": [{"name": "a.b *", "polygon": [[0, 0], [1, 0], [1, 1], [0, 1]]}]}`)
+	want, _ := ask("gate.normal", fmt.Sprintf(`{"event_id": %q}`, event))
+	require.Len(t, want.Normal, 1)
+	for request, want := range map[[2]string]string{
+		{"sensitivity", `{"sensitivity": 2}`}: "400", {"sensitivity", `{}`}: "400", {"change", `{"ignroe": []}`}: "400",
+		{"change", `{"ignore": [[[0, 0]]]}`}: "400", {"normal", `{"event_id": "none"}`}: "404",
+	} {
+		_, code := ask("gate."+request[0], request[1])
+		require.Equal(t, want, code, request)
+	}
+	p.Stop(syscall.SIGKILL)
+
+	p = run()
+	got, _ := ask("gate.status", "")
+	require.Equal(t, []any{"paused", 0.45, want.Zones, want.Normal}, []any{got.State, got.Sensitivity, got.Zones, got.Normal})
+	list, err := conn.Request("oddcam-control.cameras", nil, rig.Patience)
+	require.NoError(t, err)
+	require.Contains(t, string(list.Data), `{"cameras":[{"camera":"gate"`)
+	ask("gate.resume", "")
+	rig.Await(t, "the cyclist to be half way", func() bool { return metric(t, page, "frames_total") > 45 })
+	require.Empty(t, p.messages().of(alert.AnomalyStarted))
+	ask("gate.normal", fmt.Sprintf(`{"event_id": %q, "undo": true}`, event))
+	require.Equal(t, []string{"a.b *"}, p.awaitMessage(alert.AnomalyStarted).Anomaly.Zones)
+}
+
+func TestWhatOperatorsSee(t *testing.T) {
+	realTime(t)
+	server, address := rig.StartNATS(t), rig.FreeAddress(t)
+	server.Kill()
+	p := startRun(t, rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10), "--model", sceneModel,
+		"--nats", server.URL, "--listen", address, "--log-format", "json")
+	p.awaitMessage(alert.AnomalyStarted)
+	ready := func() int { status, _ := call(t, "GET", "http://"+address+"/readyz", ""); return status }
+	require.Equal(t, 503, ready())
+	require.GreaterOrEqual(t, metric(t, address, "unsent_alerts"), 2.0)
+	require.EqualValues(t, 1, metric(t, address, `events_total{camera="camera"}`))
+	for _, stage := range []string{"decode", "health", "background", "motion", "score", "learn", "publish"} {
+		require.Positive(t, metric(t, address, fmt.Sprintf(`stage_seconds_total{camera="camera",stage=%q}`, stage)))
+	}
+	require.Positive(t, metric(t, address, "lag_seconds"))
+	require.Zero(t, metric(t, address, "page_pictures_total"), "nobody has looked")
+	server.Start()
+	rig.Await(t, "the backlog to go", func() bool { return ready() == 200 && metric(t, address, "unsent_alerts") == 0 })
+
+	// This viewer asks for far more than a socket holds, and reads none of it.
+	viewer, err := net.Dial("tcp", address)
+	require.NoError(t, err)
+	defer viewer.Close()
+	_, err = viewer.Write([]byte(strings.Repeat("GET /api/cameras/camera/pictures/live HTTP/1.1\r\nHost: localhost\r\n\r\n", 900)))
+	require.NoError(t, err)
+	frames := metric(t, address, "frames_total")
+	rig.Await(t, "more frames", func() bool { return metric(t, address, "frames_total") > frames+30 })
+	require.InDelta(t, 15, metric(t, address, "page_pictures_total"), 14, "at most once a frame, until it is stuck")
+
+	for line := range strings.Lines(p.Stderr.String()) {
+		require.True(t, json.Valid([]byte(line)), line)
+	}
+}
+
+func TestTheShellCompletesFlags(t *testing.T) {
+	require.Contains(t, succeed(t, "completion", "bash").Stdout.String(), "__start_oddcam")
+	require.Contains(t, succeed(t, "__complete", "replay", "--vi").Stdout.String(), "--video")
+	require.Contains(t, succeed(t, "__complete", "run", "--state", "").Stderr.String(), "FilterDirs")
+}

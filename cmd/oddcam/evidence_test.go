@@ -1,0 +1,101 @@
+package main
+
+import (
+	"image"
+	"image/color"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+func picturesIn(t *testing.T, video string) (pictures []image.Image) {
+	paths, err := capture.ListImages(writeFrames(t, t.TempDir(), video, "%d.bmp"))
+	require.NoError(t, err)
+	for _, path := range paths {
+		picture, err := capture.ReadImage(path)
+		require.NoError(t, err)
+		pictures = append(pictures, picture)
+	}
+	return pictures
+}
+
+// marked returns what encloses the pixels that are as red as a box.
+func marked(picture image.Image) (box image.Rectangle) {
+	for y := range picture.Bounds().Dy() {
+		for x := range picture.Bounds().Dx() {
+			if c := color.RGBAModel.Convert(picture.At(x, y)).(color.RGBA); c.R > 200 && c.G < 120 {
+				box = box.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+	}
+	return box
+}
+
+func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
+	realTime(t)
+	large := filepath.Join(t.TempDir(), "ride.mp4")
+	rig.FFmpeg(t, "-i", rideClip, "-s", "1080x720", "-preset", "ultrafast", large)
+	for _, command := range []string{"run", "replay"} {
+		server, dir := rig.StartNATS(t), filepath.Join(t.TempDir(), "new")
+		watch := start(t, "watch", "--json", "--nats", server.URL, "--save", dir)
+		watch.awaitLog("subscribed")
+		args := []string{command, large, "--model", sceneModel, "--nats", server.URL}
+		if command == "run" {
+			args = append(args, "--listen", "")
+		}
+		succeed(t, args...)
+		watch.awaitMessage(alert.AnomalyEnded)
+		require.NotContains(t, watch.Stderr.String(), "not saved")
+		started := watch.awaitMessage(alert.AnomalyStarted).Anomaly
+		require.NotEmpty(t, started.Evidence.Snapshot)
+		require.Empty(t, started.Evidence.Clip)
+
+		files, _ := filepath.Glob(filepath.Join(dir, "camera_*"+started.EventID+".*"))
+		require.Len(t, files, 2)
+		snapshot, err := capture.ReadImage(files[0])
+		require.NoError(t, err)
+		require.Equal(t, image.Pt(588, 392), snapshot.Bounds().Size())
+		wall := color.RGBAModel.Convert(snapshot.At(8, 8)).(color.RGBA)
+		require.Greater(t, wall.R, wall.B+30, "the wall is of brick")
+		box := marked(snapshot)
+		require.True(t, box.Min.Y > 220 && box.Dx() > 30 && box.Dx() < 140, "the box is round the cyclist: %v", box)
+
+		clip := picturesIn(t, files[1])
+		require.InDelta(t, 80, len(clip), 3)
+		require.Empty(t, marked(clip[10]), "the clip starts before the event")
+		require.NotEmpty(t, marked(clip[40]))
+	}
+}
+
+func TestReplayWritesAVideoAndAReport(t *testing.T) {
+	dir := t.TempDir()
+	video, report := filepath.Join(dir, "out.mp4"), filepath.Join(dir, "out.html")
+	p, _ := replayed(t, rideClip, "--video", video, "--report", report)
+	require.NotContains(t, p.Stdout.String(), "evidence", "nothing was stored")
+	pictures := picturesIn(t, video)
+	require.Len(t, pictures, 120)
+	require.Empty(t, marked(pictures[10]))
+	require.NotEmpty(t, marked(pictures[50]))
+	require.Equal(t, 1, strings.Count(readFile(t, report), "data:image/jpeg"))
+	require.Contains(t, readFile(t, report), "no ROC curve: no labels")
+
+	labels := writeFile(t, filepath.Join(dir, "labels.csv"), "clip,first,last\nride,24,90\n")
+	replayed(t, rideClip, "--report", report, "--labels", labels)
+	require.Regexp(t, `(?s)AUC 0\.9.*alt="ROC curve".*1 of 1 caught`, readFile(t, report))
+	require.NotRegexp(t, `(src|href)="(?:[^d])`, readFile(t, report), "it needs nothing from outside")
+
+	for want, args := range map[string][]string{
+		"must end in .mp4": {"--video", filepath.Join(dir, "out.gif")}, "would be overwritten": {"--video", rideClip},
+		"two outputs": {"--scores", report, "--report", report},
+	} {
+		failed := start(t, append([]string{"replay", rideClip}, args...)...)
+		require.Equal(t, exitFailed, failed.Status())
+		require.Contains(t, failed.Stderr.String(), want)
+	}
+}

@@ -1,0 +1,106 @@
+package rig
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+)
+
+// A Browser is a tab of headless Chromium.
+type Browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+// StartBrowser starts one. A script's exception, or anything that the page's own
+// security policy blocks, fails the test.
+func StartBrowser(t *testing.T) *Browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WindowSize(1280, 960),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(Patience))
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, stop := chromedp.NewContext(allocator)
+	require.NoError(t, chromedp.Do(ctx))
+	var faults Output
+	console := chromedp.Console(ctx)
+	go func() {
+		for m := range console {
+			if m.IsException() || m.Source == "security" {
+				fmt.Fprintln(&faults, m)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		stop()
+		release()
+		require.Empty(t, faults.String())
+	})
+	return &Browser{t, ctx}
+}
+
+func run[T any](b *Browser, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, Patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, action)
+	require.NoError(b.t, err)
+	return value
+}
+
+// Do runs some actions.
+func (b *Browser) Do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	run(b, chromedp.Steps(actions...))
+}
+
+// Type types into an element.
+func (b *Browser) Type(selector, keys string) {
+	b.t.Helper()
+	b.Do(chromedp.SendKeys(chromedp.CSS(selector), keys))
+}
+
+// Await waits until a JavaScript expression is true.
+func (b *Browser) Await(expression string) {
+	b.t.Helper()
+	Await(b.t, expression, func() bool { return run(b, chromedp.Evaluate[bool]("Boolean("+expression+")")) })
+}
+
+// AwaitText waits until an element has some text.
+func (b *Browser) AwaitText(selector, text string) { b.t.Helper(); b.Await(find(selector, text)) }
+
+func find(selector, text string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
+}
+
+// Drag presses and releases the mouse at points of an element, in shares of its size.
+func (b *Browser) Drag(selector, text string, from, to [2]float64) {
+	b.t.Helper()
+	b.AwaitText(selector, text)
+	box := run(b, chromedp.Evaluate[map[string]float64]("(e => (e.scrollIntoView({block: 'nearest'}), e.getBoundingClientRect().toJSON()))("+find(selector, text)+")"))
+	mouse := func(kind input.DispatchMouseEventType, at [2]float64) chromedp.Action[chromedp.Void] {
+		return chromedp.MouseEvent(kind, box["x"]+at[0]*box["width"], box["y"]+at[1]*box["height"], chromedp.ButtonLeft, chromedp.ClickCount(1))
+	}
+	b.Do(mouse("mousePressed", from), mouse("mouseMoved", to), mouse("mouseReleased", to))
+}
+
+// Click clicks the middle of the first element that has some text.
+func (b *Browser) Click(selector, text string) {
+	b.t.Helper()
+	b.Drag(selector, text, [2]float64{0.5, 0.5}, [2]float64{0.5, 0.5})
+}
+
+// Screenshot saves one to the folder that ODDCAM_SCREENSHOTS names, if any.
+func (b *Browser) Screenshot(name string) {
+	if dir := os.Getenv("ODDCAM_SCREENSHOTS"); dir != "" {
+		time.Sleep(time.Second / 2) // for pictures to arrive
+		png := run(b, chromedp.FullScreenshot(100))
+		require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
+	}
+}

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/control"
+)
+
+// call makes a request, with headers given as name and value in turn.
+func call(t *testing.T, method, url, body string, headers ...string) (status int, reply string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	require.NoError(t, err)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	request.Host = request.Header.Get("Host")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(text)
+}
+
+func cameraStatus(t *testing.T, address, camera string) (status control.Status) {
+	_, reply := call(t, "GET", "http://"+address+"/api/cameras/"+camera, "")
+	require.NoError(t, json.Unmarshal([]byte(reply), &status))
+	return status
+}
+
+func TestTheDemoInABrowser(t *testing.T) {
+	realTime(t)
+	const zone = `<img src=x onerror=alert(1)> "road"`
+	b, address := rig.StartBrowser(t), rig.FreeAddress(t)
+	p := start(t, "demo", "--json", "--listen", address, "--nats-listen", "127.0.0.1:0", "--state", t.TempDir())
+	p.awaitStates("demo", "watching")
+	b.Do(chromedp.Navigate("http://" + address))
+	b.Await(`document.querySelector(".picture img")?.naturalWidth === 360`)
+	b.AwaitText(".event", "the usual speed here")
+	b.Screenshot("cameras")
+
+	b.Click(".camera", "demo")
+	p.awaitMessage(alert.AnomalyEnded) // so that it touches no zone
+	b.Click("button", "Draw mask")
+	b.Drag(".shapes", "", [2]float64{0.62, 0.01}, [2]float64{0.995, 0.22})
+	b.AwaitText("aside", "Mask 1")
+	mask := cameraStatus(t, address, "demo").Ignore[0]
+	require.InDeltaSlice(t, []float64{0.62, 0, 1, 0.22}, append(mask[0][:], mask[2][:]...), 0.005)
+
+	drawZone := func(name string) {
+		b.Click("button", "Draw zone")
+		b.Type(".drawing-bar input", name)
+		for _, corner := range [][2]float64{{0.005, 0.62}, {0.995, 0.62}, {0.995, 0.92}, {0.005, 0.92}} {
+			b.Drag(".shapes", "", corner, corner)
+		}
+		b.Click("button", "Finish")
+		b.AwaitText(".shapes .name", name)
+	}
+	drawZone(zone)
+	b.Await(`!document.querySelector('img[src="x"]')`)
+	b.Click("aside li:has(.zone) button", "Remove")
+	b.Await(`!document.querySelector(".shapes .zone")`)
+	drawZone("Footpath")
+	b.Type(`input[name="Sensitivity"]`, kb.ArrowRight)
+	rig.Await(t, "the slider's value", func() bool { return cameraStatus(t, address, "demo").Sensitivity == 0.51 })
+
+	for _, view := range []string{"Background", "Foreground", "Where things move", "How fast"} {
+		b.Click(".tabs button", view)
+		b.Screenshot(view)
+	}
+	b.AwaitText(".legend", "pixels a second")
+	b.Click(".tabs button", "Live")
+
+	b.AwaitText(".event", "Footpath") // the next cyclist
+	b.Do(chromedp.Sleep(2 * time.Second))
+	b.Screenshot("camera")
+	b.Click("nav a", "Events")
+	b.Await(`document.querySelectorAll(".event").length === 2 && document.querySelector('option[value="Footpath"]')`)
+	b.Screenshot("events")
+	b.Type(`select[name="zone"]`, "F")
+	b.Await(`document.querySelectorAll(".event").length === 1`)
+	b.Click(".event", "Footpath")
+	b.Await(`document.querySelector("video")?.currentTime > 1 && document.querySelector("dialog img").naturalWidth === 360`)
+	b.Screenshot("event")
+	b.Click("button", "This is normal")
+	b.AwaitText("dialog button", "Undo")
+	require.Len(t, cameraStatus(t, address, "demo").Normal, 1)
+
+	b.Do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	for _, page := range []string{"", "events", "cameras/demo"} {
+		b.Do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("location.hash = '#/%s'", page)))
+		b.AwaitText(".event .badge", "normal")
+		b.Await(`document.documentElement.scrollWidth === 375`)
+		b.Screenshot("phone-" + strings.ReplaceAll(page, "/", "-"))
+	}
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+	require.Len(t, p.messages().of(alert.AnomalyStarted), 2)
+	b.AwaitText("header", "No connection")
+}
+
+func TestThePageIsGuarded(t *testing.T) {
+	realTime(t)
+	const token = "s3cret"
+	open := start(t, "run", walkClip, "--listen", "0.0.0.0:0")
+	require.Equal(t, exitFailed, open.Status())
+	require.Contains(t, open.Stderr.String(), "beyond loopback, needs a token")
+
+	address := rig.FreeAddress(t)
+	url, bearer := "http://"+address, []string{"Authorization", "Bearer " + token}
+	p := startRun(t, "--listen", address, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+		fmt.Sprintf("token: %s\nallow_hosts: [cams.example]\ncameras: {gate: {source: %q}}", token, rig.StartMJPEG(t, scene.New(1), time.Second/10))))
+	p.awaitStates("gate", "learning")
+	for _, c := range []struct {
+		want         int
+		method, path string
+		headers      []string
+	}{
+		{200, "GET", "/", nil},
+		{200, "GET", "/readyz", nil},
+		{401, "GET", "/metrics", nil},
+		{401, "GET", "/api/cameras/gate/pictures/live", nil},
+		{401, "PATCH", "/api/cameras/gate", []string{"Authorization", "Bearer wrong"}},
+		{401, "GET", "/api/events", []string{"Cookie", "oddcam="}},
+		{200, "GET", "/metrics", bearer},
+		{200, "PATCH", "/api/cameras/gate", append(bearer, "Origin", url)},
+		{403, "PATCH", "/api/cameras/gate", append(bearer, "Origin", "http://127.0.0.1:1")},
+		{403, "GET", "/api/cameras", append(bearer, "Origin", "null")},
+		{403, "GET", "/", []string{"Host", "localhost.evil.example"}},
+		{403, "GET", "/healthz", []string{"Host", "192.0.2.1"}},
+		{200, "GET", "/", []string{"Host", "Cams.example:443"}},
+		{404, "GET", "/api/cameras/other", bearer},
+		{404, "GET", "/api/events/none/clip", bearer},
+		{400, "GET", "/api/events?since=yesterday", bearer},
+	} {
+		status, reply := call(t, c.method, url+c.path, "{}", c.headers...)
+		require.Equal(t, c.want, status, "%v: %s", c, reply)
+	}
+	_, health := call(t, "GET", url+"/healthz", "")
+	require.Equal(t, "{}", health)
+
+	b := rig.StartBrowser(t)
+	b.Do(chromedp.Navigate(url))
+	b.Type("input[type=password]", token+kb.Enter)
+	b.AwaitText(".camera .badge", "%")
+	b.Await(`document.querySelector(".picture img").naturalWidth > 0`)
+	b.Screenshot("learning")
+	require.NotContains(t, p.Stderr.String(), token)
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"cmp"
+	"encoding/csv"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+// A scoresFile is created with its first row, so that bad input leaves an
+// earlier one as it was.
+type scoresFile struct {
+	path string
+	file *os.File
+	rows *csv.Writer
+}
+
+func (s *scoresFile) observe(from capture.Clip, f *capture.Frame, r *detect.Result) (err error) {
+	clip, frame, score := from.Name, f.Number, r.Score
+	if s.file == nil {
+		if s.file, err = os.Create(s.path); err != nil {
+			return err
+		}
+		s.rows = csv.NewWriter(s.file)
+		_ = s.rows.Write([]string{"clip", "frame", "score", "flagged"}) // an error shows again below
+	}
+	if strings.IndexAny(clip, "=+-@\t\r") == 0 {
+		clip = "'" + clip // or a spreadsheet would run it as a formula
+	}
+	flagged := "0"
+	if score > 1 {
+		flagged = "1"
+	}
+	return s.rows.Write([]string{clip, strconv.Itoa(frame), strconv.FormatFloat(float64(score), 'f', -1, 32), flagged})
+}
+
+func (s *scoresFile) close() error {
+	if s.file == nil {
+		return nil
+	}
+	s.rows.Flush()
+	return cmp.Or(s.rows.Error(), s.file.Close())
+}
