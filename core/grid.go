@@ -33,7 +33,10 @@ func (g Grid) Cells() int { return g.Cols * g.Rows }
 func (g Grid) Size() image.Point { return image.Pt(g.Cols, g.Rows).Mul(BlockSide) }
 
 // Locate returns a cell's column and row.
-func (g Grid) Locate(cell int) image.Point { return image.Pt(cell%g.Cols, cell/g.Cols) }
+func (g Grid) Locate(cell int) image.Point {
+	row := int(uint32(cell) / uint32(g.Cols)) // which is quicker than in 64 bits
+	return image.Pt(cell-row*g.Cols, row)
+}
 
 // Cell returns the cell at a column and row, and whether there is one.
 func (g Grid) Cell(col, row int) (int, bool) {
@@ -42,7 +45,8 @@ func (g Grid) Cell(col, row int) (int, bool) {
 
 // Bounds returns the pixels that a cell covers.
 func (g Grid) Bounds(cell int) image.Rectangle {
-	return image.Rect(0, 0, BlockSide, BlockSide).Add(g.Locate(cell).Mul(BlockSide))
+	at := g.Locate(cell).Mul(BlockSide)
+	return image.Rectangle{at, at.Add(image.Pt(BlockSide, BlockSide))}
 }
 
 // Blur smooths a map with one value for each cell, in place, by a Gaussian of

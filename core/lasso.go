@@ -97,17 +97,18 @@ func loadBatch(batch, m *Matrix, first, n int) {
 		clear(batch.Data)
 	}
 	for lane := range n {
+		column := batch.Data[lane:]
 		for j, x := range m.Row(first + lane) {
-			batch.Data[j*simd.Lanes+lane] = x
+			column[j*simd.Lanes] = x
 		}
 	}
 }
 
 func storeBatch(m, batch *Matrix, first, n int) {
 	for lane := range n {
-		row := m.Row(first + lane)
+		row, column := m.Row(first+lane), batch.Data[lane:]
 		for j := range row {
-			row[j] = batch.Data[j*simd.Lanes+lane]
+			row[j] = column[j*simd.Lanes]
 		}
 	}
 }

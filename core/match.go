@@ -46,6 +46,15 @@ func (g Grid) CountBlocks(counts []int32, pix []uint8, level uint8) {
 	}
 }
 
+// SumBlocks sets, for each cell, the sum of a frame's pixels. It needs a row of
+// blocks that is black.
+func (g Grid) SumBlocks(sums []int32, pix, black []uint8) {
+	width := g.Size().X
+	for row := range g.Rows {
+		simd.BlockSAD(sums[row*g.Cols:][:g.Cols], pix[row*BlockSide*width:], black, width)
+	}
+}
+
 // CompareBlocks sets, for each cell, the sum of absolute differences between
 // two frames.
 func (g Grid) CompareBlocks(sums []int32, a, b []uint8) {
@@ -72,13 +81,28 @@ type Matcher struct {
 	offsets, costs []int32
 }
 
-// Start turns to a new block, and tries one displacement.
-func (m *Matcher) Start(current, reference *Plane, cell int, guess image.Point) {
+func (m *Matcher) turn(current, reference *Plane, cell int) {
 	at := current.grid.Bounds(cell).Min.Add(image.Pt(margin-windowInset, margin-windowInset))
 	m.stride, m.corner = current.stride, at.Y*current.stride+at.X
 	m.window, m.reference = current.pix[m.corner:], reference.pix
-	m.Best, m.Cost = image.Point{}, 1<<30
-	m.Try(guess)
+}
+
+// Start turns to a new block, and tries one displacement.
+func (m *Matcher) Start(current, reference *Plane, cell int, guess image.Point) {
+	m.turn(current, reference, cell)
+	m.Best = withinReach(guess)
+	offset, cost := [1]int32{m.offset(m.Best)}, [1]int32{}
+	simd.Search(cost[:], m.window, m.reference, m.stride, offset[:])
+	m.Cost = cost[0]
+}
+
+// Compare returns the costs of matching a block's window with its own plane at two
+// displacements. It leaves the matcher to be started again.
+func (m *Matcher) Compare(p *Plane, cell int, a, b image.Point) (costA, costB int32) {
+	m.turn(p, p, cell)
+	offsets, costs := [2]int32{m.offset(withinReach(a)), m.offset(withinReach(b))}, [2]int32{}
+	simd.Search(costs[:], m.window, m.reference, m.stride, offsets[:])
+	return costs[0], costs[1]
 }
 
 // Try tries some displacements.
@@ -102,15 +126,32 @@ func (m *Matcher) Scan(radius, step int) {
 // Descend walks downhill from the best displacement to a local minimum, and
 // returns its position to a fraction of a pixel.
 func (m *Matcher) Descend() (dx, dy float32) {
+	steps := [...]image.Point{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
+	var offsets, costs [len(steps)]int32
 	for {
-		at := m.Best
-		m.Try(at.Add(image.Pt(-1, 0)), at.Add(image.Pt(1, 0)), at.Add(image.Pt(0, -1)), at.Add(image.Pt(0, 1)))
+		at, centre, stride := m.Best, m.offset(m.Best), int32(m.stride)
+		offsets = [...]int32{centre + 1, centre - 1, centre + stride, centre - stride}
+		simd.Search(costs[:], m.window, m.reference, m.stride, offsets[:])
+		for i, cost := range costs {
+			if cost < m.Cost {
+				m.Best, m.Cost = at.Add(steps[i]), cost
+			}
+		}
 		if m.Best == at {
-			return float32(at.X) + vertex(m.costs[0], m.Cost, m.costs[1]),
-				float32(at.Y) + vertex(m.costs[2], m.Cost, m.costs[3])
+			return float32(at.X) + vertex(costs[0], m.Cost, costs[1]), float32(at.Y) + vertex(costs[2], m.Cost, costs[3])
+		}
+		if m.Best != withinReach(m.Best) {
+			m.Best = at
+			return float32(at.X), float32(at.Y)
 		}
 	}
 }
+
+func withinReach(d image.Point) image.Point {
+	return image.Pt(min(max(d.X, -Reach), Reach), min(max(d.Y, -Reach), Reach))
+}
+
+func (m *Matcher) offset(d image.Point) int32 { return int32(m.corner - d.Y*m.stride - d.X) }
 
 // vertex locates the tip of the symmetric V through three costs, which is the
 // shape that absolute differences have near a match.
@@ -123,9 +164,9 @@ func vertex(before, lowest, after int32) float32 {
 }
 
 func (m *Matcher) queue(d image.Point) {
-	d = image.Pt(min(max(d.X, -Reach), Reach), min(max(d.Y, -Reach), Reach))
+	d = withinReach(d)
 	m.tried = append(m.tried, d)
-	m.offsets = append(m.offsets, int32(m.corner-d.Y*m.stride-d.X))
+	m.offsets = append(m.offsets, m.offset(d))
 }
 
 func (m *Matcher) compare() {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/oddcam/oddcam/core/simd"
 )
 
 // A Matrix is a dense row-major matrix of float32. It is a [mat.Matrix].
@@ -54,18 +56,7 @@ func Zeros[T any](s []T, n int) []T {
 }
 
 // Dot returns the inner product of two vectors.
-func Dot(a, b []float32) float32 {
-	b = b[:len(a)]
-	var even, odd float32 // two sums, so that an addition need not wait for the last
-	for i := 1; i < len(a); i += 2 {
-		even += a[i-1] * b[i-1]
-		odd += a[i] * b[i]
-	}
-	if last := len(a) - 1; len(a)%2 == 1 {
-		even += a[last] * b[last]
-	}
-	return even + odd
-}
+func Dot(a, b []float32) float32 { return simd.Dot(a, b) }
 
 // Norm returns the Euclidean norm of a vector.
 func Norm(a []float32) float32 { return float32(math.Sqrt(float64(Dot(a, a)))) }
@@ -78,10 +69,15 @@ func Scale(a []float32, c float32) {
 }
 
 // AddScaled adds c·x to dst.
-func AddScaled(dst []float32, c float32, x []float32) {
-	for i, v := range x[:len(dst)] {
-		dst[i] += c * v
+func AddScaled(dst []float32, c float32, x []float32) { simd.AddScaled(dst, c, x) }
+
+// IsZero reports whether every element of a is zero.
+func IsZero(a []float32) bool {
+	var bits uint32
+	for _, x := range a {
+		bits |= math.Float32bits(x)
 	}
+	return bits<<1 == 0 // whatever the signs
 }
 
 // Finite reports whether a holds neither a NaN nor an infinity.

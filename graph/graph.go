@@ -57,21 +57,25 @@ func (g *Graph) Bound() float32 {
 	return 2 * largest
 }
 
-// AddLaplacian adds c·L·X to dst. If support is not nil it marks the rows of X
-// that may differ from zero, and the edges between the others cost next to
-// nothing.
-func (g *Graph) AddLaplacian(dst *core.Matrix, c float32, x *core.Matrix, support []bool) {
+// AddNeighbours adds c·W·X to dst. If support is not nil it marks the rows of X
+// that may differ from zero, and the others cost next to nothing.
+func (g *Graph) AddNeighbours(dst *core.Matrix, c float32, x *core.Matrix, support []bool) {
 	for _, e := range g.edges {
-		if support != nil && !support[e.From] && !support[e.To] {
-			continue
+		if support == nil || support[e.To] {
+			core.AddScaled(dst.Row(int(e.From)), c*e.Weight, x.Row(int(e.To)))
 		}
-		a, b := x.Row(int(e.From)), x.Row(int(e.To))
-		atA, atB := dst.Row(int(e.From)), dst.Row(int(e.To))
-		weight := c * e.Weight
-		for k := range a {
-			flow := weight * (a[k] - b[k])
-			atA[k] += flow
-			atB[k] -= flow
+		if support == nil || support[e.From] {
+			core.AddScaled(dst.Row(int(e.To)), c*e.Weight, x.Row(int(e.From)))
+		}
+	}
+}
+
+// AddLaplacian adds c·L·X to dst, with support as for [Graph.AddNeighbours].
+func (g *Graph) AddLaplacian(dst *core.Matrix, c float32, x *core.Matrix, support []bool) {
+	g.AddNeighbours(dst, -c, x, support)
+	for node, degree := range g.degrees {
+		if support == nil || support[node] {
+			core.AddScaled(dst.Row(node), c*degree, x.Row(node))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"image"
-	"math"
 
 	"github.com/oddcam/oddcam/core"
 )
@@ -49,22 +48,22 @@ func (l *Lattice) Advance(blocks []Block) {
 				l.Spatial = append(l.Spatial, Edge{int32(i), l.current[cell] - 1, 1})
 			}
 		}
-		l.linkOrigin(int32(i), float64(at.X)-float64(b.DX), float64(at.Y)-float64(b.DY))
+		l.linkOrigin(int32(i), float32(at.X)-b.DX, float32(at.Y)-b.DY)
 	}
 }
 
 // linkOrigin shares a block's temporal weight among the earlier blocks around
 // the point (x, y), by their overlap with a block there.
-func (l *Lattice) linkOrigin(block int32, x, y float64) {
-	left, top := math.Floor(x), math.Floor(y)
-	across := [2]float32{float32(left + 1 - x), float32(x - left)}
-	down := [2]float32{float32(top + 1 - y), float32(y - top)}
+func (l *Lattice) linkOrigin(block int32, x, y float32) {
+	left, top := floor(x), floor(y)
+	across := [2]float32{float32(left+1) - x, x - float32(left)}
+	down := [2]float32{float32(top+1) - y, y - float32(top)}
 	first := len(l.Temporal)
 	var total float32
 	for j, height := range down {
 		for i, width := range across {
 			const sliver = 0.02
-			cell, ok := l.grid.Cell(int(left)+i, int(top)+j)
+			cell, ok := l.grid.Cell(left+i, top+j)
 			if ok && l.previous[cell] > 0 && width*height > sliver {
 				l.Temporal = append(l.Temporal, Edge{block, l.previous[cell] - 1, width * height})
 				total += width * height
@@ -74,6 +73,12 @@ func (l *Lattice) linkOrigin(block int32, x, y float64) {
 	for i := first; i < len(l.Temporal); i++ {
 		l.Temporal[i].Weight /= total
 	}
+}
+
+// floor is exact enough, and quicker than math.Floor, for a place near the grid.
+func floor(x float32) int {
+	const lift = 1024
+	return int(x+lift) - lift
 }
 
 // AddTo adds the latest frame's edges to g, scaled by the two weights. There the

@@ -14,6 +14,12 @@ func trackBytesAVX2(e *uint8, z *uint8, basis *float32, strideBytes int, r *floa
 func combineAVX2(dst *float32, rows *float32, strideBytes int, coefficients *float32, count int, groups int)
 
 //go:noescape
+func dotAVX2(a *float32, b *float32, n int) float32
+
+//go:noescape
+func addScaledAVX2(dst *float32, x *float32, n int, c float32)
+
+//go:noescape
 func weightedDotAVX2(w *float32, a *float32, b *float32, groups int) float32
 
 //go:noescape

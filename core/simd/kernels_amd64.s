@@ -230,6 +230,102 @@ row:
 	VZEROUPPER
 	RET
 
+// func dotAVX2(a *float32, b *float32, n int) float32
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·dotAVX2(SB), NOSPLIT, $0-28
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), CX
+	VPXOR Y1, Y1, Y1
+	VPXOR Y0, Y0, Y0
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  n+16(FP), DX
+
+wide:
+	CMPQ        DX, $0x20
+	JL          wideDone
+	VMOVUPS     (AX), Y4
+	VMOVUPS     32(AX), Y5
+	VMOVUPS     64(AX), Y6
+	VMOVUPS     96(AX), Y7
+	VFMADD231PS (CX), Y4, Y1
+	VFMADD231PS 32(CX), Y5, Y0
+	VFMADD231PS 64(CX), Y6, Y2
+	VFMADD231PS 96(CX), Y7, Y3
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x20, DX
+	JMP         wide
+
+wideDone:
+	VADDPS       Y0, Y1, Y1
+	VADDPS       Y2, Y1, Y1
+	VADDPS       Y3, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X1, X0, X0
+
+narrow:
+	CMPQ        DX, $0x04
+	JL          narrowDone
+	VMOVUPS     (AX), X1
+	VFMADD231PS (CX), X1, X0
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000010, CX
+	SUBQ        $0x04, DX
+	JMP         narrow
+
+narrowDone:
+	VHADDPS X0, X0, X0
+	VHADDPS X0, X0, X0
+	MOVSS   X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func addScaledAVX2(dst *float32, x *float32, n int, c float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-28
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVSS        c+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+16(FP), DX
+
+wide:
+	CMPQ        DX, $0x20
+	JL          wideDone
+	VMOVUPS     (AX), Y1
+	VMOVUPS     32(AX), Y2
+	VMOVUPS     64(AX), Y3
+	VMOVUPS     96(AX), Y4
+	VFMADD231PS (CX), Y0, Y1
+	VMOVUPS     Y1, (AX)
+	VFMADD231PS 32(CX), Y0, Y2
+	VMOVUPS     Y2, 32(AX)
+	VFMADD231PS 64(CX), Y0, Y3
+	VMOVUPS     Y3, 64(AX)
+	VFMADD231PS 96(CX), Y0, Y4
+	VMOVUPS     Y4, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x20, DX
+	JMP         wide
+
+wideDone:
+narrow:
+	CMPQ        DX, $0x04
+	JL          narrowDone
+	VMOVUPS     (AX), X1
+	VFMADD231PS (CX), X0, X1
+	VMOVUPS     X1, (AX)
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000010, CX
+	SUBQ        $0x04, DX
+	JMP         narrow
+
+narrowDone:
+	VZEROUPPER
+	RET
+
 // func weightedDotAVX2(w *float32, a *float32, b *float32, groups int) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·weightedDotAVX2(SB), NOSPLIT, $0-36

@@ -140,3 +140,15 @@ func TestBlockKernelsMatchTheirTwins(t *testing.T) {
 		}
 	}
 }
+
+func TestDotAndAddScaledMatchTheirTwins(t *testing.T) {
+	in := newInputs(t)
+	for _, n := range append(lengths, 0, 12) {
+		a, b := in.floats(n, 1), in.floats(n, 1)
+		require.InDelta(t, dotGo(a, b), Dot(a, b), 1e-4)
+		want := slices.Clone(a)
+		combineGo(want, b, n, []float32{3})
+		AddScaled(a, 3, b)
+		require.InDeltaSlice(t, want, a, 1e-5)
+	}
+}

@@ -60,3 +60,37 @@ func huberWeightsGo(w, residual []float32, limit float32) {
 		w[i] = limit / max(x, -x, limit)
 	}
 }
+
+// quad is the number of floats that the kernels for short vectors take at a time.
+const quad = 4
+
+// Dot returns Σᵢ a[i]·b[i].
+func Dot(a, b []float32) float32 {
+	b = b[:len(a)]
+	done := accelerated(len(a), quad)
+	sum := dotGo(a[done:], b[done:])
+	if done > 0 {
+		sum += dotAVX2(&a[0], &b[0], done)
+	}
+	return sum
+}
+
+func dotGo(a, b []float32) float32 {
+	var sum float64
+	for i, x := range a {
+		sum += float64(x * b[i])
+	}
+	return float32(sum)
+}
+
+// AddScaled adds c·x to dst.
+func AddScaled(dst []float32, c float32, x []float32) {
+	x = x[:len(dst)]
+	done := accelerated(len(dst), quad)
+	if done > 0 {
+		addScaledAVX2(&dst[0], &x[0], done, c)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] += c * x[i]
+	}
+}

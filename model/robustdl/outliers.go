@@ -30,22 +30,20 @@ type OutlierStep struct {
 // Take takes one step. The two matrices have a row for each node of g. The
 // first fixed nodes act on their neighbours but do not change, and score zero.
 func (s *OutlierStep) Take(outliers, residuals *core.Matrix, g *graph.Graph, fixed int) {
-	s.pull.Reset(residuals.Dims())
-	copy(s.pull.Data, residuals.Data)
+	s.pull.Rows, s.pull.Cols, s.pull.Data = residuals.Rows, residuals.Cols, append(s.pull.Data[:0], residuals.Data...)
 	s.Scores, s.support = core.Zeros(s.Scores, g.Len()), core.Zeros(s.support, g.Len())
 	for n := range s.support {
-		if o := outliers.Row(n); core.Dot(o, o) > 0 {
-			s.support[n] = true
-			core.AddScaled(s.pull.Row(n), s.Mu*g.Degree(n), o)
-		}
+		s.support[n] = !core.IsZero(outliers.Row(n))
 	}
-	g.AddLaplacian(&s.pull, -s.Mu, outliers, s.support)
+	g.AddNeighbours(&s.pull, s.Mu, outliers, s.support)
 
 	for n := fixed; n < g.Len(); n++ {
-		o := outliers.Row(n)
-		copy(o, s.pull.Row(n))
-		if s.Scores[n] = core.ShrinkGroup(o, s.Lambda); s.Scores[n] > s.Lambda {
-			core.Scale(o, 1/(1+s.Mu*g.Degree(n)))
+		o, p := outliers.Row(n), s.pull.Row(n)
+		if s.Scores[n] = core.Norm(p); s.support[n] {
+			clear(o)
+		}
+		if s.Scores[n] > s.Lambda {
+			core.AddScaled(o, (1-s.Lambda/s.Scores[n])/(1+s.Mu*g.Degree(n)), p)
 		}
 	}
 }

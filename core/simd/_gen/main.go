@@ -22,6 +22,8 @@ func main() {
 	track("trackAVX2", floatSamples{})
 	track("trackBytesAVX2", byteSamples{})
 	combine()
+	dot()
+	addScaled()
 	weightedDot()
 	huberWeights()
 	lassoSweep()

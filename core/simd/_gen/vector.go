@@ -38,16 +38,9 @@ func weightedDot() {
 		}
 		advance(unroll*vectorBytes, w, a, b)
 	})
-	for _, sum := range sums[1:] {
-		VADDPS(sum, sums[0], sums[0])
-	}
 	total := XMM()
-	VEXTRACTF128(U8(1), sums[0], total)
-	VADDPS(sums[0].AsX(), total, total)
-	VHADDPS(total, total, total)
-	VHADDPS(total, total, total)
-	Store(total, ReturnIndex(0))
-	finish()
+	fold(sums, total)
+	returnSum(total)
 }
 
 func huberWeights() {
@@ -66,5 +59,72 @@ func huberWeights() {
 		}
 		advance(unroll*vectorBytes, w, residual)
 	})
+	finish()
+}
+
+// wideThenNarrow emits two loops over n floats, a multiple of four: one with
+// whole unrolled steps, and one for what is left.
+func wideThenNarrow(n Register, pointers []Register, wide, between, narrow func()) {
+	loop := func(name string, floats int, body func()) {
+		Label(name)
+		CMPQ(n, U8(floats))
+		JL(LabelRef(name + "Done"))
+		body()
+		advance(4*floats, pointers...)
+		SUBQ(U8(floats), n)
+		JMP(LabelRef(name))
+		Label(name + "Done")
+	}
+	loop("wide", unroll*vectorFloats, wide)
+	between()
+	loop("narrow", 4, narrow)
+}
+
+func dot() {
+	kernel("dotAVX2", "func(a, b *float32, n int) float32")
+	a, b, total := integer("a"), integer("b"), XMM()
+	sums := unrolled(func(int) VecVirtual { return zero() })
+	wideThenNarrow(integer("n"), []Register{a, b}, func() {
+		for i, v := range loadUnrolled(a) {
+			VFMADD231PS(vector(b, i), v, sums[i])
+		}
+	}, func() { fold(sums, total) }, func() {
+		v := XMM()
+		VMOVUPS(Mem{Base: a}, v)
+		VFMADD231PS(Mem{Base: b}, v, total)
+	})
+	returnSum(total)
+}
+
+func addScaled() {
+	kernel("addScaledAVX2", "func(dst, x *float32, n int, c float32)")
+	dst, x, c := integer("dst"), integer("x"), broadcast("c")
+	wideThenNarrow(integer("n"), []Register{dst, x}, func() {
+		for i, v := range loadUnrolled(dst) {
+			VFMADD231PS(vector(x, i), c, v)
+			VMOVUPS(v, vector(dst, i))
+		}
+	}, func() {}, func() {
+		v := XMM()
+		VMOVUPS(Mem{Base: dst}, v)
+		VFMADD231PS(Mem{Base: x}, c.AsX(), v)
+		VMOVUPS(v, Mem{Base: dst})
+	})
+	finish()
+}
+
+// fold adds some registers into the four lanes of total.
+func fold(sums []VecVirtual, total VecVirtual) {
+	for _, sum := range sums[1:] {
+		VADDPS(sum, sums[0], sums[0])
+	}
+	VEXTRACTF128(U8(1), sums[0], total)
+	VADDPS(sums[0].AsX(), total, total)
+}
+
+func returnSum(total VecVirtual) {
+	VHADDPS(total, total, total)
+	VHADDPS(total, total, total)
+	Store(total, ReturnIndex(0))
 	finish()
 }
