@@ -31,7 +31,7 @@ func serveDecoder(output io.Writer, log *libraryLog) {
 			requests <- r
 		}
 	}()
-	c := child{output: output, replies: gob.NewEncoder(output), log: log, grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
+	c := child{output: output, replies: gob.NewEncoder(output), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
 	for r := range requests {
 		end := reply{End: true}
 		if err := c.decode(Source{r.Location}, r.Options); err != nil {
@@ -51,18 +51,18 @@ func (d damage) Error() string { return string(d) }
 
 // A reader reads one kind of source.
 type reader interface {
-	// next fills in a frame's Time, Total and Damage, and returns its picture,
-	// which is nil if it is unreadable. The end is io.EOF.
-	next(f *Frame) (*gocv.Mat, error)
+	// next fills in a frame's Time, Total and damage. It returns its picture only
+	// if that is readable and due. The end is io.EOF.
+	next(f *Frame, pace *pacer) (*gocv.Mat, error)
 	close()
 }
 
 type child struct {
-	output       io.Writer
-	replies      *gob.Encoder
-	log          *libraryLog
-	grey, scaled gocv.Mat
-	developer    *developer
+	output               io.Writer
+	replies              *gob.Encoder
+	log                  *libraryLog
+	halved, grey, scaled gocv.Mat
+	developer            *developer
 }
 
 func (c *child) open(source Source, fps float64) (reader, error) {
@@ -85,7 +85,7 @@ func (c *child) decode(source Source, o Options) error {
 	var unshown string // damage to skipped frames, which shows in the next picture
 	for number := 1; ; number++ {
 		f := Frame{Number: number}
-		picture, err := r.next(&f)
+		picture, err := r.next(&f, &pace)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -93,22 +93,26 @@ func (c *child) decode(source Source, o Options) error {
 		}
 		var pix, planes []uint8
 		var colourSize image.Point
-		if f.Unreadable = picture == nil; !f.Unreadable {
+		if !f.Unreadable {
 			unshown = cmp.Or(unshown, f.Damage)
 		}
-		if !f.Unreadable && pace.due(f.Time) {
+		if picture != nil {
 			f.Damage, unshown = unshown, ""
 			f.Size = image.Pt(picture.Cols(), picture.Rows())
 			if o.Grid == (core.Grid{}) {
 				o.Grid = core.FitGrid(f.Size, detect.WorkingPixels)
 			}
 			f.Grid = o.Grid
-			if pix, err = c.convert(*picture, o.Grid.Size()); err != nil {
+			small := c.halve(*picture, o.Grid.Size())
+			if pix, err = c.convert(small, o.Grid.Size()); err != nil {
 				return err
 			}
 			if o.PicturePixels > 0 {
 				colourSize = fitPicture(f.Size, o.PicturePixels, detect.WorkingPixels)
-				if planes, err = c.developer.develop(*picture, colourSize); err != nil {
+				if colourSize.X > small.Cols() {
+					small = *picture
+				}
+				if planes, err = c.developer.develop(small, colourSize); err != nil {
 					return err
 				}
 			}
@@ -128,6 +132,16 @@ func cpuTime() time.Duration {
 	var t unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)
 	return time.Duration(t.Nano())
+}
+
+// halve brings a large picture nearer to a size. OpenCV averages 2×2 pixels many
+// times faster than it does any other area.
+func (c *child) halve(picture gocv.Mat, size image.Point) gocv.Mat {
+	for picture.Cols() >= 3*size.X && picture.Rows() >= 3*size.Y {
+		gocv.Resize(picture, &c.halved, image.Pt(picture.Cols()/2, picture.Rows()/2), 0, 0, gocv.InterpolationArea)
+		picture = c.halved
+	}
+	return picture
 }
 
 // convert returns an 8-bit picture in grey, at the given size.

@@ -35,7 +35,7 @@ func openFolder(dir string, fps float64, log *libraryLog) (*folder, error) {
 	return &folder{paths: paths, period: period(cmp.Or(fps, folderFPS)), picture: gocv.NewMat(), log: log}, nil
 }
 
-func (r *folder) next(f *Frame) (*gocv.Mat, error) {
+func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 	if r.index == len(r.paths) {
 		if r.depth == 0 {
 			return nil, errors.New("no readable frames in this folder")
@@ -55,11 +55,13 @@ func (r *folder) next(f *Frame) (*gocv.Mat, error) {
 		_ = r.picture.Close()
 		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth|gocv.IMReadAnyColor)
 		if len(r.log.drain()) == 0 && !r.picture.Empty() {
-			r.narrow()
+			if r.narrow(); !pace.due(f.Time) {
+				return nil, nil
+			}
 			return &r.picture, checkSize(r.picture.Cols(), r.picture.Rows())
 		}
 	}
-	f.Damage = filepath.Base(path) + " is unreadable"
+	f.Damage, f.Unreadable = filepath.Base(path)+" is unreadable", true
 	return nil, nil
 }
 

@@ -92,12 +92,18 @@ func openCapture(source Source) (*gocv.VideoCapture, error) {
 	return capture, nil
 }
 
-func (v *video) next(f *Frame) (*gocv.Mat, error) {
-	ok := v.capture.Read(&v.picture) && !v.picture.Empty()
+func (v *video) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
+	ok, due := grab(v.capture), false
+	if ok {
+		stamp := time.Duration(v.capture.Get(gocv.VideoCapturePosMsec) * float64(time.Millisecond))
+		f.Time, f.Total = v.clock.tick(stamp, time.Now()), v.total
+		due = pace.due(f.Time)
+		ok = !due || retrieve(v.capture, &v.picture)
+	}
 	complaints := v.log.drain()
 	// After a change of resolution OpenCV repeats or garbles every frame.
 	grown := slices.ContainsFunc(complaints, func(c complaint) bool { return c.from == "swscaler" })
-	if grown || v.log.resized || (ok && v.shrunk()) {
+	if grown || v.log.resized || (ok && due && v.shrunk()) {
 		v.spoilt = cmp.Or(v.spoilt, damage(fmt.Sprintf("the resolution changed at frame %d", v.read+1)))
 	}
 	if v.spoilt != "" && (v.live || !ok) {
@@ -108,14 +114,15 @@ func (v *video) next(f *Frame) (*gocv.Mat, error) {
 		return nil, v.ending(complaints)
 	}
 	v.read++
-	stamp := time.Duration(v.capture.Get(gocv.VideoCapturePosMsec) * float64(time.Millisecond))
-	f.Time, f.Total = v.clock.tick(stamp, time.Now()), v.total
 	if v.spoilt != "" {
-		f.Damage = string(v.spoilt)
+		f.Damage, f.Unreadable = string(v.spoilt), true
 		return nil, nil
 	}
 	if len(complaints) > 0 && (v.read > 1 || !v.live) {
 		f.Damage = complaints[0].text
+	}
+	if !due {
+		return nil, nil
 	}
 	return &v.picture, nil
 }
