@@ -3,7 +3,7 @@ package eval
 import (
 	"cmp"
 	"image"
-	"image/color"
+	"image/draw"
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
@@ -21,14 +21,10 @@ const neededCover = 0.4
 // highest block, since any flagged block is a false alarm.
 func PixelScore(grid core.Grid, blocks []detect.BlockScore, mask image.Image) (score float64, anomalous bool) {
 	marked, total := make([]int, grid.Cells()), 0
-	bounds := mask.Bounds()
-	for y := range bounds.Dy() {
-		for x := range bounds.Dx() {
-			if grey, _ := color.GrayModel.Convert(mask.At(bounds.Min.X+x, bounds.Min.Y+y)).(color.Gray); grey.Y > 0 {
-				cell, _ := grid.Cell(x*grid.Cols/bounds.Dx(), y*grid.Rows/bounds.Dy())
-				marked[cell]++
-				total++
-			}
+	for i, bright := range markedPixels(mask) {
+		if bright {
+			marked[cellOf(grid, mask.Bounds().Size(), i)]++
+			total++
 		}
 	}
 	covered := 0
@@ -41,4 +37,21 @@ func PixelScore(grid core.Grid, blocks []detect.BlockScore, mask image.Image) (s
 		return 0, false
 	}
 	return -1, true
+}
+
+// markedPixels returns whether each pixel of a mask is bright, row by row.
+func markedPixels(mask image.Image) []bool {
+	grey := image.NewGray(image.Rectangle{Max: mask.Bounds().Size()})
+	draw.Draw(grey, grey.Rect, mask, mask.Bounds().Min, draw.Src)
+	marked := make([]bool, len(grey.Pix))
+	for i, p := range grey.Pix {
+		marked[i] = p > 0
+	}
+	return marked
+}
+
+// cellOf returns the cell over the i-th pixel of a picture of any size.
+func cellOf(grid core.Grid, size image.Point, i int) int {
+	cell, _ := grid.Cell(i%size.X*grid.Cols/size.X, i/size.X*grid.Rows/size.Y)
+	return cell
 }

@@ -1,6 +1,6 @@
 // Package eval measures a detector against labelled video, by the frame-level
 // and pixel-level criteria of the UCSD data set (Mahadevan, Li, Bhalodia and
-// Vasconcelos, CVPR 2010), and by events.
+// Vasconcelos, CVPR 2010), by regions and tracks, and by events.
 package eval
 
 import (

@@ -27,11 +27,13 @@ type Result struct {
 	roc      eval.ROC
 }
 
-// A PixelResult measures by the 40% criterion, on the frames that have masks.
+// A PixelResult is of the frames that have masks. AUC and EER are by the 40% criterion.
 type PixelResult struct {
 	Frames int     `json:"frames"`
 	AUC    float64 `json:"auc"`
 	EER    float64 `json:"eer"`
+	RBDC   float64 `json:"rbdc"`
+	TBDC   float64 `json:"tbdc"`
 }
 
 // A ClipResult counts the events of one clip.
@@ -56,6 +58,7 @@ func (r *Result) String() string {
 	fmt.Fprintf(&text, "frame level   AUC %.4f, EER %.1f%%, over %d frames of %d clips\n", r.AUC, 100*r.EER, r.Frames, len(r.Clips))
 	if p := r.Pixel; p != nil {
 		fmt.Fprintf(&text, "pixel level   AUC %.4f, EER %.1f%%, over %d frames with masks\n", p.AUC, 100*p.EER, p.Frames)
+		fmt.Fprintf(&text, "regions       RBDC %.4f, TBDC %.4f\n", p.RBDC, p.TBDC)
 	}
 	fmt.Fprintf(&text, "events caught %d of %d\nfalse events  %d", r.Caught, r.Anomalies, r.FalseEvents)
 	return text.String()

@@ -30,6 +30,7 @@ type Tally struct {
 	grid          core.Grid
 	masks         map[int]string
 	frames, pixel eval.Trials
+	regions       eval.Regions
 	snapshots     map[string][]byte
 	thumbnails    int
 }
@@ -92,6 +93,7 @@ func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) (
 			t.log.Warn("no labels: taken for normal", "clip", clip.Name)
 		}
 		t.result.Clips = append(t.result.Clips, ClipResult{Clip: clip.Name, labelled: labelled})
+		t.regions.Cut()
 		if t.masks, err = findMasks(clip); err != nil {
 			return err
 		}
@@ -109,6 +111,7 @@ func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) (
 		return err
 	}
 	t.pixel.Add(eval.PixelScore(t.grid, r.Blocks, mask))
+	t.regions.Add(t.grid, r.Blocks, mask)
 	return nil
 }
 
@@ -136,7 +139,8 @@ func (t *Tally) Result() (_ *Result, err error) {
 	}
 	r.Frames, r.AUC, r.EER = t.frames.Len(), r.roc.AUC(), r.roc.EER()
 	if roc, err := t.pixel.ROC(); err == nil {
-		r.Pixel = &PixelResult{t.pixel.Len(), roc.AUC(), roc.EER()}
+		r.Pixel = &PixelResult{Frames: t.pixel.Len(), AUC: roc.AUC(), EER: roc.EER()}
+		r.Pixel.RBDC, r.Pixel.TBDC = t.regions.Criteria()
 	}
 	return r, nil
 }
