@@ -1,7 +1,7 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo test check lint generate soak setup
+.PHONY: build demo test check lint generate soak capacity setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -41,6 +41,10 @@ generate:
 soak: PACKAGES += ffmpeg
 soak: setup
 	ODDCAM_SOAK=1 go test -timeout 2h -v -run Soak ./model/detect ./cmd/oddcam
+
+capacity: PACKAGES += ffmpeg
+capacity: setup
+	ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
 
 # Installs the Debian packages that are missing. On another system, install
 # OpenCV 4, a C++ compiler and pkg-config yourself.

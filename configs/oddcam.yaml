@@ -38,7 +38,8 @@ state: ""
 
 # Each camera may override these.
 defaults:
-  # From 0 to 1. Each 0.25 more halves the threshold.
+  # From 0 to 1. At 0.5 the threshold aims at two false events in a busy hour.
+  # Each 0.25 more multiplies that by ten.
   sensitivity: 0.5
   # How long a camera with no model learns before it watches.
   warmup: 30s

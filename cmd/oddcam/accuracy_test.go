@@ -26,7 +26,8 @@ func evaluated(t *testing.T, args ...string) (r evaluate.Result) {
 func TestPed2(t *testing.T) {
 	r := evaluated(t, realVideo(t, "ped2"))
 	require.Equal(t, 2010, r.Frames)
-	require.GreaterOrEqual(t, r.AUC, 0.97)
+	require.GreaterOrEqual(t, r.AUC, 0.99)
+	require.Greater(t, min(r.Pixel.RBDC, r.Pixel.TBDC), 0.85)
 	require.Greater(t, r.Pixel.AUC, 0.9)
 	require.Equal(t, 12, r.Caught)
 	require.LessOrEqual(t, r.FalseEvents, 1)
@@ -35,7 +36,39 @@ func TestPed2(t *testing.T) {
 func TestPed1(t *testing.T) {
 	r := evaluated(t, realVideo(t, "ped1"))
 	require.Equal(t, 3600, r.Frames)
-	require.GreaterOrEqual(t, r.AUC, 0.86)
+	require.GreaterOrEqual(t, r.AUC, 0.91)
+}
+
+func TestTheLawnFromAColdStart(t *testing.T) {
+	require.GreaterOrEqual(t, evaluated(t, realVideo(t, "umn-lawn"), "--warmup", "10s").AUC, 0.97)
+}
+
+func TestTrainingOnFootageThatIsFullOfAnomalies(t *testing.T) {
+	model := filepath.Join(t.TempDir(), "model")
+	succeed(t, "train", realVideo(t, "ped2/Test"), "--dirty", "--out", model)
+	require.GreaterOrEqual(t, evaluated(t, realVideo(t, "ped2"), "--model", model).AUC, 0.95)
+}
+
+func TestNormalClipsLeftOutOfTrainingRaiseNothing(t *testing.T) {
+	clips, err := filepath.Glob(realVideo(t, "ped2/Train/*.mp4"))
+	require.NoError(t, err)
+	model := filepath.Join(t.TempDir(), "model")
+	succeed(t, append([]string{"train", "--out", model}, clips[:8]...)...)
+	all := succeed(t, append([]string{"replay", "--json", "--model", model}, clips[8:]...)...).messages()
+	require.Len(t, all.states("camera"), 8)
+	require.Empty(t, all.of(alert.AnomalyStarted))
+}
+
+func TestEachPartCanBeLeftOut(t *testing.T) {
+	seen := map[string]bool{}
+	for _, part := range []string{"", "truncation", "spatial-edges", "temporal-edges", "outliers", "dictionary"} {
+		model, scores := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "scores.csv")
+		succeed(t, "train", walkClip, "--without", part, "--out", model)
+		succeed(t, "replay", rideClip, "--model", model, "--scores", scores)
+		seen[readFile(t, scores)] = true
+	}
+	require.Len(t, seen, 6)
+	require.Equal(t, exitUsage, start(t, "train", walkClip, "--without", "wheels", "--out", "x").Status())
 }
 
 func TestUCSDAsShipped(t *testing.T) {
@@ -54,6 +87,7 @@ func TestAColdStartAlertsOnThePanicAndNotBefore(t *testing.T) {
 	require.Equal(t, []string{"learning", "watching"}, p.messages().states("camera"))
 	first := p.awaitMessage(alert.AnomalyStarted).Anomaly.FirstFrame
 	require.True(t, first >= firstRunner && first <= labelled+15, first)
+	require.Equal(t, "crowd_scatter", p.awaitMessage(alert.AnomalyEnded).Anomaly.Reason.Kind)
 }
 
 func TestLightsAndTreesRaiseNothing(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 type pipelineFlags struct {
 	camera, model string
 	fps           float64
+	dirty         bool
 	settings      detect.Settings
 }
 
@@ -36,7 +37,13 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {
 	flags.StringVar(&p.model, "model", "", "start from the model in `FILE`")
 	flags.DurationVar(&p.settings.Warmup, "warmup", p.settings.Warmup, "with no model, learn for this long before watching")
-	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity, "from 0 to 1; each 0.25 more halves the threshold")
+	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity, "from 0 to 1; 0.5 aims at two false events an hour, and each 0.25 more at ten times as many")
+}
+
+func (p *pipelineFlags) addTraining(flags *pflag.FlagSet) {
+	flags.BoolVar(&p.dirty, "dirty", false, "the training footage is full of anomalies: leave out its most unusual fifth")
+	flags.StringVar((*string)(&p.settings.Recipe.Without), "without", "",
+		"leave out a `PART` of the method: truncation, spatial-edges, temporal-edges, outliers or dictionary")
 }
 
 func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {
@@ -44,7 +51,7 @@ func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {
 }
 
 func (p *pipelineFlags) config() (c pipeline.Config, err error) {
-	c = pipeline.Config{Camera: p.camera, Settings: p.settings, FPS: p.fps, Log: logger}
+	c = pipeline.Config{Camera: p.camera, Settings: p.settings, FPS: p.fps, Dirty: p.dirty, Log: logger}
 	if p.model != "" {
 		c.Model, err = pipeline.LoadModel(p.model)
 	}

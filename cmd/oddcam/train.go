@@ -21,6 +21,7 @@ func trainCommand() *cobra.Command {
 		Use: "train CLIP... --out FILE", Short: "Learn a model from mostly normal footage", Args: cobra.MinimumNArgs(1),
 	}
 	flags := newPipelineFlags(command)
+	flags.addTraining(command.Flags())
 	out := command.Flags().String("out", "", "write the model to `FILE`")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"iter"
-	"math"
 
 	"github.com/oddcam/oddcam/core"
 )
@@ -98,12 +97,13 @@ func (p Polygon) cells(grid core.Grid) iter.Seq[int] {
 type areas struct {
 	ignored []bool
 	zones   []ZoneSet
-	// gain multiplies scores.
-	gain []float32
+	// sensitivity is that of each cell, and threshold what the norm makes of it.
+	sensitivity []float64
+	threshold   []float32
 }
 
 func newAreas(grid core.Grid, s Settings) *areas {
-	a := &areas{make([]bool, grid.Cells()), make([]ZoneSet, grid.Cells()), make([]float32, grid.Cells())}
+	a := &areas{make([]bool, grid.Cells()), make([]ZoneSet, grid.Cells()), make([]float64, grid.Cells()), make([]float32, grid.Cells())}
 	a.set(grid, s)
 	return a
 }
@@ -117,18 +117,22 @@ func (a *areas) set(grid core.Grid, s Settings) {
 			a.ignored[cell] = true
 		}
 	}
-	for cell := range a.gain {
-		a.gain[cell] = gain(s.Sensitivity)
+	for cell := range a.sensitivity {
+		a.sensitivity[cell] = s.Sensitivity
 	}
 	for i, z := range s.Zones {
-		own := gain(*cmp.Or(z.Sensitivity, &s.Sensitivity))
+		own := *cmp.Or(z.Sensitivity, &s.Sensitivity)
 		for cell := range z.Polygon.cells(grid) {
-			if a.zones[cell] == 0 || own > a.gain[cell] {
-				a.gain[cell] = own
+			if a.zones[cell] == 0 || own > a.sensitivity[cell] {
+				a.sensitivity[cell] = own
 			}
 			a.zones[cell] |= 1 << i
 		}
 	}
 }
 
-func gain(sensitivity float64) float32 { return float32(math.Exp2(4 * (sensitivity - 0.5))) }
+func (a *areas) calibrate(t tail) {
+	for cell, sensitivity := range a.sensitivity {
+		a.threshold[cell] = t.threshold(sensitivity)
+	}
+}

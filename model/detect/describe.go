@@ -8,16 +8,34 @@ import (
 	"github.com/oddcam/oddcam/graph"
 )
 
+// A descriptor starts with speedBins elements, and then has one for each other
+// way to be unusual.
 const (
-	// A descriptor starts with speedBins elements. Bin 1 is the usual speed, and
-	// the bins are 1/binsPerSpread of the spread apart.
-	speedBins, binsPerSpread = 8, 2.5
-	// The descriptor's last two elements say how odd the place and the direction are.
-	presenceElement, headingElement, elements = speedBins, speedBins + 1, speedBins + 2
-	// These weigh the two against the speed bins, of which a sprinter fills several.
-	presenceGain, headingGain = 1.5, 2
+	speedBins = 8
+
+	presenceElement = speedBins + iota - 1
+	headingElement
+	shapeElement
+	stayElement
+	elements
+)
+
+type descriptor = [elements]float32
+
+const (
+	// The usual speed is at bin usualBin, and a spread is binsPerSpread wide.
+	usualBin, binsPerSpread = 1.7, 3
+	// A spread of bulk moves a block by bulkBins: a quick body counts for more than
+	// a quick limb.
+	bulkBins = 0.4
+	// When all that moves is on average more than calmCrowd spreads too fast, the
+	// rest is added to each block.
+	calmCrowd = 0.3
+	// These weigh the other elements against the speed bins, of which a sprinter
+	// fills several.
+	presenceGain, headingGain, shapeGain, stayGain = 1.5, 2, 3, 6
 	// pathMemory is the time constant of the average along a block's path.
-	pathMemory = 250 * time.Millisecond
+	pathMemory = 300 * time.Millisecond
 )
 
 // A describer gives each moving block a vector. Element k says how much of the
@@ -29,76 +47,77 @@ const (
 // with the speed.
 type describer struct {
 	lattice *graph.Lattice
-	blocks  []graph.Block
-	own     []binned
+	// shares holds one over the size of each cell's neighbourhood, which is smaller
+	// at the border, where things enter.
+	shares []float32
+	blocks []graph.Block
+	// own holds what each block adds to the descriptors around it.
+	own []descriptor
 
 	vectors, previous *core.Matrix
+	// crowd is the recent mean of all speeds, in spreads above the usual.
+	crowd float32
 	// frames counts those since the first.
 	frames int
 }
 
-// binned is what one block adds to the descriptors around it. Its weight is
-// shared between two adjacent speed bins.
-type binned struct {
-	bin               int
-	low, high         float32
-	presence, heading float32
-}
-
-func (b binned) addTo(vector []float32, c float32) {
-	vector[b.bin] += c * b.low
-	vector[b.bin+1] += c * b.high
-	vector[presenceElement] += c * b.presence
-	vector[headingElement] += c * b.heading
-}
-
 func newDescriber(grid core.Grid) *describer {
-	return &describer{lattice: graph.NewLattice(grid), vectors: new(core.Matrix), previous: new(core.Matrix)}
+	d := &describer{lattice: graph.NewLattice(grid), vectors: new(core.Matrix), previous: new(core.Matrix)}
+	for cell := range grid.Cells() {
+		at := grid.Locate(cell)
+		cols, rows := float32(3), float32(3)
+		if at.X == 0 || at.X == grid.Cols-1 {
+			cols = 1.5 // not 2: what enters at a side is also cut off by it
+		}
+		if at.Y == 0 || at.Y == grid.Rows-1 {
+			rows = 2
+		}
+		d.shares = append(d.shares, 1/(cols*rows))
+	}
+	return d
 }
 
 // forget makes the next frame the first.
 func (d *describer) forget() {
 	d.lattice.Advance(nil)
-	d.frames = 0
+	d.frames, d.crowd = 0, 0
 }
 
 // describe advances by one frame, and fills d.vectors with a row for each observation.
 func (d *describer) describe(frame []observation, elapsed time.Duration, p *places) {
-	seconds := float32(elapsed.Seconds())
-	d.blocks, d.own = d.blocks[:0], d.own[:0]
-	for _, o := range frame {
-		vx, vy := o.velocity()
-		d.blocks = append(d.blocks, graph.Block{
-			Cell: int(o.Cell), DX: vx * seconds / core.BlockSide, DY: vy * seconds / core.BlockSide,
-		})
-		position := min(max(p.excess(o)/p.Spread*binsPerSpread+1, 0), speedBins-1)
-		bin := min(int(position), speedBins-2)
-		high := (position - float32(bin)) * o.weight()
-		d.own = append(d.own, binned{
-			bin: bin, low: o.weight() - high, high: high,
-			presence: presenceGain * o.weight() * p.Presence[o.Cell],
-			heading:  headingGain * o.weight() * p.oddHeading(o),
-		})
-	}
-	d.lattice.Advance(d.blocks)
+	// At the start of a stream an average is nearly a plain mean, not one with zeros.
+	d.frames++
+	kept := min(decay(elapsed, pathMemory), 1-1/(float32(d.frames)+0.2))
 
+	cellsPerPixel := float32(elapsed.Seconds()) / core.BlockSide
+	d.blocks, d.own = d.blocks[:0], core.Zeros(d.own, len(frame))
+	var speeds, weights float32
+	for i, o := range frame {
+		vx, vy := o.velocity()
+		d.blocks = append(d.blocks, graph.Block{Cell: int(o.Cell), DX: vx * cellsPerPixel, DY: vy * cellsPerPixel})
+		speed := p.Speed.read(o.Cell, o.logSpeed())
+		describeBlock(&d.own[i], o, speed+max(0, d.crowd-calmCrowd), p)
+		speeds, weights = speeds+o.weight()*clamp(speed, -1.5, 1.5), weights+o.weight()
+	}
+	const fewBlocks = 10 // are no crowd
+	d.crowd = kept*d.crowd + (1-kept)*speeds/(weights+fewBlocks)
+
+	d.lattice.Advance(d.blocks)
+	d.pool(frame, kept)
+}
+
+// pool averages over each block's neighbours, and with what it keeps of its past.
+func (d *describer) pool(frame []observation, kept float32) {
 	d.vectors, d.previous = d.previous, d.vectors
 	d.vectors.Reset(len(frame), elements)
-	// At the start of a stream the average is a plain mean, not one with zeros.
-	d.frames++
-	kept := min(decay(elapsed, pathMemory), 1-1/float32(d.frames))
-	fresh := (1 - kept) / 9 // blocks in a neighbourhood
-	for i, own := range d.own {
-		own.addTo(d.vectors.Row(i), fresh)
-	}
 	for _, e := range d.lattice.Spatial {
-		d.own[e.To].addTo(d.vectors.Row(int(e.From)), fresh)
-		d.own[e.From].addTo(d.vectors.Row(int(e.To)), fresh)
+		core.AddScaled(d.vectors.Row(int(e.From)), 1, d.own[e.To][:])
+		core.AddScaled(d.vectors.Row(int(e.To)), 1, d.own[e.From][:])
 	}
-	for i := range frame {
-		v := d.vectors.Row(i)
-		for bin := speedBins - 2; bin >= 0; bin-- {
-			v[bin] += v[bin+1]
+	for i, o := range frame {
+		v, fresh := (*descriptor)(d.vectors.Row(i)), (1-kept)*d.shares[o.Cell]
+		for k, own := range &d.own[i] {
+			v[k] = fresh * (v[k] + own)
 		}
 	}
 	for _, e := range d.lattice.Temporal {
@@ -109,6 +128,26 @@ func (d *describer) describe(frame []observation, elapsed time.Duration, p *plac
 			d.vectors.Data[i] = 0
 		}
 	}
+}
+
+// describeBlock describes a block as if it filled its neighbourhood. Its speed is
+// in spreads above the usual.
+func describeBlock(v *descriptor, o observation, speed float32, p *places) {
+	weight, bulk := o.weight(), p.Bulk.read(o.Cell, o.bulk())
+	position := usualBin + binsPerSpread*speed + bulkBins*clamp(bulk, -1, 1)
+	v[0] = weight
+	for bin := 1; bin < speedBins && position > float32(bin-1); bin++ {
+		v[bin] = weight * clamp(position-float32(bin-1), 0, 1)
+	}
+	v[presenceElement] = presenceGain * weight * p.Presence[o.Cell]
+	v[headingElement] = headingGain * weight * p.oddHeading(o)
+	v[stayElement] = stayGain * p.Stay[o.Cell] * float32(o.Overstay) / math.MaxUint8
+
+	// People who walk together make a large body too. So an odd one is larger than
+	// usual by oddBulk spreads and flatter as well, or else larger by upright more.
+	const oddBulk, unseenBulk, upright = 0.4, 2.4, 1.9
+	flat := ramp(p.Flatness.read(o.Cell, o.flatness()), 0, 1)
+	v[shapeElement] = shapeGain * weight * ramp(bulk-upright*(1-flat), oddBulk, unseenBulk)
 }
 
 // negligible is where a decaying value is cut to zero. Left alone it would

@@ -36,7 +36,7 @@ type Result struct {
 	Unfamiliar bool
 	// Score sums up the frame. Above 1 it is anomalous.
 	Score float32
-	// Blocks holds the score of each moving block, by the same measure.
+	// Blocks holds the score of each block that moves or has overstayed, by the same measure.
 	Blocks []BlockScore
 	// Changes lists the events that this frame started, updated or ended.
 	Changes []Change
@@ -65,6 +65,7 @@ type Detector struct {
 	steadier   *steadier
 	foreground *foreground
 	motion     *motion
+	stays      *stays
 	scorer     *scorer
 	learner    *learner
 	events     *events
@@ -72,11 +73,11 @@ type Detector struct {
 	former *Model
 
 	// analysed is the time of the last frame that was, if flowing.
-	analysed time.Duration
-	flowing  bool
-	usual    []observation
-	result   Result
-	done     func(Stage)
+	analysed      time.Duration
+	flowing       bool
+	marked, usual []observation
+	result        Result
+	done          func(Stage)
 }
 
 // New returns a detector that knows nothing yet. [core.FitGrid] with
@@ -86,14 +87,14 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 		return nil, err
 	}
 	areas := newAreas(grid, settings)
-	foreground, err := newForeground(grid, areas.ignored)
+	foreground, err := newForeground(grid, areas.ignored, settings.Recipe)
 	if err != nil {
 		return nil, err
 	}
 	return &Detector{
 		grid: grid, settings: settings, areas: areas,
 		health: newHealth(grid, areas.ignored), steadier: newSteadier(grid), foreground: foreground,
-		motion: newMotion(grid), scorer: newScorer(grid),
+		motion: newMotion(grid), stays: newStays(grid, areas.ignored), scorer: newScorer(grid),
 		learner: newLearner(grid, settings), events: newEvents(grid), done: func(Stage) {},
 		result: Result{Open: make([]Event, 0, maxEvents)},
 	}, nil
@@ -109,16 +110,24 @@ func checkGrid(g core.Grid) error {
 // Grid returns the grid that frames must fit.
 func (d *Detector) Grid() core.Grid { return d.grid }
 
-// Adjust changes the settings from the next frame on.
+// Adjust changes the settings, but for the recipe, from the next frame on.
 func (d *Detector) Adjust(settings Settings) error {
 	if err := settings.Validate(); err != nil {
 		return err
 	}
 	d.events.rezone(d.settings.Zones, settings.Zones)
+	settings.Recipe = d.settings.Recipe
 	d.settings = settings.clone()
 	d.learner.settings = d.settings
-	d.areas.set(d.grid, d.settings)
+	if d.areas.set(d.grid, d.settings); d.scorer.norm != nil {
+		d.adopt(d.scorer.norm)
+	}
 	return nil
+}
+
+func (d *Detector) adopt(n *norm) {
+	d.scorer.adopt(n)
+	d.areas.calibrate(n.Tail)
 }
 
 // Process analyses the next frame. The result is valid until the next call on
@@ -164,15 +173,20 @@ func (d *Detector) analyse(f Frame) error {
 		d.interrupt()
 		elapsed = Interval
 	}
-	restarted, err := d.foreground.separate(d.steadier.steady(f.Pix), elapsed)
+	pix := d.steadier.steady(f.Pix)
+	restarted, err := d.foreground.separate(pix, elapsed)
 	if err != nil {
 		return err
 	}
 	if restarted {
 		d.interrupt()
+		d.stays.forget()
 	}
 	if err := d.steadier.follow(d.foreground.tracker, restarted); err != nil {
 		return err
+	}
+	if d.scorer.norm != nil {
+		d.stays.watch(pix, d.steadier.still, elapsed)
 	}
 	d.analysed, d.flowing = f.Time, true
 	d.done(StageBackground)
@@ -182,13 +196,15 @@ func (d *Detector) analyse(f Frame) error {
 		return nil
 	}
 	if d.scorer.norm != nil {
+		d.marked = d.stays.mark(append(d.marked[:0], frame...))
+		frame = d.marked
 		d.judge(f, frame, elapsed)
 		d.done(StageScore)
 	}
 	d.usual = d.events.withhold(d.scorer.excuser.withhold(d.usual[:0], frame), f.Time)
 	norm, err := d.learner.observe(d.usual, elapsed)
 	if d.result.Refitted = norm != nil; norm != nil {
-		d.scorer.adopt(norm)
+		d.adopt(norm)
 	}
 	d.done(StageLearn)
 	return err
@@ -201,14 +217,17 @@ func (d *Detector) judge(f Frame, frame []observation, elapsed time.Duration) {
 	var top float32
 	for i, strength := range d.scorer.score(frame, elapsed) {
 		o := frame[i]
-		block := BlockScore{int(o.Cell), strength * d.areas.gain[o.Cell] / norm.Threshold}
+		block := BlockScore{int(o.Cell), strength / d.areas.threshold[o.Cell]}
 		r.Blocks, top = append(r.Blocks, block), max(top, block.Score)
 		if block.Flagged() {
-			d.events.flag(block, d.scorer.cause(i), norm.Places.excess(o), d.areas.zones[o.Cell])
+			d.events.flag(patch{
+				box: d.grid.Bounds(block.Cell), blocks: 1, score: block.Score, cause: d.scorer.cause(i), zones: d.areas.zones[o.Cell],
+				excess: o.logSpeed() - norm.Places.Speed.Mean[o.Cell], dwell: d.stays.dwell[o.Cell],
+			})
 		}
 	}
 	r.Score = hold(r.Score, top, elapsed)
-	d.events.gather(f.Number, f.Time)
+	d.events.gather(f.Number, f.Time, len(frame))
 	d.events.record(frame, elapsed)
 }
 
@@ -227,6 +246,7 @@ func (d *Detector) interrupt() {
 func (d *Detector) Break() []Change {
 	d.interrupt()
 	d.health.forget()
+	d.stays.forget()
 	d.events.begin()
 	d.events.endAll()
 	return d.events.changes
@@ -236,7 +256,7 @@ func (d *Detector) Break() []Change {
 func (d *Detector) Refit(ctx context.Context) error {
 	norm, err := d.learner.fitNow(ctx)
 	if err == nil {
-		d.scorer.adopt(norm)
+		d.adopt(norm)
 	}
 	return err
 }

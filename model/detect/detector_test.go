@@ -32,37 +32,6 @@ func TestLearnsAsItWatchesAndRaisesOneEvent(t *testing.T) {
 	require.True(t, first.Boxes[0].In(image.Rect(0, 155, 60, 220)), "the cyclist enters at the bottom left, not %v", first.Boxes)
 }
 
-func TestWrongDirectionAndUnusualPlace(t *testing.T) {
-	long(t)
-	sc := scene.New(1)
-	// oneWay slides a strip of walkers along, by some pixels a frame.
-	strip := sc.Draw(nil, 0)
-	oneWay := func(direction time.Duration, top int) effect {
-		return func(picture *image.Gray, since time.Duration) {
-			for y := range 50 {
-				for x := range scene.Size.X {
-					from := strip.Pix[(150+y)*strip.Stride+(x+100*scene.Size.X-int(direction*since/Interval))%scene.Size.X]
-					if from < 110 {
-						picture.Pix[(top+y)*picture.Stride+x] = from / 2
-					}
-				}
-			}
-		}
-	}
-	lesson := cold(t, DefaultSettings())
-	lesson.play(nobody(), time.Second, nil)
-	lesson.play(nobody(), 5*time.Minute, oneWay(2, 180))
-	require.Empty(t, lesson.changes)
-
-	for want, change := range map[Cause]effect{WrongDirection: oneWay(-2, 180), UnusualPlace: oneWay(2, 15)} {
-		d, err := Resume(lesson.Model(), DefaultSettings())
-		s := newShowing(t, d, err)
-		s.play(nobody(), 4*second, change)
-		require.NotEmpty(t, s.changes, want)
-		require.Equal(t, want, s.changes[0].Cause)
-	}
-}
-
 func TestScoresAreReproducibleAndCausal(t *testing.T) {
 	settings := DefaultSettings()
 	settings.Warmup = 4 * second
@@ -150,7 +119,10 @@ func TestSensitivityZonesAndMasks(t *testing.T) {
 	}
 	usual := ride(func(*Settings) {})
 	keen := ride(func(s *Settings) { s.Sensitivity = 0.75 })
-	require.InEpsilon(t, 2*usual.scores[30], keen.scores[30], 1e-5)
+	// A score is a strength over a threshold, which falls by the same step for each tenfold.
+	keener := ride(func(s *Settings) { s.Sensitivity = 1 })
+	require.Greater(t, keen.scores[30], usual.scores[30])
+	require.InEpsilon(t, 1/usual.scores[30]-1/keen.scores[30], 1/keen.scores[30]-1/keener.scores[30], 1e-3)
 
 	masked := ride(func(s *Settings) { s.Ignore = []Polygon{left} })
 	require.GreaterOrEqual(t, masked.changes[0].Boxes[0].Min.X, 180)
@@ -159,7 +131,9 @@ func TestSensitivityZonesAndMasks(t *testing.T) {
 		s.Sensitivity, s.Zones = 0, []Zone{{"left", left, nil}, {"right", right, new(0.5)}}
 	})
 	require.Len(t, zoned.started(), 1)
-	require.Equal(t, ZoneSet(0b10), zoned.changes[0].Zones)
+	require.Equal(t, []ZoneSet{0b01, 0b11}, []ZoneSet{zoned.changes[0].Zones, zoned.changes[len(zoned.changes)-1].Zones})
+	require.Less(t, zoned.scores[30], 0.7*usual.scores[30])
+	require.Equal(t, usual.scores[65], zoned.scores[65])
 }
 
 func TestRefusesBadInput(t *testing.T) {

@@ -23,6 +23,12 @@ const (
 	TooFast        Cause = "too_fast"
 	WrongDirection Cause = "wrong_direction"
 	UnusualPlace   Cause = "unusual_place"
+	// UnusualShape is a body that is larger, or larger and flatter, than is usual.
+	UnusualShape Cause = "unusual_shape"
+	// StaysTooLong is a left object, or someone who stands about.
+	StaysTooLong Cause = "stays_too_long"
+	// CrowdScatter is many things at once that are too fast.
+	CrowdScatter Cause = "crowd_scatter"
 )
 
 // An Event is one anomaly, followed over time.
@@ -36,6 +42,8 @@ type Event struct {
 	// the speed of the flagged blocks then, over the usual speed there.
 	Cause             Cause
 	Score, SpeedRatio float32
+	// Dwell is how long something that stays has been there.
+	Dwell time.Duration
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle
 	// Zones are those that it has touched.

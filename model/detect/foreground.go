@@ -11,7 +11,7 @@ import (
 
 const (
 	blockPixels = core.BlockSide * core.BlockSide
-	trackerRank = 4
+	trackerRank = 2
 	// A pixel is foreground when its sparse error exceeds foregroundLevel: with
 	// λ₂, when it is 15 grey levels from the background.
 	foregroundLevel = 9
@@ -37,13 +37,14 @@ type foreground struct {
 	still        []time.Duration
 }
 
-func newForeground(grid core.Grid, ignored []bool) (*foreground, error) {
+func newForeground(grid core.Grid, ignored []bool, recipe Recipe) (*foreground, error) {
 	pixels := grid.Cells() * blockPixels
-	// The first direction is the scene. The others pay λ₁, which keeps passers-by
-	// out of them and lets in what lasts, such as a change of light.
+	// The first direction is the scene. The second pays λ₁, which keeps passers-by
+	// out of it and lets in what lasts, such as a change of light. More would no
+	// longer fit in a processor's cache, and add little.
 	tracker, err := rpca.New(pixels, rpca.Options{
-		Rank: trackerRank, Truncation: 1, RankPenalty: 2000, SparsePenalty: 6, Forgetting: 0.99,
-		Probes: pixels / 32, Rounds: 10,
+		Rank: trackerRank, Truncation: int(recipe.weigh(Truncation, 1)), RankPenalty: 2000, SparsePenalty: 6, Forgetting: 0.99,
+		Probes: pixels / 48, Rounds: 10,
 	})
 	return &foreground{
 		grid: grid, ignored: ignored, tracker: tracker,

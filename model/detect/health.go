@@ -127,7 +127,7 @@ func (h *health) check(f Frame, busy bool) verdict {
 }
 
 func (h *health) checkView(now time.Duration) verdict {
-	switch foreign := h.foreign.lasted(h.view.reliable() && !h.view.present(), now); {
+	switch foreign := h.foreign.lasted(!h.view.present() && h.view.reliable(), now); {
 	case foreign >= movedAfter:
 		h.fault = Moved
 		return relocated

@@ -49,8 +49,8 @@ func (d *Detector) Habits() *Habits {
 		return nil
 	}
 	p := &d.scorer.norm.Places
-	h := &Habits{Traffic: slices.Clone(p.Traffic), Speed: make([]float32, len(p.Speed))}
-	for cell, speed := range p.Speed {
+	h := &Habits{Traffic: slices.Clone(p.Traffic), Speed: make([]float32, len(p.Traffic))}
+	for cell, speed := range p.Speed.Mean {
 		h.Speed[cell] = max(0, float32(math.Exp(float64(speed)))-speedNoise)
 	}
 	return h

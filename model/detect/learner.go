@@ -16,7 +16,7 @@ const (
 
 // A learner gathers the sample and runs refits beside the frame path.
 type learner struct {
-	grid     core.Grid
+	fitter   fitter
 	settings Settings
 	sample   *sample
 	// trusted holds what was marked normal. Stale says that the norm is of others.
@@ -40,7 +40,7 @@ type refit struct {
 }
 
 func newLearner(grid core.Grid, settings Settings) *learner {
-	return &learner{grid: grid, settings: settings, sample: newSample(), due: settings.Warmup}
+	return &learner{fitter: fitter{grid, settings.Recipe}, settings: settings, sample: newSample(), due: settings.Warmup}
 }
 
 // observe takes in a frame, and returns a new norm when one is ready.
@@ -86,7 +86,7 @@ func (l *learner) start() {
 	trusted := l.trusted
 	go func() {
 		defer close(r.done)
-		r.norm, r.err = fitNorm(ctx, l.grid, l.sample.takes, trusted)
+		r.norm, r.err = l.fitter.norm(ctx, l.sample.takes, trusted)
 	}()
 }
 
@@ -116,7 +116,7 @@ func (l *learner) fitNow(ctx context.Context) (*norm, error) {
 	}
 	l.schedule()
 	l.stale = false
-	return fitNorm(ctx, l.grid, l.sample.takes, l.trusted)
+	return l.fitter.norm(ctx, l.sample.takes, l.trusted)
 }
 
 // stop abandons the running refit, if there is one.

@@ -22,8 +22,10 @@ type storedModel struct {
 	Settings Settings
 	Interval time.Duration
 
-	View    outline
-	Tracker rpca.State
+	View outline
+	// Patience is how long things may stay at each cell, where that is more than usual.
+	Patience []time.Duration
+	Tracker  rpca.State
 	// Norm is nil if the detector was still learning.
 	Norm *norm
 
@@ -41,6 +43,7 @@ func (m *Model) Settings() Settings { return m.stored.Settings.clone() }
 // WithSettings returns the same model, with other settings on record.
 func (m *Model) WithSettings(s Settings) *Model {
 	changed := *m
+	s.Recipe = m.stored.Settings.Recipe
 	changed.stored.Settings = s.clone()
 	return &changed
 }
@@ -58,12 +61,13 @@ func (d *Detector) Model() *Model {
 	return &Model{storedModel{
 		Grid: d.grid, Settings: d.settings.clone(), Interval: Interval,
 		View: d.health.view.clone(), Tracker: d.foreground.tracker.State(), Norm: d.scorer.norm,
-		Takes: takes, Seen: sample.seen, Watched: d.learner.watched,
+		Patience: slices.Clone(d.stays.patience), Takes: takes, Seen: sample.seen, Watched: d.learner.watched,
 	}}
 }
 
-// Resume returns a detector that starts from a model, and goes on learning.
+// Resume returns a detector that starts from a model, and goes on learning by its recipe.
 func Resume(m *Model, settings Settings) (*Detector, error) {
+	settings.Recipe = m.stored.Settings.Recipe
 	d, err := New(m.Grid(), settings)
 	if err != nil {
 		return nil, err
@@ -84,8 +88,9 @@ func (d *Detector) restore(m *Model) error {
 	d.health.view.outline = s.View.clone()
 	d.learner.sample.restore(s.Takes, s.Seen)
 	d.learner.watched = s.Watched
+	copy(d.stays.patience, s.Patience)
 	if s.Norm != nil {
-		d.scorer.adopt(s.Norm)
+		d.adopt(s.Norm)
 		d.learner.schedule()
 		d.learner.trust(d.learner.trusted, s.Norm)
 	}
@@ -112,11 +117,9 @@ func (s *storedModel) validate() error {
 }
 
 func (n *norm) valid(cells int) bool {
-	p := &n.Places
 	return validAtoms(n.Atoms) && (n.Excuse == nil || n.Excuse.valid()) &&
-		len(p.Speed) == cells && len(p.Traffic) == cells && len(p.Presence) == cells && len(p.Heading) == headings*cells &&
-		core.Finite(slices.Concat(p.Speed, p.Traffic, p.Presence, p.Heading, []float32{p.Spread, n.Eta, n.Lambda, n.Threshold})) &&
-		min(p.Spread, n.Threshold) > 0 && min(n.Eta, n.Lambda) >= 0
+		n.Places.valid(cells) && core.Finite([]float32{n.Eta, n.Lambda, n.Tail.Start, n.Tail.Scale}) &&
+		n.Tail.Scale > 0 && min(n.Eta, n.Lambda, n.Tail.Start) >= 0
 }
 
 func validAtoms(a *core.Matrix) bool {

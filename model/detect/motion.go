@@ -3,6 +3,7 @@ package detect
 import (
 	"image"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -10,17 +11,17 @@ import (
 
 const (
 	// fullArea is how many foreground pixels give a block its full weight.
-	fullArea = 24
+	fullArea = 18
 	// These are costs of a match, as shares of a wrong one's. A poor match nearby
 	// calls for a scan, whose result must be clearly better still.
-	goodMatch, poorMatch, clearlyBetter = 0.7, 0.7, 0.8
+	goodMatch, poorMatch, clearlyBetter = 0.65, 0.7, 0.8
 	scanRadius, scanStep                = 18, 3
 	// In a shadow a wrong match costs less than clearTexture, and less than
 	// shadowTexture times the whole of the foreground.
 	clearTexture, shadowTexture = 8 * 4 * blockPixels, 0.6
 	// What shifts by slowShift pixels or less in two frames is measured over both,
 	// which is more exact.
-	slowShift = 3
+	slowShift = 4
 
 	// restingSpeed is in pixels a second.
 	restingSpeed = 1.5
@@ -47,16 +48,18 @@ type motion struct {
 	// first guess for it and its neighbours.
 	steps   []image.Point
 	guesses []image.Point
-	// paces holds each cell's latest speed over one frame, and surges the ratios
-	// of this frame's to the last's.
-	paces, surges []float32
+	// paces holds each cell's latest speed over one frame. Of those that can be
+	// compared with the last frame's, some have surged.
+	paces            []float32
+	compared, surged int
 
+	bulk         *bulkMeter
 	observations []observation
 }
 
 func newMotion(grid core.Grid) *motion {
 	m := &motion{
-		grid: grid, blank: core.NewPlane(grid),
+		grid: grid, blank: core.NewPlane(grid), bulk: newBulkMeter(grid),
 		steps: make([]image.Point, grid.Cells()), paces: make([]float32, grid.Cells()),
 	}
 	for i := range m.planes {
@@ -94,37 +97,39 @@ func (m *motion) measure(f *foreground, now time.Duration) (frame []observation,
 		return nil, false
 	}
 
-	m.observations, m.surges = m.observations[:0], m.surges[:0]
+	m.observations, m.compared, m.surged = m.observations[:0], 0, 0
 	for cell := range m.steps {
-		if !f.moving(cell) {
+		var texture, flatness float32
+		if f.moving(cell) {
+			texture, flatness = m.texture(cell)
+		}
+		if texture == 0 {
 			m.steps[cell], m.paces[cell] = image.Point{}, 0
 			continue
 		}
-		vx, vy, quality := m.follow(cell)
+		vx, vy, quality := m.follow(cell, texture)
 		if vx*vx+vy*vy < restingSpeed*restingSpeed {
 			continue // noise on something still would drag the usual speed down
 		}
-		mass := min(1, float32(f.area[cell])/fullArea)
+		mass := float32(min(f.area[cell], fullArea)) / fullArea
 		if weight := uint8(math.MaxUint8 * mass * quality); weight > 0 {
-			m.observations = append(m.observations, observation{uint16(cell), quantise(vx), quantise(vy), weight})
+			m.observations = append(m.observations, observation{
+				Cell: uint16(cell), VX: quantise(vx), VY: quantise(vy), Weight: weight, Flatness: uint8(math.MaxUint8 * flatness),
+			})
 		}
 	}
-	if len(m.surges) >= lurchBlocks && core.Quantile(m.surges, 0.5) > lurchRatio {
+	if m.compared >= lurchBlocks && 2*m.surged > m.compared {
 		m.known = 1
 		clear(m.paces)
 		return nil, false
 	}
+	m.bulk.measure(m.observations, f.area)
 	return m.observations, true
 }
 
 // follow finds a block in the previous frame. The quality, from 0 to 1, says
 // how much better that match is than a wrong one.
-func (m *motion) follow(cell int) (vx, vy, quality float32) {
-	texture := m.texture(cell)
-	if texture == 0 {
-		m.steps[cell], m.paces[cell] = image.Point{}, 0
-		return 0, 0, 0
-	}
+func (m *motion) follow(cell int, texture float32) (vx, vy, quality float32) {
 	match := &m.matcher
 	match.Start(m.planes[0], m.planes[1], cell, image.Point{})
 	match.Try(m.guess(cell)...)
@@ -141,31 +146,32 @@ func (m *motion) follow(cell int) (vx, vy, quality float32) {
 	vx, vy = dx/span, dy/span
 	pace := float32(math.Sqrt(float64(vx*vx + vy*vy)))
 	if m.paces[cell] > busySpeed {
-		m.surges = append(m.surges, pace/m.paces[cell])
+		if m.compared++; pace > lurchRatio*m.paces[cell] {
+			m.surged++
+		}
 	}
 	m.steps[cell], m.paces[cell] = match.Best, pace
 
-	if span = m.secondsTo(2); m.known > 2 && max(vx, -vx, vy, -vy)*span <= slowShift {
+	if span = m.secondsTo(2); m.known > 2 && max(abs(vx), abs(vy))*span <= slowShift {
 		match.Start(m.planes[0], m.planes[2], cell, image.Pt(round(vx*span), round(vy*span)))
 		dx, dy = match.Descend()
 		vx, vy = dx/span, dy/span
 	}
-	return vx, vy, min(max((1-float32(match.Cost)/texture)/(1-goodMatch), 0), 1)
+	return vx, vy, ramp(float32(match.Cost)/texture, 1, goodMatch)
 }
 
 // texture returns what a wrong match of a block's window costs, or zero if the
 // window is smooth in some direction, like a cloud's shadow or the edges under it.
-func (m *motion) texture(cell int) float32 {
-	cost := func(reference *core.Plane, shift image.Point) float32 {
-		m.matcher.Start(m.planes[0], reference, cell, shift)
-		return float32(m.matcher.Cost)
-	}
+func (m *motion) texture(cell int) (wrongCost, flatness float32) {
 	const wrong = 6 // pixels
-	across, down := cost(m.planes[0], image.Pt(wrong, 0)), cost(m.planes[0], image.Pt(0, wrong))
-	if least := min(across, down); least < clearTexture && least < shadowTexture*cost(m.blank, image.Point{}) {
-		return 0
+	a, b := m.matcher.Compare(m.planes[0], cell, image.Pt(wrong, 0), image.Pt(0, wrong))
+	if least := min(a, b); least < clearTexture {
+		if m.matcher.Start(m.planes[0], m.blank, cell, image.Point{}); float32(least) < shadowTexture*float32(m.matcher.Cost) {
+			return 0, 0
+		}
 	}
-	return (across + down) / 2
+	across, down := float32(a), float32(b)
+	return (across + down) / 2, down / (across + down + 1)
 }
 
 func (m *motion) secondsTo(plane int) float32 {
@@ -176,7 +182,7 @@ func (m *motion) guess(cell int) []image.Point {
 	m.guesses = m.guesses[:0]
 	at := m.grid.Locate(cell)
 	for _, d := range [...]image.Point{{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}} {
-		if near, ok := m.grid.Cell(at.X+d.X, at.Y+d.Y); ok && m.steps[near] != (image.Point{}) {
+		if near, ok := m.grid.Cell(at.X+d.X, at.Y+d.Y); ok && m.steps[near] != (image.Point{}) && !slices.Contains(m.guesses, m.steps[near]) {
 			m.guesses = append(m.guesses, m.steps[near])
 		}
 	}

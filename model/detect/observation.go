@@ -11,9 +11,21 @@ type observation struct {
 	// Weight, out of 255, grows with the block's foreground and with how well
 	// the motion explains it.
 	Weight uint8
+	// Bulk is the logarithm of how much foreground nearby moves with it.
+	Bulk uint8
+	// Flatness, out of 255, is the share of its edges that lie level. People are
+	// made of upright ones.
+	Flatness uint8
+	// Overstay, out of 255, grows once something has been there too long. It may
+	// then be all that there is to the observation.
+	Overstay uint8
 }
 
-const velocityScale = 32
+const (
+	velocityScale = 32
+	// speedNoise is in pixels a second.
+	speedNoise = 4
+)
 
 func (o observation) velocity() (vx, vy float32) {
 	return float32(o.VX) / velocityScale, float32(o.VY) / velocityScale
@@ -32,12 +44,44 @@ func (o observation) heading() (heading int, ok bool) {
 	if vx*vx+vy*vy < brisk*brisk {
 		return 0, false
 	}
-	return (round(float32(math.Atan2(float64(vy), float64(vx))*headings/(2*math.Pi))) + headings) % headings, true
+	const slope = math.Sqrt2 - 1 // of the line halfway between two headings
+	across, down := abs(vx), abs(vy)
+	switch {
+	case across < slope*down:
+		heading = 2
+	case down > slope*across:
+		heading = 1
+	}
+	if vx < 0 {
+		heading = 4 - heading
+	}
+	if vy < 0 {
+		heading = (headings - heading) % headings
+	}
+	return heading, true
 }
+
+// logSpeed is softened near zero, where a measurement is mostly noise.
+func (o observation) logSpeed() float32 { return roughLog(o.speed() + speedNoise) }
+
+// roughLog is within 0.006 of the natural logarithm, and much quicker. It
+// takes the float's exponent, and fits a parabola to its mantissa.
+func roughLog(x float32) float32 {
+	const one = 1 << 23
+	bits := math.Float32bits(x)
+	fraction := float32(bits%one) / one
+	return math.Ln2 * (float32(int32(bits/one)-127) + fraction + 0.3431*fraction*(1-fraction))
+}
+
+func (o observation) bulk() float32 { return float32(o.Bulk) / bulkScale }
+
+func (o observation) flatness() float32 { return float32(o.Flatness) / math.MaxUint8 }
 
 func (o observation) weight() float32 { return float32(o.Weight) / math.MaxUint8 }
 
-func round(x float32) int { return int(math.Floor(float64(x) + 0.5)) }
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+func round(x float32) int { return int(math.Round(float64(x))) }
 
 func quantise(v float32) int16 {
 	return int16(min(max(round(v*velocityScale), -math.MaxInt16), math.MaxInt16))

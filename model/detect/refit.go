@@ -3,7 +3,7 @@ package detect
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
@@ -20,21 +20,36 @@ const (
 	etaShare     = 0.1
 	outlierShare = 0.05
 	fitRounds    = 10
-
-	// The threshold lies above the 90th percentile of normal levels by tailReach
-	// times the way there from the median. For an exponential tail, that is about
-	// the 99.8th. It is never so low that a single stray block could reach it.
-	tailReach, leastThreshold = 2.5, 1
-	// A small sample has not shown all that is normal. One of thinSample
-	// observations or fewer, about one passer-by, doubles the threshold.
-	thinSample = 2000
 )
 
-// fitNorm learns a norm from a sample and from trusted takes, and from nothing else.
-func fitNorm(ctx context.Context, grid core.Grid, takes, trusted []*take) (*norm, error) {
-	n := &norm{Places: learnPlaces(grid, takes), Trusted: fingerprint(trusted)}
-	n.Places.pardon(grid, trusted)
-	vectors, g := trainingSet(grid, takes, n)
+// A fitter fits norms.
+type fitter struct {
+	grid   core.Grid
+	recipe Recipe
+}
+
+// norm learns one from a sample and from trusted takes, and from nothing else.
+func (f fitter) norm(ctx context.Context, takes, trusted []*take) (n *norm, err error) {
+	if n, err = f.dictionary(ctx, takes, trusted, fitObservations); err == nil {
+		n.Tail, err = f.calibrate(ctx, takes, n)
+	}
+	if err == nil {
+		n.Excuse, err = fitExcuse(ctx, f.grid, trusted, n)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("refit: %w", err)
+	}
+	return n, nil
+}
+
+// dictionary learns the places, and then the atoms from about so many blocks.
+func (f fitter) dictionary(ctx context.Context, takes, trusted []*take, blocks int) (*norm, error) {
+	n := &norm{Recipe: f.recipe, Places: learnPlaces(f.grid, takes), Atoms: firstAtoms(), Trusted: fingerprint(trusted)}
+	n.Places.pardon(f.grid, trusted)
+	vectors, g := trainingSet(f.grid, takes, n, blocks)
+	if vectors.Rows == 0 {
+		return n, nil
+	}
 
 	norms := make([]float32, vectors.Rows)
 	for i := range norms {
@@ -43,17 +58,13 @@ func fitNorm(ctx context.Context, grid core.Grid, takes, trusted []*take) (*norm
 	n.Eta = etaShare * core.Quantile(norms, 0.5)
 	fit, err := robustdl.Fit(ctx, vectors, robustdl.Options{
 		Atoms: atoms, Start: firstAtoms(), Eta: float64(n.Eta), NonNegative: true,
-		OutlierShare: outlierShare, Graph: g, Mu: graphWeight, Rounds: fitRounds,
+		OutlierShare: float64(f.recipe.weigh(Outliers, outlierShare)), Graph: g, Mu: graphWeight, Rounds: fitRounds,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("refit: %w", err)
+		return nil, err
 	}
 	n.Atoms, n.Lambda = fit.Atoms, float32(fit.Lambda)
-	n.Threshold = calibrate(grid, takes, n)
-	if n.Excuse, err = fitExcuse(ctx, grid, trusted, n); err != nil {
-		return nil, fmt.Errorf("refit: %w", err)
-	}
-	return n, ctx.Err()
+	return n, nil
 }
 
 // firstAtoms returns the descriptors of blocks that move as one at each of the
@@ -68,48 +79,32 @@ func firstAtoms() *core.Matrix {
 	return first
 }
 
-// trainingSet describes a run of frames from the end of each take, where the
-// averages over time have settled, and links their blocks.
-func trainingSet(grid core.Grid, takes []*take, n *norm) (*core.Matrix, *graph.Graph) {
-	share := min(1, fitObservations/float64(size(takes)))
-	vectors, g, d := &core.Matrix{Cols: elements}, new(graph.Graph), newDescriber(grid)
-	for _, t := range takes {
+// trainingSet describes about so many blocks, and links them. They are runs of
+// frames from takes all through the sample, after the averages over time have settled.
+func trainingSet(grid core.Grid, takes []*take, n *norm, blocks int) (*core.Matrix, *graph.Graph) {
+	const settling, shortestRun = 5, 2
+	perTake := float64(blocks) * takeFrames / float64(size(takes)+1) // frames
+	run, step := max(shortestRun, int(perTake)), max(1, int(math.Ceil(shortestRun/perTake)))
+
+	vectors, g, d := &core.Matrix{Cols: elements, Data: make([]float32, 0, blocks*elements)}, new(graph.Graph), newDescriber(grid)
+	for i := 0; i < len(takes); i += step {
 		d.forget()
-		skip := len(t.Frames) - max(2, int(share*float64(len(t.Frames))+0.5))
+		left := len(takes[i].Frames)
 		var previous int
 		var temporal float32 // none for the first frame of the run
-		for frame, elapsed := range t.frames() {
-			d.describe(frame, elapsed, &n.Places)
-			if skip--; skip >= 0 {
+		for frame, elapsed := range takes[i].frames() {
+			if left--; left >= run+settling {
+				continue
+			}
+			if d.describe(frame, elapsed, &n.Places); left >= run {
 				continue
 			}
 			first := g.AddNodes(len(frame))
-			d.lattice.AddTo(g, first, previous, 1, temporal)
+			d.lattice.AddTo(g, first, previous, n.Recipe.weigh(SpatialEdges, 1), temporal)
 			vectors.Data = append(vectors.Data, d.vectors.Data...)
-			previous, temporal = first, temporalWeight
+			previous, temporal = first, n.Recipe.weigh(TemporalEdges, temporalWeight)
 		}
 	}
 	vectors.Rows = g.Len()
 	return vectors, g
-}
-
-// calibrate scores the sample as if it were live, and extends the tail of its
-// levels. It rests on quantiles, so a few anomalies in the sample do not move it.
-func calibrate(grid core.Grid, takes []*take, n *norm) float32 {
-	s := newScorer(grid)
-	s.adopt(n)
-	var levels []float32
-	for _, t := range takes {
-		s.forget()
-		var level float32
-		for frame, elapsed := range t.frames() {
-			if strengths := s.score(frame, elapsed); len(strengths) > 0 {
-				level = hold(level, slices.Max(strengths), elapsed)
-				levels = append(levels, level)
-			}
-		}
-	}
-	typical, high := core.Quantile(levels, 0.5), core.Quantile(levels, 0.9)
-	doubt := 1 + min(1, thinSample/float32(size(takes)))
-	return doubt * max(high+tailReach*(high-typical), leastThreshold)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// These bound the sample to 8 MiB.
+	// These bound the sample to 10 MiB.
 	maxTakes         = 128
 	takeFrames       = 30
 	takeObservations = 8192
@@ -27,6 +27,8 @@ type take struct {
 	Frames       []takeFrame
 	// Priority decides which takes stay in the sample.
 	Priority float64
+	// Order is greater for later takes.
+	Order int64
 }
 
 type takeFrame struct {
@@ -48,7 +50,7 @@ func (t *take) frames() iter.Seq2[[]observation, time.Duration] {
 }
 
 func (t *take) clone() *take {
-	return &take{slices.Clone(t.Observations), slices.Clone(t.Frames), t.Priority}
+	return &take{slices.Clone(t.Observations), slices.Clone(t.Frames), t.Priority, t.Order}
 }
 
 // A sample is a weighted reservoir of takes. A take's chance to be in it grows
@@ -99,6 +101,7 @@ func (s *sample) cut() {
 		return
 	}
 	s.seen += int64(n)
+	s.open.Order = s.seen
 	s.rng.Seed(uint64(s.seen), 0)
 	uniform := (float64(s.rng.Uint64()>>12) + 0.5) / (1 << 52)
 	s.open.Priority = math.Log(float64(n)) + float64(s.seen)/memorySpan - math.Log(-math.Log(uniform))
@@ -125,11 +128,26 @@ func (s *sample) restore(takes []*take, seen int64) {
 	for _, t := range takes {
 		s.open.Observations = append(s.open.Observations, t.Observations...)
 		s.open.Frames = append(s.open.Frames, t.Frames...)
-		s.open.Priority = t.Priority
+		s.open.Priority, s.open.Order = t.Priority, t.Order
 		s.takes = append(s.takes, s.open)
 		s.openSpare()
 	}
 	s.seen = seen
+}
+
+// thinned yields one of every thinning observations in takes, which is enough for
+// a mean, since they repeat from frame to frame. Each comes with its weight for all.
+func thinned(takes []*take) iter.Seq2[observation, float32] {
+	const thinning = 3
+	return func(yield func(observation, float32) bool) {
+		for _, t := range takes {
+			for i := 0; i < len(t.Observations); i += thinning {
+				if o := t.Observations[i]; !yield(o, thinning*o.weight()) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // size returns the number of observations in takes.

@@ -11,20 +11,20 @@ import (
 const (
 	// graphWeight is μ. A spatial edge weighs 1, and a block's temporal edges
 	// weigh temporalWeight together: as much as all its spatial ones.
-	graphWeight, temporalWeight = 0.2, 8
+	graphWeight, temporalWeight = 0.16, 8
 	// levelMemory is the time constant with which a frame's level falls.
-	levelMemory = 250 * time.Millisecond
+	levelMemory = 150 * time.Millisecond
 )
 
 // A norm is what one refit has learned. It never changes, so swapping one for
 // the next is atomic.
 type norm struct {
+	Recipe Recipe
 	Places places
 	// Atoms is the dictionary, and Eta and Lambda are its η and λ.
 	Atoms       *core.Matrix
 	Eta, Lambda float32
-	// Threshold is the strength that normal footage is not expected to reach.
-	Threshold float32
+	Tail        tail
 	// Excuse, if not nil, is of the trusted takes, and Trusted is their fingerprint.
 	Excuse  *excuse
 	Trusted uint64
@@ -67,14 +67,18 @@ func (s *scorer) forget() {
 // score returns the strength of each observation, valid until the next call.
 func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 	s.describer.describe(frame, elapsed, &s.norm.Places)
+	recipe := s.norm.Recipe
 	s.fixed = len(s.previous) / elements
 	s.graph.Reset()
 	s.graph.AddNodes(s.fixed + len(frame))
-	s.describer.lattice.AddTo(&s.graph, s.fixed, 0, 1, temporalWeight)
+	s.describer.lattice.AddTo(&s.graph, s.fixed, 0, recipe.weigh(SpatialEdges, 1), recipe.weigh(TemporalEdges, temporalWeight))
 
 	s.residuals.Reset(s.graph.Len(), elements)
 	fresh := s.fresh()
 	copy(fresh.Data, s.describer.vectors.Data)
+	if recipe.Without == Dictionary {
+		return s.speeds()
+	}
 	s.codes.Reset(len(frame), s.norm.Atoms.Rows)
 	s.lasso.Code(&s.codes, &fresh)
 	s.excuser.apply(&fresh, s.describer.lattice.Spatial)
@@ -88,6 +92,16 @@ func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 	return s.step.Scores[s.fixed:]
 }
 
+// speeds scores each block by how much of it is well above the usual speed.
+func (s *scorer) speeds() []float32 {
+	s.step.Scores = s.step.Scores[:0]
+	for i := range s.residuals.Rows {
+		s.step.Scores = append(s.step.Scores, sum(s.residuals.Row(i)[atoms:speedBins]))
+	}
+	s.excuser.excused = core.Zeros(s.excuser.excused, s.residuals.Rows)
+	return s.step.Scores
+}
+
 // fresh returns the residuals of the latest frame, without copying.
 func (s *scorer) fresh() core.Matrix {
 	return core.Matrix{Rows: s.residuals.Rows - s.fixed, Cols: elements, Data: s.residuals.Data[s.fixed*elements:]}
@@ -97,14 +111,13 @@ func (s *scorer) fresh() core.Matrix {
 // explains least.
 func (s *scorer) cause(i int) Cause {
 	residual := s.residuals.Row(s.fixed + i)
-	speed, presence, heading := core.Norm(residual[:speedBins]), residual[presenceElement], residual[headingElement]
-	switch max(speed, presence, heading) {
-	case presence:
-		return UnusualPlace
-	case heading:
-		return WrongDirection
+	cause, most := TooFast, core.Norm(residual[:speedBins])
+	for k, other := range [...]Cause{UnusualPlace, WrongDirection, UnusualShape, StaysTooLong} {
+		if residual[speedBins+k] > most {
+			cause, most = other, residual[speedBins+k]
+		}
 	}
-	return TooFast
+	return cause
 }
 
 // hold returns a frame's level: that of its strongest block, or what is left of

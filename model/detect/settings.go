@@ -18,8 +18,8 @@ const (
 
 // Settings are the choices that a detector leaves to its user.
 type Settings struct {
-	// Sensitivity runs from 0 to 1. At 0.5 the threshold is the calibrated one,
-	// and each 0.25 more halves it.
+	// Sensitivity runs from 0 to 1. At 0.5 the threshold is set for two false
+	// events in an hour of busy footage, and each 0.25 more gives ten times as many.
 	Sensitivity float64
 	// Warmup is how much footage a detector with no model learns from before it
 	// starts to watch. It waits longer if almost nothing has moved.
@@ -32,7 +32,8 @@ type Settings struct {
 	Zones []Zone
 	// Live lets a slow refit take effect late. Otherwise [Detector.Process]
 	// waits for it, so that the same frames always give the same scores.
-	Live bool
+	Live   bool
+	Recipe Recipe
 }
 
 // DefaultSettings returns the settings that suit any scene.
@@ -66,7 +67,7 @@ func (s Settings) Validate() error {
 			return fmt.Errorf("zone %q: %w", z.Name, err)
 		}
 	}
-	return checkSensitivity(s.Sensitivity)
+	return cmp.Or(checkSensitivity(s.Sensitivity), s.Recipe.validate())
 }
 
 func checkSensitivity(s float64) error {

@@ -12,7 +12,7 @@ const (
 	// The picture is divided into anchorTiles² tiles, with one anchor in each.
 	anchorTiles = 5
 	// anchorFrames is how often the anchors and their background are renewed.
-	anchorFrames = 30
+	anchorFrames = 50
 	// leastShake, in pixels, is the smallest shift that is worth undoing.
 	leastShake = 0.3
 	// shakeReach, in pixels, is how far a shaken anchor is looked for.
@@ -33,8 +33,9 @@ type steadier struct {
 	matcher           core.Matcher
 	xs, ys            []float32
 
-	lowRank      []float32
-	pix          []uint8
+	lowRank []float32
+	// still is the background, and pix the latest frame that had to be shifted.
+	still, pix   []uint8
 	across, down []int32
 }
 
@@ -42,7 +43,7 @@ func newSteadier(grid core.Grid) *steadier {
 	pixels := grid.Cells() * blockPixels
 	return &steadier{
 		grid: grid, background: core.NewPlane(grid), frame: core.NewPlane(grid),
-		lowRank: make([]float32, pixels), pix: make([]uint8, pixels+grid.Size().X),
+		lowRank: make([]float32, pixels), still: make([]uint8, pixels+grid.Size().X), pix: make([]uint8, pixels),
 		across: make([]int32, grid.Cells()), down: make([]int32, grid.Cells()),
 	}
 }
@@ -53,14 +54,14 @@ func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
 		return nil
 	}
 	s.age = anchorFrames
-	if err := s.render(s.pix, tracker); err != nil {
+	if err := s.render(s.still, tracker); err != nil {
 		return err
 	}
-	s.background.Load(s.pix)
+	s.background.Load(s.still)
 
 	// Only a block with edges both ways can be placed in both directions.
-	s.grid.CompareBlocks(s.across, s.pix, s.pix[1:])
-	s.grid.CompareBlocks(s.down, s.pix, s.pix[s.grid.Size().X:])
+	s.grid.CompareBlocks(s.across, s.still, s.still[1:])
+	s.grid.CompareBlocks(s.down, s.still, s.still[s.grid.Size().X:])
 	var best [anchorTiles * anchorTiles]struct {
 		cell    int
 		texture int32
@@ -87,7 +88,7 @@ func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
 func (s *steadier) render(pix []uint8, tracker *rpca.Tracker) error {
 	err := tracker.LowRank(s.lowRank)
 	for i, x := range s.lowRank {
-		pix[i] = uint8(min(max(int32(x+0.5), 0), math.MaxUint8))
+		pix[i] = uint8(clamp(x+0.5, 0, math.MaxUint8))
 	}
 	return err
 }
@@ -98,19 +99,38 @@ func (s *steadier) steady(pix []uint8) []uint8 {
 		return pix
 	}
 	s.frame.Load(pix)
+	if s.shaking < 0 && s.calm() {
+		return pix
+	}
 	dx, dy, agreed := s.locate(0)
 	if !agreed {
 		dx, dy, agreed = s.locate(shakeReach)
 	}
 	// While the camera is known to shake, even a doubtful median is better than none.
-	if s.shaking--; max(dx, -dx, dy, -dy) < leastShake || (!agreed && s.shaking < 0) {
+	if s.shaking--; max(abs(dx), abs(dy)) < leastShake || (!agreed && s.shaking < 0) {
 		return pix
 	}
 	if agreed {
 		s.shaking = shakeFrames
 	}
 	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
-	return s.pix[:len(pix)]
+	return s.pix
+}
+
+// calm reports whether several anchors are exactly in place, which rules a shake
+// out more cheaply than locating them all.
+func (s *steadier) calm() bool {
+	var still int
+	for _, cell := range s.anchors {
+		s.matcher.Start(s.background, s.frame, cell, image.Point{})
+		if x, y := s.matcher.Descend(); max(abs(x), abs(y)) < leastShake/2 {
+			still++
+		}
+		if still == anchorTiles {
+			return true
+		}
+	}
+	return false
 }
 
 // locate returns the median displacement of the anchors, and whether most of
@@ -130,7 +150,7 @@ func (s *steadier) locate(reach int) (dx, dy float32, agreed bool) {
 func mostlyNear(values []float32, centre float32) bool {
 	var near int
 	for _, x := range values {
-		if max(x-centre, centre-x) < 0.5 {
+		if abs(x-centre) < 0.5 {
 			near++
 		}
 	}

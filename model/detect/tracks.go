@@ -25,6 +25,9 @@ const (
 	eventReach  = 8 * core.BlockSide
 	commonCause = 2 * time.Second
 
+	// A crowd is crowdPatches or more, with crowdShare of the moving blocks.
+	crowdPatches, crowdShare = 4, 0.2
+
 	// An event is learned from only at its start, so however long it lasts it
 	// counts once, while what keeps happening becomes usual. One that outlasts
 	// permanentAfter is taken for a change to the scene.
@@ -40,20 +43,22 @@ type patch struct {
 	cause  Cause   // of the highest score
 	excess float32 // the sum of the blocks' logSpeed above the usual
 	zones  ZoneSet
+	dwell  time.Duration
 }
 
 func (p *patch) merge(q patch) {
 	if q.score > p.score {
 		p.score, p.cause = q.score, q.cause
 	}
+	p.dwell = max(p.dwell, q.dwell)
 	p.box, p.blocks, p.excess, p.zones = p.box.Union(q.box), p.blocks+q.blocks, p.excess+q.excess, p.zones|q.zones
 }
 
 // A track is an event, or what may become one while its Serial is zero.
 type track struct {
 	Event
-	live       bool
-	nextUpdate time.Duration
+	live, scattered bool
+	nextUpdate      time.Duration
 	// movement holds the observations near it, from its start.
 	movement take
 }
@@ -89,11 +94,10 @@ func newEvents(grid core.Grid) *events {
 func (e *events) begin() { e.patches, e.changes = e.patches[:0], e.changes[:0] }
 
 // flag adds a block to the frame's patches.
-func (e *events) flag(b BlockScore, cause Cause, excess float32, zones ZoneSet) {
-	grown := patch{e.grid.Bounds(b.Cell), 1, b.Score, cause, excess, zones}
+func (e *events) flag(grown patch) {
 	apart := e.patches[:0]
 	for _, p := range e.patches {
-		if p.box.Inset(-1).Overlaps(grown.box) {
+		if p.box.Inset(-1).Overlaps(grown.box) && sameSort(p.cause, grown.cause) {
 			grown.merge(p)
 		} else {
 			apart = append(apart, p)
@@ -103,12 +107,12 @@ func (e *events) flag(b BlockScore, cause Cause, excess float32, zones ZoneSet) 
 	e.patches = append(e.patches, grown)
 }
 
-// gather gives each of the frame's patches to a track.
-func (e *events) gather(frame int, now time.Duration) {
+// gather gives each of the frame's patches to a track. So many blocks moved in it.
+func (e *events) gather(frame int, now time.Duration, moving int) {
 	// A track's boxes are replaced only once every patch has been compared with them.
 	e.owners = e.owners[:0]
 	for _, p := range e.patches {
-		e.owners = append(e.owners, e.trackFor(p.box, frame, now))
+		e.owners = append(e.owners, e.trackFor(p, frame, now))
 	}
 	for _, t := range e.owners {
 		t.Boxes = t.Boxes[:0]
@@ -116,6 +120,9 @@ func (e *events) gather(frame int, now time.Duration) {
 	for i, p := range e.patches {
 		t := e.owners[i]
 		t.LastFrame, t.LastTime, t.Zones = frame, now, t.Zones|p.zones
+		if p.cause == StaysTooLong {
+			t.Dwell = max(t.Dwell, p.dwell)
+		}
 		if p.score > t.Score {
 			t.Score, t.Cause, t.SpeedRatio = p.score, p.cause, float32(math.Exp(float64(p.excess)/float64(p.blocks)))
 		}
@@ -126,19 +133,39 @@ func (e *events) gather(frame int, now time.Duration) {
 		}
 	}
 	for _, t := range e.owners {
+		if t.scattered = t.scattered || e.scattering(t, moving); t.scattered {
+			t.Cause = CrowdScatter
+		}
 		e.announce(t, now)
 	}
 }
 
-func (e *events) trackFor(box image.Rectangle, frame int, now time.Duration) *track {
+// scattering reports whether a track is of many separate things that are too fast,
+// and of much of what moves.
+func (e *events) scattering(t *track, moving int) bool {
+	var patches, blocks int
+	for i, p := range e.patches {
+		if e.owners[i] == t && p.cause == TooFast {
+			patches, blocks = patches+1, blocks+p.blocks
+		}
+	}
+	return patches >= crowdPatches && float64(blocks) >= crowdShare*float64(moving)
+}
+
+// sameSort keeps a thing that stays apart from those that pass it, or its long
+// event would swallow theirs.
+func sameSort(a, b Cause) bool { return (a == StaysTooLong) == (b == StaysTooLong) }
+
+func (e *events) trackFor(p patch, frame int, now time.Duration) *track {
 	var young, free *track
 	for i := range e.tracks {
 		switch t := &e.tracks[i]; {
 		case !t.live:
 			free = t
-		case t.near(box, eventReach):
+		case !sameSort(t.Cause, p.cause):
+		case t.near(p.box, eventReach):
 			return t
-		case now-t.FirstTime < commonCause:
+		case now-t.FirstTime < commonCause || t.scattered:
 			young = t
 		}
 	}
@@ -149,7 +176,7 @@ func (e *events) trackFor(box image.Rectangle, frame int, now time.Duration) *tr
 		return &e.tracks[0]
 	}
 	*free = track{
-		Event: Event{FirstFrame: frame, FirstTime: now, Boxes: free.Boxes[:0]}, live: true,
+		Event: Event{FirstFrame: frame, FirstTime: now, Cause: p.cause, Boxes: free.Boxes[:0]}, live: true,
 		movement: take{Observations: free.movement.Observations[:0], Frames: free.movement.Frames[:0]},
 	}
 	return free

@@ -102,18 +102,18 @@ func (e *excuser) apply(residuals *core.Matrix, neighbours []graph.Edge) {
 	}
 }
 
-// withhold appends to usual the observations that needed no excuse. The others
+// withhold appends to usual the moving blocks that needed no excuse. The others
 // stay out of the sample, or trust could never be taken back.
 func (e *excuser) withhold(usual, frame []observation) []observation {
 	for i, o := range frame {
-		if e.excuse == nil || !e.excused[i] {
+		if o.Weight > 0 && (e.excuse == nil || !e.excused[i]) {
 			usual = append(usual, o)
 		}
 	}
 	return usual
 }
 
-// pardon makes the places and directions of trusted takes usual. Unlike a
+// pardon makes the places, stays and directions of trusted takes usual. Unlike a
 // speed, they are so only where they were seen.
 func (p *places) pardon(grid core.Grid, trusted []*take) {
 	const enough = 2 // observations nearby
@@ -125,6 +125,14 @@ func (p *places) pardon(grid core.Grid, trusted []*take) {
 	visits := countVisits(grid, trusted)
 	grid.Blur(visits, placeRadius/2)
 	lessen(p.Presence, visits)
+	stayed := make([]float32, grid.Cells())
+	for _, t := range trusted {
+		for _, o := range t.Observations {
+			stayed[o.Cell] += float32(min(o.Overstay, 1))
+		}
+	}
+	grid.Blur(stayed, placeRadius/2)
+	lessen(p.Stay, stayed)
 	byHeading, _ := headingTraffic(grid, trusted, placeRadius/2)
 	lessen(p.Heading, byHeading.Data)
 }

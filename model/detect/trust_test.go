@@ -55,7 +55,7 @@ func TestAModelIsRefittedOnlyForOtherExamples(t *testing.T) {
 func TestATrustedPlaceIsUsualThereAlone(t *testing.T) {
 	cells := sceneGrid.Cells()
 	p := places{
-		Speed: make([]float32, cells), Presence: slices.Repeat([]float32{1}, cells), Heading: slices.Repeat([]float32{1}, headings*cells),
+		Stay: make([]float32, cells), Presence: slices.Repeat([]float32{1}, cells), Heading: slices.Repeat([]float32{1}, headings*cells),
 	}
 	rightwards := observation{Cell: 100, VX: 20 * velocityScale, Weight: 255}
 	p.pardon(sceneGrid, []*take{{Observations: slices.Repeat([]observation{rightwards}, 5)}})

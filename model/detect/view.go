@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"math"
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
@@ -43,20 +42,21 @@ type view struct {
 	edges        []float32
 	match, share float32
 
-	black []uint8
-	sums  []int32
+	skipped int
+	black   []uint8
+	sums    []int32
 }
 
 func newView(grid core.Grid) view {
 	return view{
 		outline: outline{Edges: make([]float32, 2*grid.Cells())}, grid: grid, edges: make([]float32, 2*grid.Cells()),
-		black: make([]uint8, grid.Cells()*blockPixels), sums: make([]int32, grid.Cells()),
+		black: make([]uint8, grid.Cols*blockPixels), sums: make([]int32, grid.Cells()),
 	}
 }
 
 // look compares a picture with the view.
 func (v *view) look(pix []uint8) {
-	v.grid.CompareBlocks(v.sums, pix, v.black)
+	v.grid.SumBlocks(v.sums, pix, v.black)
 	cols, across, down := v.grid.Cols, v.edges[:len(v.sums)], v.edges[len(v.sums):]
 	for start := 0; start+cols < len(v.sums); start += cols {
 		for cell := start; cell < start+cols-1; cell++ {
@@ -70,8 +70,15 @@ func (v *view) look(pix []uint8) {
 
 // learn adds the latest picture to the view.
 func (v *view) learn() {
-	v.Frames = min(v.Frames+1, viewFrames)
-	rate := 1 / float32(v.Frames)
+	// A settled view changes so slowly that one picture in several will do.
+	const stride = 5
+	rate := float32(stride) / viewFrames
+	if v.skipped++; v.Frames < viewFrames {
+		v.Frames++
+		rate = 1 / float32(v.Frames)
+	} else if v.skipped%stride != 0 {
+		return
+	}
 	v.Match += rate * (v.match - v.Match)
 	for i, edge := range v.edges {
 		v.Edges[i] += rate * (edge + negligible - v.Edges[i])
@@ -88,6 +95,9 @@ func (v *view) present() bool { return v.match >= sameMatch || v.share >= sameSh
 
 // hidden reports whether the latest picture shows next to nothing.
 func (v *view) hidden() bool {
+	if v.share > 2*hiddenShare && v.match >= sameMatch {
+		return false
+	}
 	detail := meanSize(v.edges)
 	return detail < leastDetail && detail < hiddenShare*meanSize(v.Edges) && v.detailed()
 }
@@ -98,11 +108,11 @@ func (o outline) clone() outline {
 }
 
 func meanSize(values []float32) float32 {
-	var sum float64
-	for _, x := range values {
-		sum += math.Abs(float64(x))
+	var even, odd float32 // two sums, so that an addition need not wait for the last
+	for i := 1; i < len(values); i += 2 {
+		even, odd = even+abs(values[i-1]), odd+abs(values[i])
 	}
-	return float32(sum) / float32(len(values))
+	return (even + odd) / float32(len(values))
 }
 
 // Recognises reports whether a picture shows the view that was learned.
@@ -122,7 +132,7 @@ func (d *Detector) changeView(pix []uint8) error {
 	leaving := d.Model()
 	trusted := d.learner.trusted
 	d.learner, d.scorer, d.foreground.started = newLearner(d.grid, d.settings), newScorer(d.grid), false
-	d.learner.trusted = trusted
+	d.learner.trusted, d.stays = trusted, newStays(d.grid, d.areas.ignored)
 
 	if former := d.former; former != nil {
 		if d.health.view.outline = former.stored.View.clone(); d.Recognises(pix) {

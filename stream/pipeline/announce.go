@@ -117,6 +117,12 @@ func reason(e detect.Event) alert.Reason {
 		text = "moving against the usual direction here"
 	case detect.UnusualPlace:
 		text = "movement where there is usually none"
+	case detect.UnusualShape:
+		text = "something of an unfamiliar size or shape for this place"
+	case detect.StaysTooLong:
+		text = fmt.Sprintf("something has stayed here for %s", e.Dwell.Round(time.Second))
+	case detect.CrowdScatter:
+		text = fmt.Sprintf("a crowd is scattering, at %.1f× the usual speed", e.SpeedRatio)
 	}
 	return alert.Reason{Kind: string(e.Cause), Text: text}
 }

@@ -36,6 +36,8 @@ type Config struct {
 	// PicturePixels can also ask for, or make larger.
 	Evidence      Evidence
 	PicturePixels int
+	// Dirty tells [Train] that its footage is full of anomalies.
+	Dirty bool
 	// FPS, if positive, replaces the source's own timing.
 	FPS float64
 	// Sink and Log may be nil.

@@ -51,6 +51,11 @@ func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer
 	if p.detector == nil {
 		return nil, detect.ErrTooLittleMotion
 	}
+	if c.Dirty {
+		if err := p.detector.Purge(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := p.detector.Refit(ctx); err != nil {
 		return nil, err
 	}

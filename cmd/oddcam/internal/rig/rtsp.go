@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"os/exec"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -27,14 +29,24 @@ func FFmpeg(t *testing.T, args ...string) []byte {
 	return output
 }
 
-// A Film holds the NAL units of each frame of some H.264 at 10 frames a second.
-type Film [][][]byte
+// A Film is some H.264.
+type Film struct {
+	// frames holds the NAL units of each.
+	frames [][][]byte
+	fps    int
+}
 
-// Encode encodes a video as a camera would, after an FFmpeg filter.
+// Encode encodes a video at 10 frames a second, after an FFmpeg filter.
 func Encode(t *testing.T, path, filter string) *Film {
-	stream := FFmpeg(t, "-i", path, "-vf", filter, "-pix_fmt", "yuv420p", "-c:v", "libx264", "-preset", "veryfast",
-		"-crf", "18", "-g", "10", "-bf", "0", "-x264-params", "aud=1", "-f", "h264", "-")
-	var film Film
+	return EncodeAs(t, path, filter, 10, "-crf", "18")
+}
+
+// EncodeAs encodes a video as a camera would, with a key frame each second.
+func EncodeAs(t *testing.T, path, filter string, fps int, quality ...string) *Film {
+	rate := strconv.Itoa(fps)
+	stream := FFmpeg(t, slices.Concat([]string{"-i", path, "-vf", filter, "-pix_fmt", "yuv420p", "-c:v", "libx264", "-preset", "veryfast"},
+		quality, []string{"-r", rate, "-g", rate, "-bf", "0", "-x264-params", "aud=1", "-f", "h264", "-"})...)
+	var film [][][]byte
 	for _, unit := range bytes.Split(stream, []byte{0, 0, 1})[1:] {
 		const delimiter = 9
 		if unit[0]&0x1f == delimiter {
@@ -43,7 +55,7 @@ func Encode(t *testing.T, path, filter string) *Film {
 			film[len(film)-1] = append(film[len(film)-1], bytes.TrimRight(unit, "\x00"))
 		}
 	}
-	return &film
+	return &Film{film, fps}
 }
 
 // An RTSP camera plays a film in a loop, from when it is first asked to.
@@ -56,6 +68,8 @@ type RTSP struct {
 	Stalled, Lossy atomic.Bool
 	// Plays counts the sessions that have started.
 	Plays atomic.Int64
+	// Sent holds when each frame was sent, by its number from 1.
+	Sent sync.Map
 
 	t              *testing.T
 	user, password string
@@ -106,12 +120,13 @@ func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, h264 *f
 		c.t.Error(err)
 		return
 	}
-	tick := time.Tick(100 * time.Millisecond)
+	fps := c.Film.Load().fps
+	tick := time.Tick(time.Second / time.Duration(fps))
 	for frame := 0; ctx.Err() == nil; <-tick {
 		if c.Plays.Load() == 0 {
 			continue
 		}
-		film := *c.Film.Load()
+		film := c.Film.Load().frames
 		units := film[frame%len(film)]
 		if frame++; c.Stalled.Load() {
 			continue
@@ -119,12 +134,13 @@ func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, h264 *f
 		if last := units[len(units)-1]; c.Lossy.Load() {
 			units = append(units[:len(units)-1:len(units)-1], last[:len(last)/2+1])
 		}
+		c.Sent.Store(frame, time.Now())
 		packets, err := encoder.Encode(units)
 		if err != nil {
 			c.t.Error(err)
 		}
 		for _, packet := range packets {
-			packet.Timestamp = uint32(frame * h264.ClockRate() / 10)
+			packet.Timestamp = uint32(frame * h264.ClockRate() / fps)
 			_ = stream.WritePacketRTP(stream.Desc.Medias[0], packet)
 		}
 	}

@@ -1,0 +1,118 @@
+package detect
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/oddcam/oddcam/core"
+)
+
+const (
+	// usualFalseRate is in events an hour, at a sensitivity of 0.5. Each 0.25 more
+	// multiplies it by ten.
+	usualFalseRate = 2
+	// peakSpan is the footage that gives one peak.
+	peakSpan = takeFrames * Interval
+
+	// These are in takes: a turn, and how many of each half are scored.
+	longestTurn, mostHeld = 7, 40
+
+	// The tail is fitted between these quantiles of the peaks. They are low so that
+	// anomalies in the sample do not move them.
+	tailFrom, tailTo = 0.4, 0.8
+	// leastScale keeps a single stray block under the usual threshold.
+	leastScale = 0.12
+	// A typical scene's tail counts as priorPeaks.
+	typicalStart, typicalScale, priorPeaks = 0.15, 0.165, 30
+	// A small sample has not shown all that is normal. One of thinSample
+	// observations or fewer, about one passer-by, doubles the threshold.
+	thinSample = 2000
+)
+
+// A tail describes the peaks of strength in normal footage. Their chance to pass
+// a level falls exponentially, from 1 at Start and by e for each Scale.
+type tail struct{ Start, Scale float32 }
+
+// threshold returns the strength that gives the rate of false events that goes
+// with a sensitivity.
+func (t tail) threshold(sensitivity float64) float32 {
+	chance := usualFalseRate * math.Pow(10, 4*(sensitivity-0.5)) * peakSpan.Hours()
+	return t.Start - t.Scale*float32(math.Log(chance))
+}
+
+// calibrate scores each half of a sample against a norm that was fitted to the
+// other. The halves take turns of several takes, so that few passers-by are in both.
+func (f fitter) calibrate(ctx context.Context, takes []*take, whole *norm) (tail, error) {
+	var halves [2][]*take
+	turn := min(max(len(takes)/2, 1), longestTurn)
+	for i, t := range slices.SortedFunc(slices.Values(takes), func(a, b *take) int { return cmp.Compare(a.Order, b.Order) }) {
+		halves[i/turn%2] = append(halves[i/turn%2], t)
+	}
+	var peaks [2][]float32
+	var group errgroup.Group
+	for i, held := range halves {
+		group.Go(func() (err error) {
+			if len(takes) > 1 {
+				peaks[i], err = f.peaks(ctx, halves[1-i], held, whole)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	t, doubt := fitTail(slices.Concat(peaks[:]...)), 1+min(1, thinSample/float32(size(takes)))
+	return tail{doubt * t.Start, doubt * t.Scale}, err
+}
+
+// peaks fits a norm to some takes, and returns the peaks of others.
+func (f fitter) peaks(ctx context.Context, fitted, held []*take, whole *norm) (peaks []float32, _ error) {
+	n, err := f.dictionary(ctx, fitted, nil, fitObservations/4)
+	if err != nil {
+		return nil, err
+	}
+	n.Eta, n.Lambda = whole.Eta, whole.Lambda // so that strengths are on its scale
+	s := newScorer(f.grid)
+	s.adopt(n)
+	scored := min(len(held), mostHeld)
+	for i := range scored {
+		if peak, ok := sustainedPeak(s, held[i*len(held)/scored]); ok {
+			peaks = append(peaks, peak)
+		}
+	}
+	return peaks, ctx.Err()
+}
+
+// fitTail leans on the typical tail while there are few peaks. Theirs would be
+// mostly chance, and inflated by norms that were fitted to so little.
+func fitTail(peaks []float32) tail {
+	low, high := float64(core.Quantile(peaks, tailFrom)), float64(core.Quantile(peaks, tailTo))
+	scale := max((high-low)/math.Log((1-tailFrom)/(1-tailTo)), leastScale)
+	start := max(0, high+scale*math.Log(1-tailTo))
+	own := float64(len(peaks)) / float64(len(peaks)+priorPeaks)
+	return tail{
+		Start: float32(own*start + (1-own)*typicalStart),
+		Scale: float32(math.Pow(scale, own) * math.Pow(typicalScale, 1-own)),
+	}
+}
+
+// sustainedPeak returns the highest strength that lasts long enough in a take to
+// start an event, and whether it is that long.
+func sustainedPeak(s *scorer, t *take) (peak float32, ok bool) {
+	s.forget()
+	var latest [confirmAfter/Interval + 1]float32
+	var frames int
+	for frame, elapsed := range t.frames() {
+		var top float32
+		for _, strength := range s.score(frame, elapsed) {
+			top = max(top, strength)
+		}
+		latest[frames%len(latest)] = top
+		frames++
+		peak = max(peak, slices.Min(latest[:]))
+	}
+	return peak, time.Duration(frames)*Interval > confirmAfter
+}

@@ -1,0 +1,146 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/core/scene"
+)
+
+func TestWrongDirectionAndUnusualPlace(t *testing.T) {
+	long(t)
+	sc := scene.New(1)
+	// oneWay slides a strip of walkers along, by some pixels a frame.
+	strip := sc.Draw(nil, 0)
+	oneWay := func(direction time.Duration, top int) effect {
+		return func(picture *image.Gray, since time.Duration) {
+			for y := range 50 {
+				for x := range scene.Size.X {
+					from := strip.Pix[(150+y)*strip.Stride+(x+100*scene.Size.X-int(direction*since/Interval))%scene.Size.X]
+					if from < 110 {
+						picture.Pix[(top+y)*picture.Stride+x] = from / 2
+					}
+				}
+			}
+		}
+	}
+	lesson := cold(t, DefaultSettings())
+	lesson.play(nobody(), time.Second, nil)
+	lesson.play(nobody(), 5*time.Minute, oneWay(2, 180))
+	require.Empty(t, lesson.changes)
+
+	for want, change := range map[Cause]effect{WrongDirection: oneWay(-2, 180), UnusualPlace: oneWay(2, 15)} {
+		d, err := Resume(lesson.Model(), DefaultSettings())
+		s := newShowing(t, d, err)
+		s.play(nobody(), 4*second, change)
+		require.NotEmpty(t, s.changes, want)
+		require.Equal(t, want, s.changes[0].Cause)
+	}
+}
+
+// box paints a thing with some texture, which may move by so many pixels a second.
+func box(at image.Rectangle, speed float64) effect {
+	return func(picture *image.Gray, since time.Duration) {
+		moved := at.Add(image.Pt(int(speed*since.Seconds()), 0))
+		visible := moved.Intersect(picture.Rect)
+		for y := visible.Min.Y; y < visible.Max.Y; y++ {
+			for x := visible.Min.X; x < visible.Max.X; x++ {
+				picture.Pix[y*picture.Stride+x] = uint8(60 + 30*((x-moved.Min.X)/11%2) + 25*((y-moved.Min.Y)/7%2))
+			}
+		}
+	}
+}
+
+func (s *showing) causes() (causes []Cause) {
+	for _, c := range s.started() {
+		causes = append(causes, c.Cause)
+	}
+	return causes
+}
+
+func TestACartAtWalkingPaceHasAnUnusualShape(t *testing.T) {
+	s := warm(t, DefaultSettings())
+	s.play(scene.New(2), 10*second, box(image.Rect(-60, 160, 0, 200), 14))
+	require.Equal(t, []Cause{UnusualShape}, s.causes())
+}
+
+func TestACrowdThatScattersIsOneEvent(t *testing.T) {
+	s, crowd := warm(t, DefaultSettings()), scene.New(2)
+	s.play(crowd, 3*second, nil)
+	s.play(crowd, 3*second, func(picture *image.Gray, since time.Duration) {
+		crowd.Draw(picture, 3*second+since+3*min(since, since*since/second)) // gathering speed
+	})
+	require.Len(t, s.started(), 1)
+	require.Equal(t, CrowdScatter, s.changes[len(s.changes)-1].Cause)
+}
+
+var bag = box(image.Rect(200, 190, 214, 202), 0)
+
+func TestALeftBagAlertsWithoutHidingACyclist(t *testing.T) {
+	long(t)
+	s, sc := warm(t, DefaultSettings()), scene.New(2, 50*second)
+	s.play(sc, 5*second, nil)
+	s.play(sc, 55*second, bag)
+	require.Equal(t, []Cause{StaysTooLong, TooFast}, s.causes())
+	first := s.changes[0]
+	require.InDelta(t, 30, first.Dwell.Seconds(), 5)
+	require.True(t, first.Boxes[0].Overlaps(image.Rect(200, 190, 214, 202)))
+
+	s.play(sc, 60*second, nil)
+	require.Len(t, s.started(), 2, "taking it away is no event")
+	require.Empty(t, s.result.Open)
+}
+
+func TestAPlaceWhereThingsStayEarnsPatience(t *testing.T) {
+	long(t)
+	s := warm(t, DefaultSettings())
+	for range 4 {
+		s.play(nobody(), 5*second, nil)
+		s.play(nobody(), 45*second, bag)
+	}
+	require.Len(t, s.started(), 1)
+	s.play(nobody(), 60*second, bag)
+	require.Len(t, s.started(), 2, "but not without end")
+}
+
+func TestWhatWasThereAtFirstOrIsOnlyLightDoesNotStay(t *testing.T) {
+	long(t)
+	s := cold(t, DefaultSettings())
+	s.play(scene.New(1), 40*second, bag)
+	s.play(scene.New(1), 45*second, nil)
+	s.play(scene.New(1), 45*second, perPixel(func(x, y int, value float64, _ time.Duration) float64 {
+		return value * (1 - 0.35*math.Exp(-math.Pow(math.Hypot(float64(x-100), float64(y-150))/60, 2))) // a soft shadow
+	}))
+	require.Empty(t, s.changes)
+}
+
+func TestSensitivityIsARateOfFalseEvents(t *testing.T) {
+	rng, peaks := rand.New(rand.NewPCG(1, 1)), make([]float32, 200_000)
+	for i := range peaks {
+		peaks[i] = 0.3 + 0.2*float32(rng.ExpFloat64())
+	}
+	fitted, hours := fitTail(slices.Clone(peaks)), float64(len(peaks))*peakSpan.Hours()
+	for sensitivity, want := range map[float64]float64{0.5: 2, 0.75: 20, 1: 200} {
+		over := slices.DeleteFunc(slices.Clone(peaks), func(p float32) bool { return p <= fitted.threshold(sensitivity) })
+		require.InEpsilon(t, want, float64(len(over))/hours, 0.2)
+	}
+}
+
+func TestQuickMeasuresAgreeWithExactOnes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		x := 1 + 500*rng.Float64()*rng.Float64()
+		require.InDelta(t, math.Log(x), roughLog(float32(x)), 0.006)
+
+		want := rng.IntN(headings)
+		sin, cos := math.Sincos((float64(want) + 0.98*(rng.Float64()-0.5)) * 2 * math.Pi / headings)
+		got, _ := observation{VX: quantise(float32(50 * cos)), VY: quantise(float32(50 * sin))}.heading()
+		require.Equal(t, want, got)
+	}
+}
