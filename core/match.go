@@ -2,6 +2,7 @@ package core
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"github.com/oddcam/oddcam/core/simd"
@@ -105,9 +106,11 @@ func (m *Matcher) Compare(p *Plane, cell int, a, b image.Point) (costA, costB in
 	return costs[0], costs[1]
 }
 
-// Try tries some displacements.
-func (m *Matcher) Try(displacements ...image.Point) {
-	for _, d := range displacements {
+// StartAmong turns to a new block, and tries some displacements.
+func (m *Matcher) StartAmong(current, reference *Plane, cell int, guesses []image.Point) {
+	m.turn(current, reference, cell)
+	m.Best, m.Cost = image.Point{}, math.MaxInt32
+	for _, d := range guesses {
 		m.queue(d)
 	}
 	m.compare()

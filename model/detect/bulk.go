@@ -39,9 +39,10 @@ func (m *bulkMeter) measure(frame []observation, area []int32) {
 	centre := bulkReach*m.stride + bulkReach
 	// Foreground that does not move with a block counts against it: under a sudden
 	// shadow everything is foreground, and a walker would seem as large as a cart.
-	for row := range m.grid.Rows {
-		for col, pixels := range area[row*m.grid.Cols:][:m.grid.Cols] {
-			m.cells[row*m.stride+col+centre] = body{idle: idleCost * float32(pixels) / blockPixels}
+	clear(m.cells)
+	for cell, pixels := range area {
+		if pixels > 0 {
+			m.cells[m.corner(uint16(cell))+centre].idle = idleCost * float32(pixels) / blockPixels
 		}
 	}
 	for _, o := range frame {

@@ -20,7 +20,7 @@ const (
 	peakSpan = takeFrames * Interval
 
 	// These are in takes: a turn, and how many of each half are scored.
-	longestTurn, mostHeld = 7, 40
+	longestTurn, mostHeld = 7, 32
 
 	// The tail is fitted between these quantiles of the peaks. They are low so that
 	// anomalies in the sample do not move them.

@@ -72,6 +72,7 @@ func newMotion(grid core.Grid) *motion {
 func (m *motion) forget() {
 	m.known, m.observations = 0, m.observations[:0]
 	clear(m.paces)
+	clear(m.steps)
 }
 
 // busy reports whether things were clearly moving in the last frame.
@@ -99,6 +100,9 @@ func (m *motion) measure(f *foreground, now time.Duration) (frame []observation,
 
 	m.observations, m.compared, m.surged = m.observations[:0], 0, 0
 	for cell := range m.steps {
+		if f.area[cell] == 0 && m.paces[cell] == 0 {
+			continue // as for most cells
+		}
 		var texture, flatness float32
 		if f.moving(cell) {
 			texture, flatness = m.texture(cell)
@@ -131,8 +135,7 @@ func (m *motion) measure(f *foreground, now time.Duration) (frame []observation,
 // how much better that match is than a wrong one.
 func (m *motion) follow(cell int, texture float32) (vx, vy, quality float32) {
 	match := &m.matcher
-	match.Start(m.planes[0], m.planes[1], cell, image.Point{})
-	match.Try(m.guess(cell)...)
+	match.StartAmong(m.planes[0], m.planes[1], cell, m.guess(cell))
 	dx, dy := match.Descend()
 	if near, cost := match.Best, match.Cost; float32(cost) > poorMatch*texture {
 		match.Scan(scanRadius, scanStep)
@@ -179,10 +182,10 @@ func (m *motion) secondsTo(plane int) float32 {
 }
 
 func (m *motion) guess(cell int) []image.Point {
-	m.guesses = m.guesses[:0]
+	m.guesses = append(m.guesses[:0], image.Point{})
 	at := m.grid.Locate(cell)
 	for _, d := range [...]image.Point{{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}} {
-		if near, ok := m.grid.Cell(at.X+d.X, at.Y+d.Y); ok && m.steps[near] != (image.Point{}) && !slices.Contains(m.guesses, m.steps[near]) {
+		if near, ok := m.grid.Cell(at.X+d.X, at.Y+d.Y); ok && !slices.Contains(m.guesses, m.steps[near]) {
 			m.guesses = append(m.guesses, m.steps[near])
 		}
 	}

@@ -68,6 +68,9 @@ func (s *scorer) forget() {
 func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 	s.describer.describe(frame, elapsed, &s.norm.Places)
 	recipe := s.norm.Recipe
+	if recipe.Without == Dictionary {
+		return s.speeds()
+	}
 	s.fixed = len(s.previous) / elements
 	s.graph.Reset()
 	s.graph.AddNodes(s.fixed + len(frame))
@@ -76,9 +79,6 @@ func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 	s.residuals.Reset(s.graph.Len(), elements)
 	fresh := s.fresh()
 	copy(fresh.Data, s.describer.vectors.Data)
-	if recipe.Without == Dictionary {
-		return s.speeds()
-	}
 	s.codes.Reset(len(frame), s.norm.Atoms.Rows)
 	s.lasso.Code(&s.codes, &fresh)
 	s.excuser.apply(&fresh, s.describer.lattice.Spatial)
@@ -94,7 +94,7 @@ func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
 
 // speeds scores each block by how much of it is well above the usual speed.
 func (s *scorer) speeds() []float32 {
-	s.step.Scores = s.step.Scores[:0]
+	s.residuals, s.step.Scores = *s.describer.vectors, s.step.Scores[:0]
 	for i := range s.residuals.Rows {
 		s.step.Scores = append(s.step.Scores, sum(s.residuals.Row(i)[atoms:speedBins]))
 	}

@@ -87,8 +87,9 @@ func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
 // render writes the tracker's background as pixels.
 func (s *steadier) render(pix []uint8, tracker *rpca.Tracker) error {
 	err := tracker.LowRank(s.lowRank)
+	pix = pix[:len(s.lowRank)]
 	for i, x := range s.lowRank {
-		pix[i] = uint8(clamp(x+0.5, 0, math.MaxUint8))
+		pix[i] = uint8(min(max(int32(x+0.5), 0), math.MaxUint8))
 	}
 	return err
 }

@@ -59,9 +59,10 @@ func (v *view) look(pix []uint8) {
 	v.grid.SumBlocks(v.sums, pix, v.black)
 	cols, across, down := v.grid.Cols, v.edges[:len(v.sums)], v.edges[len(v.sums):]
 	for start := 0; start+cols < len(v.sums); start += cols {
-		for cell := start; cell < start+cols-1; cell++ {
-			across[cell] = float32(v.sums[cell+1]-v.sums[cell]) / blockPixels
-			down[cell] = float32(v.sums[cell+cols]-v.sums[cell]) / blockPixels
+		row := v.sums[start:][:cols-1]
+		right, below, toRight, toBelow := v.sums[start+1:][:len(row)], v.sums[start+cols:][:len(row)], across[start:][:len(row)], down[start:][:len(row)]
+		for i, sum := range row {
+			toRight[i], toBelow[i] = float32(right[i]-sum)/blockPixels, float32(below[i]-sum)/blockPixels
 		}
 	}
 	overlap, usual := core.Dot(v.edges, v.Edges), core.Norm(v.Edges)+negligible
