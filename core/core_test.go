@@ -114,3 +114,50 @@ func TestMatcherStaysInsideThePlane(t *testing.T) {
 		require.Equal(t, image.Pt(core.Reach, -core.Reach), m.Best)
 	}
 }
+
+func TestOMPRecoversSparseCodes(t *testing.T) {
+	const dim, count, nonZeros = 64, 90, 5
+	rng := rand.New(rand.NewPCG(1, 1))
+	atoms, want := core.NewMatrix(count, dim), core.NewMatrix(50, count)
+	for i := range atoms.Data {
+		atoms.Data[i] = float32(rng.NormFloat64()) * float32(1+i/dim%3) // of any length
+	}
+	clear(atoms.Row(0))
+	samples := core.NewMatrix(want.Rows, dim)
+	for n := range want.Rows {
+		for _, q := range rng.Perm(count - 1)[:1+n%nonZeros] {
+			want.Row(n)[q+1] = (1 + rng.Float32()) / core.Norm(atoms.Row(q+1))
+			core.AddScaled(samples.Row(n), want.Row(n)[q+1], atoms.Row(q+1))
+		}
+	}
+	var omp core.OMP
+	omp.SetDictionary(atoms)
+	codes := core.NewMatrix(want.Dims())
+	omp.Code(codes, samples, 2*nonZeros)
+	require.InDeltaSlice(t, want.Data, codes.Data, 1e-4)
+	require.Less(t, core.Norm(samples.Data), float32(1e-3))
+}
+
+func TestOMPLeavesNothingAlongItsAtoms(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	atoms, y, code := core.NewMatrix(12, 20), core.NewMatrix(1, 20), core.NewMatrix(1, 12)
+	for _, m := range []*core.Matrix{atoms, y} {
+		for i := range m.Data {
+			m.Data[i] = float32(rng.NormFloat64())
+		}
+	}
+	copy(atoms.Row(1), atoms.Row(0)) // a repeated atom must not make the system singular
+	var omp core.OMP
+	omp.SetDictionary(atoms)
+	for nonZeros, want := range map[int]int{4: 4, 50: 11} {
+		residual, used := core.MatrixOf(y), 0
+		omp.Code(code, residual, nonZeros)
+		for q, s := range code.Data {
+			if s != 0 {
+				used++
+				require.InDelta(t, 0, core.Dot(atoms.Row(q), residual.Data), 1e-4)
+			}
+		}
+		require.Equal(t, want, used)
+	}
+}

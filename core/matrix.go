@@ -22,6 +22,9 @@ func NewMatrix(rows, cols int) *Matrix {
 
 // MatrixOf returns a copy of any matrix.
 func MatrixOf(a mat.Matrix) *Matrix {
+	if own, ok := a.(*Matrix); ok {
+		return &Matrix{own.Rows, own.Cols, slices.Clone(own.Data)}
+	}
 	m := NewMatrix(a.Dims())
 	for i := range m.Rows {
 		for j := range m.Cols {
@@ -29,6 +32,28 @@ func MatrixOf(a mat.Matrix) *Matrix {
 		}
 	}
 	return m
+}
+
+// Dense returns a copy in gonum's form.
+func (m *Matrix) Dense() *mat.Dense {
+	if len(m.Data) == 0 {
+		return new(mat.Dense)
+	}
+	data := make([]float64, len(m.Data))
+	for i, x := range m.Data {
+		data[i] = float64(x)
+	}
+	return mat.NewDense(m.Rows, m.Cols, data)
+}
+
+// Set makes m a copy of a, in its own memory if that is large enough.
+func (m *Matrix) Set(a *Matrix) {
+	m.Rows, m.Cols, m.Data = a.Rows, a.Cols, append(m.Data[:0], a.Data...)
+}
+
+// Slice returns the rows from first up to end, without copying.
+func (m *Matrix) Slice(first, end int) Matrix {
+	return Matrix{end - first, m.Cols, m.Data[first*m.Cols : end*m.Cols]}
 }
 
 // Dims returns the number of rows and columns.
@@ -80,10 +105,19 @@ func IsZero(a []float32) bool {
 	return bits<<1 == 0 // whatever the signs
 }
 
+// Largest is the size of the largest value that a solver takes. Sums of the squares
+// of such values are still finite.
+const Largest = 1e15
+
 // Finite reports whether a holds neither a NaN nor an infinity.
-func Finite(a []float32) bool {
+func Finite(a []float32) bool { return within(a, math.MaxFloat32) }
+
+// InRange reports whether every element of a is a number within ±[Largest].
+func InRange(a []float32) bool { return within(a, Largest) }
+
+func within(a []float32, limit float32) bool {
 	for _, x := range a {
-		if !(x >= -math.MaxFloat32 && x <= math.MaxFloat32) {
+		if !(x >= -limit && x <= limit) {
 			return false
 		}
 	}

@@ -35,7 +35,8 @@ func (g *Graph) AddNodes(n int) int {
 	return first
 }
 
-// Connect joins two nodes of the graph. Joining them again adds to the weight.
+// Connect joins two nodes of the graph. Joining them again adds to the weight. It
+// checks nothing, and panics at a node that is not there: [FromEdges] is the checked form.
 func (g *Graph) Connect(i, j int, weight float32) {
 	g.degrees[i] += weight
 	g.degrees[j] += weight

@@ -105,9 +105,9 @@ func sustainedPeak(s *scorer, t *take) (peak float32, ok bool) {
 	s.forget()
 	var latest [confirmAfter/Interval + 1]float32
 	var frames int
-	for frame, elapsed := range t.frames() {
+	for m := range t.moments() {
 		var top float32
-		for _, strength := range s.score(frame, elapsed) {
+		for _, strength := range s.score(m) {
 			top = max(top, strength)
 		}
 		latest[frames%len(latest)] = top

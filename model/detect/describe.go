@@ -84,7 +84,8 @@ func (d *describer) forget() {
 }
 
 // describe advances by one frame, and fills d.vectors with a row for each observation.
-func (d *describer) describe(frame []observation, elapsed time.Duration, p *places) {
+func (d *describer) describe(m moment, n *norm) {
+	frame, elapsed, p := m.blocks, m.elapsed, &n.Places
 	// At the start of a stream an average is nearly a plain mean, not one with zeros.
 	d.frames++
 	kept := min(decay(elapsed, pathMemory), 1-1/(float32(d.frames)+0.2))
@@ -102,8 +103,11 @@ func (d *describer) describe(frame []observation, elapsed time.Duration, p *plac
 	const fewBlocks = 10 // are no crowd
 	d.crowd = kept*d.crowd + (1-kept)*speeds/(weights+fewBlocks)
 
-	d.lattice.Advance(d.blocks)
-	d.pool(frame, kept)
+	if d.lattice.Advance(d.blocks); n.Recipe.Descriptor == Pixels {
+		describePixels(d.vectors, m)
+	} else {
+		d.pool(frame, kept)
+	}
 }
 
 // pool averages over each block's neighbours, and with what it keeps of its past.

@@ -99,7 +99,7 @@ func TestTheSampleIsBoundedAndFavoursActivity(t *testing.T) {
 	record := func(takes, blocks int) {
 		frame := make([]observation, blocks)
 		for range takes * takeFrames {
-			s.add(frame, Interval)
+			s.add(moment{blocks: frame, elapsed: Interval})
 		}
 	}
 	record(2000, 150)

@@ -8,6 +8,7 @@
 //	steady      undo camera shake
 //	foreground  subtract the background that package rpca tracks
 //	motion      measure the velocity of each moving block
+//	stays       time whatever has come and remains
 //	describe    turn the motion round each block into a vector
 //	score       code the vectors, and take the outlier step on the block graph
 //	events      group the flagged blocks over time

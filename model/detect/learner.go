@@ -44,12 +44,12 @@ func newLearner(grid core.Grid, settings Settings) *learner {
 }
 
 // observe takes in a frame, and returns a new norm when one is ready.
-func (l *learner) observe(frame []observation, elapsed time.Duration) (*norm, error) {
-	l.watched += elapsed
+func (l *learner) observe(m moment) (*norm, error) {
+	l.watched += m.elapsed
 	if l.running != nil {
 		return l.collect()
 	}
-	l.sample.add(frame, elapsed)
+	l.sample.add(m)
 	if l.stale || (l.watched >= l.due && l.sample.count()-l.fitted >= leastObservations) {
 		l.start()
 	}

@@ -108,26 +108,29 @@ func (s *storedModel) validate() error {
 	case len(s.View.Edges) != 2*cells || !core.Finite(s.View.Edges) || s.View.Frames < 0 ||
 		len(s.Tracker.Basis) != trackerRank*cells*blockPixels:
 		return errors.New("the background does not fit the grid")
-	case s.Norm != nil && !s.Norm.valid(cells):
+	case s.Settings.Recipe.validate() != nil || (s.Norm != nil && (s.Norm.Recipe != s.Settings.Recipe || !s.Norm.valid(cells))):
 		return errors.New("the dictionary is out of range")
-	case len(s.Takes) > maxTakes || slices.ContainsFunc(s.Takes, func(t *take) bool { return !t.valid(cells, takeFrames) }):
+	case len(s.Takes) > maxTakes || slices.ContainsFunc(s.Takes, func(t *take) bool {
+		return !t.valid(cells, takeFrames) || (s.Settings.Recipe.Descriptor == Pixels && len(t.Pixels) < blockPixels*len(t.Observations))
+	}):
 		return errors.New("the sample is out of range")
 	}
 	return nil
 }
 
 func (n *norm) valid(cells int) bool {
-	return validAtoms(n.Atoms) && (n.Excuse == nil || n.Excuse.valid()) &&
+	return validAtoms(n.Atoms, n.Recipe.elements()) && (n.Excuse == nil || (n.Excuse.valid() && n.Atoms.Cols == elements)) &&
 		n.Places.valid(cells) && core.Finite([]float32{n.Eta, n.Lambda, n.Tail.Start, n.Tail.Scale}) &&
 		n.Tail.Scale > 0 && min(n.Eta, n.Lambda, n.Tail.Start) >= 0
 }
 
-func validAtoms(a *core.Matrix) bool {
+func validAtoms(a *core.Matrix, elements int) bool {
 	return a != nil && a.Cols == elements && a.Rows > 0 && a.Rows <= elements && len(a.Data) == a.Rows*a.Cols && core.Finite(a.Data)
 }
 
 func (t *take) valid(cells, frames int) bool {
-	if t == nil || len(t.Frames) > frames || len(t.Observations) > takeObservations {
+	if t == nil || len(t.Frames) > frames || len(t.Observations) > takeObservations ||
+		(len(t.Pixels) > 0 && len(t.Pixels) != blockPixels*len(t.Observations)) {
 		return false
 	}
 	left := len(t.Observations)

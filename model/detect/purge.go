@@ -2,6 +2,7 @@ package detect
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
@@ -14,6 +15,9 @@ const purgeRounds, purgeShare = 4, 0.05
 // fifth in all. Call it before [Detector.Refit] for footage that is full of
 // anomalies: the dictionary would withstand them, but the usual speeds would not.
 func (d *Detector) Purge(ctx context.Context) error {
+	if d.settings.Recipe.Descriptor == Pixels {
+		return errors.New("only a sample of motion can be purged, not one of pixels")
+	}
 	d.learner.stop()
 	d.learner.sample.cut()
 	takes := d.learner.sample.takes
@@ -35,8 +39,8 @@ func (d *Detector) Purge(ctx context.Context) error {
 		var strengths []float32
 		for _, t := range takes {
 			s.forget()
-			for frame, elapsed := range t.frames() {
-				strengths = append(strengths, s.score(frame, elapsed)...)
+			for m := range t.moments() {
+				strengths = append(strengths, s.score(m)...)
 			}
 		}
 		limit := core.Quantile(slices.Clone(strengths), 1-purgeShare)

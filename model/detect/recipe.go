@@ -21,14 +21,36 @@ const (
 	Dictionary Part = "dictionary"
 )
 
+// A Descriptor is what a block's vector holds.
+type Descriptor string
+
+// The descriptors. The zero value stands for Motion.
+const (
+	Motion Descriptor = "motion"
+	// Pixels is the paper's: the block's 64 grey levels. Every event is then an
+	// [UnusualShape], and none can be marked normal.
+	Pixels Descriptor = "pixels"
+)
+
 // A Recipe varies the method, for study. The zero value is the whole method.
 type Recipe struct {
-	Without Part
+	Descriptor Descriptor
+	Without    Part
+}
+
+func (r Recipe) elements() int {
+	if r.Descriptor == Pixels {
+		return blockPixels
+	}
+	return elements
 }
 
 func (r Recipe) validate() error {
 	if parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary}; r.Without != "" && !slices.Contains(parts, r.Without) {
 		return fmt.Errorf("%q is not one of the parts %q", r.Without, parts)
+	}
+	if r.Descriptor != "" && r.Descriptor != Motion && (r.Descriptor != Pixels || r.Without == Dictionary) {
+		return fmt.Errorf("the descriptor must be %s or, with a dictionary, %s", Motion, Pixels)
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (f fitter) norm(ctx context.Context, takes, trusted []*take) (n *norm, err 
 	if n, err = f.dictionary(ctx, takes, trusted, fitObservations); err == nil {
 		n.Tail, err = f.calibrate(ctx, takes, n)
 	}
-	if err == nil {
+	if err == nil && f.recipe.Descriptor != Pixels { // an example has none
 		n.Excuse, err = fitExcuse(ctx, f.grid, trusted, n)
 	}
 	if err != nil {
@@ -45,26 +45,35 @@ func (f fitter) norm(ctx context.Context, takes, trusted []*take) (n *norm, err 
 // dictionary learns the places, and then the atoms from about so many blocks.
 func (f fitter) dictionary(ctx context.Context, takes, trusted []*take, blocks int) (*norm, error) {
 	n := &norm{Recipe: f.recipe, Places: learnPlaces(f.grid, takes), Atoms: firstAtoms(), Trusted: fingerprint(trusted)}
+	if f.recipe.Descriptor == Pixels {
+		n.Atoms = core.NewMatrix(pixelAtoms, blockPixels)
+	}
 	n.Places.pardon(f.grid, trusted)
 	vectors, g := trainingSet(f.grid, takes, n, blocks)
 	if vectors.Rows == 0 {
 		return n, nil
 	}
 
+	o := pixelOptions()
+	if f.recipe.Descriptor != Pixels {
+		o = motionOptions(vectors)
+	}
+	o.OutlierShare, o.Graph, o.Mu = float64(f.recipe.weigh(Outliers, outlierShare)), g, graphWeight
+	o.Steps, o.Rounds = 2, fitRounds
+	fit, err := robustdl.Fit(ctx, vectors, o)
+	if err != nil {
+		return nil, err
+	}
+	n.Atoms, n.Eta, n.Lambda = core.MatrixOf(fit.Atoms), float32(o.Eta), float32(fit.Lambda)
+	return n, nil
+}
+
+func motionOptions(vectors *core.Matrix) robustdl.Options {
 	norms := make([]float32, vectors.Rows)
 	for i := range norms {
 		norms[i] = core.Norm(vectors.Row(i))
 	}
-	n.Eta = etaShare * core.Quantile(norms, 0.5)
-	fit, err := robustdl.Fit(ctx, vectors, robustdl.Options{
-		Atoms: atoms, Start: firstAtoms(), Eta: float64(n.Eta), NonNegative: true,
-		OutlierShare: float64(f.recipe.weigh(Outliers, outlierShare)), Graph: g, Mu: graphWeight, Rounds: fitRounds,
-	})
-	if err != nil {
-		return nil, err
-	}
-	n.Atoms, n.Lambda = fit.Atoms, float32(fit.Lambda)
-	return n, nil
+	return robustdl.Options{Atoms: atoms, Start: firstAtoms(), Eta: float64(etaShare * core.Quantile(norms, 0.5)), NonNegative: true}
 }
 
 // firstAtoms returns the descriptors of blocks that move as one at each of the
@@ -86,20 +95,20 @@ func trainingSet(grid core.Grid, takes []*take, n *norm, blocks int) (*core.Matr
 	perTake := float64(blocks) * takeFrames / float64(size(takes)+1) // frames
 	run, step := max(shortestRun, int(perTake)), max(1, int(math.Ceil(shortestRun/perTake)))
 
-	vectors, g, d := &core.Matrix{Cols: elements, Data: make([]float32, 0, blocks*elements)}, new(graph.Graph), newDescriber(grid)
+	vectors, g, d := &core.Matrix{Cols: n.Atoms.Cols, Data: make([]float32, 0, blocks*n.Atoms.Cols)}, new(graph.Graph), newDescriber(grid)
 	for i := 0; i < len(takes); i += step {
 		d.forget()
 		left := len(takes[i].Frames)
 		var previous int
 		var temporal float32 // none for the first frame of the run
-		for frame, elapsed := range takes[i].frames() {
+		for m := range takes[i].moments() {
 			if left--; left >= run+settling {
 				continue
 			}
-			if d.describe(frame, elapsed, &n.Places); left >= run {
+			if d.describe(m, n); left >= run {
 				continue
 			}
-			first := g.AddNodes(len(frame))
+			first := g.AddNodes(len(m.blocks))
 			d.lattice.AddTo(g, first, previous, n.Recipe.weigh(SpatialEdges, 1), temporal)
 			vectors.Data = append(vectors.Data, d.vectors.Data...)
 			previous, temporal = first, n.Recipe.weigh(TemporalEdges, temporalWeight)

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// These bound the sample to 10 MiB.
+	// These bound the sample to 12 MiB.
 	maxTakes         = 128
 	takeFrames       = 30
 	takeObservations = 8192
@@ -25,6 +25,7 @@ const (
 type take struct {
 	Observations []observation
 	Frames       []takeFrame
+	Pixels       []uint8
 	// Priority decides which takes stay in the sample.
 	Priority float64
 	// Order is greater for later takes.
@@ -36,21 +37,31 @@ type takeFrame struct {
 	Elapsed time.Duration
 }
 
-// frames yields each frame's observations, and the time since the one before.
-func (t *take) frames() iter.Seq2[[]observation, time.Duration] {
-	return func(yield func([]observation, time.Duration) bool) {
-		rest := t.Observations
+// A moment is one frame's observations, and the time since the one before.
+type moment struct {
+	blocks  []observation
+	elapsed time.Duration
+	// pixels holds those of each block, if they are its descriptor.
+	pixels []uint8
+}
+
+func (t *take) moments() iter.Seq[moment] {
+	return func(yield func(moment) bool) {
+		var first int
 		for _, f := range t.Frames {
-			if !yield(rest[:f.Count], f.Elapsed) {
+			m := moment{blocks: t.Observations[first:][:f.Count], elapsed: f.Elapsed}
+			if len(t.Pixels) > 0 {
+				m.pixels = t.Pixels[first*blockPixels:][:f.Count*blockPixels]
+			}
+			if first += f.Count; !yield(m) {
 				return
 			}
-			rest = rest[f.Count:]
 		}
 	}
 }
 
 func (t *take) clone() *take {
-	return &take{slices.Clone(t.Observations), slices.Clone(t.Frames), t.Priority, t.Order}
+	return &take{slices.Clone(t.Observations), slices.Clone(t.Frames), slices.Clone(t.Pixels), t.Priority, t.Order}
 }
 
 // A sample is a weighted reservoir of takes. A take's chance to be in it grows
@@ -83,13 +94,18 @@ func (s *sample) openSpare() { s.open, s.spare = &s.spare[0], s.spare[1:] }
 func (s *sample) count() int64 { return s.seen + int64(len(s.open.Observations)) }
 
 // add records a frame.
-func (s *sample) add(frame []observation, elapsed time.Duration) {
-	if len(s.open.Frames) == takeFrames || len(s.open.Observations)+len(frame) > takeObservations {
+func (s *sample) add(m moment) {
+	room := takeObservations
+	if len(m.pixels) > 0 {
+		room = pixelTake
+	}
+	if len(s.open.Frames) == takeFrames || len(s.open.Observations)+len(m.blocks) > room {
 		s.cut()
 	}
-	if len(frame) > 0 || len(s.open.Frames) > 0 {
-		s.open.Observations = append(s.open.Observations, frame...)
-		s.open.Frames = append(s.open.Frames, takeFrame{len(frame), elapsed})
+	if len(m.blocks) > 0 || len(s.open.Frames) > 0 {
+		s.open.Observations = append(s.open.Observations, m.blocks...)
+		s.open.Pixels = append(s.open.Pixels, m.pixels...)
+		s.open.Frames = append(s.open.Frames, takeFrame{len(m.blocks), m.elapsed})
 	}
 }
 
@@ -120,7 +136,7 @@ func (s *sample) cut() {
 	if s.open.Priority > s.takes[weakest].Priority {
 		s.open, s.takes[weakest] = s.takes[weakest], s.open
 	}
-	s.open.Observations, s.open.Frames = s.open.Observations[:0], s.open.Frames[:0]
+	s.open.Observations, s.open.Frames, s.open.Pixels = s.open.Observations[:0], s.open.Frames[:0], s.open.Pixels[:0]
 }
 
 // restore fills an empty sample with copies of takes.
@@ -128,7 +144,7 @@ func (s *sample) restore(takes []*take, seen int64) {
 	for _, t := range takes {
 		s.open.Observations = append(s.open.Observations, t.Observations...)
 		s.open.Frames = append(s.open.Frames, t.Frames...)
-		s.open.Priority, s.open.Order = t.Priority, t.Order
+		s.open.Pixels, s.open.Priority, s.open.Order = slices.Clone(t.Pixels), t.Priority, t.Order
 		s.takes = append(s.takes, s.open)
 		s.openSpare()
 	}

@@ -52,7 +52,7 @@ func newScorer(grid core.Grid) *scorer {
 
 func (s *scorer) adopt(n *norm) {
 	s.norm = n
-	s.lasso.SetDictionary(n.Atoms, n.Eta, true)
+	s.lasso.SetDictionary(n.Atoms, n.Eta, n.Recipe.Descriptor != Pixels)
 	s.lasso.Tolerance = n.Eta / 100
 	s.excuser.adopt(n)
 	s.step.Lambda, s.step.Mu = n.Lambda, graphWeight
@@ -65,9 +65,9 @@ func (s *scorer) forget() {
 }
 
 // score returns the strength of each observation, valid until the next call.
-func (s *scorer) score(frame []observation, elapsed time.Duration) []float32 {
-	s.describer.describe(frame, elapsed, &s.norm.Places)
-	recipe := s.norm.Recipe
+func (s *scorer) score(m moment) []float32 {
+	s.describer.describe(m, s.norm)
+	frame, recipe, elements := m.blocks, s.norm.Recipe, s.norm.Atoms.Cols
 	if recipe.Without == Dictionary {
 		return s.speeds()
 	}
@@ -103,13 +103,14 @@ func (s *scorer) speeds() []float32 {
 }
 
 // fresh returns the residuals of the latest frame, without copying.
-func (s *scorer) fresh() core.Matrix {
-	return core.Matrix{Rows: s.residuals.Rows - s.fixed, Cols: elements, Data: s.residuals.Data[s.fixed*elements:]}
-}
+func (s *scorer) fresh() core.Matrix { return s.residuals.Slice(s.fixed, s.residuals.Rows) }
 
 // cause says which part of the i-th observation's descriptor the dictionary
 // explains least.
 func (s *scorer) cause(i int) Cause {
+	if s.norm.Recipe.Descriptor == Pixels {
+		return UnusualShape
+	}
 	residual := s.residuals.Row(s.fixed + i)
 	cause, most := TooFast, core.Norm(residual[:speedBins])
 	for k, other := range [...]Cause{UnusualPlace, WrongDirection, UnusualShape, StaysTooLong} {

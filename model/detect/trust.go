@@ -35,8 +35,8 @@ func fitExcuse(ctx context.Context, grid core.Grid, trusted []*take, n *norm) (*
 	for _, t := range trusted {
 		s.forget()
 		var largest []float32
-		for frame, elapsed := range t.frames() {
-			s.score(frame, elapsed)
+		for m := range t.moments() {
+			s.score(m)
 			fresh := s.fresh()
 			var top float32
 			for i, bulk := range clumps.measure(&fresh, s.describer.lattice.Spatial) {
@@ -54,17 +54,17 @@ func fitExcuse(ctx context.Context, grid core.Grid, trusted []*take, n *norm) (*
 		return nil, nil
 	}
 	fit, err := robustdl.Fit(ctx, residuals, robustdl.Options{
-		Atoms: trustedAtoms, Eta: float64(n.Eta), NonNegative: true, Rounds: fitRounds,
+		Atoms: trustedAtoms, Seeding: robustdl.AnySamples, Eta: float64(n.Eta), NonNegative: true, Rounds: fitRounds,
 	})
 	if err != nil {
 		return nil, err
 	}
-	e.Atoms = fit.Atoms
+	e.Atoms = core.MatrixOf(fit.Atoms)
 	return e, nil
 }
 
 func (e *excuse) valid() bool {
-	return validAtoms(e.Atoms) && core.Finite([]float32{e.Bulk}) && e.Bulk > 0
+	return validAtoms(e.Atoms, elements) && core.Finite([]float32{e.Bulk}) && e.Bulk > 0
 }
 
 // An excuser applies an excuse.

@@ -1,17 +1,58 @@
 package robustdl
 
-import "github.com/oddcam/oddcam/core"
+import (
+	"slices"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/core/simd"
+)
 
 // updateAtoms is step (6a), by the paper's Algorithm 1 on the sums SᵀS and
 // Sᵀ(Y − O). It mends two slips there: (5a) uses the atoms already updated in
-// this sweep, and (5c) divides by max{1, ‖u‖}.
+// this sweep, and (5c) divides by max{1, ‖u‖}. An unused atom is seeded again.
 func (f *fitter) updateAtoms() {
-	q, m := f.Atoms.Dims()
-	gram, cross, inlier := core.NewMatrix(q, q), core.NewMatrix(q, m), make([]float32, m)
+	gram, cross := f.sums()
+	const sweeps = 5
+	u := make([]float32, f.atoms.Cols)
+	for range sweeps {
+		for q := range f.atoms.Rows {
+			use := gram.Row(q)[q]
+			if use == 0 {
+				continue
+			}
+			copy(u, cross.Row(q))
+			core.Scale(u, -1)
+			simd.Combine(u, f.atoms.Data, f.atoms.Cols, gram.Row(q))
+			if core.AddScaled(f.atoms.Row(q), -1/use, u); f.options.NonZeros == 0 {
+				core.ProjectBall(f.atoms.Row(q))
+			}
+		}
+	}
+	for q := range f.atoms.Rows {
+		if gram.Row(q)[q] == 0 {
+			f.seedAtom(q)
+		}
+	}
+}
+
+// spared returns the highest score of the samples that the atoms learn from.
+func (f *fitter) spared() float32 {
+	return core.Quantile(slices.Clone(f.step.Scores), 1-f.options.Trim)
+}
+
+// sums returns SᵀS and Sᵀ(Y − O), over the samples that are not trimmed.
+func (f *fitter) sums() (gram, cross *core.Matrix) {
+	q, m := f.atoms.Dims()
+	gram, cross = core.NewMatrix(q, q), core.NewMatrix(q, m)
+	inlier := make([]float32, m)
+	spared := f.spared()
 	for n := range f.samples.Rows {
+		if f.step.Scores[n] > spared {
+			continue
+		}
 		copy(inlier, f.samples.Row(n))
-		core.AddScaled(inlier, -1, f.Outliers.Row(n))
-		code := f.Codes.Row(n)
+		core.AddScaled(inlier, -1, f.outliers.Row(n))
+		code := f.codes.Row(n)
 		for i, s := range code {
 			if s != 0 {
 				core.AddScaled(gram.Row(i), s, code)
@@ -19,40 +60,5 @@ func (f *fitter) updateAtoms() {
 			}
 		}
 	}
-
-	const sweeps = 5
-	u := make([]float32, m)
-	for range sweeps {
-		for i := range q {
-			use := gram.Row(i)[i]
-			if use == 0 {
-				continue
-			}
-			copy(u, cross.Row(i))
-			for k, overlap := range gram.Row(i) {
-				core.AddScaled(u, -overlap, f.Atoms.Row(k))
-			}
-			core.AddScaled(f.Atoms.Row(i), 1/use, u)
-			core.ProjectBall(f.Atoms.Row(i))
-		}
-	}
-	for i := range q {
-		if gram.Row(i)[i] == 0 {
-			f.seedAtom(i)
-		}
-	}
-}
-
-// seedAtom points an atom at a random sample. It passes over outliers, which an
-// atom of their own would make normal.
-func (f *fitter) seedAtom(q int) {
-	const attempts = 20
-	for range attempts {
-		n := f.rng.IntN(f.samples.Rows)
-		if norm := core.Norm(f.samples.Row(n)); norm > 0 && core.Norm(f.Outliers.Row(n)) == 0 {
-			copy(f.Atoms.Row(q), f.samples.Row(n))
-			core.Scale(f.Atoms.Row(q), 1/norm)
-			return
-		}
-	}
+	return gram, cross
 }

@@ -3,9 +3,9 @@ package robustdl
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,126 +13,142 @@ import (
 	"github.com/oddcam/oddcam/graph"
 )
 
-// tuningRounds is how long λ follows a wanted share of outliers.
-const tuningRounds = 5
+// sweepsPerRound bounds the lasso's, which goes on from the last round's codes.
+const sweepsPerRound = 10
 
-// A Result is a solution of the objective.
+// A Result is a dictionary, with the outliers among the samples that it was fitted to.
 type Result struct {
-	// Atoms, Codes and Outliers are D, S and O.
-	Atoms, Codes, Outliers *core.Matrix
-	// Lambda is the λ that was used. A sample is an outlier exactly when its
-	// score exceeds it.
-	Lambda float64
-	Scores []float32
-	// Objective holds the objective after each round since λ was settled.
-	Objective []float64
-	// Converged is false if the fit stopped for lack of rounds.
-	Converged bool
+	// Atoms and Codes are D and S.
+	Atoms, Codes *mat.Dense
+	Solution
+
+	options Options
 }
 
-// Fit learns a dictionary from the rows of samples by block coordinate descent.
-// For N samples of M values, Q atoms and E edges, a round costs
+// Fit learns a dictionary from the rows of samples by the block coordinate
+// descent (6). For N samples of M values, Q atoms and E edges, a round costs
 // O(NQ² + NQM + EM).
 func Fit(ctx context.Context, samples mat.Matrix, o Options) (*Result, error) {
-	if err := o.validate(samples.Dims()); err != nil {
+	y, err := load(samples)
+	if err != nil {
 		return nil, err
 	}
-	f := newFitter(core.MatrixOf(samples), o)
-	if !core.Finite(f.samples.Data) || !core.Finite(f.Atoms.Data) {
-		return nil, ErrNotFinite
+	if err := o.validate(y.Dims()); err != nil {
+		return nil, err
 	}
-	rounds, tolerance := cmp.Or(o.Rounds, 50), cmp.Or(o.Tolerance, 1e-4)
-	for round := 0; round < rounds && !f.Converged; round++ {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	f := &fitter{
+		coder: coder{options: o}, graph: o.graph(y.Rows), step: o.step(), rng: rand.New(rand.NewPCG(o.Seed, 0)),
+		samples: y, residuals: new(core.Matrix), codes: core.NewMatrix(y.Rows, o.Atoms), outliers: core.NewMatrix(y.Dims()),
+	}
+	if err := f.start(); err != nil {
+		return nil, err
+	}
+	r := &Result{options: o}
+	for round := range cmp.Or(o.Rounds, 50) {
 		if round > 0 {
 			f.updateAtoms()
 		}
-		f.updateCodes()
-		tuning := o.OutlierShare > 0 && round < tuningRounds
-		f.updateOutliers(tuning)
-		if tuning {
-			f.Objective = f.Objective[:0]
+		if err := cmp.Or(f.updateCodes(ctx), f.updateOutliers(ctx)); err != nil {
+			return nil, err
 		}
-		f.Objective = append(f.Objective, f.objective())
-		if n := len(f.Objective); n > 1 {
-			f.Converged = f.Objective[n-2]-f.Objective[n-1] <= tolerance*f.Objective[n-1]
+		if r.record(f.objective(), cmp.Or(o.Tolerance, 1e-4)) {
+			break
 		}
 	}
-	f.Lambda, f.Scores = float64(f.step.Lambda), f.step.Scores
-	result := f.Result // a copy, which lets the workspace go
-	return &result, nil
+	if err := r.finish(f.outliers, &f.step); err != nil {
+		return nil, err
+	}
+	r.Atoms, r.Codes = f.atoms.Dense(), f.codes.Dense()
+	return r, nil
+}
+
+// Encode codes new samples against the dictionary, and returns S and Y − SD. With
+// no graph, a sample is an outlier when its residual is longer than λ. With one,
+// pass the residuals to [SolveOutliers].
+func (r *Result) Encode(ctx context.Context, samples mat.Matrix) (codes, residuals *mat.Dense, _ error) {
+	y, err := load(samples)
+	if err != nil {
+		return nil, nil, err
+	}
+	atoms := core.MatrixOf(r.Atoms)
+	if y.Cols != atoms.Cols {
+		return nil, nil, fmt.Errorf("%w: samples of %d values, for atoms of %d", ErrShape, y.Cols, atoms.Cols)
+	}
+	const sweeps = 500 // as there are no earlier codes to start from
+	s, c := core.NewMatrix(y.Rows, atoms.Rows), coder{options: r.options}
+	if err := c.code(ctx, s, y, atoms, sweeps); err != nil {
+		return nil, nil, err
+	}
+	return s.Dense(), y.Dense(), nil
 }
 
 type fitter struct {
-	Result
-	options            Options
-	samples, residuals *core.Matrix // Y, and Y − SD
-	lasso              core.Lasso
-	step               OutlierStep
-	rng                *rand.Rand
+	coder
+	graph *graph.Graph
+	step  OutlierStep
+	rng   *rand.Rand
+
+	samples, residuals     *core.Matrix // Y, and Y − SD
+	atoms, codes, outliers *core.Matrix
+	// seeds lists the samples that may become atoms, and seeded counts those tried.
+	seeds  []int
+	seeded int
 }
 
-func newFitter(samples *core.Matrix, o Options) *fitter {
-	n, m := samples.Dims()
-	if o.Graph == nil {
-		o.Graph = graph.New(n)
-	}
-	f := &fitter{
-		Result:  Result{Atoms: core.NewMatrix(o.Atoms, m), Codes: core.NewMatrix(n, o.Atoms), Outliers: core.NewMatrix(n, m)},
-		options: o, samples: samples, residuals: core.NewMatrix(n, m),
-		lasso: core.Lasso{Sweeps: 10, Tolerance: float32(o.Eta / 1000)},
-		step:  OutlierStep{Lambda: float32(cmp.Or(o.Lambda, math.MaxFloat32)), Mu: float32(o.Mu)},
-		rng:   rand.New(rand.NewPCG(o.Seed, 0)),
-	}
-	if o.Start != nil {
-		f.Atoms = core.MatrixOf(o.Start)
-	}
-	for q := range o.Atoms {
-		if o.Start == nil {
-			f.seedAtom(q)
-		}
-		core.ProjectBall(f.Atoms.Row(q))
-	}
-	return f
-}
-
-// updateCodes is step (6b): the lasso on Y − O.
-func (f *fitter) updateCodes() {
-	copy(f.residuals.Data, f.samples.Data)
-	core.AddScaled(f.residuals.Data, -1, f.Outliers.Data)
-	f.lasso.SetDictionary(f.Atoms, float32(f.options.Eta), f.options.NonNegative)
-	f.lasso.Code(f.Codes, f.residuals)
-	core.AddScaled(f.residuals.Data, 1, f.Outliers.Data)
+// updateCodes is step (6b), on Y − O.
+func (f *fitter) updateCodes(ctx context.Context) error {
+	f.residuals.Set(f.samples)
+	core.AddScaled(f.residuals.Data, -1, f.outliers.Data)
+	err := f.code(ctx, f.codes, f.residuals, f.atoms, sweepsPerRound)
+	core.AddScaled(f.residuals.Data, 1, f.outliers.Data)
+	return err
 }
 
 // updateOutliers is step (6c).
-func (f *fitter) updateOutliers(tuning bool) {
-	const steps = 2
-	for range steps {
-		f.step.Take(f.Outliers, f.residuals, f.options.Graph, 0)
-		if tuning {
-			f.step.Lambda = core.Quantile(slices.Clone(f.step.Scores), 1-f.options.OutlierShare)
-		}
+func (f *fitter) updateOutliers(ctx context.Context) error {
+	steps := cmp.Or(f.options.Steps, 3)
+	if f.step.Mu == 0 && f.step.Size == 0 {
+		steps = 1 // which is exact
 	}
-	if tuning {
-		f.step.Take(f.Outliers, f.residuals, f.options.Graph, 0)
+	f.step.Restart()
+	for ; steps > 0 && ctx.Err() == nil; steps-- {
+		f.step.Take(f.outliers, f.residuals, f.graph, 0)
 	}
+	return ctx.Err()
 }
 
 func (f *fitter) objective() float64 {
-	var misfit, code, outlier float64
-	for i, r := range f.residuals.Data {
-		noise := float64(r - f.Outliers.Data[i])
-		misfit += noise * noise
-	}
-	for _, s := range f.Codes.Data {
+	var code float64
+	for _, s := range f.codes.Data {
 		code += math.Abs(float64(s))
 	}
-	for n := range f.Outliers.Rows {
-		outlier += float64(core.Norm(f.Outliers.Row(n)))
+	return f.options.Eta*code + f.step.cost(f.outliers, f.residuals, f.graph)
+}
+
+// A coder finds codes by the lasso or by matching pursuit, as its options say.
+type coder struct {
+	options Options
+	lasso   core.Lasso
+	omp     core.OMP
+}
+
+// code improves codes, and replaces each sample with its residual.
+func (c *coder) code(ctx context.Context, codes, samples, atoms *core.Matrix, sweeps int) error {
+	o := c.options
+	if o.NonZeros > 0 {
+		c.omp.SetDictionary(atoms)
+	} else {
+		c.lasso.Sweeps, c.lasso.Tolerance = sweeps, float32(o.Eta/1000)
+		c.lasso.SetDictionary(atoms, float32(o.Eta), o.NonNegative)
 	}
-	return misfit/2 + f.options.Eta*code + float64(f.step.Lambda)*outlier +
-		f.options.Mu/2*f.options.Graph.Roughness(f.Outliers)
+	const batch = 1024 // between looks at the context
+	for first := 0; first < samples.Rows && ctx.Err() == nil; first += batch {
+		end := min(first+batch, samples.Rows)
+		if s, y := codes.Slice(first, end), samples.Slice(first, end); o.NonZeros > 0 {
+			c.omp.Code(&s, &y, o.NonZeros)
+		} else {
+			c.lasso.Code(&s, &y)
+		}
+	}
+	return ctx.Err()
 }

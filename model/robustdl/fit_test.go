@@ -53,14 +53,14 @@ func TestTheObjectiveNeverRises(t *testing.T) {
 		noise.Mul(fit.Codes, fit.Atoms)
 		noise.Add(&noise, fit.Outliers)
 		noise.Sub(y, &noise)
-		want := math.Pow(noise.Norm(2), 2)/2 + float64(seed)/2*chain.Roughness(fit.Outliers)
+		want := math.Pow(noise.Norm(2), 2)/2 + float64(seed)/2*chain.Roughness(core.MatrixOf(fit.Outliers))
 		for n := range samples {
-			want += 0.3 * float64(core.Norm(fit.Outliers.Row(n)))
-			want += 0.1 * mat.Norm(mat.DenseCopyOf(fit.Codes).RowView(n), 1)
+			want += 0.3 * mat.Norm(fit.Outliers.RowView(n), 2)
+			want += 0.1 * mat.Norm(fit.Codes.RowView(n), 1)
 		}
 		require.InEpsilon(t, want, fit.Objective[len(fit.Objective)-1], 1e-4)
-		for q := range fit.Atoms.Rows {
-			require.LessOrEqual(t, core.Norm(fit.Atoms.Row(q)), float32(1+1e-6))
+		for q := range 5 {
+			require.LessOrEqual(t, mat.Norm(fit.Atoms.RowView(q), 2), 1+1e-6)
 		}
 	}
 }
@@ -72,7 +72,7 @@ func TestOutliersDoNotBendTheDictionary(t *testing.T) {
 		o.Atoms, o.Eta, o.Start = atoms, 0.05, start
 		fit, err := robustdl.Fit(t.Context(), y, o)
 		require.NoError(t, err)
-		return fit, mat.Norm(mat.DenseCopyOf(fit.Atoms).ColView(dim-1), 2)
+		return fit, mat.Norm(fit.Atoms.ColView(dim-1), 2)
 	}
 	_, classical := bend(robustdl.Options{})
 	require.Greater(t, classical, 0.5)
@@ -80,7 +80,7 @@ func TestOutliersDoNotBendTheDictionary(t *testing.T) {
 	fit, robust := bend(robustdl.Options{Lambda: 0.2, Graph: chain, Mu: 0.01})
 	require.Less(t, robust, 0.1)
 	for n, score := range fit.Scores {
-		require.Equal(t, n < outliers, float64(score) > fit.Lambda, "sample %d", n)
+		require.Equal(t, n < outliers, score > fit.Lambda, "sample %d", n)
 	}
 }
 
@@ -90,12 +90,13 @@ func TestAShareOfOutliersChoosesLambda(t *testing.T) {
 		robustdl.Options{Atoms: 6, Eta: 0.01, OutlierShare: 0.2})
 	require.NoError(t, err)
 	var found float64
-	for n := range fit.Outliers.Rows {
-		if core.Norm(fit.Outliers.Row(n)) > 0 {
+	for n := range fit.Scores {
+		require.Equal(t, fit.IsOutlier(n), mat.Norm(fit.Outliers.RowView(n), 2) > 0)
+		if fit.IsOutlier(n) {
 			found++
 		}
 	}
-	require.InDelta(t, 0.2, found/float64(fit.Outliers.Rows), 0.07)
+	require.InDelta(t, 0.2, found/float64(len(fit.Scores)), 0.005)
 }
 
 // At the optimum the gradient g = o − r + μ(LO)ₙ is −λ·o/‖o‖ where o is not

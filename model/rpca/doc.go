@@ -2,6 +2,9 @@
 // that are corrupted by large, sparse errors. It is online robust PCA with a
 // truncated nuclear norm, and takes constant memory.
 //
+// [Tracker.Track] takes and returns gonum matrices. [Tracker.Update] and
+// [Tracker.UpdatePixels] take one sample at a time, and allocate nothing.
+//
 // # Model
 //
 // A sample z has m values. It is split as z = Lr + e + noise, where the basis

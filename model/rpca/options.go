@@ -9,7 +9,7 @@ import (
 var (
 	// ErrShape means that a vector or a state has the wrong size.
 	ErrShape = errors.New("rpca: wrong shape")
-	// ErrNotFinite means that the input holds a NaN or an infinity.
+	// ErrNotFinite means that the input holds a NaN, an infinity or a value beyond ±1e15.
 	ErrNotFinite = errors.New("rpca: NaN or infinity")
 	// ErrOption means that an option is out of range.
 	ErrOption = errors.New("rpca: bad option")
@@ -34,6 +34,12 @@ type Options struct {
 	Probes int
 	// Rounds bounds the reweighting for one sample. The default is 100.
 	Rounds int
+}
+
+// DefaultOptions suit samples of dim values of about unit size, which lie near a
+// subspace of the given rank. For samples of another size, scale both penalties.
+func DefaultOptions(dim, rank int) Options {
+	return Options{Rank: min(2*rank, dim), Truncation: rank, RankPenalty: 10 / math.Sqrt(float64(dim)), SparsePenalty: 1 / math.Sqrt(float64(dim)), Forgetting: 0.98}
 }
 
 func (o Options) validate(dim int) error {

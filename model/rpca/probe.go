@@ -82,8 +82,9 @@ func (p *probe) gram(dst square, weights []float32) {
 }
 
 // fit improves r by reweighted least squares. Alternating between r and e
-// instead would move the fit by at most limit in each round.
-func (p *probe) fit(r []float64, ridge square, limit float32, rounds int) {
+// instead would move the fit by at most limit in each round. It reports whether r
+// settled within so many.
+func (p *probe) fit(r []float64, ridge square, limit float32, rounds int) bool {
 	for range rounds {
 		copy(p.weights, p.z)
 		simd.Combine(p.weights, p.basis.Data, p.basis.Cols, narrow(p.negated, -1, r))
@@ -92,7 +93,7 @@ func (p *probe) fit(r []float64, ridge square, limit float32, rounds int) {
 		p.gram(p.normal, p.weights)
 		floats.Add(p.normal.Data, ridge.Data)
 		if !p.normal.cholesky() {
-			return
+			return false
 		}
 		copy(p.previous, r)
 		for j := range r {
@@ -104,7 +105,8 @@ func (p *probe) fit(r []float64, ridge square, limit float32, rounds int) {
 		floats.SubTo(p.step, r, p.previous)
 		const tolerance = 0.02
 		if floats.Dot(p.step, p.step)/(p.scale*float64(len(p.z))) < float64(tolerance*tolerance*limit*limit) {
-			return
+			return true
 		}
 	}
+	return false
 }

@@ -24,6 +24,8 @@ type Tracker struct {
 
 	r, gain     []float64 // of the latest sample, in the stored frame
 	r32, gain32 []float32
+	// settled says that r converged.
+	settled bool
 }
 
 // New returns a tracker for samples of dim values. It starts from a random
@@ -64,7 +66,7 @@ func (t *Tracker) Update(e, z []float32) error {
 	if err := t.checkLengths(len(e), len(z)); err != nil {
 		return err
 	}
-	if !core.Finite(z) {
+	if !core.InRange(z) {
 		return ErrNotFinite
 	}
 	gatherSample(&t.probe, z)
@@ -108,7 +110,7 @@ func (t *Tracker) checkLengths(lengths ...int) error {
 func (t *Tracker) solve() {
 	t.factorise()
 	t.balance.find(t.factor)
-	t.probe.fit(t.r, t.balance.storedRidge, float32(t.options.SparsePenalty), t.options.Rounds)
+	t.settled = t.probe.fit(t.r, t.balance.storedRidge, float32(t.options.SparsePenalty), t.options.Rounds)
 	t.balance.admit(t.gain, t.r)
 	narrow(t.r32, 1, t.r)
 	narrow(t.gain32, 1, t.gain)

@@ -80,7 +80,10 @@ func (c *child) decode(source Source, o Options) error {
 	}
 	defer r.close()
 
-	var pace pacer
+	pace, least := pacer{every: o.EveryFrame}, detect.WorkingPixels
+	if o.EveryFrame {
+		least = 0
+	}
 	spent := cpuTime()
 	var unshown string // damage to skipped frames, which shows in the next picture
 	for number := 1; ; number++ {
@@ -108,7 +111,7 @@ func (c *child) decode(source Source, o Options) error {
 				return err
 			}
 			if o.PicturePixels > 0 {
-				colourSize = fitPicture(f.Size, o.PicturePixels, detect.WorkingPixels)
+				colourSize = fitPicture(f.Size, o.PicturePixels, least)
 				if colourSize.X > small.Cols() {
 					small = *picture
 				}

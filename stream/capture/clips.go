@@ -89,6 +89,9 @@ func clipsAt(path string) ([]Clip, error) {
 	return clips, nil
 }
 
+// IsImageName reports whether a path has the extension of an image.
+func IsImageName(path string) bool { return hasExtension(path, imageExtensions) }
+
 // ListImages returns the paths of the images in a folder, in natural order.
 func ListImages(dir string) ([]string, error) {
 	entries, err := list(dir)
@@ -114,7 +117,7 @@ func list(dir string) ([]string, error) {
 }
 
 func onlyImages(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !hasExtension(path, imageExtensions) })
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !IsImageName(path) })
 }
 
 func videoClip(path string) Clip {

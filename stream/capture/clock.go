@@ -87,12 +87,14 @@ func (c *clock) audit(arrival time.Time) {
 // A pacer picks the frames to analyse: those nearest to each [detect.Interval].
 type pacer struct {
 	next, previous time.Duration
+	// every picks them all.
+	every bool
 }
 
 func (p *pacer) due(now time.Duration) bool {
 	early := min(now-p.previous, detect.Interval) / 2
 	p.previous = now
-	if now+early < p.next {
+	if now+early < p.next && !p.every {
 		return false
 	}
 	if p.next += detect.Interval; p.next < now+detect.Interval/2 {

@@ -27,8 +27,7 @@ const encoderOptions = "OPENCV_FFMPEG_WRITER_OPTIONS=preset;veryfast|threads;1"
 // codecs gives the FourCC for each kind of file.
 var codecs = map[string]string{".mp4": "avc1", ".mov": "avc1", ".mkv": "avc1", ".webm": "VP80", ".avi": "MJPG"}
 
-// A Film is a video file that a child process is writing, at ten frames a second
-// and at the size of its first shot. Shots that are further apart are repeated.
+// A Film is a video file that a child process is writing, at the size of its first shot.
 type Film struct {
 	path    string
 	child   *exec.Cmd
@@ -37,22 +36,24 @@ type Film struct {
 	failure bytes.Buffer
 }
 
-func checkFilmName(path string) error {
+// CheckFilmName reports why a film cannot have this path's extension.
+func CheckFilmName(path string) error {
 	if codecs[strings.ToLower(filepath.Ext(path))] == "" {
 		return fmt.Errorf("%s: a video's name must end in .mp4, .mov, .mkv, .webm or .avi", path)
 	}
 	return nil
 }
 
-// NewFilm starts a film. The file is created with the first shot. Cancelling ctx
+// NewFilm starts a film with a frame in each period: shots that are further apart
+// are repeated. The file is created with the first shot. Cancelling ctx
 // abandons it.
-func NewFilm(ctx context.Context, path string) (*Film, error) {
+func NewFilm(ctx context.Context, path string, period time.Duration) (*Film, error) {
 	absolute, err := filepath.Abs(path) // FFmpeg would take a colon for a protocol
-	if err := cmp.Or(checkFilmName(path), err); err != nil {
+	if err := cmp.Or(CheckFilmName(path), err); err != nil {
 		return nil, err
 	}
 	f := &Film{path: path, child: childCommand(ctx, encoderRole, encoderOptions)}
-	f.child.Args, f.child.Stdout = append(f.child.Args, absolute), &f.failure
+	f.child.Args, f.child.Stdout = append(f.child.Args, absolute, period.String()), &f.failure
 	if f.input, err = f.child.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -80,9 +81,9 @@ func (f *Film) Close() error {
 	return nil
 }
 
-// WriteFilm writes a whole film.
+// WriteFilm writes a whole film, at ten frames a second.
 func WriteFilm(ctx context.Context, path string, shots iter.Seq[Shot]) error {
-	film, err := NewFilm(ctx, path)
+	film, err := NewFilm(ctx, path, detect.Interval)
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ func WriteFilm(ctx context.Context, path string, shots iter.Seq[Shot]) error {
 }
 
 // encodeFilm is the child's side of a film.
-func encodeFilm(path string, input io.Reader) error {
+func encodeFilm(path string, interval time.Duration, input io.Reader) error {
 	shots, canvas := gob.NewDecoder(input), gocv.NewMat()
 	var writer *gocv.VideoWriter
 	var size image.Point
@@ -110,20 +111,20 @@ func encodeFilm(path string, input io.Reader) error {
 		if writer == nil {
 			size = s.Picture.Size
 			codec := codecs[strings.ToLower(filepath.Ext(path))]
-			writer, _ = gocv.VideoWriterFile(path, codec, float64(time.Second/detect.Interval), size.X, size.Y, true)
+			writer, _ = gocv.VideoWriterFile(path, codec, 1/interval.Seconds(), size.X, size.Y, true)
 			if writer == nil || !writer.IsOpened() {
 				return fmt.Errorf("cannot write %s video here", codec)
 			}
 		}
 		step := s.Time - last
 		if written == 0 || step <= 0 || step > period(slowestFPS) {
-			step = detect.Interval // another clip has begun
+			step = interval // another clip has begun
 		}
 		last, length = s.Time, length+step
 		if err := s.draw(&canvas, size); err != nil {
 			return err
 		}
-		for ; written+detect.Interval/2 < length; written += detect.Interval {
+		for ; written+interval/2 < length; written += interval {
 			_ = writer.Write(canvas) // it never reports a failure
 		}
 	}

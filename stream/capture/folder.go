@@ -43,7 +43,7 @@ func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 		return nil, io.EOF
 	}
 	path := r.paths[r.index]
-	f.Time, f.Total = time.Duration(r.index)*r.period, len(r.paths)
+	f.Time, f.Period, f.Total = time.Duration(r.index)*r.period, r.period, len(r.paths)
 	r.index++
 
 	// OpenCV aborts on a header that claims a huge size, so look at that first.

@@ -17,6 +17,8 @@ type Frame struct {
 	Number int
 	// Time is the frame's place in the stream.
 	Time time.Duration
+	// Period is about the time between the source's frames.
+	Period time.Duration
 	// Total is the number of frames that a recording claims to have, or zero.
 	Total int
 
@@ -46,6 +48,8 @@ type Options struct {
 	FPS float64
 	// PicturePixels, if positive, asks for pictures of at most that many pixels.
 	PicturePixels int
+	// EveryFrame skips none, and enlarges no picture.
+	EveryFrame bool
 }
 
 // A DamageError ends a source whose earlier frames were sound.

@@ -1,9 +1,10 @@
 package capture
 
 import (
+	"bytes"
 	"image"
-	_ "image/jpeg" // Each of these registers a format.
-	_ "image/png"
+	_ "image/jpeg" // This registers a format.
+	"image/png"
 	"io"
 	"os"
 
@@ -25,6 +26,15 @@ func ReadImage(path string) (image.Image, error) {
 		return nil, fileerr.At(path, err)
 	}
 	return picture, nil
+}
+
+// WritePNG writes an image file.
+func WritePNG(path string, picture image.Image) error {
+	var data bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&data, picture); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data.Bytes(), 0o666)
 }
 
 func readHeader(path string) (image.Config, error) { return decodeFile(path, image.DecodeConfig) }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 const (
@@ -30,7 +31,8 @@ func Serve() {
 		serveDecoder(output, log)
 	}
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, 0, 10) // cameras come first
-	if err := encodeFilm(os.Args[1], os.Stdin); err != nil {
+	interval, _ := time.ParseDuration(os.Args[2])
+	if err := encodeFilm(os.Args[1], interval, os.Stdin); err != nil {
 		fmt.Fprint(output, err)
 		os.Exit(1)
 	}

@@ -97,6 +97,7 @@ func (v *video) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 	if ok {
 		stamp := time.Duration(v.capture.Get(gocv.VideoCapturePosMsec) * float64(time.Millisecond))
 		f.Time, f.Total = v.clock.tick(stamp, time.Now()), v.total
+		f.Period = v.clock.step
 		due = pace.due(f.Time)
 		ok = !due || retrieve(v.capture, &v.picture)
 	}

@@ -1,0 +1,105 @@
+package core
+
+import (
+	"math"
+
+	"github.com/oddcam/oddcam/core/simd"
+)
+
+// An OMP codes each sample y with a few atoms of a dictionary D, by orthogonal
+// matching pursuit:
+//
+//	minimise ‖y − Dᵀs‖²  subject to  ‖s‖₀ ≤ K
+//
+// It works on the Gram matrix and grows a Cholesky factor, so with Q atoms of M
+// values a sample costs O(QM + QK²).
+type OMP struct {
+	atoms    *Matrix
+	gram     Matrix // of the atoms at unit length
+	inverses []float32
+
+	// factor is L, where LLᵀ is the Gram matrix of the chosen atoms. Row k of
+	// overlaps is every atom's inner product with the k-th orthonormal direction.
+	factor, overlaps        Matrix
+	chosen                  []int
+	correlations, projected []float32
+	negated                 []float32
+}
+
+// SetDictionary chooses the atoms, which must not change until it is called again.
+func (o *OMP) SetDictionary(atoms *Matrix) {
+	o.atoms, o.inverses = atoms, Zeros(o.inverses, atoms.Rows)
+	o.gram.Reset(atoms.Rows, atoms.Rows)
+	for i := range atoms.Rows {
+		if norm := Norm(atoms.Row(i)); norm > 0 {
+			o.inverses[i] = 1 / norm
+		}
+		for j := range i + 1 {
+			overlap := Dot(atoms.Row(i), atoms.Row(j)) * o.inverses[i] * o.inverses[j]
+			o.gram.Row(i)[j], o.gram.Row(j)[i] = overlap, overlap
+		}
+	}
+}
+
+// Code sets each row of codes, with at most so many non-zeros, and replaces each
+// sample with its residual.
+func (o *OMP) Code(codes, samples *Matrix, nonZeros int) {
+	nonZeros = min(nonZeros, o.atoms.Rows)
+	o.factor.Reset(nonZeros, nonZeros)
+	o.overlaps.Reset(nonZeros, o.atoms.Rows)
+	clear(codes.Data)
+	for n := range samples.Rows {
+		y := samples.Row(n)
+		o.pursue(y, nonZeros)
+		s := o.projected // becomes the solution of Lᵀs = projected
+		for k := len(s) - 1; k >= 0; k-- {
+			s[k] /= o.factor.Row(k)[k]
+			AddScaled(s[:k], -s[k], o.factor.Row(k))
+			q := o.chosen[k]
+			codes.Row(n)[q] = s[k] * o.inverses[q]
+			AddScaled(y, -codes.Row(n)[q], o.atoms.Row(q))
+		}
+	}
+}
+
+// pursue chooses atoms until there are enough, or none would add anything.
+func (o *OMP) pursue(y []float32, nonZeros int) {
+	// Less than this share of an atom, or of a sample, is rounding error.
+	const leastNovelty, leastGain = 1e-4, 1e-5
+	o.chosen, o.projected, o.correlations = o.chosen[:0], o.projected[:0], Zeros(o.correlations, o.atoms.Rows)
+	for q := range o.correlations {
+		o.correlations[q] = Dot(o.atoms.Row(q), y) * o.inverses[q]
+	}
+	floor := leastGain * Norm(y)
+	for len(o.chosen) < nonZeros {
+		best, most := -1, floor
+		for q, c := range o.correlations {
+			if c > most || -c > most {
+				best, most = q, max(c, -c)
+			}
+		}
+		if best < 0 {
+			return
+		}
+		k := len(o.chosen)
+		row := o.factor.Row(k)
+		o.negated = o.negated[:0]
+		for j := range k {
+			row[j] = o.overlaps.Row(j)[best]
+			o.negated = append(o.negated, -row[j])
+		}
+		novelty := 1 - Dot(row[:k], row[:k])
+		if novelty < leastNovelty {
+			o.correlations[best] = 0
+			continue
+		}
+		row[k] = float32(math.Sqrt(float64(novelty)))
+		direction := o.overlaps.Row(k)
+		copy(direction, o.gram.Row(best))
+		simd.Combine(direction, o.overlaps.Data, o.overlaps.Cols, o.negated)
+		Scale(direction, 1/row[k])
+
+		o.chosen, o.projected = append(o.chosen, best), append(o.projected, o.correlations[best]/row[k])
+		AddScaled(o.correlations, -o.projected[k], direction)
+	}
+}

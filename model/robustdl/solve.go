@@ -1,0 +1,83 @@
+package robustdl
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oddcam/oddcam/core"
+)
+
+// A Stop is why a solver stopped.
+type Stop string
+
+// The reasons to stop. A context that ends is an error.
+const (
+	Converged   Stop = "converged"
+	OutOfRounds Stop = "out of rounds"
+)
+
+// A Solution is the outliers among some samples.
+type Solution struct {
+	// Outliers is O.
+	Outliers *mat.Dense
+	// Scores holds how strongly each sample stands out, and Lambda the λ that was
+	// used. Once converged, the outliers are those whose score exceeds it.
+	Scores []float64
+	Lambda float64
+	// Objective holds the objective after each round. While λ follows a share of
+	// outliers it may rise.
+	Objective []float64
+	Stop      Stop
+}
+
+// IsOutlier reports whether the n-th sample's score exceeds λ.
+func (s *Solution) IsOutlier(n int) bool { return s.Scores[n] > s.Lambda }
+
+// record notes a round, and reports whether it changed little enough to be the last.
+func (s *Solution) record(objective, tolerance float64) bool {
+	s.Objective, s.Stop = append(s.Objective, objective), OutOfRounds
+	if n := len(s.Objective); n > 1 && math.Abs(s.Objective[n-2]-objective) <= tolerance*objective {
+		s.Stop = Converged
+	}
+	return s.Stop == Converged
+}
+
+func (s *Solution) finish(outliers *core.Matrix, step *OutlierStep) error {
+	if last := s.Objective[len(s.Objective)-1]; math.IsNaN(last) || math.IsInf(last, 0) {
+		return fmt.Errorf("%w: the objective overflowed: scale the samples down, or take smaller steps", ErrNotFinite)
+	}
+	s.Outliers, s.Lambda = outliers.Dense(), float64(step.Lambda)
+	for _, score := range step.Scores {
+		s.Scores = append(s.Scores, float64(score))
+	}
+	return nil
+}
+
+// SolveOutliers is step (6c) alone: it finds O for the residuals R = Y − SD, from
+// zero. A round is one step of the solver. The options for atoms and codes play no part.
+func SolveOutliers(ctx context.Context, residuals mat.Matrix, o Options) (*Solution, error) {
+	r, err := load(residuals)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.validateOutliers(r.Rows); err != nil {
+		return nil, err
+	}
+	s, outliers, g, step := new(Solution), core.NewMatrix(r.Dims()), o.graph(r.Rows), o.step()
+	for range cmp.Or(o.Rounds, 1000) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if step.Take(outliers, r, g, 0); s.record(step.cost(outliers, r, g), cmp.Or(o.Tolerance, 1e-7)) {
+			break
+		}
+	}
+	if err := s.finish(outliers, &step); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
