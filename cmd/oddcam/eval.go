@@ -21,6 +21,7 @@ DIR/Train and no --model, each clip starts cold and its warm-up is not scored.`,
 	flags.addTraining(command.Flags())
 	command.MarkFlagsMutuallyExclusive("model", "dirty")
 	command.MarkFlagsMutuallyExclusive("model", "without")
+	command.MarkFlagsMutuallyExclusive("model", "descriptor")
 	report := command.Flags().String("report", "", "write scores, events and the ROC curve to `FILE`, as one HTML page")
 
 	command.RunE = work(func(ctx context.Context, args []string) error {

@@ -32,7 +32,7 @@ func main() {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), checkCommand(), watchCommand(),
-		trainCommand(), replayCommand(), evalCommand(), benchCommand())
+		trainCommand(), replayCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)
 

@@ -140,7 +140,7 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 	}
 	if r.video != "" {
 		// What has been replayed is still written after an interrupt.
-		film, err := capture.NewFilm(context.WithoutCancel(ctx), r.video)
+		film, err := capture.NewFilm(context.WithoutCancel(ctx), r.video, detect.Interval)
 		if err != nil {
 			return err
 		}

@@ -31,11 +31,14 @@ func (s *scoresFile) observe(from capture.Clip, f *capture.Frame, r *detect.Resu
 	if strings.IndexAny(clip, "=+-@\t\r") == 0 {
 		clip = "'" + clip // or a spreadsheet would run it as a formula
 	}
-	flagged := "0"
-	if score > 1 {
-		flagged = "1"
+	return s.rows.Write([]string{clip, strconv.Itoa(frame), strconv.FormatFloat(float64(score), 'f', -1, 32), bit(score > 1)})
+}
+
+func bit(set bool) string {
+	if set {
+		return "1"
 	}
-	return s.rows.Write([]string{clip, strconv.Itoa(frame), strconv.FormatFloat(float64(score), 'f', -1, 32), flagged})
+	return "0"
 }
 
 func (s *scoresFile) close() error {

@@ -1,0 +1,85 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// skipPreamble finds the columns, given a table's first rows. It returns those of
+// them that are data.
+func (p *parser) skipPreamble(rows []row) ([]row, error) {
+	if len(rows) == 0 {
+		return nil, errors.New("no rows")
+	}
+	// The last of these rows shows which columns hold numbers. A title has none there.
+	model := rows[len(rows)-1]
+	count := func(r row) (numeric int) {
+		for column, cell := range model.cells {
+			if isNumber(cell) && isNumber(r.cell(column)) {
+				numeric++
+			}
+		}
+		return numeric
+	}
+	first := slices.IndexFunc(rows, func(r row) bool { return count(r) > 0 && 2*len(r.cells) > len(model.cells) })
+	if first < 0 {
+		return nil, fmt.Errorf("line %d: no numbers, where a table has one sample in each row", model.line)
+	}
+	if first > 0 && len(rows[first-1].cells) >= len(rows[first].cells) {
+		p.names = rows[first-1].cells
+	}
+	switch given := p.options.Header; {
+	case p.names != nil:
+	case given != nil && *given:
+		p.names, first = rows[first].cells, first+1
+	case given == nil && counting(rows[first].cells):
+		return nil, fmt.Errorf("line %d: does it number the columns? Give --header, or --header=false if it is data", rows[first].line)
+	}
+	if first == len(rows) {
+		return nil, errors.New("no rows under the header")
+	}
+	p.width = max(len(p.names), len(rows[first].cells))
+	return rows[first:], p.chooseColumns(rows[first:])
+}
+
+// counting reports whether cells count up, as the header of a data frame may.
+func counting(cells []string) bool {
+	if len(cells) > 0 && cells[0] == "" {
+		cells = cells[1:]
+	}
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(cells) > 2
+}
+
+func (p *parser) chooseColumns(rows []row) error {
+	ignored := make([]bool, p.width)
+	for _, wanted := range p.options.Ignore {
+		column := slices.IndexFunc(p.names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(wanted)) })
+		if n, err := strconv.Atoi(wanted); column < 0 && err == nil && n >= 1 && n <= p.width {
+			column = n - 1
+		}
+		if column < 0 {
+			return fmt.Errorf("there is no column %q to ignore", wanted)
+		}
+		ignored[column] = true
+	}
+	for column := range p.width {
+		// A column with no name is a margin if it is empty, or else a data frame's index.
+		unnamed := (row{cells: p.names}).cell(column) == ""
+		margin := unnamed && !slices.ContainsFunc(rows, func(r row) bool { return r.cell(column) != "" })
+		if index := unnamed && p.names != nil && column == 0; !ignored[column] && !margin && !index {
+			p.used = append(p.used, column)
+		}
+	}
+	if p.samples.Cols = len(p.used); p.used == nil {
+		return errors.New("no columns are left")
+	}
+	return nil
+}
