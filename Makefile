@@ -1,7 +1,7 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo test check lint generate soak capacity setup
+.PHONY: build demo test check lint generate soak capacity reproduce setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -45,6 +45,11 @@ soak: setup
 capacity: PACKAGES += ffmpeg
 capacity: setup
 	ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
+
+# ODDCAM_DATA names the data folder, and EXPERIMENTS may name some of them.
+reproduce: PACKAGES += python3-sklearn
+reproduce: setup
+	go run ./cmd/reproduce $(or $(ODDCAM_DATA),../shared/data) bin/plots $(EXPERIMENTS)
 
 # Installs the Debian packages that are missing. On another system, install
 # OpenCV 4, a C++ compiler and pkg-config yourself.
