@@ -11,6 +11,10 @@ nats:
   url: ""
   # Where the embedded server listens. Beyond loopback it needs a token.
   listen: 127.0.0.1:4222
+  # A hub for the embedded server to join as a leaf node, as in site.yaml, and the
+  # domain of its JetStream. The credentials and PEM files below are then for it.
+  hub: ""
+  hub_domain: hub
   # A token for either server, such as ${NATS_TOKEN}.
   token: ""
   # A .creds file.
@@ -19,6 +23,15 @@ nats:
   ca: ""
   cert: ""
   key: ""
+
+# A worker shares the cameras of `oddcam cameras` with the others on `nats.url`.
+# Its file has no `cameras`, and its `state` and `defaults` are not used.
+fleet:
+  join: false
+  # Its name. Empty: that of the machine.
+  worker: ""
+  # The most cameras that it takes. 0: six for each core.
+  capacity: 0
 
 # Snapshots and clips. The oldest go first.
 evidence:

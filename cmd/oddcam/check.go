@@ -32,6 +32,9 @@ func check(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.Validate(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	ids := slices.Sorted(maps.Keys(c.Cameras))
 	findings := make([]string, len(ids))
 	var group errgroup.Group

@@ -29,9 +29,10 @@ func main() {
 	root := &cobra.Command{
 		Use:           "oddcam",
 		Short:         "Learn what is usual in a fixed camera's view, and publish what is not",
+		Version:       currentBuild().Version,
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), checkCommand(), watchCommand(),
+	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), watchCommand(), versionCommand(),
 		trainCommand(), replayCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -16,21 +17,27 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/fleet"
 )
 
 type runner struct {
 	*pipelineFlags
 	service    *config.Service
 	configFile string
+	joins      bool
+	worker     fleet.Options
 	out        *printer
 	given      *pflag.FlagSet
 }
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "run {SOURCE | --config FILE}", Short: "Watch cameras, and publish their anomalies to NATS",
+		Use: "run {SOURCE | --config FILE | --fleet}", Short: "Watch cameras, and publish their anomalies to NATS",
 		Long: `Watch cameras, and publish their anomalies to NATS. A SOURCE is an RTSP or HTTP
-URL, a device such as /dev/video0, or a recording played at its own speed.`,
+URL, a device such as /dev/video0, or a recording played at its own speed.
+
+With --fleet, it shares the cameras of "oddcam cameras" with every other such
+worker on the same NATS servers.`,
 	}
 	flags := command.Flags()
 	r := &runner{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags), given: flags}
@@ -38,14 +45,23 @@ URL, a device such as /dev/video0, or a recording played at its own speed.`,
 	r.addCamera(flags)
 	r.service = addServiceFlags(command)
 	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
+	usual := config.DefaultWorker()
+	flags.BoolVar(&r.joins, "fleet", false, "be a worker of the fleet on the servers of --nats")
+	flags.StringVar(&r.worker.Name, "worker", usual.Name, "the worker's `NAME`")
+	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
 	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps"} {
-		command.MarkFlagsMutuallyExclusive("config", perCamera)
+		command.MarkFlagsMutuallyExclusive("config", "fleet", perCamera)
 	}
 	command.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) > 1 || (len(args) == 1) == (r.configFile != "") {
-			return errors.New("give one SOURCE, or --config")
+		switch {
+		case len(args) > 1 || (len(args) == 1) == (r.configFile != "" || r.joins):
+			return errors.New("give one SOURCE, --config or --fleet")
+		case r.joins:
+			r.service.Worker = &r.worker
+		case flags.Changed("worker") || flags.Changed("capacity"):
+			return errors.New("--worker and --capacity go with --fleet")
 		}
-		return nil
+		return r.service.Validate()
 	}
 	command.RunE = work(r.run)
 	return command
@@ -54,7 +70,9 @@ URL, a device such as /dev/video0, or a recording played at its own speed.`,
 func (r *runner) run(ctx context.Context, args []string) error {
 	var c *config.Config
 	var reloads <-chan *config.Config
-	if r.configFile == "" {
+	if r.joins {
+		c = &config.Config{Service: *r.service}
+	} else if r.configFile == "" {
 		c = &config.Config{Service: *r.service, Cameras: map[string]config.Camera{
 			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
 		}}
@@ -109,6 +127,9 @@ func (r *runner) load() (*config.Config, error) {
 	}
 	c.NATS.Token, c.Token = cmp.Or(c.NATS.Token, r.service.NATS.Token), cmp.Or(c.Token, r.service.Token)
 	c.AllowHosts = append(c.AllowHosts, r.service.AllowHosts...)
+	if err := c.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.configFile, err)
+	}
 	return c, nil
 }
 

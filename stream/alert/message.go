@@ -32,6 +32,8 @@ type Message struct {
 	ID   string
 	Type Type
 	Time time.Time
+	// Worker names the sender, if that is one of a fleet.
+	Worker string
 
 	Anomaly *Anomaly
 	Status  *Status
@@ -70,6 +72,7 @@ type envelope struct {
 	Type            Type      `json:"type"`
 	Time            time.Time `json:"time"`
 	DataContentType string    `json:"datacontenttype"`
+	Worker          string    `json:"worker,omitempty"`
 	Data            any       `json:"data"`
 }
 
@@ -92,7 +95,7 @@ func (m Message) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(envelope{"1.0", m.ID, "/oddcam/" + m.Camera(), m.Type, m.Time.UTC(), "application/json", data})
+	return json.Marshal(envelope{"1.0", m.ID, "/oddcam/" + m.Camera(), m.Type, m.Time.UTC(), "application/json", m.Worker, data})
 }
 
 // UnmarshalJSON decodes a CloudEvent of oddcam's.
@@ -102,7 +105,7 @@ func (m *Message) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &e); err != nil {
 		return err
 	}
-	*m = Message{ID: e.ID, Type: e.Type, Time: e.Time}
+	*m = Message{ID: e.ID, Type: e.Type, Time: e.Time, Worker: e.Worker}
 	data, err := m.data()
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/jet"
 )
 
 // A Remote says how to reach a NATS server.
@@ -57,6 +58,10 @@ type Client struct {
 	conn *nats.Conn
 	js   jetstream.JetStream
 	log  *slog.Logger
+	// linked is nil unless JetStream is a hub's, beyond a leaf node's link.
+	linked func() bool
+	// replicated says that what it creates must outlast the loss of a server.
+	replicated bool
 
 	// storage is how the server keeps messages, once that is known.
 	storage atomic.Int32
@@ -70,14 +75,13 @@ const (
 	noStorage
 )
 
+var errNoUplink = errors.New("the link to the hub is down")
+
 // Connect fails if the server cannot be reached now.
 func Connect(r Remote, log *slog.Logger) (*Client, error) { return connect(r, log) }
 
 func connect(r Remote, log *slog.Logger, extra ...nats.Option) (*Client, error) {
-	c := &Client{log: log, locker: locker{
-		named: map[string]alert.Evidence{}, patience: objectTimeout,
-		trouble: trouble{log: log, began: "evidence cannot be stored: alerts go without it", ended: "evidence is stored again"},
-	}}
+	c := &Client{log: log, locker: newLocker(log, objectTimeout, time.Minute)}
 	options := append(r.options(),
 		nats.Name("oddcam"), nats.MaxReconnects(-1), nats.ReconnectWait(time.Second/2), nats.IgnoreAuthErrorAbort(),
 		nats.PingInterval(5*time.Second), nats.FlusherTimeout(requestTimeout),
@@ -96,6 +100,9 @@ func connect(r Remote, log *slog.Logger, extra ...nats.Option) (*Client, error) 
 	c.js, err = jetstream.New(c.conn)
 	return c, err
 }
+
+// Conn returns the connection, which stays the client's to close.
+func (c *Client) Conn() *nats.Conn { return c.conn }
 
 // Close ends the connection.
 func (c *Client) Close() { c.conn.Close() }
@@ -120,31 +127,21 @@ func encode(m alert.Message) (*nats.Msg, error) {
 }
 
 func (c *Client) reachable() error {
-	if !c.conn.IsConnected() {
+	switch {
+	case !c.conn.IsConnected():
 		return cmp.Or(c.conn.LastError(), nats.ErrDisconnected)
+	case c.linked != nil && !c.linked():
+		return errNoUplink
 	}
 	return nil
 }
 
 func (c *Client) deliver(ctx context.Context, msg *nats.Msg) error {
-	if err := c.reachable(); err != nil {
+	if err := c.ready(ctx); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if c.storage.Load() == unknownStorage {
-		switch _, err := c.findStream(ctx); {
-		case err == nil:
-			c.storage.Store(inStream)
-		case lacksJetStream(err):
-			c.storage.Store(noStorage)
-			c.warning.Do(func() {
-				c.log.Warn("the NATS server has no JetStream: an alert reaches only those subscribed when it is sent, and may repeat")
-			})
-		default:
-			return err
-		}
-	}
 	if c.storage.Load() == noStorage {
 		return cmp.Or(c.conn.PublishMsg(msg), c.conn.FlushWithContext(ctx))
 	}
@@ -155,15 +152,59 @@ func (c *Client) deliver(ctx context.Context, msg *nats.Msg) error {
 	return err
 }
 
-// findStream returns the name of the stream that takes oddcam's subjects, and
-// creates one if there is none. It changes no stream that exists.
-func (c *Client) findStream(ctx context.Context) (string, error) {
-	name, err := c.js.StreamNameBySubject(ctx, durableSubjects[0])
-	if !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return name, err
+// ready returns nil if there is no sign of an outage.
+func (c *Client) ready(ctx context.Context) error {
+	if c.storage.Load() != unknownStorage && c.reachable() == nil {
+		return nil
 	}
-	_, err = c.js.CreateStream(ctx, streamConfig(defaultCapacity))
-	return StreamName, err
+	return c.findStorage(ctx)
+}
+
+// findStorage learns how the server keeps messages. An error means an outage.
+func (c *Client) findStorage(ctx context.Context) error {
+	c.storage.Store(unknownStorage)
+	if err := c.reachable(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	switch _, err := c.findStream(ctx); {
+	case err == nil:
+		c.storage.Store(inStream)
+	case lacksJetStream(err) && c.linked != nil:
+		return fmt.Errorf("the hub has no JetStream in the domain %q: %w", c.js.Options().Domain, err)
+	case lacksJetStream(err):
+		c.storage.Store(noStorage)
+		c.warning.Do(func() {
+			c.log.Warn("the NATS server has no JetStream: an alert reaches only those subscribed when it is sent, and may repeat")
+		})
+	default:
+		return err
+	}
+	return nil
+}
+
+// findStream returns the stream that takes oddcam's subjects, and creates one if
+// there is none. It changes no stream that exists.
+func (c *Client) findStream(ctx context.Context) (jetstream.Stream, error) {
+	name, err := c.js.StreamNameBySubject(ctx, durableSubjects[0])
+	if err == nil {
+		return c.js.Stream(ctx, name)
+	} else if !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, err
+	}
+	return create(c, func(replicas int) (jetstream.Stream, error) {
+		config := streamConfig(defaultCapacity)
+		config.Replicas = replicas
+		return c.js.CreateStream(ctx, config)
+	})
+}
+
+func create[T any](c *Client, with func(replicas int) (T, error)) (T, error) {
+	if c.replicated {
+		return jet.Replicated(with)
+	}
+	return with(1)
 }
 
 func streamConfig(capacity int64) jetstream.StreamConfig {

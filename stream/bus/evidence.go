@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/trouble"
 )
 
 // EvidenceBucket is the Object Store bucket that evidence goes to.
@@ -25,23 +27,28 @@ var ErrNoObject = errors.New("no such evidence: it may have expired")
 // A locker puts evidence into a server's bucket.
 type locker struct {
 	retention Retention
-	// patience bounds the storing of one object.
-	patience time.Duration
-	trouble  trouble
-	failed   time.Time
+	// patience bounds the storing of one object. The rest after a failure keeps a
+	// broken store, which fails slowly, from delaying every alert.
+	patience, rest time.Duration
+	trouble        trouble.Log
+	failed         time.Time
 
 	mu sync.Mutex
 	// named holds what has been stored for each open event.
 	named map[string]alert.Evidence
 }
 
-// restAfterFailure keeps a broken store, which fails slowly, from delaying every alert.
-const restAfterFailure = time.Minute
+func newLocker(log *slog.Logger, patience, rest time.Duration) locker {
+	return locker{
+		named: map[string]alert.Evidence{}, patience: patience, rest: rest,
+		trouble: trouble.New(log, "evidence cannot be stored: alerts go without it", "evidence is stored again"),
+	}
+}
 
-func (l *locker) resting() bool { return time.Since(l.failed) < restAfterFailure }
+func (l *locker) resting() bool { return time.Since(l.failed) < l.rest }
 
 func (l *locker) report(err error) {
-	if l.trouble.report(err); err != nil {
+	if l.trouble.Report(err); err != nil {
 		l.failed = time.Now()
 	}
 }
@@ -140,16 +147,25 @@ func (c *Client) holds(ctx context.Context, name string) bool {
 	return err == nil
 }
 
-// put creates the bucket if there is none, and changes none that exists.
+// findBucket creates the bucket if there is none, and changes none that exists.
+func (c *Client) findBucket(ctx context.Context) (jetstream.ObjectStore, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	store, err := c.js.ObjectStore(ctx, EvidenceBucket)
+	if !errors.Is(err, jetstream.ErrBucketNotFound) {
+		return store, err
+	}
+	return create(c, func(replicas int) (jetstream.ObjectStore, error) {
+		config := c.locker.retention.bucket()
+		config.Replicas = replicas
+		return c.js.CreateObjectStore(ctx, config)
+	})
+}
+
 func (c *Client) put(ctx context.Context, name string, data []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, c.locker.patience)
 	defer cancel()
-	opening, opened := context.WithTimeout(ctx, requestTimeout)
-	defer opened()
-	store, err := c.js.ObjectStore(opening, EvidenceBucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		store, err = c.js.CreateObjectStore(opening, c.locker.retention.bucket())
-	}
+	store, err := c.findBucket(ctx)
 	if err != nil {
 		return err
 	}

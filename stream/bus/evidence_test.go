@@ -106,13 +106,13 @@ func TestTheTimelineFiltersWhatAnEarlierRunStored(t *testing.T) {
 	outbox.Close()
 	outbox = must(bus.OpenOutbox(t.Context(), options))
 	defer outbox.Close()
-	require.Eventually(t, func() bool { _, ok := outbox.Timeline().Find("3"); return ok }, time.Minute, time.Millisecond)
+	require.Eventually(t, func() bool { _, ok := must(outbox.Timeline(t.Context())).Find("3"); return ok }, time.Minute, time.Millisecond)
 
 	for want, filter := range map[string]bus.Filter{
 		"321": {}, "320": {Camera: "a"}, "31": {Zone: "1"}, "21": {Since: noon.Add(time.Hour), Until: noon.Add(3 * time.Hour)},
 	} {
 		var got string
-		for _, event := range outbox.Timeline().Latest(filter, 3) {
+		for _, event := range must(outbox.Timeline(t.Context())).Latest(filter, 3) {
 			got += event.EventID
 		}
 		require.Equal(t, want, got)

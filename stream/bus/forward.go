@@ -12,6 +12,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/trouble"
+	"github.com/oddcam/oddcam/stream/internal/wait"
 )
 
 // closeGrace is how long a backlog may delay shutdown.
@@ -26,7 +28,7 @@ type forwarder struct {
 	done          chan struct{}
 	// These are sequence numbers in the embedded stream.
 	sent, newest     atomic.Uint64
-	outage, overflow trouble
+	outage, overflow trouble.Log
 }
 
 func startForwarder(ctx context.Context, stream jetstream.Stream, local, remote *Client, log *slog.Logger) (*forwarder, error) {
@@ -37,8 +39,8 @@ func startForwarder(ctx context.Context, stream jetstream.Stream, local, remote 
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	f := &forwarder{
 		local: local, remote: remote, log: log, cancel: cancel, done: make(chan struct{}),
-		outage:   trouble{log: log, began: "NATS is not taking alerts: they wait on disk", ended: "NATS is taking alerts again"},
-		overflow: trouble{log: log, began: "overflow: the oldest waiting alerts are being lost", ended: "the overflow is over"},
+		outage:   trouble.New(log, "NATS is not taking alerts: they wait on disk", "NATS is taking alerts again"),
+		overflow: trouble.New(log, "overflow: the oldest waiting alerts are being lost", "the overflow is over"),
 	}
 	f.sent.Store(consumer.CachedInfo().AckFloor.Stream)
 	f.newest.Store(stream.CachedInfo().State.LastSeq)
@@ -52,7 +54,7 @@ func startForwarder(ctx context.Context, stream jetstream.Stream, local, remote 
 func (f *forwarder) run(ctx context.Context, consumer jetstream.Consumer) {
 	for {
 		msg, err := fetch(ctx, consumer)
-		if err != nil || !f.deliver(ctx, &nats.Msg{Subject: msg.Subject(), Header: msg.Headers(), Data: msg.Data()}) {
+		if err != nil || f.deliver(ctx, &nats.Msg{Subject: msg.Subject(), Header: msg.Headers(), Data: msg.Data()}) != nil {
 			return
 		}
 		_ = confirm(ctx, msg) // if not, it is sent again under the same ID
@@ -65,21 +67,18 @@ func (f *forwarder) run(ctx context.Context, consumer jetstream.Consumer) {
 	}
 }
 
-// deliver tries until it succeeds, or reports that ctx has ended.
-func (f *forwarder) deliver(ctx context.Context, msg *nats.Msg) bool {
-	for {
+// deliver tries until it succeeds, or ctx ends.
+func (f *forwarder) deliver(ctx context.Context, msg *nats.Msg) error {
+	return wait.Until(ctx, retryPeriod, func() error {
 		ready, err := f.withEvidence(ctx, msg)
 		if err == nil {
 			err = f.remote.deliver(ctx, ready)
 		}
-		if err != nil && ctx.Err() != nil {
-			return false
+		if ctx.Err() == nil {
+			f.outage.Report(err)
 		}
-		if f.outage.report(err); err == nil {
-			return true
-		}
-		pause(ctx, 200*time.Millisecond)
-	}
+		return err
+	})
 }
 
 // withEvidence copies a message's evidence to the remote server. It waits out an
@@ -90,7 +89,7 @@ func (f *forwarder) withEvidence(ctx context.Context, msg *nats.Msg) (*nats.Msg,
 		return msg, nil
 	}
 	reconnects := f.remote.conn.Stats().Reconnects
-	if err := f.remote.reachable(); err != nil {
+	if err := f.remote.ready(ctx); err != nil {
 		return nil, err
 	}
 	if f.remote.locker.resting() {
@@ -98,7 +97,7 @@ func (f *forwarder) withEvidence(ctx context.Context, msg *nats.Msg) (*nats.Msg,
 		return encode(m)
 	}
 	copied, err := f.remote.copyEvidence(ctx, f.local, m.Anomaly.Evidence)
-	if err != nil && (!f.remote.conn.IsConnected() || f.remote.conn.Stats().Reconnects > reconnects || ctx.Err() != nil) {
+	if err != nil && (f.remote.findStorage(ctx) != nil || f.remote.conn.Stats().Reconnects > reconnects) {
 		return nil, err
 	}
 	f.remote.locker.report(err)
@@ -113,7 +112,7 @@ func (f *forwarder) stored(sequence uint64, capacity int64) {
 	if f.waiting() > capacity {
 		err = errors.New("the store is full")
 	}
-	f.overflow.report(err)
+	f.overflow.Report(err)
 }
 
 func (f *forwarder) waiting() int64 { return int64(f.newest.Load()) - int64(f.sent.Load()) }
@@ -127,21 +126,4 @@ func (f *forwarder) stop() {
 	if waiting := f.waiting(); waiting > 0 {
 		f.log.Warn("alerts are still waiting for NATS", "waiting", waiting)
 	}
-}
-
-// A trouble logs when a fault begins and ends, not each time it is met.
-type trouble struct {
-	log          *slog.Logger
-	began, ended string
-	present      bool
-}
-
-func (t *trouble) report(err error) {
-	switch {
-	case err != nil && !t.present:
-		t.log.Error(t.began, "error", err)
-	case err == nil && t.present:
-		t.log.Info(t.ended)
-	}
-	t.present = err != nil
 }

@@ -5,24 +5,17 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/trouble"
 )
 
-const (
-	// defaultCapacity is how many messages a stream keeps: about 70 MB.
-	defaultCapacity = 100_000
-	// queueMessages bounds those that wait in memory to be stored, and
-	// queueBytes what is attached to them.
-	queueMessages, queueBytes = 4096, 32 << 20
-)
+// defaultCapacity is how many messages a stream keeps: about 70 MB.
+const defaultCapacity = 100_000
 
 // OutboxOptions configure an [Outbox].
 type OutboxOptions struct {
@@ -32,6 +25,9 @@ type OutboxOptions struct {
 	// listens on Listen instead, and asks for the remote's Token if there is one.
 	Remote Remote
 	Listen string
+	// Hub, if it has a URL, is joined by the embedded server and forwarded to. Remote
+	// must then have none, and gives the credentials and the files for TLS.
+	Hub Hub
 	// Capacity is how many messages are kept, newest first. The default is 100,000.
 	Capacity int64
 	// Retention bounds the evidence, here and in a bucket that is created on Remote.
@@ -47,16 +43,14 @@ type Outbox struct {
 	options OutboxOptions
 	server  *server.Server
 	// local is connected to the embedded server, and audience to the server that
-	// subscribers use. They may be the same.
+	// messages are meant for. They may be the same.
 	local, audience *Client
 	stream          jetstream.Stream
 	forwarder       *forwarder
 	timeline        Timeline
 
-	queue, blocks     chan alert.Message
-	refused, attached atomic.Int64
-	workers           sync.WaitGroup
-	storeTrouble      trouble
+	tray         *tray
+	storeTrouble trouble.Log
 }
 
 // OpenOutbox starts an outbox, whether or not the remote server can be reached.
@@ -65,29 +59,32 @@ func OpenOutbox(ctx context.Context, options OutboxOptions) (*Outbox, error) {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	options.Capacity = cmp.Or(options.Capacity, defaultCapacity)
 	o := &Outbox{
-		options: options, queue: make(chan alert.Message, queueMessages), blocks: make(chan alert.Message, 64),
-		storeTrouble: trouble{log: options.Log, began: "alerts cannot be stored, and are sent live only", ended: "alerts are stored again"},
+		options: options, tray: newTray(4096, 32<<20, options.Log),
+		storeTrouble: trouble.New(options.Log, "alerts cannot be stored, and are sent live only", "alerts are stored again"),
 	}
 	if err := o.open(ctx); err != nil {
 		o.release()
 		return nil, err
 	}
-	o.workers.Go(o.storeQueued)
-	o.workers.Go(func() {
-		for m := range o.blocks {
-			_ = o.audience.Publish(context.Background(), m) // they are of no use later
+	o.tray.empty(o.store, func(m alert.Message) {
+		for _, c := range o.audiences() {
+			_ = c.Publish(context.Background(), m)
 		}
 	})
 	return o, nil
 }
 
-func (o *Outbox) open(ctx context.Context) (err error) {
+func (o *Outbox) open(ctx context.Context) error {
 	remote, log := o.options.Remote, o.options.Log
 	var address, token string
 	if remote.URL == "" {
 		address, token = cmp.Or(o.options.Listen, DefaultAddress), remote.Token
 	}
-	if o.server, err = startServer(o.options.Dir, address, token, o.options.Retention.bucket().MaxBytes, log); err != nil {
+	link, err := newUplink(o.options.Hub, remote)
+	if err != nil {
+		return err
+	}
+	if o.server, err = startServer(o.options, address, token, link); err != nil {
 		return fmt.Errorf("embedded NATS server: %w", err)
 	}
 	if o.local, err = connect(Remote{Token: token}, log, nats.InProcessServer(o.server)); err != nil {
@@ -95,14 +92,17 @@ func (o *Outbox) open(ctx context.Context) (err error) {
 	}
 	o.audience, o.local.locker.patience = o.local, requestTimeout
 	if remote.URL != "" {
-		if o.audience, err = connect(remote, log, nats.RetryOnFailedConnect(true)); err != nil {
-			return err
-		}
+		o.audience, err = connect(remote, log, nats.RetryOnFailedConnect(true))
+	} else if link != nil {
+		o.audience, err = link.connect(log)
+	}
+	if err != nil {
+		return err
 	}
 	o.local.locker.retention, o.audience.locker.retention = o.options.Retention, o.options.Retention
 	if err := o.openStore(ctx); err != nil {
 		o.stream = nil
-		o.storeTrouble.report(err)
+		o.storeTrouble.Report(err)
 	}
 	return ctx.Err()
 }
@@ -116,40 +116,55 @@ func (o *Outbox) openStore(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	o.local.locker.trouble.report(o.local.applyRetention(ctx))
-	if err := o.timeline.follow(ctx, o.stream); err != nil {
+	o.local.locker.trouble.Report(o.local.applyRetention(ctx))
+	if _, err := o.timeline.follow(ctx, o.stream); err != nil {
 		return err
 	}
-	open, err := openEvents(ctx, o.stream)
-	for _, anomaly := range open {
-		anomaly.Interrupted = true
-		o.store(anomaly.End(time.Now()))
+	ends, err := missingEnds(ctx, o.stream, "*")
+	for _, end := range ends {
+		o.store(end)
 	}
 	return err
 }
 
 // URL returns where subscribers can connect, without any login.
 func (o *Outbox) URL() string {
-	if o.audience == o.local {
+	if o.options.Remote.URL == "" {
 		return o.server.ClientURL()
 	}
 	return o.options.Remote.String()
 }
 
-// Conn returns the connection to the server that subscribers use.
-func (o *Outbox) Conn() *nats.Conn { return o.audience.conn }
+// audiences are the clients of the servers that subscribers use.
+func (o *Outbox) audiences() []*Client {
+	if o.audience.linked != nil {
+		return []*Client{o.local, o.audience}
+	}
+	return []*Client{o.audience}
+}
 
-// Timeline returns the events that the outbox has stored.
-func (o *Outbox) Timeline() *Timeline { return &o.timeline }
+// Conns implements [Archive].
+func (o *Outbox) Conns() (conns []*nats.Conn) {
+	for _, c := range o.audiences() {
+		conns = append(conns, c.conn)
+	}
+	return conns
+}
 
-// Fetch returns evidence that the outbox has stored.
+// Connected implements [Archive].
+func (o *Outbox) Connected() bool { return o.audience.reachable() == nil }
+
+// Timeline implements [Archive].
+func (o *Outbox) Timeline(context.Context) (*Timeline, error) { return &o.timeline, nil }
+
+// Fetch implements [Archive].
 func (o *Outbox) Fetch(ctx context.Context, name string) ([]byte, error) {
 	return o.local.Fetch(ctx, EvidenceBucket, name)
 }
 
 // Unsent returns how many messages wait, in memory or on disk.
 func (o *Outbox) Unsent() int64 {
-	unsent := int64(len(o.queue))
+	unsent := o.tray.waiting.Load()
 	if o.forwarder != nil {
 		unsent += max(0, o.forwarder.waiting())
 	}
@@ -157,31 +172,12 @@ func (o *Outbox) Unsent() int64 {
 }
 
 // Send queues a message. It is safe for concurrent use, but not after Close.
-func (o *Outbox) Send(m alert.Message) {
-	queue := o.queue
-	if !m.Durable() {
-		queue = o.blocks
-	}
-	if size := m.Attached.Size(); o.attached.Add(size) > queueBytes {
-		o.attached.Add(-size)
-		m.Attached = alert.Attachments{}
-	}
-	select {
-	case queue <- m:
-	default:
-		o.attached.Add(-m.Attached.Size())
-		if m.Durable() && o.refused.Add(1)%queueMessages == 1 {
-			o.options.Log.Error("overflow: alerts come faster than they can be stored", "lost", o.refused.Load())
-		}
-	}
-}
+func (o *Outbox) Send(m alert.Message) { o.tray.put(m) }
 
 // Close stores what is queued, and gives the remote server a moment to take it.
 // What it does not take is sent by the next outbox in the same folder.
 func (o *Outbox) Close() {
-	close(o.queue)
-	close(o.blocks)
-	o.workers.Wait()
+	o.tray.close()
 	o.release()
 }
 

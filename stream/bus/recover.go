@@ -2,9 +2,8 @@ package bus
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -15,26 +14,30 @@ import (
 // at least once a minute, so they are all among the latest messages.
 const recoveryMessages = 5000
 
-// openEvents returns the latest state of each event in a stream that has no end.
-func openEvents(ctx context.Context, stream jetstream.Stream) ([]alert.Anomaly, error) {
-	state := stream.CachedInfo().State
-	var open []alert.Anomaly
-	seen := map[string]bool{}
-	for back := range min(state.Msgs, recoveryMessages) {
-		stored, err := stream.GetMsg(ctx, state.LastSeq-back)
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			continue
-		} else if err != nil {
+// missingEnds returns an end for each event in a stream that has none. The
+// camera may be "*".
+func missingEnds(ctx context.Context, stream jetstream.Stream, camera string) ([]alert.Message, error) {
+	subject := "oddcam." + camera + ".anomaly.*"
+	last, err := stream.GetLastMsgForSubject(ctx, subject)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var recent Timeline
+	for sequence := last.Sequence - min(last.Sequence, recoveryMessages); sequence < last.Sequence; {
+		next, err := stream.GetMsg(ctx, sequence+1, jetstream.WithGetMsgSubject(subject))
+		if err != nil {
 			return nil, err
 		}
-		var m alert.Message
-		if json.Unmarshal(stored.Data, &m) != nil || m.Anomaly == nil || seen[m.Anomaly.EventID] {
-			continue
-		}
-		if seen[m.Anomaly.EventID] = true; m.Type != alert.AnomalyEnded {
-			open = append(open, *m.Anomaly)
+		recent.add(next.Data)
+		sequence = next.Sequence
+	}
+	var ends []alert.Message
+	for _, e := range recent.events {
+		if e.Interrupted = true; e.EndedAt.IsZero() {
+			ends = append(ends, e.End(time.Now()))
 		}
 	}
-	slices.Reverse(open)
-	return open, nil
+	return ends, nil
 }

@@ -12,13 +12,13 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// startServer embeds a JetStream server that stores under dir. With no address
-// it takes connections from this process only.
-func startServer(dir, address, token string, evidenceBytes int64, log *slog.Logger) (*server.Server, error) {
+// startServer embeds a JetStream server that stores in the outbox's folder. With
+// no address it takes connections from this process only. The link may be nil.
+func startServer(outbox OutboxOptions, address, token string, link *uplink) (*server.Server, error) {
 	options := &server.Options{
-		JetStream: true, StoreDir: dir, SyncAlways: true, NoSigs: true,
+		JetStream: true, StoreDir: outbox.Dir, SyncAlways: true, NoSigs: true,
 		// The default would be a share of the free disk, which may be nothing.
-		JetStreamMaxStore: 1<<30 + 2*evidenceBytes, JetStreamMaxMemory: 64 << 20,
+		JetStreamMaxStore: 1<<30 + 2*outbox.Retention.bucket().MaxBytes, JetStreamMaxMemory: 64 << 20,
 		DontListen: address == "", Authorization: token,
 	}
 	if address != "" {
@@ -34,11 +34,15 @@ func startServer(dir, address, token string, evidenceBytes int64, log *slog.Logg
 			options.Host = resolved.IP.String()
 		}
 	}
-	s, err := server.NewServer(options)
+	newServer := server.NewServer
+	if link != nil {
+		newServer = link.newServer
+	}
+	s, err := newServer(options)
 	if err != nil {
 		return nil, err
 	}
-	logger := serverLog{log, make(chan error, 1)}
+	logger := serverLog{outbox.Log, make(chan error, 1)}
 	s.SetLogger(logger, false, false)
 	s.Start()
 	for deadline := time.Now().Add(time.Minute); !s.ReadyForConnections(50 * time.Millisecond); {
@@ -52,6 +56,13 @@ func startServer(dir, address, token string, evidenceBytes int64, log *slog.Logg
 		}
 		s.Shutdown()
 		return nil, err
+	}
+	if link != nil {
+		// A server with a second account gives JetStream to none of them unasked.
+		if err := s.GlobalAccount().EnableJetStream(nil, nil); err != nil {
+			s.Shutdown()
+			return nil, err
+		}
 	}
 	return s, nil
 }

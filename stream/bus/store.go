@@ -9,13 +9,6 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
-func (o *Outbox) storeQueued() {
-	for m := range o.queue {
-		o.store(m)
-		o.attached.Add(-m.Attached.Size())
-	}
-}
-
 func (o *Outbox) store(m alert.Message) {
 	if o.stream != nil {
 		m = o.local.Attach(context.Background(), m)
@@ -42,7 +35,7 @@ func (o *Outbox) tryToStore(msg *nats.Msg) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
 	defer cancel()
 	ack, err := o.local.js.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
-	if o.storeTrouble.report(err); err == nil && o.forwarder != nil {
+	if o.storeTrouble.Report(err); err == nil && o.forwarder != nil {
 		o.forwarder.stored(ack.Sequence, o.options.Capacity)
 	}
 	return err == nil

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/wait"
 )
 
 // A Subscription delivers anomaly and status messages in order.
@@ -47,7 +48,7 @@ func (c *Client) Resume(ctx context.Context, name string) (*Subscription, error)
 	} else if err != nil {
 		return nil, err
 	}
-	consumer, err := c.js.CreateOrUpdateConsumer(ctx, stream, inOrder(name))
+	consumer, err := stream.CreateOrUpdateConsumer(ctx, inOrder(name))
 	if err != nil {
 		return nil, fmt.Errorf("resume as %q: %w", name, err)
 	}
@@ -89,8 +90,8 @@ func inOrder(name string) jetstream.ConsumerConfig {
 // fetch waits for a consumer's next message, through any outage.
 func fetch(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
 	for ctx.Err() == nil {
-		wait, cancel := context.WithTimeout(ctx, requestTimeout)
-		msg, err := consumer.Next(jetstream.FetchContext(wait))
+		waiting, cancel := context.WithTimeout(ctx, requestTimeout)
+		msg, err := consumer.Next(jetstream.FetchContext(waiting))
 		cancel()
 		if err == nil {
 			return msg, nil
@@ -98,7 +99,7 @@ func fetch(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, err
 		if errors.Is(err, jetstream.ErrConsumerDeleted) {
 			return nil, err
 		}
-		pause(ctx, 100*time.Millisecond)
+		_ = wait.For(ctx, 100*time.Millisecond)
 	}
 	return nil, ctx.Err()
 }
@@ -108,11 +109,4 @@ func confirm(ctx context.Context, msg jetstream.Msg) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	return msg.DoubleAck(ctx)
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -30,22 +30,32 @@ type Timeline struct {
 	byID   map[string]*Event
 }
 
-// follow reads a stream from its start, in the background, until the connection closes.
-func (t *Timeline) follow(ctx context.Context, stream jetstream.Stream) error {
+// follow reads a stream from its start, in the background, until the connection
+// closes. The channel closes when it has read what was there.
+func (t *Timeline) follow(ctx context.Context, stream jetstream.Stream) (<-chan struct{}, error) {
 	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{FilterSubjects: durableSubjects[:1]})
 	if err != nil {
-		return err
+		return nil, err
+	}
+	caughtUp := make(chan struct{})
+	catchUp := sync.OnceFunc(func() { close(caughtUp) })
+	if consumer.CachedInfo().NumPending == 0 {
+		catchUp()
 	}
 	_, err = consumer.Consume(func(msg jetstream.Msg) {
-		var m alert.Message
-		if json.Unmarshal(msg.Data(), &m) == nil && m.Anomaly != nil {
-			t.add(m)
+		t.add(msg.Data())
+		if about, err := msg.Metadata(); err == nil && about.NumPending == 0 {
+			catchUp()
 		}
 	})
-	return err
+	return caughtUp, err
 }
 
-func (t *Timeline) add(m alert.Message) {
+func (t *Timeline) add(message []byte) {
+	var m alert.Message
+	if json.Unmarshal(message, &m) != nil || m.Anomaly == nil {
+		return
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.byID == nil {

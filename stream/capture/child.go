@@ -34,7 +34,7 @@ func serveDecoder(output io.Writer, log *libraryLog) {
 	c := child{output: output, replies: gob.NewEncoder(output), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
 	for r := range requests {
 		end := reply{End: true}
-		if err := c.decode(Source{r.Location}, r.Options); err != nil {
+		if err := c.decode(Source{location: r.Location}, r.Options); err != nil {
 			_, end.Damaged = errors.AsType[damage](err)
 			end.Failure = err.Error()
 		}

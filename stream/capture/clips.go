@@ -30,9 +30,9 @@ type Clip struct {
 // Source returns the clip as a source of frames.
 func (c Clip) Source() Source {
 	if devicePattern.MatchString(c.Path) && !filepath.IsAbs(c.Path) {
-		return Source{"./" + c.Path} // a folder named 01 is not a device
+		return Source{location: "./" + c.Path} // a folder named 01 is not a device
 	}
-	return Source{c.Path}
+	return Source{location: c.Path}
 }
 
 // FindClips lists the clips at some paths. Each is a clip, or a folder of clips

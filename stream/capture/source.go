@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -10,6 +11,8 @@ import (
 // A Source is somewhere that frames come from. It prints without its secrets.
 type Source struct {
 	location string
+	// shown, if not empty, is printed in its place.
+	shown string
 }
 
 // NewSource returns the source at an RTSP or HTTP URL, a device path or number,
@@ -17,13 +20,13 @@ type Source struct {
 func NewSource(location string) Source {
 	parts := credentialsPattern.FindStringSubmatch(location)
 	if parts == nil {
-		return Source{location}
+		return Source{location: location}
 	}
 	scheme, user, password, rest := parts[1], parts[2], parts[3], parts[4]
 	if u, err := url.Parse(location); err == nil && (u.User != nil && !strings.Contains(u.Path+u.RawQuery+u.Fragment, "@")) {
-		return Source{location}
+		return Source{location: location}
 	}
-	return Source{scheme + rest}.WithLogin(user, password)
+	return Source{location: scheme + rest}.WithLogin(user, password)
 }
 
 var (
@@ -41,7 +44,21 @@ func (s Source) WithLogin(user, password string) Source {
 	if parts == nil {
 		return s
 	}
-	return Source{parts[1] + url.UserPassword(user, password).String() + "@" + parts[2] + parts[3]}
+	s.location = parts[1] + url.UserPassword(user, password).String() + "@" + parts[2] + parts[3]
+	return s
+}
+
+// ShownAs returns the source, to be printed as another URL: one that has only the
+// names of the secrets that were put into it.
+func (s Source) ShownAs(template string) Source {
+	s.shown = NewSource(template).String()
+	return s
+}
+
+// HasSecret reports whether the URL holds a password, or what looks like a token.
+func (s Source) HasSecret() bool {
+	login := credentialsPattern.FindStringSubmatch(s.location)
+	return s.IsURL() && ((login != nil && login[3] != "") || secretPattern.MatchString(s.location))
 }
 
 // IsURL reports whether the source is on the network.
@@ -53,8 +70,8 @@ func (s Source) IsLive() bool { return s.IsURL() || devicePattern.MatchString(s.
 // String returns the source's location, without any login or secret.
 func (s Source) String() string {
 	parts := urlPattern.FindStringSubmatch(s.location)
-	if parts == nil {
-		return s.location
+	if parts == nil || s.shown != "" {
+		return cmp.Or(s.shown, s.location)
 	}
 	return parts[1] + parts[2] + secretPattern.ReplaceAllString(parts[3], "${1}xxxxx")
 }

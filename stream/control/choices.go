@@ -3,17 +3,15 @@ package control
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/store"
 )
 
 const choicesVersion = 1
@@ -78,29 +76,29 @@ func (c choices) over(s detect.Settings) (pipeline.Controls, error) {
 	return controls, s.Validate()
 }
 
-func (p *Panel) path(camera string) string { return filepath.Join(p.dir, camera+".json") }
+func choicesName(camera string) string { return "controls/" + camera + ".json" }
 
-func loadChoices(path string) (c choices, _ error) {
-	text, err := os.ReadFile(path)
+func loadChoices(ctx context.Context, from store.Store, name string) (c choices, _ error) {
+	text, err := from.Read(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	} else if err != nil {
 		return c, err
 	}
 	if err := json.Unmarshal(text, &c); err != nil {
-		return c, fmt.Errorf("%s: %w", path, err)
+		return c, fmt.Errorf("%s: %w", name, err)
 	}
 	if c.Version != choicesVersion {
-		return c, fmt.Errorf("%s: format %d, where this oddcam reads %d", path, c.Version, choicesVersion)
+		return c, fmt.Errorf("%s: format %d, where this oddcam reads %d", name, c.Version, choicesVersion)
 	}
 	return c, nil
 }
 
-func (c choices) save(path string) error {
+func (c choices) save(ctx context.Context, to store.Store, name string) error {
 	c.Version = choicesVersion
 	text, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, text, 0o640, renameio.WithTempDir(filepath.Dir(path)))
+	return to.Write(ctx, name, text)
 }

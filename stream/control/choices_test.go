@@ -1,17 +1,16 @@
 package control
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/store"
 )
 
 func TestFormat1Opens(t *testing.T) {
-	c, err := loadChoices("testdata/v1.json")
+	c, err := loadChoices(t.Context(), store.Folder("testdata"), "v1.json")
 	require.NoError(t, err)
 	controls, err := c.over(detect.DefaultSettings())
 	require.NoError(t, err)
@@ -28,13 +27,13 @@ func TestFormat1Opens(t *testing.T) {
 }
 
 func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {
-	configured, path := detect.DefaultSettings(), filepath.Join(t.TempDir(), "c.json")
+	configured, folder := detect.DefaultSettings(), store.Folder(t.TempDir())
 	configured.Ignore = []detect.Polygon{{{0, 0}, {1, 0}, {1, 1}}}
 	change, err := Decode[Change]([]byte(`{"ignore": []}`))
 	require.NoError(t, err)
-	require.NoError(t, choices{}.with(change).save(path))
+	require.NoError(t, choices{}.with(change).save(t.Context(), folder, "c.json"))
 
-	c, err := loadChoices(path)
+	c, err := loadChoices(t.Context(), folder, "c.json")
 	require.NoError(t, err)
 	controls, err := c.over(configured)
 	require.NoError(t, err)
@@ -42,8 +41,8 @@ func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {
 }
 
 func TestAnotherFormatIsRefused(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "c.json")
-	require.NoError(t, os.WriteFile(path, []byte(`{"version": 2}`), 0o600))
-	_, err := loadChoices(path)
+	folder := store.Folder(t.TempDir())
+	require.NoError(t, folder.Write(t.Context(), "c.json", []byte(`{"version": 2}`)))
+	_, err := loadChoices(t.Context(), folder, "c.json")
 	require.ErrorContains(t, err, "c.json: format 2")
 }

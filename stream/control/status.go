@@ -8,12 +8,14 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
-// Starting is the state of a camera that has not yet sent a status message.
-const Starting = "starting"
+// starting is the state of a camera that has not yet sent a status message.
+const starting = "starting"
 
 // A Status is a camera as it stands.
 type Status struct {
 	Camera string `json:"camera"`
+	// Worker names the one that has it, in a fleet.
+	Worker string `json:"worker,omitempty"`
 	State  string `json:"state"`
 	Detail string `json:"detail,omitempty"`
 	// Progress is that of the warm-up, from 0 to 1.
@@ -42,10 +44,15 @@ type Mark struct {
 	Reason    string    `json:"reason"`
 }
 
+// Flowing reports whether the camera is sending frames.
+func (s Status) Flowing() bool { return s.State != starting && s.State != alert.Offline }
+
 func (c *camera) status() Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	r, settings := c.console.Read(), c.controls.Settings
 	s := Status{
-		Camera: c.id, State: cmp.Or(r.State, Starting), Detail: r.Detail, Progress: r.Progress,
+		Camera: c.id, Worker: c.worker, State: cmp.Or(r.State, starting), Detail: r.Detail, Progress: r.Progress,
 		Score: r.Score, Alerting: r.Alerting, Width: r.Size.X, Height: r.Size.Y,
 		Paused: c.controls.Paused, Sensitivity: settings.Sensitivity, Overridden: c.choices.overriding(),
 		Ignore: append([]detect.Polygon{}, settings.Ignore...), Zones: append([]detect.Zone{}, settings.Zones...), Normal: []Mark{},
@@ -57,4 +64,9 @@ func (c *camera) status() Status {
 		s.Normal = append(s.Normal, m.Mark)
 	}
 	return s
+}
+
+// absent is the status of a camera that is not running.
+func absent(id, worker, cause string) Status {
+	return Status{Camera: id, Worker: worker, State: alert.Offline, Detail: cause, Ignore: []detect.Polygon{}, Zones: []detect.Zone{}, Normal: []Mark{}}
 }

@@ -6,17 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/store"
 )
 
 // A Camera is a pipeline on a live source, or on clips played at their own speed.
 type Camera struct {
 	Config
 	Source capture.Source
-	// Checkpoint, if not empty, is the file that keeps what has been learned. If
-	// it exists, it takes the place of Model.
-	Checkpoint string
+	// Store, if not nil, keeps what has been learned as models/ID.model. If that
+	// exists, it takes the place of Model.
+	Store store.Store
+	// SavePeriod is the time between saves. The default is five minutes.
+	SavePeriod time.Duration
 	// Loop plays clips again and again.
 	Loop bool
 	// Console may be nil.
@@ -38,12 +42,12 @@ func (c Camera) Run(ctx context.Context) error {
 		}
 	}
 	w := newWatcher(p, c)
-	restored := w.checkpoint.load()
+	restored := w.checkpoint.load(ctx)
 	p.Model = cmp.Or(restored, p.Model)
 
 	err = w.run(ctx, c.Source, clips)
 	if errors.Is(err, ErrOtherScene) && restored != nil {
-		w.checkpoint.setAside(err)
+		w.checkpoint.setAside(ctx, err)
 		p.Model = c.Model
 		err = w.run(ctx, c.Source, clips)
 	}

@@ -1,59 +1,68 @@
 package pipeline
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/store"
 )
 
-const checkpointPeriod = 5 * time.Minute
-
-// A checkpoint keeps a camera's model in a file. Its failures are logged, and
-// stop nothing.
+// A checkpoint keeps a camera's model in a store, if there is one. Its failures
+// are logged, and stop nothing.
 type checkpoint struct {
-	path string
-	log  *slog.Logger
+	store  store.Store
+	name   string
+	period time.Duration
+	log    *slog.Logger
 
 	saved  time.Time
 	saving chan struct{} // closed when the latest save is over
 }
 
 // load returns the stored model, or nil.
-func (c *checkpoint) load() *detect.Model {
-	if c.path == "" {
+func (c *checkpoint) load(ctx context.Context) (model *detect.Model) {
+	if c.store == nil {
 		return nil
 	}
-	// A crash in mid-save leaves a temporary file of this pattern.
-	leftovers, _ := filepath.Glob(filepath.Join(filepath.Dir(c.path), "."+filepath.Base(c.path)+"[0-9]*"))
-	for _, path := range leftovers {
-		_ = os.Remove(path)
+	data, err := c.store.Read(ctx, c.name)
+	if err == nil {
+		model, err = detect.ReadModel(bytes.NewReader(data))
 	}
-	model, err := LoadModel(c.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		c.setAside(err)
+	switch {
+	case err == nil:
+		c.saved = time.Now()
+	case errors.Is(err, fs.ErrNotExist):
+	case ctx.Err() != nil:
+		c.store = nil // what was not read must not be replaced
+	default:
+		c.setAside(ctx, err)
 	}
 	return model
 }
 
 // setAside moves a file that cannot be used out of the way of the next save.
-func (c *checkpoint) setAside(cause error) {
-	aside := c.path + ".set-aside-" + time.Now().UTC().Format("20060102T150405Z")
-	if err := os.Rename(c.path, aside); err != nil {
+func (c *checkpoint) setAside(ctx context.Context, cause error) {
+	aside := c.name + ".set-aside-" + time.Now().UTC().Format("20060102T150405Z")
+	if err := c.store.Rename(ctx, c.name, aside); err != nil {
 		c.log.Error("checkpoint unusable, and no more will be written", "cause", cause, "error", err)
-		c.path = ""
+		c.store = nil
 		return
 	}
+	c.saved = time.Time{}
 	c.log.Warn("checkpoint set aside", "cause", cause, "file", aside)
 }
 
 // keep saves in the background: once the warm-up is over, and then periodically.
-func (c *checkpoint) keep(d *detect.Detector, watching bool, now time.Time) {
-	if c.path == "" || !watching || now.Sub(c.saved) < checkpointPeriod {
+func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time) {
+	if state == detect.Learning {
+		c.saved = time.Time{}
+	}
+	if c.store == nil || state != detect.Watching || now.Sub(c.saved) < c.period {
 		return
 	}
 	if c.saving != nil {
@@ -76,13 +85,18 @@ func (c *checkpoint) finish(d *detect.Detector) {
 	if c.saving != nil {
 		<-c.saving
 	}
-	if c.path != "" && d != nil {
+	if c.store != nil && d != nil {
 		c.save(d.Model())
 	}
 }
 
 func (c *checkpoint) save(model *detect.Model) {
-	if err := SaveModel(c.path, model); err != nil {
+	var file bytes.Buffer
+	_, err := model.WriteTo(&file)
+	if err == nil {
+		err = c.store.Write(context.Background(), c.name, file.Bytes())
+	}
+	if err != nil {
 		c.log.Error("checkpoint not saved", "error", err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/wait"
 )
 
 const (
@@ -51,7 +52,7 @@ func (r *reader) follow(ctx context.Context, source capture.Source) {
 		if time.Since(began) > openTimeout {
 			retry.Reset()
 		}
-		if sleep(ctx, retry.NextBackOff()) != nil {
+		if wait.For(ctx, retry.NextBackOff()) != nil {
 			return
 		}
 	}
@@ -82,7 +83,7 @@ func (r *reader) play(ctx context.Context, clips []capture.Clip, loop bool) erro
 			if start.IsZero() {
 				start = time.Now()
 			}
-			return sleep(ctx, time.Until(start.Add(f.Time)))
+			return wait.For(ctx, time.Until(start.Add(f.Time)))
 		})
 		if err != nil {
 			return err
@@ -115,13 +116,4 @@ func (r *reader) read(ctx context.Context, source capture.Source, clip string, p
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

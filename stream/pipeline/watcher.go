@@ -37,7 +37,8 @@ type watcher struct {
 }
 
 func newWatcher(p *pipeline, c Camera) *watcher {
-	w := &watcher{pipeline: p, checkpoint: checkpoint{path: c.Checkpoint, log: p.Log}, loop: c.Loop, console: cmp.Or(c.Console, new(Console))}
+	w := &watcher{pipeline: p, loop: c.Loop, console: cmp.Or(c.Console, new(Console))}
+	w.checkpoint = checkpoint{store: c.Store, name: "models/" + c.Camera + ".model", period: cmp.Or(c.SavePeriod, 5*time.Minute), log: p.Log}
 	w.console.mu.Lock()
 	defer w.console.mu.Unlock()
 	if w.console.reading.Spent == nil {
@@ -176,7 +177,7 @@ func (w *watcher) analyse(a *arrival) error {
 
 // mind does what is due by the clock.
 func (w *watcher) mind(now time.Time) error {
-	w.checkpoint.keep(w.detector, w.result.State == detect.Watching, now)
+	w.checkpoint.keep(w.detector, w.result.State, now)
 	if dropped := w.console.reading.Dropped; dropped > w.reported && now.Sub(w.dropsReported) >= time.Minute {
 		w.Log.Warn("overloaded: dropping frames", "dropped", dropped)
 		w.reported, w.dropsReported = dropped, now

@@ -52,12 +52,12 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request) (request T, _ error
 	return control.Decode[T](body)
 }
 
-func (s *Server) listCameras(w http.ResponseWriter, _ *http.Request) error {
-	return writeJSON(w, map[string]any{"cameras": s.panel.Cameras(), "temporary": s.options.Temporary})
+func (s *Server) listCameras(w http.ResponseWriter, r *http.Request) error {
+	return writeJSON(w, map[string]any{"cameras": s.desk.Cameras(r.Context()), "temporary": s.options.Temporary})
 }
 
 func (s *Server) showCamera(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.panel.Status(r.PathValue("camera"))
+	status, err := s.desk.Status(r.Context(), r.PathValue("camera"))
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	status, err := s.panel.Change(r.PathValue("camera"), change)
+	status, err := s.desk.Change(r.Context(), r.PathValue("camera"), change)
 	if err != nil {
 		return err
 	}
@@ -77,11 +77,36 @@ func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) markNormal(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.panel.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"), r.Method == http.MethodPut)
+	status, err := s.desk.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"), r.Method == http.MethodPut)
 	if err != nil {
 		return err
 	}
 	return writeJSON(w, status)
+}
+
+func (s *Server) showPicture(w http.ResponseWriter, r *http.Request) error {
+	data, err := s.desk.Picture(r.Context(), r.PathValue("camera"), r.PathValue("view"))
+	switch {
+	case err != nil:
+		return err
+	case len(data) == 0:
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		w.Header().Set("Content-Type", "image/jpeg")
+		_, _ = w.Write(data)
+	}
+	return nil
+}
+
+func (s *Server) showHabits(w http.ResponseWriter, r *http.Request) error {
+	habits, err := s.desk.Habits(r.Context(), r.PathValue("camera"))
+	if err != nil {
+		return err
+	} else if habits == nil {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	return writeJSON(w, habits)
 }
 
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
@@ -96,13 +121,21 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil || limit < 1 || limit > maxEvents {
 		return fmt.Errorf("%w: limit must be from 1 to %d", control.ErrRefused, maxEvents)
 	}
-	return writeJSON(w, map[string]any{"events": s.outbox.Timeline().Latest(filter, limit)})
+	timeline, err := s.archive.Timeline(r.Context())
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, map[string]any{"events": timeline.Latest(filter, limit)})
 }
 
 func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
-	event, _ := s.outbox.Timeline().Find(r.PathValue("event"))
+	timeline, err := s.archive.Timeline(r.Context())
+	if err != nil {
+		return err
+	}
+	event, _ := timeline.Find(r.PathValue("event"))
 	name := map[string]string{"snapshot": event.Evidence.Snapshot, "clip": event.Evidence.Clip}[r.PathValue("evidence")]
-	data, err := s.outbox.Fetch(r.Context(), name)
+	data, err := s.archive.Fetch(r.Context(), name)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/control"
 )
 
@@ -18,20 +18,21 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) error {
 		return writeJSON(w, struct{}{})
 	}
 	states := map[string]string{}
-	for _, status := range s.panel.Cameras() {
+	for _, status := range s.panel.Cameras(r.Context()) {
 		states[status.Camera] = status.State
 	}
 	return writeJSON(w, map[string]any{"cameras": states})
 }
 
-// readiness says whether an anomaly now would reach subscribers.
-func (s *Server) readiness(w http.ResponseWriter, _ *http.Request) error {
-	cameras := s.panel.Cameras()
-	flowing := func(c control.Status) bool { return c.State != control.Starting && c.State != alert.Offline }
+// readiness says whether an anomaly now would reach subscribers. A worker with no
+// camera is ready to take one.
+func (s *Server) readiness(w http.ResponseWriter, r *http.Request) error {
 	switch {
-	case !s.outbox.Conn().IsConnected():
+	case !s.archive.Connected():
 		fail(w, http.StatusServiceUnavailable, "NATS is not connected")
-	case !slices.ContainsFunc(cameras, flowing):
+	case s.worker != nil && !s.worker.Leased():
+		fail(w, http.StatusServiceUnavailable, "the worker holds no lease")
+	case s.worker == nil && !slices.ContainsFunc(s.panel.Cameras(r.Context()), control.Status.Flowing):
 		fail(w, http.StatusServiceUnavailable, "no camera is sending frames")
 	default:
 		return writeJSON(w, map[string]bool{"ready": true})
@@ -53,9 +54,14 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("oddcam_"+name, help, nil, labels), kind, value)
 	}
 	const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
-	emit(gauge, "unsent_alerts", "Messages that wait for NATS.", float64(s.outbox.Unsent()), nil)
-	emit(counter, "page_pictures_total", "Pictures encoded for the page.", float64(s.pictures.encoded.Load()), nil)
-	for _, status := range s.panel.Cameras() {
+	emit(gauge, "unsent_alerts", "Messages that wait for NATS.", float64(s.archive.Unsent()), nil)
+	emit(counter, "page_pictures_total", "Pictures encoded for the page.", float64(s.panel.PicturesEncoded()), nil)
+	if s.worker != nil {
+		roster := s.worker.Roster()
+		emit(gauge, "fleet_workers", "Workers that hold a lease.", float64(len(roster.Workers)), nil)
+		emit(gauge, "fleet_unclaimed_cameras", "Cameras that no worker has.", float64(roster.Unclaimed()), nil)
+	}
+	for _, status := range s.panel.Cameras(context.Background()) {
 		console, err := s.panel.Console(status.Camera)
 		if err != nil {
 			continue // it has just been removed

@@ -15,6 +15,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/control"
+	"github.com/oddcam/oddcam/stream/fleet"
 )
 
 // DefaultAddress is where the page is served.
@@ -44,9 +45,11 @@ type Server struct {
 	guard    guard
 	http     http.Server
 
-	panel    *control.Panel
-	outbox   *bus.Outbox
-	pictures pictures
+	// panel has this process's cameras, and desk those that the page shows.
+	panel   *control.Panel
+	desk    control.Desk
+	archive bus.Archive
+	worker  *fleet.Worker
 }
 
 // Listen takes the address, and answers nothing until [Server.Serve].
@@ -68,9 +71,13 @@ func Listen(options Options) (*Server, error) {
 // URL returns where the page is.
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 
-// Serve answers in the background, until Close.
-func (s *Server) Serve(panel *control.Panel, outbox *bus.Outbox, log *slog.Logger) {
-	s.panel, s.outbox = panel, outbox
+// Serve answers in the background, until Close. If worker is not nil, the page
+// shows the whole of its fleet.
+func (s *Server) Serve(panel *control.Panel, archive bus.Archive, worker *fleet.Worker, log *slog.Logger) {
+	s.panel, s.desk, s.archive, s.worker = panel, panel, archive, worker
+	if worker != nil {
+		s.desk = control.NewRemote(archive.Conns()[0], func() map[string]string { return worker.Roster().Cameras })
+	}
 	s.http.Handler, s.http.ErrorLog = s.routes(), slog.NewLogLogger(log.Handler(), slog.LevelWarn)
 	s.http.ReadTimeout, s.http.WriteTimeout, s.http.IdleTimeout = 10*time.Second, time.Minute, 30*time.Second
 	go func() { _ = s.http.Serve(netutil.LimitListener(s.listener, maxConnections)) }()

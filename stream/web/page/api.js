@@ -2,7 +2,7 @@
  * @typedef {[number, number][]} Polygon
  * @typedef {{name: string, polygon: Polygon, sensitivity?: number}} Zone
  * @typedef {{event_id: string, started_at: string, reason: string}} Mark
- * @typedef {{camera: string, state: string, detail?: string, progress: number, score: number, alerting: boolean,
+ * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, score: number, alerting: boolean,
  *   width: number, height: number, paused: boolean, sensitivity: number, ignore: Polygon[], zones: Zone[],
  *   overridden: boolean, normal: Mark[]}} Status
  * @typedef {{cameras: Status[], temporary: boolean}} Overview

@@ -49,8 +49,8 @@ export function scoreTrace() {
   const chart = svg("svg", { viewBox: `0 0 ${traceLength} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
     area, line, svg("line", { x1: 0, x2: traceLength, y1: 0.5, y2: 0.5 }));
   const progress = el("progress", { max: 1, ariaLabel: "Learning" });
-  const [figure, note] = [el("b"), el("span")];
-  const node = el("div", { className: "trace" }, el("p", {}, figure, note), chart, progress);
+  const [figure, note, worker] = [el("b"), el("span"), el("small", { className: "end", title: "The worker that has this camera" })];
+  const node = el("div", { className: "trace" }, el("p", {}, figure, note, worker), chart, progress);
   /** @type {number[]} */
   let scores = [];
 
@@ -63,6 +63,7 @@ export function scoreTrace() {
     area.setAttribute("points", `${first},1 ${points} ${traceLength},1`);
     node.classList.toggle("learning", learning);
     progress.value = status.progress;
+    fill(worker, status.worker);
     figure.classList.toggle("over", status.score > 1);
     fill(figure, status.state === "watching" && status.score.toFixed(2));
     if (status.state === "watching") fill(note, "score, against a threshold of 1");

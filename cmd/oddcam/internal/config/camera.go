@@ -11,18 +11,55 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
-func (s cameraSection) resolve(c Camera, dir string, line int) (Camera, error) {
+// An Address is where a camera is, as it was written. Each part may have ${NAME}s.
+type Address struct {
+	Source   string `json:"source"`
+	Username string `json:"username,omitempty"`
+	Password string `json:"password,omitempty"`
+}
+
+// source fills the address in from the environment. A path starts from dir.
+func (a Address) source(dir string) (capture.Source, error) {
+	location, err1 := expand(a.Source)
+	username, err2 := expand(a.Username)
+	password, err3 := expand(a.Password)
+	source := capture.NewSource(location)
+	switch err := cmp.Or(err1, err2, err3); {
+	case err != nil:
+		return source, err
+	case !source.IsLive():
+		source = capture.NewSource(within(dir, location))
+	case source.IsURL() && location != a.Source:
+		source = source.ShownAs(a.Source)
+	}
+	if username == "" && password == "" {
+		return source, nil
+	} else if username == "" || !source.IsURL() {
+		return source, errLogin
+	}
+	return source.WithLogin(username, password), nil
+}
+
+var errLogin = errors.New("a login needs a username, and a URL for the source")
+
+func (s cameraSection) address() Address {
+	return Address{string(s.Source.value), string(s.Username.value), string(s.Password.value)}
+}
+
+func (s cameraSection) source(dir string) (capture.Source, error) {
+	for _, part := range []value[template]{s.Source, s.Username, s.Password} {
+		if _, err := expand(string(part.value)); err != nil {
+			return capture.Source{}, atLine(part.line, err)
+		}
+	}
+	source, err := s.address().source(dir)
+	return source, atLine(max(s.Username.line, s.Password.line), err)
+}
+
+// tune lays all but the section's address over a camera.
+func (s cameraSection) tune(c Camera, dir string, line int) (Camera, error) {
 	if s.Source.value == "" {
 		return c, atLine(line, errors.New("no source"))
-	}
-	if c.Source = capture.NewSource(s.Source.value); !c.Source.IsLive() {
-		c.Source = capture.NewSource(within(dir, s.Source.value))
-	}
-	if s.Username.value != "" || s.Password.value != "" {
-		if s.Username.value == "" || !c.Source.IsURL() {
-			return c, atLine(max(s.Username.line, s.Password.line), errors.New("a login needs a username, and a URL for the source"))
-		}
-		c.Source = c.Source.WithLogin(s.Username.value, s.Password.value)
 	}
 	c.Model = within(dir, s.Model.value)
 	if err := s.Tuning.apply(&c); err != nil {

@@ -4,7 +4,6 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,9 +17,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/web"
 )
 
 // maxSize bounds a config file.
@@ -30,17 +27,6 @@ const maxSize = 1 << 20
 type Config struct {
 	Service
 	Cameras map[string]Camera
-}
-
-// A Service holds the settings that a reload cannot change.
-type Service struct {
-	NATS       bus.Remote
-	NATSListen string
-	Evidence   bus.Retention
-	// Listen is the page's address, or empty for none.
-	Listen, Token string
-	AllowHosts    []string
-	State         string
 }
 
 // A Camera holds one camera's settings.
@@ -57,15 +43,27 @@ type Camera struct {
 type (
 	document struct {
 		NATS         natsSection
+		Fleet        fleetSection
 		Evidence     evidenceSection
 		Listen       *value[string]
 		Token, State value[string]
 		AllowHosts   []value[string] `yaml:"allow_hosts"`
 		Defaults     tuning
 		Cameras      map[string]cameraSection
+
+		// dir is the file's folder, and tree has its lines.
+		dir  string
+		tree yaml.Node
 	}
 	natsSection struct {
 		URL, Listen, Credentials, Token, CA, Cert, Key value[string]
+		Hub                                            value[string]
+		HubDomain                                      value[string] `yaml:"hub_domain"`
+	}
+	fleetSection struct {
+		Join     value[bool]
+		Worker   value[string]
+		Capacity value[int64]
 	}
 	evidenceSection struct {
 		MaxAge *value[time.Duration] `yaml:"max_age"`
@@ -77,10 +75,11 @@ type (
 		RefitPeriod      *value[time.Duration] `yaml:"refit_period"`
 	}
 	cameraSection struct {
-		Source, Username, Password, Model value[string]
-		Tuning                            tuning `yaml:",inline"`
-		Ignore                            []value[detect.Polygon]
-		Zones                             map[string]zoneSection
+		Source, Username, Password value[template]
+		Model                      value[string]
+		Tuning                     tuning `yaml:",inline"`
+		Ignore                     []value[detect.Polygon]
+		Zones                      map[string]zoneSection
 	}
 	zoneSection struct {
 		Polygon     value[detect.Polygon]
@@ -89,86 +88,81 @@ type (
 )
 
 // Load reads a config file. Its relative paths start from its own folder.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return load(path, parse) }
+
+func load[T any](path string, parse func(r io.Reader, dir string) (*T, error)) (*T, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	c, err := parse(file, filepath.Dir(path))
+	parsed, err := parse(file, filepath.Dir(path))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return c, nil
+	return parsed, nil
 }
 
 func parse(r io.Reader, dir string) (*Config, error) {
+	doc, err := read(r, dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{Cameras: map[string]Camera{}}
+	if c.Service, err = doc.service(); err != nil {
+		return nil, err
+	}
+	if c.Worker != nil && len(doc.Cameras) > 0 {
+		return nil, atLine(doc.Fleet.Join.line, errors.New("a worker gets its cameras from the fleet: move these there with `oddcam cameras add --config`"))
+	} else if c.Worker != nil {
+		return c, nil
+	}
+	return c, doc.eachCamera(func(id string, section cameraSection, camera Camera) (err error) {
+		camera.Source, err = section.source(dir)
+		c.Cameras[id] = camera
+		return err
+	})
+}
+
+func read(r io.Reader, dir string) (*document, error) {
 	text, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
 		return nil, err
 	} else if len(text) > maxSize {
 		return nil, fmt.Errorf("larger than %d MiB", maxSize>>20)
 	}
-	var doc document
+	doc := &document{dir: dir}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&doc); err != nil && !errors.Is(err, io.EOF) {
+	if err := decoder.Decode(doc); err != nil && !errors.Is(err, io.EOF) {
 		return nil, plainError(err)
 	}
-	if len(doc.Cameras) == 0 {
-		return nil, errors.New("no cameras")
-	}
-	var tree yaml.Node
-	if err := yaml.Unmarshal(text, &tree); err != nil {
-		return nil, err
-	}
+	return doc, yaml.Unmarshal(text, &doc.tree)
+}
 
-	c := &Config{Cameras: map[string]Camera{}}
-	if c.Service, err = doc.service(dir); err != nil {
-		return nil, err
+// eachCamera visits the cameras, of which there must be some. They have no source yet.
+func (doc *document) eachCamera(visit func(id string, section cameraSection, c Camera) error) error {
+	if len(doc.Cameras) == 0 {
+		return errors.New("no cameras")
 	}
 	defaults := Camera{Settings: detect.DefaultSettings()}
 	if err := doc.Defaults.apply(&defaults); err != nil {
-		return nil, err
+		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(doc.Cameras)) {
-		line := lineOf(tree.Content[0], "cameras", id)
+		line := lineOf(doc.tree.Content[0], "cameras", id)
 		if err := alert.CheckCamera(id); err != nil {
-			return nil, atLine(line, err)
+			return atLine(line, err)
 		}
-		if c.Cameras[id], err = doc.Cameras[id].resolve(defaults, dir, line); err != nil {
-			return nil, fmt.Errorf("camera %s: %w", id, err)
+		c, err := doc.Cameras[id].tune(defaults, doc.dir, line)
+		if err == nil {
+			err = visit(id, doc.Cameras[id], c)
 		}
-	}
-	return c, nil
-}
-
-func (doc *document) service(dir string) (Service, error) {
-	n := doc.NATS
-	s := Service{
-		NATS: bus.Remote{
-			URL: n.URL.value, Token: n.Token.value, Credentials: within(dir, n.Credentials.value),
-			CA: within(dir, n.CA.value), Cert: within(dir, n.Cert.value), Key: within(dir, n.Key.value),
-		},
-		NATSListen: cmp.Or(n.Listen.value, bus.DefaultAddress), Evidence: bus.DefaultRetention(),
-		Listen: web.DefaultAddress, Token: doc.Token.value, State: within(dir, doc.State.value),
-	}
-	if doc.Listen != nil {
-		s.Listen = doc.Listen.value
-	}
-	for _, host := range doc.AllowHosts {
-		s.AllowHosts = append(s.AllowHosts, host.value)
-	}
-	if age := doc.Evidence.MaxAge; age != nil {
-		if s.Evidence.Age = age.value; s.Evidence.Validate() != nil {
-			return s, atLine(age.line, s.Evidence.Validate())
+		if err != nil {
+			return fmt.Errorf("camera %s: %w", id, err)
 		}
 	}
-	if size := doc.Evidence.MaxMiB; size != nil {
-		s.Evidence.MiB = size.value
-		return s, atLine(size.line, s.Evidence.Validate())
-	}
-	return s, nil
+	return nil
 }
 
 func within(dir, path string) string {

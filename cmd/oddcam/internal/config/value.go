@@ -20,21 +20,32 @@ type value[T any] struct {
 
 var variable = regexp.MustCompile(`\$\{(\w+)\}`)
 
-// UnmarshalYAML replaces each ${NAME} from the environment. That comes after
-// parsing, so a secret needs no quoting, and no error repeats it.
-func (v *value[T]) UnmarshalYAML(node *yaml.Node) error {
-	v.line = node.Line
-	expanded := *node
-	var unset error
-	expanded.Value = variable.ReplaceAllStringFunc(node.Value, func(reference string) string {
+// expand replaces each ${NAME} from the environment.
+func expand(text string) (_ string, unset error) {
+	expanded := variable.ReplaceAllStringFunc(text, func(reference string) string {
 		text, ok := os.LookupEnv(variable.FindStringSubmatch(reference)[1])
 		if !ok {
 			unset = fmt.Errorf("%s is not set in the environment", reference)
 		}
 		return text
 	})
-	if unset != nil {
-		return atLine(v.line, unset)
+	return expanded, unset
+}
+
+// A template is text whose variables are left for whoever uses it.
+type template string
+
+// UnmarshalYAML expands the value. That comes after parsing, so a secret needs no
+// quoting, and no error repeats it.
+func (v *value[T]) UnmarshalYAML(node *yaml.Node) (err error) {
+	v.line = node.Line
+	if text, ok := any(&v.value).(*template); ok && node.Kind == yaml.ScalarNode {
+		*text = template(node.Value)
+		return nil
+	}
+	expanded := *node
+	if expanded.Value, err = expand(node.Value); err != nil {
+		return atLine(v.line, err)
 	}
 	if text, ok := any(&v.value).(*string); ok && node.Kind == yaml.ScalarNode {
 		*text = expanded.Value
@@ -53,6 +64,8 @@ func (v *value[T]) expected() string {
 	switch any(v.value).(type) {
 	case float64:
 		return "a number, such as 0.5"
+	case bool:
+		return "true or false"
 	case int64:
 		return "a whole number"
 	case time.Duration:

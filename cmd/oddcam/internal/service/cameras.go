@@ -33,8 +33,11 @@ func (c *camera) stopped() bool {
 }
 
 // Run watches cameras until ctx ends or all their clips have, and switches to
-// each config that arrives on reloads.
+// each config that arrives on reloads. A worker has the fleet's cameras instead.
 func (s *Service) Run(ctx context.Context, cameras map[string]config.Camera, reloads <-chan *config.Config) error {
+	if s.worker != nil {
+		return s.work(ctx, reloads)
+	}
 	if err := s.switchTo(ctx, cameras); err != nil {
 		return err
 	}
@@ -44,6 +47,9 @@ func (s *Service) Run(ctx context.Context, cameras map[string]config.Camera, rel
 		case next := <-reloads:
 			if !reflect.DeepEqual(next.Service, s.settings) {
 				s.log.Warn("changes outside defaults and cameras take effect at the next start")
+			}
+			if next.Worker != nil {
+				continue // it has no cameras, but must not stop these
 			}
 			if err := s.switchTo(ctx, next.Cameras); err != nil {
 				s.log.Error("keeping the old config", "error", err)
@@ -72,7 +78,7 @@ func (s *Service) switchTo(ctx context.Context, cameras map[string]config.Camera
 		changed[id] = prepared
 	}
 	for id, prepared := range changed {
-		console, err := s.panel.Add(id, prepared.Settings)
+		console, err := s.panel.Add(ctx, id, prepared.Settings, s.state.store())
 		if err != nil {
 			return err
 		}
@@ -115,7 +121,7 @@ func Prepare(id string, c config.Camera) (p pipeline.Camera, err error) {
 }
 
 func (s *Service) start(ctx context.Context, p pipeline.Camera, settings config.Camera, amongOthers bool) {
-	p.Log, p.Checkpoint, p.Evidence = s.log, s.state.checkpoint(p.Camera), pipeline.FullEvidence
+	p.Log, p.Store, p.Evidence = s.log, s.state.store(), pipeline.FullEvidence
 	p.Sink = func(m alert.Message) error {
 		s.outbox.Send(m)
 		return nil

@@ -1,4 +1,4 @@
-// Package service runs the cameras of a config, and publishes their messages.
+// Package service runs the cameras of a config or a fleet, and publishes their messages.
 package service
 
 import (
@@ -12,21 +12,26 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/control"
+	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/web"
 )
 
-// A Service holds what cameras share: the state folder, the way to NATS and the page.
+// A Service holds what cameras share: the way to NATS, their controls and the page.
 type Service struct {
 	settings config.Service
 	log      *slog.Logger
-	state    *stateFolder
-	outbox   *bus.Outbox
 	panel    *control.Panel
 	page     *web.Server
 
+	// A service that stands alone has these. Exited is signalled when a camera has stopped.
+	state   *stateFolder
+	outbox  *bus.Outbox
 	running map[string]*camera
-	// exited is signalled when a camera has stopped.
-	exited chan struct{}
+	exited  chan struct{}
+
+	// One of a fleet has these.
+	depot  *bus.Depot
+	worker *fleet.Worker
 }
 
 // Open starts a service with no cameras. Stored sees each anomaly and status
@@ -38,35 +43,49 @@ func Open(ctx context.Context, settings config.Service, stored func(alert.Messag
 			s.Close()
 		}
 	}()
-	if s.state, err = openStateFolder(settings.State); err != nil {
+	var archive bus.Archive
+	var name string
+	if settings.Worker == nil {
+		err = s.standAlone(ctx, stored)
+		archive = s.outbox
+	} else {
+		err = s.join(stored)
+		archive, name = s.depot, settings.Worker.Name
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := s.listen(); err != nil {
-		return nil, err
-	}
-	s.outbox, err = bus.OpenOutbox(ctx, bus.OutboxOptions{
-		Dir: s.state.outbox(), Remote: settings.NATS, Listen: settings.NATSListen,
-		Retention: settings.Evidence, Stored: stored, Log: log,
-	})
-	if err != nil && settings.NATS.URL == "" {
-		return nil, fmt.Errorf("%w (see --nats and --nats-listen)", err)
-	} else if err != nil {
-		return nil, err
-	}
-	if s.panel, err = control.NewPanel(s.state.controls(), s.outbox, log); err != nil {
+	if s.panel, err = control.NewPanel(name, archive, log); err != nil {
 		return nil, err
 	}
 	if s.page != nil {
-		s.page.Serve(s.panel, s.outbox, log)
+		s.page.Serve(s.panel, archive, s.worker, log)
 	}
 	return s, nil
+}
+
+func (s *Service) standAlone(ctx context.Context, stored func(alert.Message)) (err error) {
+	if s.state, err = openStateFolder(s.settings.State); err != nil {
+		return err
+	}
+	if err := s.listen(); err != nil {
+		return err
+	}
+	s.outbox, err = bus.OpenOutbox(ctx, bus.OutboxOptions{
+		Dir: s.state.outbox(), Remote: s.settings.NATS, Listen: s.settings.NATSListen, Hub: s.settings.Hub,
+		Retention: s.settings.Evidence, Stored: stored, Log: s.log,
+	})
+	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub.URL == "" {
+		return fmt.Errorf("%w (see --nats and --nats-listen)", err)
+	}
+	return err
 }
 
 func (s *Service) listen() (err error) {
 	if s.settings.Listen == "" {
 		return nil
 	}
-	options := web.Options{Address: s.settings.Listen, Token: s.settings.Token, Hosts: s.settings.AllowHosts, Temporary: s.state.temporary}
+	options := web.Options{Address: s.settings.Listen, Token: s.settings.Token, Hosts: s.settings.AllowHosts, Temporary: s.state != nil && s.state.temporary}
 	s.page, err = web.Listen(options)
 	// Some other program having so common a port is no reason not to watch.
 	if errors.Is(err, syscall.EADDRINUSE) && options.Address == web.DefaultAddress {
@@ -89,7 +108,12 @@ func (s *Service) Page() string {
 }
 
 // URL returns where to subscribe.
-func (s *Service) URL() string { return s.outbox.URL() }
+func (s *Service) URL() string {
+	if s.outbox == nil {
+		return s.settings.NATS.String()
+	}
+	return s.outbox.URL()
+}
 
 // Close stops the cameras, and then delivers what it can.
 func (s *Service) Close() {
@@ -107,6 +131,9 @@ func (s *Service) Close() {
 	}
 	if s.outbox != nil {
 		s.outbox.Close()
+	}
+	if s.depot != nil {
+		s.depot.Close()
 	}
 	if s.state != nil {
 		s.state.close()

@@ -1,12 +1,13 @@
 package service
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/oddcam/oddcam/stream/store"
 )
 
 // A stateFolder holds what outlasts the process, which has it to itself.
@@ -23,9 +24,9 @@ func openStateFolder(dir string) (*stateFolder, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &stateFolder{dir: dir, temporary: true}, makeFolders(dir)
+		return &stateFolder{dir: dir, temporary: true}, nil
 	}
-	if err := makeFolders(dir); err != nil {
+	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, "lock"))
@@ -37,19 +38,11 @@ func openStateFolder(dir string) (*stateFolder, error) {
 	return &stateFolder{dir: dir, lock: lock}, nil
 }
 
-func makeFolders(dir string) error {
-	return cmp.Or(os.MkdirAll(filepath.Join(dir, "models"), 0o750), os.MkdirAll(filepath.Join(dir, "controls"), 0o750))
-}
-
-func (f *stateFolder) controls() string { return filepath.Join(f.dir, "controls") }
-
 func (f *stateFolder) outbox() string { return filepath.Join(f.dir, "outbox") }
 
-// checkpoint returns a camera's model file. A temporary folder has them too, so
-// that a reload loses nothing.
-func (f *stateFolder) checkpoint(camera string) string {
-	return filepath.Join(f.dir, "models", camera+".model")
-}
+// store has the cameras' files. A temporary folder has them too, so that a reload
+// loses nothing.
+func (f *stateFolder) store() store.Store { return store.Folder(f.dir) }
 
 func (f *stateFolder) close() {
 	if f.temporary {

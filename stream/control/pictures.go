@@ -1,17 +1,16 @@
-package web
+package control
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image"
 	"image/jpeg"
-	"net/http"
 	"sync"
 	"sync/atomic"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/control"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
@@ -76,7 +75,7 @@ func encodeView(console *pipeline.Console, view string) ([]byte, error) {
 			}
 		}
 	default:
-		return nil, fmt.Errorf("view %q: %w", view, control.ErrNotFound)
+		return nil, fmt.Errorf("view %q: %w", view, ErrNotFound)
 	}
 	if grey == nil {
 		return nil, nil
@@ -86,36 +85,38 @@ func encodeView(console *pipeline.Console, view string) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-func (s *Server) showPicture(w http.ResponseWriter, r *http.Request) error {
-	console, err := s.panel.Console(r.PathValue("camera"))
+// Picture implements [Desk].
+func (p *Panel) Picture(_ context.Context, id, view string) ([]byte, error) {
+	c, err := p.find(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	data, err := s.pictures.get(console, r.PathValue("view"))
-	switch {
-	case err != nil:
-		return err
-	case data == nil:
-		w.WriteHeader(http.StatusNoContent)
-	default:
-		w.Header().Set("Content-Type", "image/jpeg")
-		_, _ = w.Write(data)
-	}
-	return nil
+	return p.pictures.get(&c.console, view)
 }
 
-// showHabits gives speeds in the source's pixels a second.
-func (s *Server) showHabits(w http.ResponseWriter, r *http.Request) error {
-	console, err := s.panel.Console(r.PathValue("camera"))
+// PicturesEncoded counts the pictures that had to be encoded.
+func (p *Panel) PicturesEncoded() int64 { return p.pictures.encoded.Load() }
+
+// Habits are what is usual at each block of a camera's view, row by row.
+type Habits struct {
+	Cols    int       `json:"cols"`
+	Rows    int       `json:"rows"`
+	Traffic []float32 `json:"traffic"`
+	// Speed is in the source's pixels a second.
+	Speed []float32 `json:"speed"`
+}
+
+// Habits implements [Desk].
+func (p *Panel) Habits(_ context.Context, id string) (*Habits, error) {
+	c, err := p.find(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var habits *detect.Habits
 	var grid core.Grid
-	if console.Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() }); habits == nil {
-		w.WriteHeader(http.StatusNoContent)
-		return nil
+	if c.console.Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() }); habits == nil {
+		return nil, nil
 	}
-	core.Scale(habits.Speed, float32(console.Read().Size.X)/float32(grid.Size().X))
-	return writeJSON(w, map[string]any{"cols": grid.Cols, "rows": grid.Rows, "traffic": habits.Traffic, "speed": habits.Speed})
+	core.Scale(habits.Speed, float32(c.console.Read().Size.X)/float32(grid.Size().X))
+	return &Habits{grid.Cols, grid.Rows, habits.Traffic, habits.Speed}, nil
 }

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+const definitionVersion = 1
+
+// A Definition is a camera as a fleet lists it. It holds no secret: the ${NAME}s
+// of its address are filled in by the worker that has it.
+type Definition struct {
+	Version int `json:"version"`
+	Address
+	FPS         float64          `json:"fps,omitempty"`
+	Sensitivity float64          `json:"sensitivity"`
+	Warmup      seconds          `json:"warmup_seconds"`
+	RefitPeriod seconds          `json:"refit_period_seconds"`
+	Ignore      []detect.Polygon `json:"ignore,omitempty"`
+	Zones       []detect.Zone    `json:"zones,omitempty"`
+	// Model is the path of one to start from. It is uploaded, so no worker needs the path.
+	Model string `json:"-"`
+}
+
+type seconds float64
+
+func (s seconds) duration() time.Duration { return time.Duration(float64(s) * float64(time.Second)) }
+
+// Define returns the definition of a camera at an address. A path starts from dir.
+func Define(a Address, dir string, c Camera) (d Definition, err error) {
+	// A variable stands for anything but a secret here.
+	bare := capture.NewSource(variable.ReplaceAllString(a.Source, ""))
+	switch isPath := !bare.IsLive() && !strings.HasPrefix(a.Source, "${"); {
+	case a.Source == "":
+		return d, errors.New("no source")
+	case bare.HasSecret() || variable.ReplaceAllString(a.Password, "") != "":
+		return d, errors.New("a fleet stores no secret: write ${NAME} in its place, in single quotes in a shell, and set NAME for every worker")
+	case a.Username == "" && a.Password != "", a.Username != "" && isPath:
+		return d, errLogin
+	case isPath:
+		a.Source, err = filepath.Abs(within(dir, a.Source))
+	}
+	s := c.Settings
+	return Definition{
+		Version: definitionVersion, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
+		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model,
+	}, cmp.Or(err, a.checkVariables())
+}
+
+var ownToken = regexp.MustCompile(`\$\{ODDCAM_\w*TOKEN\}`)
+
+func (a Address) checkVariables() error {
+	if token := ownToken.FindString(a.Source + a.Username + a.Password); token != "" {
+		return fmt.Errorf("%s is the worker's own, and is sent to no camera", token)
+	}
+	return nil
+}
+
+// ParseDefinition reads one from its JSON. What that leaves out has its default.
+func ParseDefinition(text []byte) (Definition, error) {
+	s := detect.DefaultSettings()
+	d := Definition{Sensitivity: s.Sensitivity, Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds())}
+	if err := json.Unmarshal(text, &d); err != nil {
+		return d, fmt.Errorf("its definition is not valid: %w", err)
+	}
+	if d.Version != definitionVersion {
+		return d, fmt.Errorf("its definition has format %d, where this oddcam reads %d", d.Version, definitionVersion)
+	}
+	return d, nil
+}
+
+// Camera fills the definition in from the environment. Recordings play in a loop.
+func (d Definition) Camera() (Camera, error) {
+	source, err := d.source("/")
+	c := Camera{Source: source, Loop: true, FPS: d.FPS, Settings: detect.Settings{
+		Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
+	}}
+	return c, cmp.Or(d.checkVariables(), err, capture.CheckFPS(c.FPS), c.Settings.Validate())
+}
+
+// A List is a config file's cameras, for the fleet on its NATS servers.
+type List struct {
+	NATS    bus.Remote
+	Cameras map[string]Definition
+}
+
+// LoadList reads a config file. It needs none of the cameras' secrets.
+func LoadList(path string) (*List, error) { return load(path, parseList) }
+
+func parseList(r io.Reader, dir string) (*List, error) {
+	doc, err := read(r, dir)
+	if err != nil {
+		return nil, err
+	}
+	service, err := doc.service()
+	if err != nil {
+		return nil, err
+	}
+	list := &List{NATS: service.NATS, Cameras: map[string]Definition{}}
+	return list, doc.eachCamera(func(id string, section cameraSection, c Camera) (err error) {
+		list.Cameras[id], err = Define(section.address(), dir, c)
+		return atLine(max(section.Source.line, section.Password.line), err)
+	})
+}

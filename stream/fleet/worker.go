@@ -1,0 +1,130 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddcam/oddcam/stream/internal/trouble"
+	"github.com/oddcam/oddcam/stream/internal/wait"
+)
+
+// MaxCapacity is the most cameras that one worker may take.
+const MaxCapacity = 1000
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
+
+// Options describe a worker.
+type Options struct {
+	// Name is for people. Two workers may have the same.
+	Name string
+	// Capacity is how many cameras it takes at most. Its share is in proportion.
+	Capacity int
+}
+
+// Validate reports the first option that is out of range.
+func (o Options) Validate() error {
+	switch {
+	case !namePattern.MatchString(o.Name):
+		return fmt.Errorf("worker name %q must be 1 to 100 letters, digits, _ or -", o.Name)
+	case o.Capacity < 1 || o.Capacity > MaxCapacity:
+		return fmt.Errorf("capacity %d is not from 1 to %d", o.Capacity, MaxCapacity)
+	}
+	return nil
+}
+
+// A Worker takes its share of a fleet's cameras.
+type Worker struct {
+	conn  *nats.Conn
+	log   *slog.Logger
+	lease lease
+	seen  atomic.Pointer[view]
+}
+
+// NewWorker returns one that has yet to join. Log may be nil.
+func NewWorker(conn *nats.Conn, o Options, log *slog.Logger) (*Worker, error) {
+	w := &Worker{conn: conn, log: cmp.Or(log, slog.New(slog.DiscardHandler))}
+	w.lease.key = newLeaseKey(o.Name, o.Capacity)
+	w.seen.Store(new(view))
+	return w, o.Validate()
+}
+
+// Leased reports whether the worker holds its lease.
+func (w *Worker) Leased() bool { return w.lease.term() != 0 }
+
+// Roster returns the fleet as the worker last saw it.
+func (w *Worker) Roster() Roster { return w.seen.Load().roster() }
+
+// Run joins the fleet, and outlasts any outage. When ctx ends it hands its
+// cameras over, and returns.
+//
+// It calls watch, in a goroutine, for each camera that it takes. Watch should run
+// until its context ends, and then has a few seconds to save and send its last.
+func (w *Worker) Run(ctx context.Context, watch func(context.Context, *Tenure)) {
+	outage := trouble.New(w.log, "the fleet is out of reach", "the fleet is in reach again")
+	for ctx.Err() == nil {
+		f, err := Open(ctx, w.conn)
+		if err == nil {
+			err = w.serve(ctx, f, watch, &outage)
+		}
+		if ctx.Err() == nil {
+			outage.Report(err)
+		}
+		_ = wait.For(ctx, period)
+	}
+}
+
+// serve works until ctx ends, or the buckets have been lost.
+func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context, *Tenure), outage *trouble.Log) (err error) {
+	defer f.Close()
+	// The lease must last until the cameras have stopped.
+	leasing, stopLeasing := context.WithCancel(context.WithoutCancel(ctx))
+	var renewer sync.WaitGroup
+	renewer.Go(func() { w.keepLease(leasing, f.leases) })
+	defer renewer.Wait()
+	defer stopLeasing()
+
+	s := newShift(w, f, watch)
+	defer s.end()
+	for tick := time.Tick(period); !errors.Is(err, jetstream.ErrStreamNotFound); {
+		if err = s.round(ctx); ctx.Err() != nil {
+			return nil
+		}
+		outage.Report(err)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		case <-s.vacated:
+		}
+	}
+	return err
+}
+
+// keepLease renews the lease until ctx ends, and then gives it up.
+func (w *Worker) keepLease(ctx context.Context, in leases) {
+	failing := trouble.New(w.log, "the lease is not being renewed", "the lease is renewed again")
+	for ctx.Err() == nil {
+		// A renewal that was abandoned could land after the erasure.
+		err, next := w.lease.renew(context.WithoutCancel(ctx), in), period
+		if failing.Report(err); err != nil {
+			next = period / 4
+		}
+		_ = wait.For(ctx, next)
+	}
+	w.lease.held.Store(nil)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	if err := in.erase(ctx, w.lease.key, w.lease.revision); err != nil {
+		w.log.Warn("the lease is left to expire", "error", err)
+	}
+}
