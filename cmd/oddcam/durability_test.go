@@ -49,6 +49,18 @@ func (all messages) ids() []string {
 	return ids
 }
 
+// requireWholeEvents checks that each event starts, is updated and ends, in that order.
+func requireWholeEvents(t *testing.T, all messages) {
+	open := map[string]bool{}
+	for _, m := range all {
+		if m.Anomaly != nil {
+			require.Equal(t, m.Type != alert.AnomalyStarted, open[m.Anomaly.EventID], "%s out of turn", m.ID)
+			open[m.Anomaly.EventID] = m.Type != alert.AnomalyEnded
+		}
+	}
+	require.NotContains(t, slices.Collect(maps.Values(open)), true, "an event was never ended")
+}
+
 func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	realTime(t)
 	rng, dir, server := rand.New(rand.NewPCG(1, 1)), t.TempDir(), rig.StartNATS(t)
@@ -87,15 +99,7 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	all := stored(t, server.URL)
 	wanted := promised.ids()
 	require.Equal(t, wanted, slices.DeleteFunc(all.ids(), func(id string) bool { return !slices.Contains(wanted, id) }))
-
-	open := map[string]bool{}
-	for _, m := range all {
-		if m.Anomaly != nil {
-			require.Equal(t, m.Type != alert.AnomalyStarted, open[m.Anomaly.EventID], "%s out of turn", m.ID)
-			open[m.Anomaly.EventID] = m.Type != alert.AnomalyEnded
-		}
-	}
-	require.NotContains(t, slices.Collect(maps.Values(open)), true, "an event was never ended")
+	requireWholeEvents(t, all)
 	require.True(t, slices.ContainsFunc(all.of(alert.AnomalyEnded), func(m alert.Message) bool { return m.Anomaly.Interrupted }))
 	t.Logf("%d messages promised, %d delivered", len(promised), len(all))
 }

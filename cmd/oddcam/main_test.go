@@ -66,7 +66,11 @@ type process struct {
 	t *testing.T
 }
 
-func start(t *testing.T, args ...string) process { return process{rig.Start(t, "oddcam", args...), t} }
+func start(t *testing.T, args ...string) process { return startWith(t, nil, args...) }
+
+func startWith(t *testing.T, environment []string, args ...string) process {
+	return process{rig.Start(t, "oddcam", environment, args...), t}
+}
 
 // succeed runs the command to its end.
 func succeed(t *testing.T, args ...string) process {
@@ -95,11 +99,12 @@ func decode(t *testing.T, text string) alert.Message {
 type messages []alert.Message
 
 // messages returns what has been printed so far with --json.
-func (p process) messages() messages {
-	var all messages
-	for line := range strings.Lines(p.Stdout.String()) {
+func (p process) messages() messages { return decodeLines(p.t, p.Stdout.String()) }
+
+func decodeLines(t *testing.T, text string) (all messages) {
+	for line := range strings.Lines(text) {
 		if strings.HasSuffix(line, "\n") {
-			all = append(all, decode(p.t, line))
+			all = append(all, decode(t, line))
 		}
 	}
 	return all

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -69,11 +70,11 @@ type Process struct {
 // RoleVariable tells TestMain which program to be.
 const RoleVariable = "ODDCAM_TEST_ROLE"
 
-// Start starts a process, which ends with the test at the latest.
-func Start(t *testing.T, role string, args ...string) *Process {
+// Start starts a process with some more variables. It ends with the test at the latest.
+func Start(t *testing.T, role string, environment []string, args ...string) *Process {
 	p := &Process{exited: make(chan struct{})}
 	command := exec.Command(os.Args[0], args...)
-	command.Env = append(os.Environ(), RoleVariable+"="+role, "TMPDIR="+t.TempDir())
+	command.Env = slices.Concat(os.Environ(), environment, []string{RoleVariable + "=" + role, "TMPDIR=" + t.TempDir()})
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // should the tests be killed
 	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
 	require.NoError(t, command.Start())
@@ -85,7 +86,7 @@ func Start(t *testing.T, role string, args ...string) *Process {
 	}()
 	t.Cleanup(func() {
 		if p.Stop(syscall.SIGKILL); t.Failed() {
-			t.Logf("%s %v\n%.3000s%.3000s", role, args, &p.Stdout, &p.Stderr)
+			t.Logf("%s %v\n%.1500s\n%.9000s", role, args, &p.Stdout, &p.Stderr)
 		}
 	})
 	return p

@@ -1,0 +1,15 @@
+# A remote site: `oddcam run --config site.yaml`. Its embedded NATS server joins the
+# hub of hub.conf as a leaf node. While the uplink is broken, alerts and their
+# evidence wait in the state folder, and the site's own subscribers and page go on.
+#
+# Camera IDs must differ across all the hub's sites. oddcam.yaml has every key.
+
+nats:
+  # Such as tls://site:PASSWORD@hub.example.org:7422
+  hub: ${HUB_URL}
+
+state: state
+
+cameras:
+  quarry-gate:
+    source: ${GATE_URL}
