@@ -1,7 +1,7 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo test check lint generate soak capacity reproduce setup
+.PHONY: build demo test check lint generate soak capacity traffic reproduce setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -45,6 +45,9 @@ soak: setup
 capacity: PACKAGES += ffmpeg
 capacity: setup
 	ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
+
+traffic: setup
+	ODDCAM_TRAFFIC=1 go test -timeout 1h -v -run CoordinationTraffic ./cmd/oddcam
 
 # ODDCAM_DATA names the data folder, and EXPERIMENTS may name some of them.
 reproduce: PACKAGES += python3-sklearn

@@ -18,10 +18,9 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 )
 
-// usage returns the CPU time of a process and its decoders, and their share of
-// memory in MB.
-func (p process) usage() (cpu time.Duration, megabytes float64) {
-	for _, id := range append(p.decoders(), p.Pid) {
+// usage returns the CPU time of some processes, and their share of memory in MB.
+func usage(ids ...int) (cpu time.Duration, megabytes float64) {
+	for _, id := range ids {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
 		memory, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", id))
 		fields, share := strings.Fields(string(stat)), regexp.MustCompile(`Pss: +(\d+)`).FindSubmatch(memory)
@@ -84,7 +83,7 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 	blocks, err := conn.SubscribeSync("oddcam.c0.blocks")
 	require.NoError(t, err)
 	frames, dropped := total("frames_total"), total("dropped_frames_total")
-	cpu, _ := p.usage()
+	cpu, _ := usage(append(p.decoders(), p.Pid)...)
 	began := time.Now()
 	var delays []time.Duration
 	for time.Since(began) < 18*time.Second {
@@ -94,7 +93,7 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 			delays = append(delays, now.Sub(sent.(time.Time)).Round(time.Millisecond))
 		}
 	}
-	spent, megabytes := p.usage()
+	spent, megabytes := usage(append(p.decoders(), p.Pid)...)
 	seconds := time.Since(began).Seconds()
 	frames, dropped = total("frames_total")-frames, total("dropped_frames_total")-dropped
 	require.NotEmpty(t, delays)

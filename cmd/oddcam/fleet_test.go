@@ -149,7 +149,8 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 		}
 	}
 	endure("a worker is killed", func() { c.workers["c"].Stop(syscall.SIGKILL) }, "a", map[string]int{"a": 6, "b": 6})
-	endure("a worker joins", func() { c.hire("d") }, "d", map[string]int{"a": 4, "b": 4, "d": 4})
+	c.hire("d")
+	c.awaitShares("d", map[string]int{"a": 4, "b": 4, "d": 4})
 	endure("the leases' server is killed", func() {
 		leases, err := c.js.Stream(t.Context(), "KV_ODDCAM_LEASES")
 		require.NoError(t, err)
@@ -160,7 +161,8 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 		}
 	}, "a", map[string]int{"a": 4, "b": 4, "d": 4})
 	endure("a worker is paused", func() { require.NoError(t, c.workers["b"].Signal(syscall.SIGSTOP)) }, "a", map[string]int{"a": 6, "d": 6})
-	endure("it wakes", func() { require.NoError(t, c.workers["b"].Signal(syscall.SIGCONT)) }, "a", map[string]int{"a": 4, "b": 4, "d": 4})
+	require.NoError(t, c.workers["b"].Signal(syscall.SIGCONT))
+	c.awaitShares("a", map[string]int{"a": 4, "b": 4, "d": 4})
 	endure("a worker is stopped", func() { require.Zero(t, c.workers["d"].Stop(syscall.SIGTERM)) }, "b", map[string]int{"a": 6, "b": 6})
 	for _, name := range []string{"a", "b"} {
 		require.NoError(t, c.workers[name].Signal(syscall.SIGTERM))

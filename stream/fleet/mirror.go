@@ -1,8 +1,10 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -11,6 +13,7 @@ import (
 // A mirror is a copy of a bucket, which a watch keeps up.
 type mirror struct {
 	bucket
+	created time.Time
 	entries map[string]entry
 
 	watcher jetstream.KeyWatcher
@@ -39,6 +42,9 @@ func (m *mirror) refresh(ctx context.Context) error {
 	info, err := m.stream.Info(asking)
 	if err != nil {
 		return err
+	}
+	if m.created = cmp.Or(m.created, info.Created); !info.Created.Equal(m.created) {
+		return fmt.Errorf("it was made anew, so its revisions mean nothing: %w", jetstream.ErrStreamNotFound)
 	}
 	if latest := info.State.LastSeq; m.watcher == nil || latest < m.seen || m.catchUp(ctx, latest) != nil {
 		if err := m.watch(ctx); err != nil {

@@ -14,8 +14,8 @@ type Link struct {
 	Address string
 	// A broken link swallows what is sent, and closes nothing.
 	Broken atomic.Bool
-	// These count the bytes to and from the server.
-	Sent, Received atomic.Int64
+	// Bytes counts those of both directions.
+	Bytes atomic.Int64
 }
 
 // StartLink starts a link to an address.
@@ -35,14 +35,14 @@ func StartLink(t *testing.T, server string) *Link {
 				_ = near.Close()
 				continue
 			}
-			go l.relay(far, near, &l.Sent)
-			go l.relay(near, far, &l.Received)
+			go l.relay(far, near)
+			go l.relay(near, far)
 		}
 	}()
 	return l
 }
 
-func (l *Link) relay(to, from net.Conn, count *atomic.Int64) {
+func (l *Link) relay(to, from net.Conn) {
 	defer to.Close()
 	buffer := make([]byte, 32<<10)
 	for {
@@ -51,7 +51,7 @@ func (l *Link) relay(to, from net.Conn, count *atomic.Int64) {
 			_, _ = io.Copy(io.Discard, from) // with a gap in it, the connection is of no more use
 			return
 		}
-		count.Add(int64(n))
+		l.Bytes.Add(int64(n))
 		if _, unsent := to.Write(buffer[:n]); err != nil || unsent != nil {
 			return
 		}

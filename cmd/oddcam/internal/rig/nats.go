@@ -93,5 +93,8 @@ func (n *NATS) Start() {
 	})
 }
 
+// Pid returns the ID of its process.
+func (n *NATS) Pid() int { return n.process.Pid }
+
 // Kill ends the server without warning.
 func (n *NATS) Kill() { n.process.Stop(syscall.SIGKILL) }

@@ -1,0 +1,138 @@
+package fleet
+
+import (
+	"context"
+	"io/fs"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/stretchr/testify/require"
+)
+
+// A site is a server and its workers, in this process.
+type site struct {
+	t       *testing.T
+	options server.Options
+	server  *server.Server
+	tenures chan *Tenure
+}
+
+func newSite(t *testing.T, cameras ...string) *site {
+	t.Parallel()
+	s := &site{t: t, tenures: make(chan *Tenure, 100)}
+	s.options = server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true}
+	s.start()
+	s.options.Port = s.server.Addr().(*net.TCPAddr).Port
+	t.Cleanup(func() { s.stop() })
+	s.add(cameras...)
+	return s
+}
+
+func (s *site) start() {
+	var err error
+	s.server, err = server.NewServer(s.options.Clone())
+	require.NoError(s.t, err)
+	s.server.Start()
+	require.True(s.t, s.server.ReadyForConnections(time.Minute))
+}
+
+func (s *site) stop() {
+	s.server.Shutdown()
+	s.server.WaitForShutdown()
+}
+
+func (s *site) connect() *nats.Conn {
+	conn, err := nats.Connect(s.server.ClientURL(), nats.MaxReconnects(-1), nats.ReconnectWait(period/10), nats.ReconnectBufSize(-1))
+	require.NoError(s.t, err)
+	s.t.Cleanup(conn.Close)
+	return conn
+}
+
+func (s *site) add(cameras ...string) {
+	f, err := Open(s.t.Context(), s.connect())
+	require.NoError(s.t, err)
+	for _, camera := range cameras {
+		require.NoError(s.t, f.Add(s.t.Context(), camera, []byte("{}"), nil))
+	}
+}
+
+func (s *site) hire(name string, capacity int) *Worker {
+	w, err := NewWorker(s.connect(), Options{name, capacity}, nil)
+	require.NoError(s.t, err)
+	var running sync.WaitGroup
+	running.Go(func() {
+		w.Run(s.t.Context(), func(ctx context.Context, t *Tenure) {
+			s.tenures <- t
+			<-ctx.Done()
+		})
+	})
+	s.t.Cleanup(running.Wait)
+	return w
+}
+
+func (s *site) nextTenure() *Tenure {
+	s.await(func() bool { return len(s.tenures) > 0 })
+	return <-s.tenures
+}
+
+func (s *site) await(holds func() bool) {
+	s.t.Helper()
+	require.Eventually(s.t, holds, time.Minute, 10*time.Millisecond)
+}
+
+func TestAWorkerThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
+	s := newSite(t, "gate")
+	first := s.hire("first", 1)
+	old := s.nextTenure()
+	require.NoError(t, old.Write(t.Context(), "file", []byte("learned")))
+	s.hire("second", 1)
+	first.conn.Close()
+
+	successor := s.nextTenure()
+	require.False(t, old.Held())
+	require.True(t, successor.Held())
+	data, err := successor.Read(t.Context(), "file")
+	require.NoError(t, err)
+	require.Equal(t, "learned", string(data))
+	_, err = successor.Seed(t.Context())
+	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestAnOutageLongerThanALeaseMovesNothing(t *testing.T) {
+	s := newSite(t, "gate", "yard")
+	s.hire("a", 1)
+	s.hire("b", 1)
+	gate, yard := s.nextTenure(), s.nextTenure()
+	s.stop()
+	s.await(func() bool { return !gate.Held() && !yard.Held() })
+	time.Sleep(leaseLife - leaseTrust + period)
+	s.start()
+	s.await(func() bool { return gate.Held() && yard.Held() })
+	require.Empty(t, s.tenures)
+}
+
+func TestCamerasBeyondCapacityWait(t *testing.T) {
+	s := newSite(t, "a", "b", "c")
+	w := s.hire("small", 2)
+	s.await(func() bool { r := w.Roster(); return len(r.Cameras) == 3 && r.Unclaimed() == 1 })
+	require.Never(t, func() bool { return w.Roster().Unclaimed() != 1 }, 2*period, period/10)
+	s.hire("other", 1)
+	s.await(func() bool { return w.Roster().Unclaimed() == 0 })
+}
+
+func TestWorkersRebuildBucketsThatAreLost(t *testing.T) {
+	s := newSite(t, "gate")
+	w := s.hire("a", 1)
+	old := s.nextTenure()
+	s.stop()
+	s.options.StoreDir = t.TempDir()
+	s.start()
+	s.add("yard")
+	require.Equal(t, "yard", s.nextTenure().Camera)
+	require.Error(t, old.Context().Err())
+	require.True(t, w.Leased())
+}
