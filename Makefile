@@ -1,13 +1,17 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo test check lint generate soak capacity traffic reproduce setup
+.PHONY: build demo dist test check lint generate soak capacity traffic reproduce setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
 
 demo: build
 	bin/oddcam demo
+
+dist: PACKAGES += dpkg-dev
+dist: setup
+	configs/debian/build
 
 # Tests on real video run when ODDCAM_DATA names the data folder. The tests make
 # their clips with the ffmpeg command, and use the page in Chromium.
