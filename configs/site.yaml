@@ -7,6 +7,8 @@
 nats:
   # Such as tls://site:PASSWORD@hub.example.org:7422
   hub: ${HUB_URL}
+  # The authority that signed the hub's certificate. Leave it out if that is a public one.
+  ca: hub-ca.pem
 
 state: state
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/core/simd"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/control"
 )
@@ -116,6 +117,11 @@ func TestWhatOperatorsSee(t *testing.T) {
 	for line := range strings.Lines(p.Stderr.String()) {
 		require.True(t, json.Valid([]byte(line)), line)
 	}
+}
+
+func TestVersionNamesTheKernels(t *testing.T) {
+	require.Regexp(t, `(?s)^oddcam +\S+\n.*OpenCV +4\..*kernels +`+regexp.QuoteMeta(simd.Path()), succeed(t, "version").Stdout.String())
+	require.Contains(t, succeed(t, "version", "--json").Stdout.String(), fmt.Sprintf(`"kernels":%q`, simd.Path()))
 }
 
 func TestTheShellCompletesFlags(t *testing.T) {

@@ -1,7 +1,12 @@
 package main
 
 import (
+	"crypto/x509"
+	"encoding/pem"
+	"net/http/httptest"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -12,17 +17,32 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
+// writeCertificate writes one for 127.0.0.1 that is its own authority.
+func writeCertificate(t *testing.T, dir string) (certificate, key string) {
+	web := httptest.NewTLSServer(nil)
+	web.Close()
+	private, err := x509.MarshalPKCS8PrivateKey(web.TLS.Certificates[0].PrivateKey)
+	require.NoError(t, err)
+	write := func(name, kind string, der []byte) string {
+		return writeFile(t, filepath.Join(dir, name), string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
+	}
+	return write("hub-ca.pem", "CERTIFICATE", web.Certificate().Raw), write("hub-key.pem", "PRIVATE KEY", private)
+}
+
 func TestASitesAlertsWaitOutABrokenUplink(t *testing.T) {
 	realTime(t)
-	clients, sites := rig.FreeAddress(t), rig.FreeAddress(t)
-	hub := rig.StartNATSFrom(t, clients, readFile(t, "../../configs/hub.conf"),
-		`HUB_CLIENTS="`+clients+`"`, `HUB_SITES="`+sites+`"`, `HUB_STORE="`+t.TempDir()+`"`, "SITE_PASSWORD=s3cret")
+	dir, clients, sites := t.TempDir(), rig.FreeAddress(t), rig.FreeAddress(t)
+	certificate, key := writeCertificate(t, dir)
+	hub := rig.StartNATSFrom(t, clients, strings.NewReplacer(
+		"127.0.0.1:4222", clients, "127.0.0.1:7422", sites, "hub-state", strconv.Quote(t.TempDir()),
+		"hub.pem", strconv.Quote(certificate), "hub-key.pem", strconv.Quote(key),
+	).Replace(readFile(t, "../../configs/hub.conf")), "SITE_PASSWORD=s3cret")
 	uplink, camera := rig.StartLink(t, sites), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	config := writeFile(t, filepath.Join(t.TempDir(), "site.yaml"), readFile(t, "../../configs/site.yaml"))
-	writeFile(t, filepath.Join(filepath.Dir(config), "state/models/quarry-gate.model"), readFile(t, sceneModel))
+	config := writeFile(t, filepath.Join(dir, "site.yaml"), readFile(t, "../../configs/site.yaml"))
+	writeFile(t, filepath.Join(dir, "state/models/quarry-gate.model"), readFile(t, sceneModel))
 	local, page := rig.FreeAddress(t), rig.FreeAddress(t)
 	run := func() process {
-		p := startWith(t, []string{"HUB_URL=nats-leaf://site:s3cret@" + uplink.Address, "GATE_URL=" + camera.URL()},
+		p := startWith(t, []string{"HUB_URL=tls://site:s3cret@" + uplink.Address, "GATE_URL=" + camera.URL()},
 			"run", "--json", "--config", config, "--nats-listen", local, "--listen", page)
 		p.awaitStates("quarry-gate", "watching")
 		return p

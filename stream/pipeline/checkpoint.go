@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -21,6 +22,7 @@ type checkpoint struct {
 	log    *slog.Logger
 
 	saved  time.Time
+	failed atomic.Bool
 	saving chan struct{} // closed when the latest save is over
 }
 
@@ -62,7 +64,11 @@ func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time)
 	if state == detect.Learning {
 		c.saved = time.Time{}
 	}
-	if c.store == nil || state != detect.Watching || now.Sub(c.saved) < c.period {
+	period := c.period
+	if c.failed.Load() {
+		period /= 5
+	}
+	if c.store == nil || state != detect.Watching || now.Sub(c.saved) < period {
 		return
 	}
 	if c.saving != nil {
@@ -96,7 +102,7 @@ func (c *checkpoint) save(model *detect.Model) {
 	if err == nil {
 		err = c.store.Write(context.Background(), c.name, file.Bytes())
 	}
-	if err != nil {
+	if c.failed.Store(err != nil); err != nil {
 		c.log.Error("checkpoint not saved", "error", err)
 	}
 }

@@ -85,6 +85,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		camera + "  b.c: {source: y.mp4}":                `line 4: camera ID "b.c"`,
 		camera + "  b:":                                  "line 4: no source",
 		camera + "  b: rtsp://s3cret@cam":                "line 4: wrong kind of value",
+		camera + "fleet: {join: true}":                   "line 4: a worker gets its cameras from the fleet",
+		camera + "fleet: {join: yes please}":             "line 4: expected true or false",
 		camera + "defaults: {refit_period: 1ms}":         "line 4: refit period",
 		camera + strings.Repeat("#", 2<<20):              "larger than 1 MiB",
 	} {

@@ -39,12 +39,10 @@ func (s seconds) duration() time.Duration { return time.Duration(float64(s) * fl
 
 // Define returns the definition of a camera at an address. A path starts from dir.
 func Define(a Address, dir string, c Camera) (d Definition, err error) {
-	// A variable stands for anything but a secret here.
-	bare := capture.NewSource(variable.ReplaceAllString(a.Source, ""))
-	switch isPath := !bare.IsLive() && !strings.HasPrefix(a.Source, "${"); {
+	switch isPath := !capture.NewSource(a.Source).IsLive() && !strings.HasPrefix(a.Source, "${"); {
 	case a.Source == "":
 		return d, errors.New("no source")
-	case bare.HasSecret() || variable.ReplaceAllString(a.Password, "") != "":
+	case a.spellsOutSecret():
 		return d, errors.New("a fleet stores no secret: write ${NAME} in its place, in single quotes in a shell, and set NAME for every worker")
 	case a.Username == "" && a.Password != "", a.Username != "" && isPath:
 		return d, errLogin
@@ -56,6 +54,14 @@ func Define(a Address, dir string, c Camera) (d Definition, err error) {
 		Version: definitionVersion, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
 		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model,
 	}, cmp.Or(err, a.checkVariables())
+}
+
+func (a Address) spellsOutSecret() bool {
+	location := variable.ReplaceAllString(a.Source, "")
+	if !capture.NewSource(location).IsURL() && !filepath.IsAbs(a.Source) {
+		location = "rtsp://" + strings.TrimPrefix(location, "://") // its start is a variable, or was forgotten
+	}
+	return capture.NewSource(location).HasSecret() || variable.ReplaceAllString(a.Password, "") != ""
 }
 
 var ownToken = regexp.MustCompile(`\$\{ODDCAM_\w*TOKEN\}`)

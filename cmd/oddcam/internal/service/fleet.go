@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"time"
 
 	"github.com/google/uuid"
@@ -102,7 +103,8 @@ func (s *Service) watch(ctx context.Context, t *fleet.Tenure, courier *bus.Couri
 	if p.Console, err = s.panel.Add(ctx, t.Camera, p.Settings, t); err != nil {
 		return err
 	}
-	p.Log, p.Store, p.SavePeriod, p.Evidence = s.log, t, fleetSavePeriod, pipeline.FullEvidence
+	p.Log, p.Store, p.Evidence = s.log, t, pipeline.FullEvidence
+	p.SavePeriod = fleetSavePeriod*3/4 + rand.N(fleetSavePeriod/2) // or cameras that start together would save together
 	p.Sink = func(m alert.Message) error {
 		courier.Send(m)
 		return nil

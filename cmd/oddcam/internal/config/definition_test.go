@@ -1,0 +1,58 @@
+package config
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAListedCameraIsTheOneOfTheFile(t *testing.T) {
+	t.Setenv("SENSITIVITY", "0.7")
+	list, err := parseList(strings.NewReader(example), "/etc/oddcam")
+	require.NoError(t, err)
+	written, err := json.Marshal(list.Cameras["gate"])
+	require.NoError(t, err)
+	stored, err := os.ReadFile("testdata/definition-v1.json")
+	require.NoError(t, err)
+
+	t.Setenv("PASSWORD", "a: @/#?%+")
+	want := parsed(t, example).Cameras["gate"]
+	want.Loop = true
+	for _, text := range [][]byte{written, stored} {
+		definition, err := ParseDefinition(text)
+		require.NoError(t, err)
+		got, err := definition.Camera()
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
+	_, err = ParseDefinition([]byte(`{"version": 2}`))
+	require.ErrorContains(t, err, "has format 2")
+}
+
+func TestNoSecretIsListed(t *testing.T) {
+	const secret, accepted = "stores no secret", ""
+	for address, want := range map[Address]string{
+		{Source: "rtsp://admin:s3cret@cam/a"}:                           secret,
+		{Source: "rtsp://admin:s3cret${X}@cam/a"}:                       secret,
+		{Source: "http://cam/a?password=s3cret"}:                        secret,
+		{Source: "admin:s3cret@cam/a"}:                                  secret,
+		{Source: "clips/today.mp4"}:                                     accepted,
+		{Source: "${CAMERA}?password=s3cret"}:                           secret,
+		{Source: "${SCHEME}://admin:s3cret@cam/a"}:                      secret,
+		{Source: "rtsp://cam/a", Username: "admin", Password: "s3cret"}: secret,
+		{Source: "http://cam/${ODDCAM_NATS_TOKEN}"}:                     "is the worker's own",
+		{Source: "rtsp://cam/a", Password: "${X}"}:                      "a login needs",
+		{Source: "rtsp://admin:${X}@cam/a?channel=1&token=${Y}"}:        accepted,
+		{Source: "${CAMERA}", Username: "admin", Password: "${X}"}:      accepted,
+	} {
+		if _, err := Define(address, ".", Camera{}); want == accepted {
+			require.NoError(t, err, address)
+		} else {
+			require.ErrorContains(t, err, want, address)
+			require.NotContains(t, err.Error(), "s3cret")
+		}
+	}
+}
