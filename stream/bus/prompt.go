@@ -24,14 +24,18 @@ func (promptDialer) Dial(network, address string) (net.Conn, error) {
 	}
 	// Or the kernel would go on sending after the connection is given up.
 	_ = conn.(*net.TCPConn).SetLinger(0)
-	c := &promptConn{Conn: conn}
-	c.wrote.Store(new(time.Now()))
-	return c, nil
+	return newPromptConn(conn), nil
 }
 
 type promptConn struct {
 	net.Conn
 	wrote atomic.Pointer[time.Time]
+}
+
+func newPromptConn(conn net.Conn) *promptConn {
+	c := &promptConn{Conn: conn}
+	c.wrote.Store(new(time.Now()))
+	return c
 }
 
 func (c *promptConn) Write(p []byte) (int, error) {

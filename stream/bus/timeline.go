@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -71,7 +72,7 @@ func (t *Timeline) add(message []byte) {
 	}
 	if e.EndedAt.IsZero() { // or this is a repeat
 		if e.Anomaly = *m.Anomaly; m.Type == alert.AnomalyEnded {
-			e.EndedAt = m.Time
+			e.EndedAt = cmp.Or(m.Time, time.Now()) // an end without a time still ends it
 		}
 	}
 }
