@@ -32,8 +32,8 @@ lint: setup $(LINTER)
 	go vet ./...
 	$(LINTER) run
 	cd core/simd/_gen && go vet .
-	npx --yes @biomejs/biome@2.6.11 lint --error-on-warnings --skip=style/noDescendingSpecificity stream/web/page
-	npx --yes --package typescript@7.1.2 tsc --project stream/web/jsconfig.json
+	npx --yes @biomejs/biome@2.6.11 lint --error-on-warnings --skip=style/noDescendingSpecificity stream/internal/web/page
+	npx --yes --package typescript@7.1.2 tsc --project stream/internal/web/jsconfig.json
 
 $(LINTER):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))

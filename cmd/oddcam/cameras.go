@@ -21,6 +21,7 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 func camerasCommand() *cobra.Command {
@@ -71,7 +72,7 @@ in its place, and each worker fills that in from its own environment.`,
 		if err := alert.CheckCamera(args[0]); err != nil {
 			return errors.New("the ID comes first, and must be 1 to 100 letters, digits, _ or -") // it may be a URL with a password
 		}
-		one, err = config.Define(config.Address{Source: args[1]}, ".", config.Camera{Model: p.model, FPS: p.fps, Settings: p.settings})
+		one, err = config.Define(config.Address{Source: args[1]}, ".", service.Camera{Model: p.model, FPS: p.fps, Settings: p.settings})
 		return err
 	}
 	command.RunE = work(func(ctx context.Context, args []string) error {

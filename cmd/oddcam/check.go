@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
 )
 
 func checkCommand() *cobra.Command {
@@ -41,7 +40,7 @@ func check(ctx context.Context, path string) error {
 	group.SetLimit(8) // each takes a decoder
 	for i, id := range ids {
 		group.Go(func() error {
-			camera, err := service.Prepare(id, c.Cameras[id])
+			camera, err := c.Cameras[id].Prepare(id)
 			if err == nil {
 				size, probeErr := camera.Probe(ctx)
 				findings[i], err = fmt.Sprintf("%s: ok, %d×%d", id, size.X, size.Y), probeErr

@@ -19,7 +19,6 @@ import (
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/core/simd"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/control"
 )
 
 // metric returns the value on the line that starts with a name and its labels.
@@ -46,11 +45,11 @@ func TestControlsOverNATSSurviveAKill(t *testing.T) {
 		t.Cleanup(conn.Close)
 		return p
 	}
-	ask := func(subject, body string) (status control.Status, code string) {
+	ask := func(subject, body string) (s status, code string) {
 		reply, err := conn.Request("oddcam-control."+subject, []byte(body), rig.Patience)
 		require.NoError(t, err)
-		require.NoError(t, json.Unmarshal(reply.Data, &status))
-		return status, reply.Header.Get(micro.ErrorCodeHeader)
+		require.NoError(t, json.Unmarshal(reply.Data, &s))
+		return s, reply.Header.Get(micro.ErrorCodeHeader)
 	}
 
 	p := run()

@@ -10,13 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 const (
@@ -37,7 +36,7 @@ func demoCommand() *cobra.Command {
 	return command
 }
 
-func demo(ctx context.Context, settings config.Service, length time.Duration, out *printer) error {
+func demo(ctx context.Context, settings service.Settings, length time.Duration, out *printer) error {
 	s, err := service.Open(ctx, settings, nil, logger)
 	if err != nil {
 		return err
@@ -78,13 +77,13 @@ func demo(ctx context.Context, settings config.Service, length time.Duration, ou
 		time.AfterFunc(length, stop)
 	}
 	printing.Go(func() { _ = subscription.Each(ctx, out.message) })
-	return s.Run(ctx, map[string]config.Camera{demoCamera: camera}, nil)
+	return s.Run(ctx, map[string]service.Camera{demoCamera: camera}, nil)
 }
 
 // stageDemo films the scene twice, and learns from the film with no cyclist.
-func stageDemo(ctx context.Context, dir string) (config.Camera, error) {
+func stageDemo(ctx context.Context, dir string) (service.Camera, error) {
 	lesson, showing := filepath.Join(dir, "walkers.avi"), filepath.Join(dir, "square.avi")
-	camera := config.Camera{
+	camera := service.Camera{
 		Source: capture.NewSource(showing), Loop: true, Model: filepath.Join(dir, "demo.model"), Settings: detect.DefaultSettings(),
 	}
 	if err := errors.Join(filmScene(ctx, lesson, scene.New(1), demoLesson), filmScene(ctx, showing, scene.New(2, demoRide), demoShowing)); err != nil {

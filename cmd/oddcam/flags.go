@@ -8,13 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
-	"github.com/oddcam/oddcam/stream/web"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 // pipelineFlags describe one camera's pipeline. Each command adds those it takes.
@@ -73,11 +72,11 @@ func checkFlags(command *cobra.Command, check func() error) {
 // These variables hold tokens, which a flag would show to every user.
 const natsTokenVariable, pageTokenVariable = "ODDCAM_NATS_TOKEN", "ODDCAM_TOKEN"
 
-func addServiceFlags(command *cobra.Command) *config.Service {
-	s, flags := &config.Service{Token: os.Getenv(pageTokenVariable), Evidence: bus.DefaultRetention()}, command.Flags()
+func addServiceFlags(command *cobra.Command) *service.Settings {
+	s, flags := &service.Settings{Token: os.Getenv(pageTokenVariable), Evidence: bus.DefaultRetention()}, command.Flags()
 	addRemoteFlags(flags, &s.NATS, "", "publish to the NATS server at `URL`, in place of an embedded one")
 	flags.StringVar(&s.NATSListen, "nats-listen", bus.DefaultAddress, "the embedded NATS server's `ADDR`")
-	flags.StringVar(&s.Listen, "listen", web.DefaultAddress, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
+	flags.StringVar(&s.Listen, "listen", service.DefaultListen, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
 	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `NAME` by which the page is reached")
 	flags.StringVar(&s.State, "state", "", "keep models, alerts, evidence and changes made on the page in `DIR`")
 	flags.DurationVar(&s.Evidence.Age, "evidence-age", s.Evidence.Age, "keep snapshots and clips for this long")

@@ -19,7 +19,6 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/control"
 )
 
 // A crew is a test's fleet, seen from outside.
@@ -57,8 +56,8 @@ func (c *crew) cameras(args ...string) string {
 }
 
 // statuses returns what a worker's page lists.
-func (c *crew) statuses(worker string) []control.Status {
-	var listing struct{ Cameras []control.Status }
+func (c *crew) statuses(worker string) []status {
+	var listing struct{ Cameras []status }
 	_, reply := call(c.t, "GET", "http://"+c.pages[worker]+"/api/cameras", "")
 	require.NoError(c.t, json.Unmarshal([]byte(reply), &listing))
 	return listing.Cameras

@@ -17,8 +17,8 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/control"
 )
 
 // call makes a request, with headers given as name and value in turn.
@@ -38,10 +38,21 @@ func call(t *testing.T, method, url, body string, headers ...string) (status int
 	return response.StatusCode, string(text)
 }
 
-func cameraStatus(t *testing.T, address, camera string) (status control.Status) {
+// A status is a camera's, as a client reads it.
+type status struct {
+	Worker, State, Detail string
+	Sensitivity           float64
+	Ignore                []detect.Polygon
+	Zones                 []detect.Zone
+	Normal                []struct {
+		EventID string `json:"event_id"`
+	}
+}
+
+func cameraStatus(t *testing.T, address, camera string) (s status) {
 	_, reply := call(t, "GET", "http://"+address+"/api/cameras/"+camera, "")
-	require.NoError(t, json.Unmarshal([]byte(reply), &status))
-	return status
+	require.NoError(t, json.Unmarshal([]byte(reply), &s))
+	return s
 }
 
 func TestTheDemoInABrowser(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"syscall"
 
@@ -14,15 +15,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/service"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 type runner struct {
 	*pipelineFlags
-	service    *config.Service
+	service    *service.Settings
 	configFile string
 	joins      bool
 	worker     fleet.Options
@@ -45,7 +46,7 @@ worker on the same NATS servers.`,
 	r.addCamera(flags)
 	r.service = addServiceFlags(command)
 	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
-	usual := config.DefaultWorker()
+	usual := fleet.DefaultOptions()
 	flags.BoolVar(&r.joins, "fleet", false, "be a worker of the fleet on the servers of --nats")
 	flags.StringVar(&r.worker.Name, "worker", usual.Name, "the worker's `NAME`")
 	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
@@ -69,11 +70,11 @@ worker on the same NATS servers.`,
 
 func (r *runner) run(ctx context.Context, args []string) error {
 	var c *config.Config
-	var reloads <-chan *config.Config
+	var reloads <-chan map[string]service.Camera
 	if r.joins {
-		c = &config.Config{Service: *r.service}
+		c = &config.Config{Settings: *r.service}
 	} else if r.configFile == "" {
-		c = &config.Config{Service: *r.service, Cameras: map[string]config.Camera{
+		c = &config.Config{Settings: *r.service, Cameras: map[string]service.Camera{
 			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
 		}}
 	} else {
@@ -81,10 +82,10 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		if c, err = r.load(); err != nil {
 			return err
 		}
-		reloads = r.reloadOnHangup(ctx)
+		reloads = r.reloadOnHangup(ctx, c.Settings)
 	}
 	for id, camera := range c.Cameras { // bad input is named before anything starts
-		if _, err := service.Prepare(id, camera); err != nil {
+		if _, err := camera.Prepare(id); err != nil {
 			return err
 		}
 	}
@@ -96,12 +97,15 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	}
 	// The cameras go on if nobody reads what is printed.
 	signal.Ignore(syscall.SIGPIPE)
-	s, err := service.Open(ctx, c.Service, func(m alert.Message) { _ = r.out.message(m) }, logger)
+	s, err := service.Open(ctx, c.Settings, func(m alert.Message) { _ = r.out.message(m) }, logger)
 	if err != nil {
 		return untilStopped(ctx, err)
 	}
 	defer s.Close()
 	logger.Info("publishing", "nats", s.URL(), "page", s.Page())
+	if c.Worker != nil {
+		return s.Work(ctx, config.Defined)
+	}
 	return s.Run(ctx, c.Cameras, reloads)
 }
 
@@ -133,8 +137,9 @@ func (r *runner) load() (*config.Config, error) {
 	return c, nil
 }
 
-func (r *runner) reloadOnHangup(ctx context.Context) <-chan *config.Config {
-	hangups, reloads := make(chan os.Signal, 1), make(chan *config.Config)
+// reloadOnHangup sends the config file's cameras after each SIGHUP.
+func (r *runner) reloadOnHangup(ctx context.Context, running service.Settings) <-chan map[string]service.Camera {
+	hangups, reloads := make(chan os.Signal, 1), make(chan map[string]service.Camera)
 	signal.Notify(hangups, syscall.SIGHUP)
 	go func() {
 		for range hangups {
@@ -143,8 +148,14 @@ func (r *runner) reloadOnHangup(ctx context.Context) <-chan *config.Config {
 				logger.Error("keeping the old config", "error", err)
 				continue
 			}
+			if !reflect.DeepEqual(c.Settings, running) {
+				logger.Warn("changes outside defaults and cameras take effect at the next start")
+			}
+			if running.Worker != nil || c.Worker != nil {
+				continue // a worker's file has no cameras, which must not stop these
+			}
 			select {
-			case reloads <- c:
+			case reloads <- c.Cameras:
 			case <-ctx.Done():
 				return
 			}

@@ -19,6 +19,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 // TestCoordinationTraffic is a measurement. The workers and the three servers are
@@ -70,7 +71,7 @@ func measureTraffic(t *testing.T, cameras, workers int) {
 		m.servers, m.links = append(m.servers, server.Pid()), append(m.links, rig.StartLink(t, strings.TrimPrefix(server.URL, "nats://")))
 	}
 	source := config.Address{Source: "rtsp://admin:${CAMERA_PASSWORD}@camera-0000.example.org/stream"}
-	definition, err := config.Define(source, ".", config.Camera{Settings: detect.DefaultSettings()})
+	definition, err := config.Define(source, ".", service.Camera{Settings: detect.DefaultSettings()})
 	require.NoError(t, err)
 	text, err := json.Marshal(definition)
 	require.NoError(t, err)

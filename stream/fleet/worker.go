@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"regexp"
+	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,8 +21,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/wait"
 )
 
-// MaxCapacity is the most cameras that one worker may take.
-const MaxCapacity = 1000
+// maxCapacity is the most cameras that one worker may take.
+const maxCapacity = 1000
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 
@@ -31,13 +34,21 @@ type Options struct {
 	Capacity int
 }
 
+// DefaultOptions returns those that suit this machine.
+func DefaultOptions() Options {
+	const camerasPerCore = 6 // a little less than a core carries at 720p
+	host, _ := os.Hostname()
+	name, _, _ := strings.Cut(host, ".")
+	return Options{Name: cmp.Or(name, "worker"), Capacity: min(camerasPerCore*runtime.GOMAXPROCS(0), maxCapacity)}
+}
+
 // Validate reports the first option that is out of range.
 func (o Options) Validate() error {
 	switch {
 	case !namePattern.MatchString(o.Name):
 		return fmt.Errorf("worker name %q must be 1 to 100 letters, digits, _ or -", o.Name)
-	case o.Capacity < 1 || o.Capacity > MaxCapacity:
-		return fmt.Errorf("capacity %d is not from 1 to %d", o.Capacity, MaxCapacity)
+	case o.Capacity < 1 || o.Capacity > maxCapacity:
+		return fmt.Errorf("capacity %d is not from 1 to %d", o.Capacity, maxCapacity)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 // An Address is where a camera is, as it was written. Each part may have ${NAME}s.
@@ -57,7 +58,7 @@ func (s cameraSection) source(dir string) (capture.Source, error) {
 }
 
 // tune lays all but the section's address over a camera.
-func (s cameraSection) tune(c Camera, dir string, line int) (Camera, error) {
+func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Camera, error) {
 	if s.Source.value == "" {
 		return c, atLine(line, errors.New("no source"))
 	}
@@ -86,7 +87,7 @@ func (s cameraSection) tune(c Camera, dir string, line int) (Camera, error) {
 	return c, nil
 }
 
-func (t tuning) apply(c *Camera) error {
+func (t tuning) apply(c *service.Camera) error {
 	return cmp.Or(
 		set(c, t.Sensitivity, func(x float64) { c.Settings.Sensitivity = x }),
 		set(c, t.FPS, func(x float64) { c.FPS = x }),
@@ -96,7 +97,7 @@ func (t tuning) apply(c *Camera) error {
 }
 
 // set assigns a value, if it was given, and blames its line if that spoils the camera.
-func set[T any](c *Camera, v *value[T], assign func(T)) error {
+func set[T any](c *service.Camera, v *value[T], assign func(T)) error {
 	if v == nil {
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 // maxSize bounds a config file.
@@ -25,18 +25,8 @@ const maxSize = 1 << 20
 
 // A Config is everything that `oddcam run` is told.
 type Config struct {
-	Service
-	Cameras map[string]Camera
-}
-
-// A Camera holds one camera's settings.
-type Camera struct {
-	Source capture.Source
-	// Loop plays recordings again and again.
-	Loop     bool
-	Model    string
-	FPS      float64
-	Settings detect.Settings
+	service.Settings
+	Cameras map[string]service.Camera
 }
 
 // These types are the file's syntax. A pointer is nil for a key that is left out.
@@ -108,8 +98,8 @@ func parse(r io.Reader, dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Cameras: map[string]Camera{}}
-	if c.Service, err = doc.service(); err != nil {
+	c := &Config{Cameras: map[string]service.Camera{}}
+	if c.Settings, err = doc.settings(); err != nil {
 		return nil, err
 	}
 	if c.Worker != nil && len(doc.Cameras) > 0 {
@@ -117,7 +107,7 @@ func parse(r io.Reader, dir string) (*Config, error) {
 	} else if c.Worker != nil {
 		return c, nil
 	}
-	return c, doc.eachCamera(func(id string, section cameraSection, camera Camera) (err error) {
+	return c, doc.eachCamera(func(id string, section cameraSection, camera service.Camera) (err error) {
 		camera.Source, err = section.source(dir)
 		c.Cameras[id] = camera
 		return err
@@ -141,11 +131,11 @@ func read(r io.Reader, dir string) (*document, error) {
 }
 
 // eachCamera visits the cameras, of which there must be some. They have no source yet.
-func (doc *document) eachCamera(visit func(id string, section cameraSection, c Camera) error) error {
+func (doc *document) eachCamera(visit func(id string, section cameraSection, c service.Camera) error) error {
 	if len(doc.Cameras) == 0 {
 		return errors.New("no cameras")
 	}
-	defaults := Camera{Settings: detect.DefaultSettings()}
+	defaults := service.Camera{Settings: detect.DefaultSettings()}
 	if err := doc.Defaults.apply(&defaults); err != nil {
 		return err
 	}

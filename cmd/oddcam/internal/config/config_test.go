@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 func parsed(t *testing.T, text string) *Config {
@@ -47,7 +48,7 @@ func TestOverridesAndTheEnvironment(t *testing.T) {
 	t.Setenv("PASSWORD", "a: @/#?%+")
 	c := parsed(t, example)
 	require.Equal(t, "/etc/oddcam/state", c.State)
-	require.Equal(t, Camera{
+	require.Equal(t, service.Camera{
 		Source: capture.NewSource("rtsp://admin:a%3A%20%40%2F%23%3F%25+@cam/a"),
 		Settings: detect.Settings{
 			Sensitivity: 0.7, Warmup: 5 * time.Second, RefitPeriod: 10 * time.Minute,

@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 const definitionVersion = 1
@@ -38,7 +39,7 @@ type seconds float64
 func (s seconds) duration() time.Duration { return time.Duration(float64(s) * float64(time.Second)) }
 
 // Define returns the definition of a camera at an address. A path starts from dir.
-func Define(a Address, dir string, c Camera) (d Definition, err error) {
+func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	switch isPath := !capture.NewSource(a.Source).IsLive() && !strings.HasPrefix(a.Source, "${"); {
 	case a.Source == "":
 		return d, errors.New("no source")
@@ -86,13 +87,22 @@ func ParseDefinition(text []byte) (Definition, error) {
 	return d, nil
 }
 
-// Camera fills the definition in from the environment. Recordings play in a loop.
-func (d Definition) Camera() (Camera, error) {
+// camera fills the definition in from the environment. Recordings play in a loop.
+func (d Definition) camera() (service.Camera, error) {
 	source, err := d.source("/")
-	c := Camera{Source: source, Loop: true, FPS: d.FPS, Settings: detect.Settings{
+	c := service.Camera{Source: source, Loop: true, FPS: d.FPS, Settings: detect.Settings{
 		Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
 	}}
 	return c, cmp.Or(d.checkVariables(), err, capture.CheckFPS(c.FPS), c.Settings.Validate())
+}
+
+// Defined returns the camera of a definition's JSON.
+func Defined(definition []byte) (service.Camera, error) {
+	d, err := ParseDefinition(definition)
+	if err != nil {
+		return service.Camera{}, err
+	}
+	return d.camera()
 }
 
 // A List is a config file's cameras, for the fleet on its NATS servers.
@@ -109,12 +119,12 @@ func parseList(r io.Reader, dir string) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
-	service, err := doc.service()
+	settings, err := doc.settings()
 	if err != nil {
 		return nil, err
 	}
-	list := &List{NATS: service.NATS, Cameras: map[string]Definition{}}
-	return list, doc.eachCamera(func(id string, section cameraSection, c Camera) (err error) {
+	list := &List{NATS: settings.NATS, Cameras: map[string]Definition{}}
+	return list, doc.eachCamera(func(id string, section cameraSection, c service.Camera) (err error) {
 		list.Cameras[id], err = Define(section.address(), dir, c)
 		return atLine(max(section.Source.line, section.Password.line), err)
 	})

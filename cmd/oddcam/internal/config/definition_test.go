@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 func TestAListedCameraIsTheOneOfTheFile(t *testing.T) {
@@ -24,7 +26,7 @@ func TestAListedCameraIsTheOneOfTheFile(t *testing.T) {
 	for _, text := range [][]byte{written, stored} {
 		definition, err := ParseDefinition(text)
 		require.NoError(t, err)
-		got, err := definition.Camera()
+		got, err := definition.camera()
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
@@ -48,7 +50,7 @@ func TestNoSecretIsListed(t *testing.T) {
 		{Source: "rtsp://admin:${X}@cam/a?channel=1&token=${Y}"}:        accepted,
 		{Source: "${CAMERA}", Username: "admin", Password: "${X}"}:      accepted,
 	} {
-		if _, err := Define(address, ".", Camera{}); want == accepted {
+		if _, err := Define(address, ".", service.Camera{}); want == accepted {
 			require.NoError(t, err, address)
 		} else {
 			require.ErrorContains(t, err, want, address)

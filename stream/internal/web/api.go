@@ -12,7 +12,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
-	"github.com/oddcam/oddcam/stream/control"
+	"github.com/oddcam/oddcam/stream/internal/control"
 )
 
 const (

@@ -14,12 +14,9 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/oddcam/oddcam/stream/bus"
-	"github.com/oddcam/oddcam/stream/control"
 	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/internal/control"
 )
-
-// DefaultAddress is where the page is served.
-const DefaultAddress = "127.0.0.1:8080"
 
 const maxConnections = 256
 

@@ -1,4 +1,7 @@
-// Package service runs the cameras of a config or a fleet, and publishes their messages.
+// Package service is `oddcam run` as a library: it watches cameras, its own or a
+// fleet's, publishes their messages, and serves the page and the controls.
+//
+// The program must call [capture.Serve] first in main.
 package service
 
 import (
@@ -8,17 +11,16 @@ import (
 	"log/slog"
 	"syscall"
 
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
-	"github.com/oddcam/oddcam/stream/control"
 	"github.com/oddcam/oddcam/stream/fleet"
-	"github.com/oddcam/oddcam/stream/web"
+	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/web"
 )
 
 // A Service holds what cameras share: the way to NATS, their controls and the page.
 type Service struct {
-	settings config.Service
+	settings Settings
 	log      *slog.Logger
 	panel    *control.Panel
 	page     *web.Server
@@ -34,9 +36,12 @@ type Service struct {
 	worker *fleet.Worker
 }
 
-// Open starts a service with no cameras. Stored sees each anomaly and status
-// message once it is safe.
-func Open(ctx context.Context, settings config.Service, stored func(alert.Message), log *slog.Logger) (_ *Service, err error) {
+// Open starts a service with no cameras. Stored, if not nil, sees each anomaly and
+// status message once it is safe.
+func Open(ctx context.Context, settings Settings, stored func(alert.Message), log *slog.Logger) (_ *Service, err error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
 	s := &Service{settings: settings, log: log, running: map[string]*camera{}, exited: make(chan struct{}, 1)}
 	defer func() {
 		if err != nil {
@@ -88,7 +93,7 @@ func (s *Service) listen() (err error) {
 	options := web.Options{Address: s.settings.Listen, Token: s.settings.Token, Hosts: s.settings.AllowHosts, Temporary: s.state != nil && s.state.temporary}
 	s.page, err = web.Listen(options)
 	// Some other program having so common a port is no reason not to watch.
-	if errors.Is(err, syscall.EADDRINUSE) && options.Address == web.DefaultAddress {
+	if errors.Is(err, syscall.EADDRINUSE) && options.Address == DefaultListen {
 		s.log.Warn("the page's usual address is taken, so it gets another", "taken", options.Address)
 		options.Address = "127.0.0.1:0"
 		s.page, err = web.Listen(options)

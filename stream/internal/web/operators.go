@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/oddcam/oddcam/stream/control"
+	"github.com/oddcam/oddcam/stream/internal/control"
 )
 
 // health answers anyone, but names the cameras only to those who are let in.

@@ -9,15 +9,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 // A camera is one that has been started.
 type camera struct {
-	config config.Camera
+	config Camera
 	stop   context.CancelFunc
 	done   chan struct{}
 	err    error
@@ -32,11 +30,11 @@ func (c *camera) stopped() bool {
 	}
 }
 
-// Run watches cameras until ctx ends or all their clips have, and switches to
-// each config that arrives on reloads. A worker has the fleet's cameras instead.
-func (s *Service) Run(ctx context.Context, cameras map[string]config.Camera, reloads <-chan *config.Config) error {
+// Run watches cameras, by ID, until ctx ends or all their clips have. It switches
+// to each set that arrives on reloads, and restarts only those that have changed.
+func (s *Service) Run(ctx context.Context, cameras map[string]Camera, reloads <-chan map[string]Camera) error {
 	if s.worker != nil {
-		return s.work(ctx, reloads)
+		return errors.New("a worker has no cameras of its own")
 	}
 	if err := s.switchTo(ctx, cameras); err != nil {
 		return err
@@ -45,13 +43,7 @@ func (s *Service) Run(ctx context.Context, cameras map[string]config.Camera, rel
 		select {
 		case <-s.exited:
 		case next := <-reloads:
-			if !reflect.DeepEqual(next.Service, s.settings) {
-				s.log.Warn("changes outside defaults and cameras take effect at the next start")
-			}
-			if next.Worker != nil {
-				continue // it has no cameras, but must not stop these
-			}
-			if err := s.switchTo(ctx, next.Cameras); err != nil {
+			if err := s.switchTo(ctx, next); err != nil {
 				s.log.Error("keeping the old config", "error", err)
 			}
 		}
@@ -65,13 +57,13 @@ func (s *Service) Run(ctx context.Context, cameras map[string]config.Camera, rel
 
 // switchTo restarts the cameras that differ from those running. If any cannot be
 // prepared, it changes nothing.
-func (s *Service) switchTo(ctx context.Context, cameras map[string]config.Camera) error {
+func (s *Service) switchTo(ctx context.Context, cameras map[string]Camera) error {
 	changed := map[string]pipeline.Camera{}
 	for id, c := range cameras {
 		if old := s.running[id]; old != nil && !old.stopped() && reflect.DeepEqual(old.config, c) {
 			continue
 		}
-		prepared, err := Prepare(id, c)
+		prepared, err := c.Prepare(id)
 		if err != nil {
 			return err
 		}
@@ -106,21 +98,7 @@ func (s *Service) switchTo(ctx context.Context, cameras map[string]config.Camera
 	return nil
 }
 
-// Prepare loads a camera's model, and makes sure of its clips if it has any.
-func Prepare(id string, c config.Camera) (p pipeline.Camera, err error) {
-	p = pipeline.Camera{Source: c.Source, Loop: c.Loop, Config: pipeline.Config{Camera: id, Settings: c.Settings, FPS: c.FPS}}
-	if !c.Source.IsLive() {
-		if _, err := capture.FindClips(c.Source.String()); err != nil {
-			return p, err
-		}
-	}
-	if c.Model != "" {
-		p.Model, err = pipeline.LoadModel(c.Model)
-	}
-	return p, err
-}
-
-func (s *Service) start(ctx context.Context, p pipeline.Camera, settings config.Camera, amongOthers bool) {
+func (s *Service) start(ctx context.Context, p pipeline.Camera, settings Camera, amongOthers bool) {
 	p.Log, p.Store, p.Evidence = s.log, s.state.store(), pipeline.FullEvidence
 	p.Sink = func(m alert.Message) error {
 		s.outbox.Send(m)

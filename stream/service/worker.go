@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
@@ -41,32 +40,28 @@ func (s *Service) join(stored func(alert.Message)) (err error) {
 	return err
 }
 
-// work runs the worker until ctx ends.
-func (s *Service) work(ctx context.Context, reloads <-chan *config.Config) error {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		s.worker.Run(ctx, s.hold)
-	}()
-	for {
-		select {
-		case <-reloads:
-			s.log.Warn("changes to a worker's config take effect at the next start")
-		case <-done:
-			return nil
-		}
+// Work watches this worker's share of its fleet's cameras, until ctx ends. Define
+// reads what [fleet.Fleet.Add] was given for one.
+func (s *Service) Work(ctx context.Context, define func(definition []byte) (Camera, error)) error {
+	if s.worker == nil {
+		return errors.New("the service is not a worker")
 	}
+	s.worker.Run(ctx, func(ctx context.Context, t *fleet.Tenure) { s.hold(ctx, t, define) })
+	return nil
 }
 
 // hold watches a camera for as long as it is this worker's. One that cannot run
 // is kept and reported offline, since it would fare no better on another.
-func (s *Service) hold(ctx context.Context, t *fleet.Tenure) {
+func (s *Service) hold(ctx context.Context, t *fleet.Tenure, define func([]byte) (Camera, error)) {
 	defer s.log.Info("letting go", "camera", t.Camera)
 	courier := s.depot.Courier(t.Camera, t)
 	defer courier.Close()
 	defer s.panel.Remove(t.Camera)
 	for reported := ""; ctx.Err() == nil; {
-		err := s.watch(ctx, t, courier)
+		c, err := define(t.Definition)
+		if err == nil {
+			err = s.watch(ctx, t, c, courier)
+		}
 		if err != nil && ctx.Err() == nil && err.Error() != reported {
 			reported = err.Error()
 			s.log.Error("stopped", "camera", t.Camera, "error", err)
@@ -84,16 +79,8 @@ func (s *Service) hold(ctx context.Context, t *fleet.Tenure) {
 	}
 }
 
-func (s *Service) watch(ctx context.Context, t *fleet.Tenure, courier *bus.Courier) error {
-	definition, err := config.ParseDefinition(t.Definition)
-	if err != nil {
-		return err
-	}
-	c, err := definition.Camera()
-	if err != nil {
-		return err
-	}
-	p, err := Prepare(t.Camera, c)
+func (s *Service) watch(ctx context.Context, t *fleet.Tenure, c Camera, courier *bus.Courier) error {
+	p, err := c.Prepare(t.Camera)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,41 @@
+package config
+
+import (
+	"cmp"
+
+	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/service"
+)
+
+func (doc *document) settings() (service.Settings, error) {
+	n, dir := doc.NATS, doc.dir
+	s := service.Settings{
+		NATS: bus.Remote{
+			URL: n.URL.value, Token: n.Token.value, Credentials: within(dir, n.Credentials.value),
+			CA: within(dir, n.CA.value), Cert: within(dir, n.Cert.value), Key: within(dir, n.Key.value),
+		},
+		NATSListen: cmp.Or(n.Listen.value, bus.DefaultAddress), Evidence: bus.DefaultRetention(),
+		Listen: service.DefaultListen, Token: doc.Token.value, State: within(dir, doc.State.value),
+	}
+	s.Hub = bus.Hub{URL: n.Hub.value, Domain: cmp.Or(n.HubDomain.value, bus.DefaultHubDomain)}
+	if f, usual := doc.Fleet, fleet.DefaultOptions(); f.Join.value {
+		s.Worker = &fleet.Options{Name: cmp.Or(f.Worker.value, usual.Name), Capacity: cmp.Or(int(f.Capacity.value), usual.Capacity)}
+	}
+	if doc.Listen != nil {
+		s.Listen = doc.Listen.value
+	}
+	for _, host := range doc.AllowHosts {
+		s.AllowHosts = append(s.AllowHosts, host.value)
+	}
+	if age := doc.Evidence.MaxAge; age != nil {
+		if s.Evidence.Age = age.value; s.Evidence.Validate() != nil {
+			return s, atLine(age.line, s.Evidence.Validate())
+		}
+	}
+	if size := doc.Evidence.MaxMiB; size != nil {
+		s.Evidence.MiB = size.value
+		return s, atLine(size.line, s.Evidence.Validate())
+	}
+	return s, nil
+}
