@@ -5,8 +5,6 @@ import (
 	"errors"
 	"image"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -37,9 +35,6 @@ const (
 	// A clip is given up after clipPatience, or closingPatience at shutdown.
 	clipPatience, closingPatience = 30 * time.Second, 3 * time.Second
 )
-
-// encoding lets one clip at a time be encoded, however many cameras alert at once.
-var encoding = make(chan struct{}, 1)
 
 // A recorder gathers the evidence of events, and passes their messages on with it.
 // Only an event's end waits for its clip, and holds up no other message.
@@ -169,17 +164,6 @@ func (r *recorder) send(m alert.Message, c detect.Change, d *detect.Detector) (e
 	return r.release()
 }
 
-// collect returns the clip if that has just become ready, and whether any is
-// still being encoded.
-func (own *record) collect() (clip []byte, pending bool) {
-	select {
-	case clip = <-own.clip:
-		own.clip = nil
-	default:
-	}
-	return clip, own.clip != nil
-}
-
 // release sends the ends that wait for nothing more.
 func (r *recorder) release() (err error) {
 	r.records = slices.DeleteFunc(r.records, func(own *record) (sent bool) {
@@ -207,37 +191,4 @@ func (r *recorder) drain(patience time.Duration) error {
 		}
 	}
 	return r.release()
-}
-
-func (r *recorder) encode(own *record) {
-	ctx, cancel := context.WithTimeout(context.Background(), clipPatience)
-	shots, done := own.shots, make(chan []byte, 1)
-	own.shots, own.clip, own.abandon = nil, done, cancel
-	go func() {
-		defer cancel()
-		clip, err := encodeClip(ctx, shots)
-		if err != nil {
-			r.log.Error("an event gets no clip", "error", err)
-		}
-		done <- clip
-	}()
-}
-
-func encodeClip(ctx context.Context, shots []capture.Shot) ([]byte, error) {
-	select {
-	case encoding <- struct{}{}:
-		defer func() { <-encoding }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	dir, err := os.MkdirTemp("", "oddcam-clip-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "clip.mp4")
-	if err := capture.WriteFilm(ctx, path, slices.Values(shots)); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(path)
 }
