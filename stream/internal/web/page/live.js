@@ -63,7 +63,7 @@ export function scoreTrace() {
     area.setAttribute("points", `${first},1 ${points} ${traceLength},1`);
     node.classList.toggle("learning", learning);
     progress.value = status.progress;
-    fill(worker, status.worker);
+    fill(worker, status.worker && `on ${status.worker}`);
     figure.classList.toggle("over", status.score > 1);
     fill(figure, status.state === "watching" && status.score.toFixed(2));
     if (status.state === "watching") fill(note, "score, against a threshold of 1");
