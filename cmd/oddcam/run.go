@@ -69,20 +69,18 @@ worker on the same NATS servers.`,
 }
 
 func (r *runner) run(ctx context.Context, args []string) error {
-	var c *config.Config
+	c := &config.Config{Settings: *r.service}
 	var reloads <-chan map[string]service.Camera
-	if r.joins {
-		c = &config.Config{Settings: *r.service}
-	} else if r.configFile == "" {
-		c = &config.Config{Settings: *r.service, Cameras: map[string]service.Camera{
-			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
-		}}
-	} else {
+	if r.configFile != "" {
 		var err error
 		if c, err = r.load(); err != nil {
 			return err
 		}
 		reloads = r.reloadOnHangup(ctx, c.Settings)
+	} else if !r.joins {
+		c.Cameras = map[string]service.Camera{
+			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
+		}
 	}
 	for id, camera := range c.Cameras { // bad input is named before anything starts
 		if _, err := camera.Prepare(id); err != nil {
