@@ -1,7 +1,7 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo dist test check lint generate soak capacity traffic reproduce setup
+.PHONY: build demo dist test check race lint generate soak capacity traffic reproduce setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -14,18 +14,25 @@ dist: setup
 	configs/debian/build
 
 # Tests on real video run when ODDCAM_DATA names the data folder. The tests make
-# their clips with the ffmpeg command, and use the page in Chromium.
+# their clips with the ffmpeg command, and use the page in Chromium. Many wait on
+# live video, so three at a time fill two cores.
 test: PACKAGES += ffmpeg chromium
 test: setup
-	go test -timeout 30m ./...
+	go test -timeout 30m -parallel 3 ./...
 
 # The other ways in which the code must build and pass.
 check: setup
-	go test -race -short ./...
+	go test -race -short ./stream/bus ./stream/fleet
+	go test -race -run 'LearnsAsItWatches|TrustIsLearned' ./model/detect
 	go test -tags purego -short ./core/... ./graph/... ./model/...
 	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...
 	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 5s -fuzzminimizetime 0s ./model/detect
 	go test -run '^$$' -fuzz FuzzLabels -fuzztime 5s ./model/eval
+
+# This compiles OpenCV's bindings again, which is too slow for check.
+race: PACKAGES += ffmpeg
+race: setup
+	go test -race -short -timeout 30m ./...
 
 lint: PACKAGES += $(if $(shell command -v npx),,npm)
 lint: setup $(LINTER)

@@ -24,6 +24,7 @@ func evaluated(t *testing.T, args ...string) (r evaluate.Result) {
 }
 
 func TestPed2(t *testing.T) {
+	t.Parallel()
 	r := evaluated(t, realVideo(t, "ped2"))
 	require.Equal(t, 2010, r.Frames)
 	require.GreaterOrEqual(t, r.AUC, 0.99)
@@ -34,22 +35,26 @@ func TestPed2(t *testing.T) {
 }
 
 func TestPed1(t *testing.T) {
+	t.Parallel()
 	r := evaluated(t, realVideo(t, "ped1"))
 	require.Equal(t, 3600, r.Frames)
 	require.GreaterOrEqual(t, r.AUC, 0.91)
 }
 
 func TestTheLawnFromAColdStart(t *testing.T) {
+	t.Parallel()
 	require.GreaterOrEqual(t, evaluated(t, realVideo(t, "umn-lawn"), "--warmup", "10s").AUC, 0.97)
 }
 
 func TestTrainingOnFootageThatIsFullOfAnomalies(t *testing.T) {
+	t.Parallel()
 	model := filepath.Join(t.TempDir(), "model")
 	succeed(t, "train", realVideo(t, "ped2/Test"), "--dirty", "--out", model)
 	require.GreaterOrEqual(t, evaluated(t, realVideo(t, "ped2"), "--model", model).AUC, 0.95)
 }
 
 func TestNormalClipsLeftOutOfTrainingRaiseNothing(t *testing.T) {
+	t.Parallel()
 	clips, err := filepath.Glob(realVideo(t, "ped2/Train/*.mp4"))
 	require.NoError(t, err)
 	model := filepath.Join(t.TempDir(), "model")
@@ -60,6 +65,7 @@ func TestNormalClipsLeftOutOfTrainingRaiseNothing(t *testing.T) {
 }
 
 func TestEachPartCanBeLeftOut(t *testing.T) {
+	t.Parallel()
 	seen := map[string]bool{}
 	for _, part := range []string{"", "truncation", "spatial-edges", "temporal-edges", "outliers", "dictionary"} {
 		model, scores := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "scores.csv")
@@ -72,6 +78,7 @@ func TestEachPartCanBeLeftOut(t *testing.T) {
 }
 
 func TestUCSDAsShipped(t *testing.T) {
+	t.Parallel()
 	model := filepath.Join(t.TempDir(), "model")
 	succeed(t, "train", realVideo(t, "ped1/Train/Train001.mp4"), realVideo(t, "ped1/Train/Train004.mp4"), "--out", model)
 	p := succeed(t, "eval", realVideo(t, "ucsd-as-shipped"), "--model", model)
@@ -82,6 +89,7 @@ func TestUCSDAsShipped(t *testing.T) {
 }
 
 func TestAColdStartAlertsOnThePanicAndNotBefore(t *testing.T) {
+	t.Parallel()
 	const firstRunner, labelled = 485, 510 // the label waits until everyone runs
 	p := succeed(t, "replay", realVideo(t, "umn-lawn/lawn1.mp4"), "--warmup", "10s", "--json")
 	require.Equal(t, []string{"learning", "watching"}, p.messages().states("camera"))
@@ -91,6 +99,7 @@ func TestAColdStartAlertsOnThePanicAndNotBefore(t *testing.T) {
 }
 
 func TestLightsAndTreesRaiseNothing(t *testing.T) {
+	t.Parallel()
 	for _, clip := range []string{"lobby-light-switch", "waving-trees"} {
 		p := succeed(t, "replay", realVideo(t, "background/"+clip+".mp4"), "--json")
 		require.Equal(t, []string{"learning", "watching"}, p.messages().states("camera"))
@@ -99,6 +108,7 @@ func TestLightsAndTreesRaiseNothing(t *testing.T) {
 }
 
 func TestEvalOnFoldersOfFramesWithCSVLabels(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	writeFrames(t, filepath.Join(dir, "train", "Train001"), walkClip, "%03d.tif")
 	writeFrames(t, filepath.Join(dir, "test", "<b>ride"), rideClip, "%03d.tif")
@@ -118,6 +128,7 @@ func TestEvalOnFoldersOfFramesWithCSVLabels(t *testing.T) {
 }
 
 func TestBenchReportsBothTimesAndBoundedMemory(t *testing.T) {
+	t.Parallel()
 	var r map[string]any
 	require.NoError(t, json.Unmarshal([]byte(succeed(t, "bench", realVideo(t, "ped2"), "--json").Stdout.String()), &r))
 	require.Positive(t, r["detector_us_per_frame"])
@@ -126,6 +137,7 @@ func TestBenchReportsBothTimesAndBoundedMemory(t *testing.T) {
 }
 
 func TestCyclistsMarkedNormalDoNotExcuseTheCart(t *testing.T) {
+	t.Parallel()
 	config := pipeline.Config{Camera: "c", Settings: detect.DefaultSettings(), Evidence: pipeline.FullEvidence}
 	var err error
 	config.Model, err = train(t.Context(), config, realVideo(t, "ped2/Train"))

@@ -74,6 +74,7 @@ func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 }
 
 func TestReplayWritesAVideoAndAReport(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	video, report := filepath.Join(dir, "out.mp4"), filepath.Join(dir, "out.html")
 	p, _ := replayed(t, rideClip, "--video", video, "--report", report)

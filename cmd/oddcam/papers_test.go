@@ -18,6 +18,7 @@ import (
 )
 
 func TestOutliersFindsPlantedRows(t *testing.T) {
+	t.Parallel()
 	rng, text := rand.New(rand.NewPCG(1, 1)), "a,b,c,d\n"
 	for row := 1; row <= 100; row++ {
 		x, y, off := rng.NormFloat64(), rng.NormFloat64(), 0.01*rng.NormFloat64()
@@ -39,6 +40,7 @@ func TestOutliersFindsPlantedRows(t *testing.T) {
 }
 
 func TestOutliersMarksTheOddBlockOfAnImage(t *testing.T) {
+	t.Parallel()
 	dir, picture, rng := t.TempDir(), scene.New(1).Draw(nil, 0), rand.New(rand.NewPCG(1, 1))
 	for i := range 64 {
 		picture.SetGray(16+i%8, 224+i/8, color.Gray{uint8(rng.IntN(2) * 255)})
@@ -52,6 +54,7 @@ func TestOutliersMarksTheOddBlockOfAnImage(t *testing.T) {
 }
 
 func TestSeparateWritesEveryFrame(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	clip := filepath.Join(dir, "ride.mp4")
 	rig.FFmpeg(t, "-i", rideClip, "-t", "5", "-r", "20", clip)
@@ -74,6 +77,7 @@ func TestSeparateWritesEveryFrame(t *testing.T) {
 }
 
 func TestThePapersDescriptorFindsTheCyclistsLooks(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	model := filepath.Join(dir, "model")
 	succeed(t, "train", walkClip, "--descriptor", "pixels", "--out", model)

@@ -30,6 +30,7 @@ func replayed(t *testing.T, args ...string) (process, []string) {
 }
 
 func TestReplayIsReproducibleAndClipsStandApart(t *testing.T) {
+	t.Parallel()
 	_, alone := replayed(t, rideClip)
 	_, after := replayed(t, walkClip, rideClip)
 	require.Len(t, alone, 120)
@@ -39,6 +40,7 @@ func TestReplayIsReproducibleAndClipsStandApart(t *testing.T) {
 }
 
 func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("converts video")
 	}
@@ -69,6 +71,7 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 }
 
 func TestAnUnreadableFrameKeepsItsNumber(t *testing.T) {
+	t.Parallel()
 	dir := writeFrames(t, filepath.Join(t.TempDir(), "=clip"), rideClip, "%d.png")
 	writeFile(t, filepath.Join(dir, "1.png"), "")
 	writeFile(t, filepath.Join(dir, "50.png"), readFile(t, filepath.Join(dir, "50.png"))[:2000])
@@ -80,6 +83,7 @@ func TestAnUnreadableFrameKeepsItsNumber(t *testing.T) {
 }
 
 func TestAChangeOfResolutionInAFileIsNamed(t *testing.T) {
+	t.Parallel()
 	for _, size := range []string{"300x200", "640x480"} {
 		part := func(size string) string {
 			return string(rig.FFmpeg(t, "-i", walkClip, "-t", "2", "-s", size, "-pix_fmt", "yuv420p", "-bf", "0", "-f", "h264", "-"))
@@ -104,6 +108,7 @@ func hugeTIFF() string {
 }
 
 func TestBadInputGetsOneLine(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	writeFile(t, in("empty/.DS_Store"), "")
@@ -139,6 +144,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 }
 
 func TestWrongUsage(t *testing.T) {
+	t.Parallel()
 	for _, args := range []string{
 		"nonsense", "replay", "replay a --nonsense", "replay a --camera a.b", "replay a --fps -1", "replay a --sensitivity 2",
 		"train a", "run", "run a --config b", "run --config b --camera c", "watch a", "check",
