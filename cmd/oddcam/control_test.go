@@ -24,7 +24,7 @@ import (
 // metric returns the value on the line that starts with a name and its labels.
 func metric(t *testing.T, address, name string) float64 {
 	_, text := call(t, "GET", "http://"+address+"/metrics", "")
-	line := regexp.MustCompile(`(?m)^oddcam_` + regexp.QuoteMeta(name) + `\S* (\S+)$`).FindStringSubmatch(text)
+	line := regexp.MustCompile(`(?m)^(?:oddcam_)?` + regexp.QuoteMeta(name) + `\S* (\S+)$`).FindStringSubmatch(text)
 	require.NotNil(t, line, name)
 	value, err := strconv.ParseFloat(line[1], 64)
 	require.NoError(t, err)

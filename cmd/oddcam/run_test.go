@@ -262,14 +262,15 @@ func TestSoakOfReconnects(t *testing.T) {
 		t.Skip("takes minutes: run make soak")
 	}
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	p := startRun(t, camera.URL(), "--model", sceneModel)
+	page := rig.FreeAddress(t)
+	p := startRun(t, camera.URL(), "--model", sceneModel, "--listen", page)
 	count := func(what string) int {
 		entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/%s", p.Pid, what))
 		require.NoError(t, err)
 		return len(entries)
 	}
-	// After some reconnects it returns file descriptors, threads and resident pages.
-	reconnect := func(times int) (usage [3]int) {
+	// After some reconnects it returns file descriptors, threads, resident pages and goroutines.
+	reconnect := func(times int) (usage [4]int) {
 		for range times {
 			plays := camera.Plays.Load()
 			camera.Stop()
@@ -279,19 +280,14 @@ func TestSoakOfReconnects(t *testing.T) {
 		}
 		_, err := fmt.Sscan(readFile(t, fmt.Sprintf("/proc/%d/statm", p.Pid)), new(int), &usage[2])
 		require.NoError(t, err)
-		usage[0], usage[1] = count("fd"), count("task")
-		t.Logf("%d file descriptors, %d threads, %d MiB resident", usage[0], usage[1], usage[2]*os.Getpagesize()>>20)
+		usage[0], usage[1], usage[3] = count("fd"), count("task"), int(metric(t, page, "go_goroutines"))
+		t.Logf("%d file descriptors, %d threads, %d MiB resident, %d goroutines", usage[0], usage[1], usage[2]*os.Getpagesize()>>20, usage[3])
 		return usage
 	}
 	before, after := reconnect(20), reconnect(80)
 	require.InDelta(t, before[0], after[0], 3)
 	require.InDelta(t, before[1], after[1], 4)
 	require.InEpsilon(t, before[2], after[2], 0.15)
+	require.InDelta(t, before[3], after[3], 5)
 	require.Len(t, p.decoders(), 1)
-
-	require.NoError(t, p.Signal(syscall.SIGQUIT)) // which lists the goroutines
-	p.Status()
-	goroutines := strings.Count(p.Stderr.String(), "\ngoroutine ")
-	t.Logf("%d goroutines", goroutines)
-	require.Less(t, goroutines, 70, "a leak would leave one for each reconnect")
 }
