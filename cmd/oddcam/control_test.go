@@ -21,10 +21,13 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
-// metric returns the value on the line that starts with a name and its labels.
-func metric(t *testing.T, address, name string) float64 {
+// metric returns one of oddcam's own, by what follows their prefix.
+func metric(t *testing.T, address, name string) float64 { return scrape(t, address, "oddcam_"+name) }
+
+// scrape returns the value on the line that starts with a name and its labels.
+func scrape(t *testing.T, address, name string) float64 {
 	_, text := call(t, "GET", "http://"+address+"/metrics", "")
-	line := regexp.MustCompile(`(?m)^(?:oddcam_)?` + regexp.QuoteMeta(name) + `\S* (\S+)$`).FindStringSubmatch(text)
+	line := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + `\S* (\S+)$`).FindStringSubmatch(text)
 	require.NotNil(t, line, name)
 	value, err := strconv.ParseFloat(line[1], 64)
 	require.NoError(t, err)

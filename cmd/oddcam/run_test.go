@@ -280,7 +280,7 @@ func TestSoakOfReconnects(t *testing.T) {
 		}
 		_, err := fmt.Sscan(readFile(t, fmt.Sprintf("/proc/%d/statm", p.Pid)), new(int), &usage[2])
 		require.NoError(t, err)
-		usage[0], usage[1], usage[3] = count("fd"), count("task"), int(metric(t, page, "go_goroutines"))
+		usage[0], usage[1], usage[3] = count("fd"), count("task"), int(scrape(t, page, "go_goroutines"))
 		t.Logf("%d file descriptors, %d threads, %d MiB resident, %d goroutines", usage[0], usage[1], usage[2]*os.Getpagesize()>>20, usage[3])
 		return usage
 	}
