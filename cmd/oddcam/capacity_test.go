@@ -83,7 +83,7 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 	blocks, err := conn.SubscribeSync("oddcam.c0.blocks")
 	require.NoError(t, err)
 	frames, dropped := total("frames_total"), total("dropped_frames_total")
-	cpu, _ := usage(append(p.decoders(), p.Pid)...)
+	cpu, _ := usage(append(p.children(), p.Pid)...)
 	began := time.Now()
 	var delays []time.Duration
 	for time.Since(began) < 18*time.Second {
@@ -93,7 +93,7 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 			delays = append(delays, now.Sub(sent.(time.Time)).Round(time.Millisecond))
 		}
 	}
-	spent, megabytes := usage(append(p.decoders(), p.Pid)...)
+	spent, megabytes := usage(append(p.children(), p.Pid)...)
 	seconds := time.Since(began).Seconds()
 	frames, dropped = total("frames_total")-frames, total("dropped_frames_total")-dropped
 	require.NotEmpty(t, delays)

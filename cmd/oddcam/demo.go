@@ -12,6 +12,7 @@ import (
 
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
@@ -23,6 +24,8 @@ const (
 	demoLesson = 40 * time.Second
 	// The film has a cyclist at demoRide, and then starts again.
 	demoRide, demoShowing = 3 * time.Second, 25 * time.Second
+	// demoFarewell bounds the wait for the last event's end, should NATS be away.
+	demoFarewell = 10 * time.Second
 )
 
 func demoCommand() *cobra.Command {
@@ -76,8 +79,31 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 	if length > 0 {
 		time.AfterFunc(length, stop)
 	}
-	printing.Go(func() { _ = subscription.Each(ctx, out.message) })
+	printing.Go(func() { printWholeEvents(ctx, subscription, out) })
 	return s.Run(ctx, map[string]service.Camera{demoCamera: camera}, nil)
+}
+
+// printWholeEvents prints messages until ctx ends, and then until the open events
+// have: a camera sends their ends as it stops.
+func printWholeEvents(ctx context.Context, subscription *bus.Subscription, out *printer) {
+	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	open := map[string]bool{}
+	show := func(m alert.Message) error {
+		if m.Anomaly != nil && m.Camera() == demoCamera {
+			if open[m.Anomaly.EventID] = true; m.Type == alert.AnomalyEnded {
+				delete(open, m.Anomaly.EventID)
+			}
+		}
+		if len(open) == 0 && ctx.Err() != nil {
+			stop()
+		}
+		return out.message(m)
+	}
+	if _ = subscription.Each(ctx, show); len(open) > 0 && ctx.Err() != nil {
+		time.AfterFunc(demoFarewell, stop)
+		_ = subscription.Each(listening, show)
+	}
 }
 
 // stageDemo films the scene twice, and learns from the film with no cyclist.

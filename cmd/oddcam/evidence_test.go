@@ -1,11 +1,16 @@
 package main
 
 import (
+	"bytes"
+	"fmt"
 	"image"
 	"image/color"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -71,6 +76,41 @@ func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 		require.Empty(t, marked(clip[10]), "the clip starts before the event")
 		require.NotEmpty(t, marked(clip[40]))
 	}
+}
+
+// holdEncoder pauses the first encoder that a process starts, as a busy machine would.
+func (p process) holdEncoder() (release func()) {
+	var encoder int
+	rig.Await(p.t, "an encoder", func() bool {
+		for _, id := range p.children() {
+			if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id)); bytes.HasPrefix(name, []byte("oddcam-encoder")) {
+				encoder = id
+			}
+		}
+		return encoder != 0
+	})
+	require.NoError(p.t, syscall.Kill(encoder, syscall.SIGSTOP))
+	return func() { require.NoError(p.t, syscall.Kill(encoder, syscall.SIGCONT)) }
+}
+
+func TestOnlyAStopGivesUpOnASlowClip(t *testing.T) {
+	realTime(t)
+	// The cyclist is still in view at its end, so the encoder starts only then.
+	brief := filepath.Join(t.TempDir(), "brief.avi")
+	rig.FFmpeg(t, "-i", rideClip, "-t", "4", "-c", "copy", brief)
+
+	p := startRun(t, brief, "--model", sceneModel)
+	release := p.holdEncoder()
+	time.Sleep(4 * time.Second) // longer than a stop allows
+	release()
+	require.Zero(t, p.Status())
+	require.NotEmpty(t, p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip)
+
+	p = startRun(t, brief, "--model", sceneModel)
+	p.holdEncoder()
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+	require.Empty(t, p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip)
+	require.Contains(t, p.Stderr.String(), "the camera was stopped before it was ready")
 }
 
 func TestReplayWritesAVideoAndAReport(t *testing.T) {

@@ -38,8 +38,8 @@ func camerasFile(t *testing.T, path string, sources map[string]string) string {
 	return writeFile(t, path, text)
 }
 
-// decoders returns the process IDs of a process's children.
-func (p process) decoders() []int {
+// children returns the process IDs of the decoders and encoders.
+func (p process) children() []int {
 	var ids []int
 	lists, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range lists {
@@ -53,9 +53,10 @@ func (p process) decoders() []int {
 	return ids
 }
 
-func TestDemoShowsAnAlert(t *testing.T) {
+func TestDemoShowsAnAlertAndEndsItOnStopping(t *testing.T) {
 	realTime(t)
-	all := succeed(t, "demo", "--json", "--for", "17s", "--listen", "", "--nats-listen", "127.0.0.1:0").messages()
+	// The cyclist is still in view after 9 s.
+	all := succeed(t, "demo", "--json", "--for", "9s", "--listen", "", "--nats-listen", "127.0.0.1:0").messages()
 	require.Len(t, all.of(alert.AnomalyStarted), 1)
 	require.Len(t, all.of(alert.AnomalyEnded), 1)
 }
@@ -99,7 +100,7 @@ func TestAFalseFrameRateAndAMuteNeighbour(t *testing.T) {
 	require.Greater(t, started.Anomaly.FirstFrame, 7*6)
 	p.awaitStates("mute", "offline")
 
-	decoders := p.decoders()
+	decoders := p.children()
 	require.Zero(t, p.Stop(syscall.SIGTERM))
 	require.Equal(t, started.Anomaly.EventID, p.awaitMessage(alert.AnomalyEnded).Anomaly.EventID)
 	for _, id := range decoders {
@@ -140,7 +141,7 @@ func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
 	p.awaitStates("camera", "watching")
 	for _, upset := range []func(){
 		func() { camera.Stop(); camera.Start() },
-		func() { require.NoError(t, syscall.Kill(p.decoders()[0], syscall.SIGKILL)) },
+		func() { require.NoError(t, syscall.Kill(p.children()[0], syscall.SIGKILL)) },
 		func() { camera.Film.Store(larger) },
 		func() { camera.Film.Store(smaller) },
 	} {
@@ -212,7 +213,7 @@ func TestAPasswordWorksAndNeverShows(t *testing.T) {
 	p.awaitStates("apart", "learning")
 	p.awaitStates("wrong", "offline")
 	seen := checked.Stdout.String() + checked.Stderr.String()
-	for _, id := range p.decoders() {
+	for _, id := range p.children() {
 		commandLine, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id))
 		seen += string(commandLine)
 	}
@@ -289,5 +290,5 @@ func TestSoakOfReconnects(t *testing.T) {
 	require.InDelta(t, before[1], after[1], 4)
 	require.InEpsilon(t, before[2], after[2], 0.15)
 	require.InDelta(t, before[3], after[3], 5)
-	require.Len(t, p.decoders(), 1)
+	require.Len(t, p.children(), 1)
 }

@@ -11,17 +11,21 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
-var errSlowClip = errors.New("the machine is too busy to encode it in time")
+var (
+	errSlowClip = errors.New("the machine is too busy to encode it in time")
+	errStopped  = errors.New("the camera was stopped before it was ready")
+)
 
 // encoding lets one clip at a time be encoded, however many cameras alert at once.
 var encoding = make(chan struct{}, 1)
 
 // encode starts on the clip of the shots that a record has gathered.
 func (r *recorder) encode(own *record) {
-	ctx, cancel := context.WithTimeoutCause(context.Background(), clipPatience, errSlowClip)
+	ctx, abandon := context.WithCancelCause(context.Background())
 	shots, done := own.shots, make(chan []byte, 1)
-	own.shots, own.clip, own.abandon = nil, done, cancel
+	own.shots, own.clip, own.abandon = nil, done, abandon
 	go func() {
+		ctx, cancel := context.WithTimeoutCause(ctx, clipPatience, errSlowClip)
 		defer cancel()
 		clip, err := encodeClip(ctx, shots)
 		if err != nil {

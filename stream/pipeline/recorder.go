@@ -32,7 +32,7 @@ const (
 	clipLead, clipLength = 2500 * time.Millisecond, 8 * time.Second
 	// maxClips bounds those of one camera that are being gathered or encoded.
 	maxClips = 4
-	// A clip is given up after clipPatience, or closingPatience at shutdown.
+	// A clip is given up after clipPatience, or closingPatience after its camera is told to stop.
 	clipPatience, closingPatience = 30 * time.Second, 3 * time.Second
 )
 
@@ -59,7 +59,7 @@ type record struct {
 	// shots is not nil while they are gathered, and clip from then until it is sent.
 	shots   []capture.Shot
 	clip    chan []byte
-	abandon context.CancelFunc
+	abandon context.CancelCauseFunc
 	end     *alert.Message
 }
 
@@ -180,15 +180,21 @@ func (r *recorder) release() (err error) {
 	return err
 }
 
-// drain sends every end, and waits so long for their clips.
-func (r *recorder) drain(patience time.Duration) error {
-	deadline := time.Now().Add(patience)
-	for _, own := range r.records {
-		if own.end != nil && own.clip != nil {
-			hurry := time.AfterFunc(time.Until(deadline), own.abandon)
-			own.clip <- <-own.clip
-			hurry.Stop()
-		}
+// drain waits for the clips of the events that have ended, and sends their ends.
+// Once ctx has ended, it waits no longer than closingPatience.
+func (r *recorder) drain(ctx context.Context) error {
+	awaited := slices.DeleteFunc(slices.Clone(r.records), func(own *record) bool { return own.end == nil || own.clip == nil })
+	if len(awaited) > 0 {
+		stop := context.AfterFunc(ctx, func() {
+			time.Sleep(closingPatience)
+			for _, own := range awaited {
+				own.abandon(errStopped)
+			}
+		})
+		defer stop()
+	}
+	for _, own := range awaited {
+		own.clip <- <-own.clip
 	}
 	return r.release()
 }

@@ -88,7 +88,7 @@ func (p *pipeline) replayClip(ctx context.Context, decoder *capture.Decoder, cli
 	start := time.Now()
 	at, reported, lastDamage := start, 0, ""
 	defer func() {
-		if ended := cmp.Or(p.interrupt(at), p.recorder.drain(clipPatience)); err == nil {
+		if ended := cmp.Or(p.interrupt(at), p.recorder.drain(ctx)); err == nil {
 			err = ended
 		}
 	}()
@@ -102,7 +102,7 @@ func (p *pipeline) replayClip(ctx context.Context, decoder *capture.Decoder, cli
 			p.Log.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
 		at = start.Add(f.Time)
-		if err := cmp.Or(p.feed(f, at), p.recorder.drain(clipPatience)); err != nil {
+		if err := cmp.Or(p.feed(f, at), p.recorder.drain(ctx)); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
 		if observe != nil {

@@ -69,7 +69,7 @@ func (w *watcher) run(ctx context.Context, source capture.Source, clips []captur
 	w.console.mu.Lock()
 	w.console.detector, w.console.reading.State, w.console.reading.Alerting = nil, alert.Offline, false
 	w.console.mu.Unlock()
-	err = cmp.Or(err, readErr, w.interrupt(time.Now()), w.recorder.drain(closingPatience))
+	err = cmp.Or(err, readErr, w.interrupt(time.Now()), w.recorder.drain(ctx))
 	w.checkpoint.finish(w.detector)
 	w.forget()
 	return err
