@@ -60,6 +60,9 @@ func makeFootage(dir string) error {
 	return pipeline.SaveModel(sceneModel, model)
 }
 
+// flatOut lists the commands that take all the CPU they can get, which tests of live video need too.
+var flatOut = []string{"train", "replay", "eval", "bench", "outliers", "separate"}
+
 // A process is one run of the command.
 type process struct {
 	*rig.Process
@@ -69,7 +72,11 @@ type process struct {
 func start(t *testing.T, args ...string) process { return startWith(t, nil, args...) }
 
 func startWith(t *testing.T, environment []string, args ...string) process {
-	return process{rig.Start(t, "oddcam", environment, args...), t}
+	p := rig.Start(t, "oddcam", environment, args...)
+	if len(args) > 0 && slices.Contains(flatOut, args[0]) {
+		p.Yield()
+	}
+	return process{p, t}
 }
 
 // succeed runs the command to its end.

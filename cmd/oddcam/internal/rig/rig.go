@@ -92,6 +92,10 @@ func Start(t *testing.T, role string, environment []string, args ...string) *Pro
 	return p
 }
 
+// Yield gives a process that has just started the lowest priority, which its threads
+// and children then inherit.
+func (p *Process) Yield() { _ = syscall.Setpriority(syscall.PRIO_PROCESS, p.Pid, 19) }
+
 // Status waits for the process to end, and returns its exit status.
 func (p *Process) Status() int {
 	<-p.exited
