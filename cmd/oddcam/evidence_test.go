@@ -93,24 +93,38 @@ func (p process) holdEncoder() (release func()) {
 	return func() { require.NoError(p.t, syscall.Kill(encoder, syscall.SIGCONT)) }
 }
 
-func TestOnlyAStopGivesUpOnASlowClip(t *testing.T) {
+func TestWhenASlowClipIsGivenUp(t *testing.T) {
 	realTime(t)
 	// The cyclist is still in view at its end, so the encoder starts only then.
 	brief := filepath.Join(t.TempDir(), "brief.avi")
 	rig.FFmpeg(t, "-i", rideClip, "-t", "4", "-c", "copy", brief)
+	run := func() process { return startRun(t, brief, "--model", sceneModel) }
+	clipOf := func(p process) string {
+		require.Zero(t, p.Status())
+		return p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip
+	}
 
-	p := startRun(t, brief, "--model", sceneModel)
-	release := p.holdEncoder()
+	replay := start(t, "replay", brief, "--model", sceneModel, "--json", "--nats", rig.StartNATS(t).URL)
+	releaseReplay := replay.holdEncoder()
+	stuck := run()
+	stuck.holdEncoder()
+
+	finished := run()
+	release := finished.holdEncoder()
 	time.Sleep(4 * time.Second) // longer than a stop allows
 	release()
-	require.Zero(t, p.Status())
-	require.NotEmpty(t, p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip)
+	require.NotEmpty(t, clipOf(finished))
 
-	p = startRun(t, brief, "--model", sceneModel)
-	p.holdEncoder()
-	require.Zero(t, p.Stop(syscall.SIGTERM))
-	require.Empty(t, p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip)
-	require.Contains(t, p.Stderr.String(), "the camera was stopped before it was ready")
+	stopped := run()
+	stopped.holdEncoder()
+	stopped.Stop(syscall.SIGTERM)
+	require.Empty(t, clipOf(stopped))
+	require.Contains(t, stopped.Stderr.String(), "the camera was stopped before it was ready")
+
+	require.Empty(t, clipOf(stuck))
+	require.Contains(t, stuck.Stderr.String(), "too busy to encode it in time")
+	releaseReplay() // which has waited longer still
+	require.NotEmpty(t, clipOf(replay))
 }
 
 func TestReplayWritesAVideoAndAReport(t *testing.T) {

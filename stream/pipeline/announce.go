@@ -34,7 +34,7 @@ type announcer struct {
 func newAnnouncer(c Config) announcer {
 	return announcer{
 		camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]alert.Anomaly{},
-		recorder: recorder{evidence: c.Evidence, sink: c.Sink, log: c.Log},
+		recorder: recorder{evidence: c.Evidence, sink: c.Sink, log: c.Log, live: c.Settings.Live},
 	}
 }
 

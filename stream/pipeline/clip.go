@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/capture"
 )
@@ -25,8 +26,10 @@ func (r *recorder) encode(own *record) {
 	shots, done := own.shots, make(chan []byte, 1)
 	own.shots, own.clip, own.abandon = nil, done, abandon
 	go func() {
-		ctx, cancel := context.WithTimeoutCause(ctx, clipPatience, errSlowClip)
-		defer cancel()
+		defer abandon(nil)
+		if r.live {
+			defer time.AfterFunc(clipPatience, func() { abandon(errSlowClip) }).Stop()
+		}
 		clip, err := encodeClip(ctx, shots)
 		if err != nil {
 			r.log.Error("an event gets no clip", "error", cmp.Or(context.Cause(ctx), err))

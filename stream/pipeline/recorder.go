@@ -32,7 +32,8 @@ const (
 	clipLead, clipLength = 2500 * time.Millisecond, 8 * time.Second
 	// maxClips bounds those of one camera that are being gathered or encoded.
 	maxClips = 4
-	// A clip is given up after clipPatience, or closingPatience after its camera is told to stop.
+	// A live camera gives up a clip after clipPatience. Any does so closingPatience
+	// after it is told to stop.
 	clipPatience, closingPatience = 30 * time.Second, 3 * time.Second
 )
 
@@ -42,6 +43,8 @@ type recorder struct {
 	evidence Evidence
 	sink     Sink
 	log      *slog.Logger
+	// live is false in a replay, whose output must not depend on the machine's load.
+	live bool
 
 	recent  []capture.Shot
 	records []*record
