@@ -36,8 +36,10 @@ type Client struct {
 
 var errNoUplink = errors.New("the link to the hub is down")
 
-// Connect fails if the server cannot be reached now.
-func Connect(r Remote, log *slog.Logger) (*Client, error) { return connect(r, log) }
+// Connect fails if the server cannot be reached now. Log may be nil.
+func Connect(r Remote, log *slog.Logger) (*Client, error) {
+	return connect(r, cmp.Or(log, slog.New(slog.DiscardHandler)))
+}
 
 func connect(r Remote, log *slog.Logger, extra ...nats.Option) (*Client, error) {
 	c := &Client{log: log, locker: newLocker(log, objectTimeout, time.Minute)}

@@ -5,6 +5,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,11 +38,12 @@ type Service struct {
 }
 
 // Open starts a service with no cameras. Stored, if not nil, sees each anomaly and
-// status message once it is safe.
+// status message once it is safe. Log may be nil.
 func Open(ctx context.Context, settings Settings, stored func(alert.Message), log *slog.Logger) (_ *Service, err error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
+	log = cmp.Or(log, slog.New(slog.DiscardHandler))
 	s := &Service{settings: settings, log: log, running: map[string]*camera{}, exited: make(chan struct{}, 1)}
 	defer func() {
 		if err != nil {
