@@ -86,8 +86,6 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 // printWholeEvents prints messages until ctx ends, and then until the open events
 // have: a camera sends their ends as it stops.
 func printWholeEvents(ctx context.Context, subscription *bus.Subscription, out *printer) {
-	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
 	open := map[string]bool{}
 	show := func(m alert.Message) error {
 		if m.Anomaly != nil && m.Camera() == demoCamera {
@@ -95,15 +93,21 @@ func printWholeEvents(ctx context.Context, subscription *bus.Subscription, out *
 				delete(open, m.Anomaly.EventID)
 			}
 		}
-		if len(open) == 0 && ctx.Err() != nil {
-			stop()
-		}
 		return out.message(m)
 	}
-	if _ = subscription.Each(ctx, show); len(open) > 0 && ctx.Err() != nil {
-		time.AfterFunc(demoFarewell, stop)
-		_ = subscription.Each(listening, show)
+	_ = subscription.Each(ctx, show)
+	if len(open) == 0 || ctx.Err() == nil {
+		return
 	}
+	closing, stop := context.WithTimeout(context.WithoutCancel(ctx), demoFarewell)
+	defer stop()
+	_ = subscription.Each(closing, func(m alert.Message) error {
+		err := show(m)
+		if len(open) == 0 {
+			stop()
+		}
+		return err
+	})
 }
 
 // stageDemo films the scene twice, and learns from the film with no cyclist.
