@@ -63,7 +63,7 @@ func (d *Detector) judge(f Frame, m moment) {
 	r.Blocks = r.Blocks[:0]
 	var top float32
 	for i, strength := range d.scorer.score(m) {
-		o := frame[i]
+		o := &frame[i]
 		block := BlockScore{int(o.Cell), strength / d.areas.threshold[o.Cell]}
 		r.Blocks, top = append(r.Blocks, block), max(top, block.Score)
 		if block.Flagged() {

@@ -45,12 +45,13 @@ func (m *bulkMeter) measure(frame []observation, area []int32) {
 			m.cells[m.corner(uint16(cell))+centre].idle = idleCost * float32(pixels) / blockPixels
 		}
 	}
-	for _, o := range frame {
+	for i := range frame {
+		o := &frame[i]
 		vx, vy := o.velocity()
 		m.cells[m.corner(o.Cell)+centre] = body{vx: vx, vy: vy, area: float32(area[o.Cell]) / blockPixels}
 	}
-	for i, o := range frame {
-		corner := m.corner(o.Cell)
+	for i := range frame {
+		corner := m.corner(frame[i].Cell)
 		own := m.cells[corner+centre]
 		strictness := 1 / (unlike * unlike * (own.vx*own.vx + own.vy*own.vy + 1))
 		var total float32

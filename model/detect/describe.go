@@ -93,7 +93,8 @@ func (d *describer) describe(m moment, n *norm) {
 	cellsPerPixel := float32(elapsed.Seconds()) / core.BlockSide
 	d.blocks, d.own = d.blocks[:0], core.Zeros(d.own, len(frame))
 	var speeds, weights float32
-	for i, o := range frame {
+	for i := range frame {
+		o := &frame[i]
 		vx, vy := o.velocity()
 		d.blocks = append(d.blocks, graph.Block{Cell: int(o.Cell), DX: vx * cellsPerPixel, DY: vy * cellsPerPixel})
 		speed := p.Speed.read(o.Cell, o.logSpeed())
@@ -118,8 +119,8 @@ func (d *describer) pool(frame []observation, kept float32) {
 		core.AddScaled(d.vectors.Row(int(e.From)), 1, d.own[e.To][:])
 		core.AddScaled(d.vectors.Row(int(e.To)), 1, d.own[e.From][:])
 	}
-	for i, o := range frame {
-		v, fresh := (*descriptor)(d.vectors.Row(i)), (1-kept)*d.shares[o.Cell]
+	for i := range frame {
+		v, fresh := (*descriptor)(d.vectors.Row(i)), (1-kept)*d.shares[frame[i].Cell]
 		for k, own := range &d.own[i] {
 			v[k] = fresh * (v[k] + own)
 		}
@@ -136,7 +137,7 @@ func (d *describer) pool(frame []observation, kept float32) {
 
 // describeBlock describes a block as if it filled its neighbourhood. Its speed is
 // in spreads above the usual.
-func describeBlock(v *descriptor, o observation, speed float32, p *places) {
+func describeBlock(v *descriptor, o *observation, speed float32, p *places) {
 	weight, bulk := o.weight(), p.Bulk.read(o.Cell, o.bulk())
 	position := usualBin + binsPerSpread*speed + bulkBins*clamp(bulk, -1, 1)
 	v[0] = weight

@@ -35,7 +35,7 @@ func (g *gauge) valid(cells int) bool {
 
 // learnGauge takes a spread to be twice the mean excess of the values that exceed
 // their mean, which for a bell curve is at the 94th percentile. It is never below least.
-func learnGauge(grid core.Grid, takes []*take, measure func(observation) float32, least float32) gauge {
+func learnGauge(grid core.Grid, takes []*take, measure func(*observation) float32, least float32) gauge {
 	var g gauge
 	values, excesses := newField(grid), newField(grid)
 	for o, weight := range thinned(takes) {

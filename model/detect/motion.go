@@ -78,8 +78,8 @@ func (m *motion) forget() {
 // busy reports whether things were clearly moving in the last frame.
 func (m *motion) busy() bool {
 	var n int
-	for _, o := range m.observations {
-		if o.Weight > math.MaxUint8/2 && o.speed() > busySpeed {
+	for i := range m.observations {
+		if o := &m.observations[i]; o.Weight > math.MaxUint8/2 && o.speed() > busySpeed {
 			n++
 		}
 	}

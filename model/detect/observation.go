@@ -3,7 +3,8 @@ package detect
 import "math"
 
 // An observation is what was measured of one moving block. It is small because
-// the sample holds a great many.
+// the sample holds a great many. It has too many fields for registers, though,
+// so the busy loops take it by pointer.
 type observation struct {
 	Cell uint16
 	// VX and VY are in 1/velocityScale pixels a second.
@@ -27,18 +28,18 @@ const (
 	speedNoise = 4
 )
 
-func (o observation) velocity() (vx, vy float32) {
+func (o *observation) velocity() (vx, vy float32) {
 	return float32(o.VX) / velocityScale, float32(o.VY) / velocityScale
 }
 
-func (o observation) speed() float32 {
+func (o *observation) speed() float32 {
 	vx, vy := o.velocity()
 	return float32(math.Sqrt(float64(vx*vx + vy*vy)))
 }
 
 // heading returns the nearest of the headings, clockwise from the right, and
 // whether the block moves fast enough to have one.
-func (o observation) heading() (heading int, ok bool) {
+func (o *observation) heading() (heading int, ok bool) {
 	const brisk = 8 // pixels a second
 	vx, vy := o.velocity()
 	if vx*vx+vy*vy < brisk*brisk {
@@ -62,7 +63,7 @@ func (o observation) heading() (heading int, ok bool) {
 }
 
 // logSpeed is softened near zero, where a measurement is mostly noise.
-func (o observation) logSpeed() float32 { return roughLog(o.speed() + speedNoise) }
+func (o *observation) logSpeed() float32 { return roughLog(o.speed() + speedNoise) }
 
 // roughLog is within 0.006 of the natural logarithm, and much quicker. It
 // takes the float's exponent, and fits a parabola to its mantissa.
@@ -73,11 +74,11 @@ func roughLog(x float32) float32 {
 	return math.Ln2 * (float32(int32(bits/one)-127) + fraction + 0.3431*fraction*(1-fraction))
 }
 
-func (o observation) bulk() float32 { return float32(o.Bulk) / bulkScale }
+func (o *observation) bulk() float32 { return float32(o.Bulk) / bulkScale }
 
-func (o observation) flatness() float32 { return float32(o.Flatness) / math.MaxUint8 }
+func (o *observation) flatness() float32 { return float32(o.Flatness) / math.MaxUint8 }
 
-func (o observation) weight() float32 { return float32(o.Weight) / math.MaxUint8 }
+func (o *observation) weight() float32 { return float32(o.Weight) / math.MaxUint8 }
 
 func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 

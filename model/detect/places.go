@@ -35,8 +35,8 @@ type places struct {
 
 func learnPlaces(grid core.Grid, takes []*take) places {
 	p := places{
-		Speed: learnGauge(grid, takes, observation.logSpeed, 0.1),
-		Bulk:  learnGauge(grid, takes, observation.bulk, 0.2), Flatness: learnGauge(grid, takes, observation.flatness, 0.05),
+		Speed: learnGauge(grid, takes, (*observation).logSpeed, 0.1),
+		Bulk:  learnGauge(grid, takes, (*observation).bulk, 0.2), Flatness: learnGauge(grid, takes, (*observation).flatness, 0.05),
 		Traffic: countVisits(grid, takes), Stay: slices.Repeat([]float32{1}, grid.Cells()), Heading: oddHeadings(grid, takes),
 	}
 	p.Presence = oddPresences(grid, p.Traffic)
@@ -51,7 +51,7 @@ func (p *places) valid(cells int) bool {
 		core.Finite(slices.Concat(p.Traffic, p.Presence, p.Stay, p.Heading))
 }
 
-func (p *places) oddHeading(o observation) float32 {
+func (p *places) oddHeading(o *observation) float32 {
 	heading, ok := o.heading()
 	if !ok {
 		return 0

@@ -153,12 +153,12 @@ func (s *sample) restore(takes []*take, seen int64) {
 
 // thinned yields one of every thinning observations in takes, which is enough for
 // a mean, since they repeat from frame to frame. Each comes with its weight for all.
-func thinned(takes []*take) iter.Seq2[observation, float32] {
+func thinned(takes []*take) iter.Seq2[*observation, float32] {
 	const thinning = 3
-	return func(yield func(observation, float32) bool) {
+	return func(yield func(*observation, float32) bool) {
 		for _, t := range takes {
 			for i := 0; i < len(t.Observations); i += thinning {
-				if o := t.Observations[i]; !yield(o, thinning*o.weight()) {
+				if o := &t.Observations[i]; !yield(o, thinning*o.weight()) {
 					return
 				}
 			}
