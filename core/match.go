@@ -135,14 +135,11 @@ func (m *Matcher) Descend() (dx, dy float32) {
 		at, centre, stride := m.Best, m.offset(m.Best), int32(m.stride)
 		offsets = [...]int32{centre + 1, centre - 1, centre + stride, centre - stride}
 		simd.Search(costs[:], m.window, m.reference, m.stride, offsets[:])
-		for i, cost := range costs {
-			if cost < m.Cost {
-				m.Best, m.Cost = at.Add(steps[i]), cost
-			}
-		}
-		if m.Best == at {
+		lowest := min(costs[0], costs[1], costs[2], costs[3])
+		if lowest >= m.Cost {
 			return float32(at.X) + vertex(costs[0], m.Cost, costs[1]), float32(at.Y) + vertex(costs[2], m.Cost, costs[3])
 		}
+		m.Best, m.Cost = at.Add(steps[slices.Index(costs[:], lowest)]), lowest
 		if m.Best != withinReach(m.Best) {
 			m.Best = at
 			return float32(at.X), float32(at.Y)

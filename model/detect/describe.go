@@ -129,9 +129,7 @@ func (d *describer) pool(frame []observation, kept float32) {
 		core.AddScaled(d.vectors.Row(int(e.From)), kept*e.Weight, d.previous.Row(int(e.To)))
 	}
 	for i, x := range d.vectors.Data {
-		if x < negligible {
-			d.vectors.Data[i] = 0
-		}
+		d.vectors.Data[i] = flush(x)
 	}
 }
 
@@ -158,6 +156,16 @@ func describeBlock(v *descriptor, o *observation, speed float32, p *places) {
 // negligible is where a decaying value is cut to zero. Left alone it would
 // become a subnormal number, which is slow.
 const negligible = 1e-6
+
+// flush returns zero for anything below negligible. It works on the bits, which the
+// compiler selects without a branch: one here could not be predicted.
+func flush(x float32) float32 {
+	bits := math.Float32bits(x)
+	if x < negligible {
+		bits = 0
+	}
+	return math.Float32frombits(bits)
+}
 
 // decay returns how much is left after a time, for a time constant.
 func decay(elapsed, constant time.Duration) float32 {

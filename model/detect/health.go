@@ -71,9 +71,9 @@ type health struct {
 	// fault is the state to report, if any.
 	fault State
 
-	view     view
-	previous []uint8
-	sums     []int32
+	view             view
+	latest, previous []uint8
+	sums             []int32
 
 	blank, foreign, stopped, identical, clean spell
 	damaged                                   bool
@@ -83,7 +83,7 @@ func newHealth(grid core.Grid, ignored []bool) *health {
 	pixels := grid.Cells() * blockPixels
 	return &health{
 		grid: grid, ignored: ignored, view: newView(grid),
-		previous: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
+		latest: make([]uint8, pixels), previous: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
 	}
 }
 
@@ -103,7 +103,8 @@ func (h *health) check(f Frame, busy bool) verdict {
 		return unusable
 	}
 
-	h.view.look(f.Pix)
+	copy(h.latest, f.Pix) // first, since a copy fills the cache sooner than a walk over blocks
+	h.view.look(h.latest)
 	if blank := h.blank.lasted(h.view.hidden(), f.Time); blank >= 0 {
 		if blank >= coveredAfter {
 			h.fault = Covered
@@ -111,7 +112,7 @@ func (h *health) check(f Frame, busy bool) verdict {
 		return unusable
 	}
 
-	change := h.largestChange(f.Pix)
+	change := h.largestChange()
 	stopped := h.stopped.lasted(change < stillChange && (busy || h.stopped.holding), f.Time)
 	if identical := h.identical.lasted(change == 0, f.Time); stopped >= frozenAfter || identical >= identicalFrozenAfter {
 		h.fault = Frozen
@@ -142,11 +143,11 @@ func (h *health) checkView(now time.Duration) verdict {
 // by no more than compression does.
 const stillChange = 2 * blockPixels
 
-// largestChange compares a frame with the last, outside the ignored blocks: a
+// largestChange compares the latest frame with the one before, outside the ignored blocks: a
 // burnt-in clock may tick on over a frozen picture.
-func (h *health) largestChange(pix []uint8) int32 {
-	h.grid.CompareBlocks(h.sums, pix, h.previous)
-	copy(h.previous, pix)
+func (h *health) largestChange() int32 {
+	h.grid.CompareBlocks(h.sums, h.latest, h.previous)
+	h.latest, h.previous = h.previous, h.latest
 	for cell, ignored := range h.ignored {
 		if ignored {
 			h.sums[cell] = 0
