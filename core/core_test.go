@@ -61,6 +61,19 @@ func TestShrinkGroup(t *testing.T) {
 	require.Equal(t, []float32{0, 0}, v)
 }
 
+func TestIsZeroLooksAtEveryElement(t *testing.T) {
+	minusZero := float32(math.Copysign(0, -1))
+	for n := range 10 {
+		a := slices.Repeat([]float32{minusZero}, n)
+		require.True(t, core.IsZero(a))
+		for i := range a {
+			a[i] = math.SmallestNonzeroFloat32
+			require.False(t, core.IsZero(a), "element %d of %d", i, n)
+			a[i] = 0
+		}
+	}
+}
+
 func TestFitGrid(t *testing.T) {
 	for size, want := range map[image.Point]core.Grid{
 		{360, 240}: {Cols: 45, Rows: 30}, {238, 158}: {Cols: 45, Rows: 30}, {1920, 1080}: {Cols: 48, Rows: 28}, {1080, 1920}: {Cols: 28, Rows: 49},

@@ -172,10 +172,12 @@ func (m *Matcher) queue(d image.Point) {
 func (m *Matcher) compare() {
 	m.costs = slices.Grow(m.costs[:0], len(m.offsets))[:len(m.offsets)]
 	simd.Search(m.costs, m.window, m.reference, m.stride, m.offsets)
-	for i, cost := range m.costs {
-		if cost < m.Cost {
-			m.Best, m.Cost = m.tried[i], cost
-		}
+	lowest := m.Cost
+	for _, cost := range m.costs {
+		lowest = min(lowest, cost)
+	}
+	if lowest < m.Cost {
+		m.Best, m.Cost = m.tried[slices.Index(m.costs, lowest)], lowest
 	}
 	m.tried, m.offsets = m.tried[:0], m.offsets[:0]
 }

@@ -99,6 +99,9 @@ func AddScaled(dst []float32, c float32, x []float32) { simd.AddScaled(dst, c, x
 // IsZero reports whether every element of a is zero.
 func IsZero(a []float32) bool {
 	var bits uint32
+	for ; len(a) >= 4; a = a[4:] { // the compiler does not unroll
+		bits |= math.Float32bits(a[0]) | math.Float32bits(a[1]) | math.Float32bits(a[2]) | math.Float32bits(a[3])
+	}
 	for _, x := range a {
 		bits |= math.Float32bits(x)
 	}

@@ -39,10 +39,10 @@ func (m *bulkMeter) measure(frame []observation, area []int32) {
 	centre := bulkReach*m.stride + bulkReach
 	// Foreground that does not move with a block counts against it: under a sudden
 	// shadow everything is foreground, and a walker would seem as large as a cart.
-	clear(m.cells)
-	for cell, pixels := range area {
-		if pixels > 0 {
-			m.cells[m.corner(uint16(cell))+centre].idle = idleCost * float32(pixels) / blockPixels
+	for row := range m.grid.Rows {
+		cells := m.cells[row*m.stride+centre:][:m.grid.Cols]
+		for col, pixels := range area[row*m.grid.Cols:][:len(cells)] {
+			cells[col] = body{idle: idleCost * float32(pixels) / blockPixels}
 		}
 	}
 	for i := range frame {
