@@ -140,7 +140,7 @@ func TestQuickMeasuresAgreeWithExactOnes(t *testing.T) {
 
 		want := rng.IntN(headings)
 		sin, cos := math.Sincos((float64(want) + 0.98*(rng.Float64()-0.5)) * 2 * math.Pi / headings)
-		got, _ := observation{VX: quantise(float32(50 * cos)), VY: quantise(float32(50 * sin))}.heading()
+		got, _ := (&observation{VX: quantise(float32(50 * cos)), VY: quantise(float32(50 * sin))}).heading()
 		require.Equal(t, want, got)
 	}
 }

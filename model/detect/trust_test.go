@@ -59,11 +59,11 @@ func TestATrustedPlaceIsUsualThereAlone(t *testing.T) {
 	}
 	rightwards := observation{Cell: 100, VX: 20 * velocityScale, Weight: 255}
 	p.pardon(sceneGrid, []*take{{Observations: slices.Repeat([]observation{rightwards}, 5)}})
-	require.Zero(t, p.Presence[100]+p.oddHeading(rightwards))
+	require.Zero(t, p.Presence[100]+p.oddHeading(&rightwards))
 
 	leftwards, elsewhere := rightwards, rightwards
 	leftwards.VX, elsewhere.Cell = -rightwards.VX, 120
-	require.EqualValues(t, 3, p.oddHeading(leftwards)+p.oddHeading(elsewhere)+p.Presence[120])
+	require.EqualValues(t, 3, p.oddHeading(&leftwards)+p.oddHeading(&elsewhere)+p.Presence[120])
 }
 
 func TestAdjustTakesEffectInMidEvent(t *testing.T) {
