@@ -172,6 +172,7 @@ func (m *Matcher) queue(d image.Point) {
 func (m *Matcher) compare() {
 	m.costs = slices.Grow(m.costs[:0], len(m.offsets))[:len(m.offsets)]
 	simd.Search(m.costs, m.window, m.reference, m.stride, m.offsets)
+	// Taking the minimum first, and its place after, avoids an unpredictable branch.
 	lowest := m.Cost
 	for _, cost := range m.costs {
 		lowest = min(lowest, cost)
