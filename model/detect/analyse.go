@@ -1,88 +1,112 @@
 package detect
 
-import "time"
+import (
+	"time"
 
-// longestGap is the most time between two frames over which motion is measured.
-const longestGap = 1500 * time.Millisecond
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+)
+
+const (
+	// longestGap is the most time between two frames over which motion is measured.
+	longestGap = 1500 * time.Millisecond
+	// scoreMemory is the time constant with which a frame's score falls. It bridges
+	// the moment in which one thing hides another.
+	scoreMemory = 150 * time.Millisecond
+)
 
 // analyse takes a usable frame through the stages.
 func (d *Detector) analyse(f Frame) error {
+	measured, err := d.measure(f)
+	if !measured {
+		return err
+	}
+	d.score(f)
+	d.done(StageScore)
+	err = d.learn(f.Time)
+	d.done(StageLearn)
+	return err
+}
+
+// measure fills in d.frame, unless this one does not follow on from the last.
+func (d *Detector) measure(f Frame) (ok bool, err error) {
 	elapsed := f.Time - d.analysed
 	if !d.flowing || elapsed <= 0 || elapsed > longestGap {
 		d.interrupt()
 		elapsed = Interval
 	}
-	pix := d.steadier.steady(f.Pix)
-	restarted, err := d.foreground.separate(pix, elapsed)
+	v := d.view
+	restarted, err := v.foreground.Separate(f.Pix, elapsed)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if restarted {
 		d.interrupt()
-		d.stays.forget()
+		v.dwell.Reset()
 	}
-	if err := d.steadier.follow(d.foreground.tracker, restarted); err != nil {
-		return err
-	}
-	if d.scorer.norm != nil {
-		d.stays.watch(pix, d.steadier.still, elapsed)
+	if v.motion.Tail() != nil {
+		v.dwell.Watch(v.foreground.Pix, v.foreground.RecentBackground(), elapsed)
 	}
 	d.analysed, d.flowing = f.Time, true
 	d.done(StageBackground)
 
-	frame, measured := d.motion.measure(d.foreground, f.Time)
-	if d.done(StageMotion); !measured {
-		return nil
-	}
-	if d.scorer.norm != nil {
-		d.marked = d.stays.mark(append(d.marked[:0], frame...))
-		frame = d.marked
-		d.judge(f, d.moment(frame, pix, elapsed))
-		d.done(StageScore)
-	}
-	d.usual = d.events.withhold(d.scorer.excuser.withhold(d.usual[:0], frame), f.Time)
-	norm, err := d.learner.observe(d.moment(d.usual, pix, elapsed))
-	if d.result.Refitted = norm != nil; norm != nil {
-		d.adopt(norm)
-	}
-	d.done(StageLearn)
-	return err
+	moving, ok := d.flow.Measure(v.foreground, f.Time)
+	observations := v.dwell.Mark(append(d.frame.Observations[:0], moving...))
+	d.frame = cue.Frame{Pix: v.foreground.Pix, Elapsed: elapsed, Observations: observations}
+	d.done(StageMotion)
+	return ok, nil
 }
 
-// moment is valid until the next.
-func (d *Detector) moment(frame []observation, pix []uint8, elapsed time.Duration) moment {
-	if d.pixels = d.pixels[:0]; d.settings.Recipe.Descriptor == Pixels {
-		d.pixels = appendPixels(d.pixels, frame, d.grid, pix)
-	}
-	return moment{frame, elapsed, d.pixels}
-}
-
-// judge scores a frame's blocks, and gives the flagged ones to the events.
-func (d *Detector) judge(f Frame, m moment) {
-	norm, r, frame, elapsed := d.scorer.norm, &d.result, m.blocks, m.elapsed
+// score has each cue score the frame, and gives the flagged blocks to the events.
+func (d *Detector) score(f Frame) {
+	r := &d.result
 	r.Blocks = r.Blocks[:0]
-	var top float32
-	for i, strength := range d.scorer.score(m) {
-		o := &frame[i]
-		block := BlockScore{int(o.Cell), strength / d.areas.threshold[o.Cell]}
-		r.Blocks, top = append(r.Blocks, block), max(top, block.Score)
-		if block.Flagged() {
-			d.events.flag(patch{
-				box: d.grid.Bounds(block.Cell), blocks: 1, score: block.Score, cause: d.scorer.cause(i), zones: d.areas.zones[o.Cell],
-				excess: o.logSpeed() - norm.Places.Speed.Mean[o.Cell], dwell: d.stays.dwell[o.Cell],
-			})
+	r.Score = scalar.Flush(r.Score * scalar.Decay(d.frame.Elapsed, scoreMemory))
+	for _, j := range d.view.cues {
+		blocks := j.Score(&d.frame)
+		if !j.ready() {
+			continue
+		}
+		for _, b := range blocks {
+			d.add(b, b.Strength/j.thresholds[b.Cell])
 		}
 	}
-	r.Score = hold(r.Score, top, elapsed)
-	d.events.gather(f.Number, f.Time, len(frame))
-	d.events.record(frame, elapsed)
+	d.events.Gather(f.Number, f.Time, len(d.frame.Observations))
+	d.events.Record(d.frame.Observations, d.frame.Elapsed)
+}
+
+// add puts a block in the result, and in an event if it is flagged.
+func (d *Detector) add(b cue.Block, score float32) {
+	block := BlockScore{b.Cell, score}
+	d.result.Blocks = append(d.result.Blocks, block)
+	d.result.Score = max(d.result.Score, score)
+	if block.Flagged() {
+		d.events.Flag(event.Patch{
+			Box: d.grid.Bounds(b.Cell), Blocks: 1, Score: score, Cause: b.Cause, LogSpeedRatios: b.LogSpeedRatio,
+			Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell),
+		})
+	}
+}
+
+func (d *Detector) learn(now time.Duration) error {
+	d.withheld = d.events.AppendWithheld(d.withheld[:0], now)
+	refits := d.view.motion.Refits()
+	for _, j := range d.view.cues {
+		if err := j.Learn(&d.frame, d.withheld); err != nil {
+			return err
+		}
+	}
+	d.result.Refitted = d.view.motion.Refits() > refits
+	return nil
 }
 
 // interrupt keeps the next frame from being compared with the last.
 func (d *Detector) interrupt() {
 	d.flowing = false
-	d.motion.forget()
-	d.scorer.forget()
-	d.learner.cut()
+	d.flow.Reset()
+	for _, j := range d.view.cues {
+		j.Interrupt()
+	}
 	d.result.Score, d.result.Blocks = 0, d.result.Blocks[:0]
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"iter"
+	"slices"
 
 	"github.com/oddcam/oddcam/core"
 )
@@ -34,6 +35,16 @@ type ZoneSet uint64
 
 // Has reports whether the i-th zone is in the set.
 func (s ZoneSet) Has(i int) bool { return s&(1<<i) != 0 }
+
+// renumber returns the same zones, by their places in another list.
+func (s ZoneSet) renumber(from, to []Zone) (renumbered ZoneSet) {
+	for i, zone := range to {
+		if was := slices.IndexFunc(from, func(z Zone) bool { return z.Name == zone.Name }); was >= 0 && s.Has(was) {
+			renumbered |= 1 << i
+		}
+	}
+	return renumbered
+}
 
 // Validate reports why p is not a polygon within the picture.
 func (p Polygon) Validate() error {
@@ -95,15 +106,13 @@ func (p Polygon) cells(grid core.Grid) iter.Seq[int] {
 
 // areas holds what the settings say of each cell.
 type areas struct {
-	ignored []bool
-	zones   []ZoneSet
-	// sensitivity is that of each cell, and threshold what the norm makes of it.
+	ignored     []bool
+	zones       []ZoneSet
 	sensitivity []float64
-	threshold   []float32
 }
 
 func newAreas(grid core.Grid, s Settings) *areas {
-	a := &areas{make([]bool, grid.Cells()), make([]ZoneSet, grid.Cells()), make([]float64, grid.Cells()), make([]float32, grid.Cells())}
+	a := &areas{make([]bool, grid.Cells()), make([]ZoneSet, grid.Cells()), make([]float64, grid.Cells())}
 	a.set(grid, s)
 	return a
 }
@@ -128,11 +137,5 @@ func (a *areas) set(grid core.Grid, s Settings) {
 			}
 			a.zones[cell] |= 1 << i
 		}
-	}
-}
-
-func (a *areas) calibrate(t tail) {
-	for cell, sensitivity := range a.sensitivity {
-		a.threshold[cell] = t.threshold(sensitivity)
 	}
 }

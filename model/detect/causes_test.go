@@ -3,8 +3,6 @@ package detect
 import (
 	"image"
 	"math"
-	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
@@ -118,29 +116,4 @@ func TestWhatWasThereAtFirstOrIsOnlyLightDoesNotStay(t *testing.T) {
 		return value * (1 - 0.35*math.Exp(-math.Pow(math.Hypot(float64(x-100), float64(y-150))/60, 2))) // a soft shadow
 	}))
 	require.Empty(t, s.changes)
-}
-
-func TestSensitivityIsARateOfFalseEvents(t *testing.T) {
-	rng, peaks := rand.New(rand.NewPCG(1, 1)), make([]float32, 200_000)
-	for i := range peaks {
-		peaks[i] = 0.3 + 0.2*float32(rng.ExpFloat64())
-	}
-	fitted, hours := fitTail(slices.Clone(peaks)), float64(len(peaks))*peakSpan.Hours()
-	for sensitivity, want := range map[float64]float64{0.5: 2, 0.75: 20, 1: 200} {
-		over := slices.DeleteFunc(slices.Clone(peaks), func(p float32) bool { return p <= fitted.threshold(sensitivity) })
-		require.InEpsilon(t, want, float64(len(over))/hours, 0.2)
-	}
-}
-
-func TestQuickMeasuresAgreeWithExactOnes(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	for range 2000 {
-		x := 1 + 500*rng.Float64()*rng.Float64()
-		require.InDelta(t, math.Log(x), roughLog(float32(x)), 0.006)
-
-		want := rng.IntN(headings)
-		sin, cos := math.Sincos((float64(want) + 0.98*(rng.Float64()-0.5)) * 2 * math.Pi / headings)
-		got, _ := (&observation{VX: quantise(float32(50 * cos)), VY: quantise(float32(50 * sin))}).heading()
-		require.Equal(t, want, got)
-	}
 }

@@ -4,13 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/health"
+	"github.com/oddcam/oddcam/model/detect/internal/motion"
 )
 
 // ErrTooLittleMotion means that the footage has not shown enough to learn from.
-var ErrTooLittleMotion = errors.New("too little moves in the footage to learn from")
+var ErrTooLittleMotion = motion.ErrTooLittleMotion
 
 // A Frame is one grey picture of a stream.
 type Frame struct {
@@ -58,24 +64,25 @@ type Detector struct {
 	settings Settings
 	areas    *areas
 
-	health     *health
-	steadier   *steadier
-	foreground *foreground
-	motion     *motion
-	stays      *stays
-	scorer     *scorer
-	learner    *learner
-	events     *events
+	health *health.Monitor
+	flow   *flow.Meter
+	view   *view
+	events *event.Tracker
 	// former is the model of an earlier view, if there was one.
 	former *Model
+	// trusted holds the movement that was marked normal.
+	trusted []*flow.Segment
 
 	// analysed is the time of the last frame that was, if flowing.
-	analysed      time.Duration
-	flowing       bool
-	marked, usual []observation
-	pixels        []uint8
-	result        Result
-	done          func(Stage)
+	analysed time.Duration
+	flowing  bool
+	done     func(Stage)
+
+	// These are of the latest frame.
+	frame    cue.Frame
+	withheld []image.Rectangle
+	open     []event.Event
+	result   Result
 }
 
 // New returns a detector that knows nothing yet. [core.FitGrid] with
@@ -85,22 +92,21 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 		return nil, err
 	}
 	areas := newAreas(grid, settings)
-	foreground, err := newForeground(grid, areas.ignored, settings.Recipe)
+	view, err := newView(grid, areas, settings)
 	if err != nil {
 		return nil, err
 	}
 	return &Detector{
-		grid: grid, settings: settings, areas: areas,
-		health: newHealth(grid, areas.ignored), steadier: newSteadier(grid), foreground: foreground,
-		motion: newMotion(grid), stays: newStays(grid, areas.ignored), scorer: newScorer(grid),
-		learner: newLearner(grid, settings), events: newEvents(grid), done: func(Stage) {},
-		result: Result{Open: make([]Event, 0, maxEvents)},
+		grid: grid, settings: settings, areas: areas, done: func(Stage) {},
+		health: health.New(grid, areas.ignored), flow: flow.NewMeter(grid), view: view, events: event.NewTracker(grid),
+		open:   make([]event.Event, 0, event.MaxOpen),
+		result: Result{Open: make([]Event, 0, event.MaxOpen), Changes: make([]Change, 0, 2*event.MaxOpen)},
 	}, nil
 }
 
 func checkGrid(g core.Grid) error {
-	if min(g.Cols, g.Rows) < 3 || max(g.Cols, g.Rows) > takeObservations || g.Cells() > takeObservations {
-		return fmt.Errorf("a grid of %d×%d blocks is not from 3×3 up to %d in all", g.Cols, g.Rows, takeObservations)
+	if min(g.Cols, g.Rows) < 3 || max(g.Cols, g.Rows) > flow.MaxObservations || g.Cells() > flow.MaxObservations {
+		return fmt.Errorf("a grid of %d×%d blocks is not from 3×3 up to %d in all", g.Cols, g.Rows, flow.MaxObservations)
 	}
 	return nil
 }
@@ -113,19 +119,15 @@ func (d *Detector) Adjust(settings Settings) error {
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	d.events.rezone(d.settings.Zones, settings.Zones)
+	d.events.Rezone(func(zones uint64) uint64 { return uint64(ZoneSet(zones).renumber(d.settings.Zones, settings.Zones)) })
 	settings.Recipe = d.settings.Recipe
 	d.settings = settings.clone()
-	d.learner.settings = d.settings
-	if d.areas.set(d.grid, d.settings); d.scorer.norm != nil {
-		d.adopt(d.scorer.norm)
+	d.view.motion.Adjust(d.settings.motion())
+	d.areas.set(d.grid, d.settings)
+	for _, j := range d.view.cues {
+		j.tail = nil
 	}
 	return nil
-}
-
-func (d *Detector) adopt(n *norm) {
-	d.scorer.adopt(n)
-	d.areas.calibrate(n.Tail)
 }
 
 // Process analyses the next frame. The result is valid until the next call on
@@ -135,34 +137,24 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	if size := d.grid.Size(); len(f.Pix) != size.X*size.Y {
 		return nil, fmt.Errorf("a frame has %d pixels, not %d×%d", len(f.Pix), size.X, size.Y)
 	}
-	d.events.begin()
+	d.events.Begin()
 	d.result.Refitted = false
-	verdict := d.health.check(f, d.motion.busy())
+	verdict := d.health.Check(f.Pix, f.Time, f.Damaged, d.flow.Busy())
 	d.done(StageHealth)
 	var err error
 	switch verdict {
-	case usable:
+	case health.Usable:
 		err = d.analyse(f)
-	case repeated: // the last verdict stands
-	case unusable:
+	case health.Repeated: // the last result stands
+	case health.Unusable:
 		d.interrupt()
-	case relocated:
+	case health.OtherView:
 		err = d.changeView(f.Pix)
 	}
-	d.events.expire(f.Time)
-	d.result.Open = d.events.appendOpen(d.result.Open[:0])
-	d.result.State, d.result.Unfamiliar, d.result.Changes = d.state(), d.health.foreign.holding, d.events.changes
+	d.events.Expire(f.Time)
+	d.reportEvents()
+	d.result.State, d.result.Unfamiliar = d.state(), d.health.Unfamiliar()
 	return &d.result, err
-}
-
-func (d *Detector) state() State {
-	switch {
-	case d.health.fault != "":
-		return d.health.fault
-	case d.scorer.norm == nil:
-		return Learning
-	}
-	return Watching
 }
 
 // Break tells the detector that its stream has ended or been lost, and returns
@@ -170,21 +162,21 @@ func (d *Detector) state() State {
 // have any time and number.
 func (d *Detector) Break() []Change {
 	d.interrupt()
-	d.health.forget()
-	d.stays.forget()
-	d.events.begin()
-	d.events.endAll()
-	return d.events.changes
+	d.health.Reset()
+	d.view.dwell.Reset()
+	d.events.Begin()
+	d.events.EndAll()
+	d.reportEvents()
+	return d.result.Changes
 }
 
 // Refit fits everything seen so far at once, whether or not a refit is due.
-func (d *Detector) Refit(ctx context.Context) error {
-	norm, err := d.learner.fitNow(ctx)
-	if err == nil {
-		d.adopt(norm)
-	}
-	return err
-}
+func (d *Detector) Refit(ctx context.Context) error { return d.view.motion.Refit(ctx) }
+
+// Purge removes the most unusual movement from what has been seen so far, about a
+// fifth in all. Call it before [Detector.Refit] for footage that is full of
+// anomalies: the dictionary would withstand them, but the usual speeds would not.
+func (d *Detector) Purge(ctx context.Context) error { return d.view.motion.Purge(ctx) }
 
 // Close stops any refit that is running.
-func (d *Detector) Close() { d.learner.stop() }
+func (d *Detector) Close() { d.view.motion.Close() }

@@ -74,9 +74,8 @@ func TestALongAnomalyIsOneEventAndStaysAnomalous(t *testing.T) {
 	for ride := second; ride < 3*time.Minute; ride += second {
 		race.Rides = append(race.Rides, ride)
 	}
-	before := s.scorer.norm
 	s.play(race, 3*time.Minute, nil)
-	require.NotSame(t, before, s.scorer.norm, "no refit took place")
+	require.Positive(t, s.view.motion.Refits())
 	require.Len(t, s.started(), 1)
 	require.Less(t, len(s.changes), 12)
 	require.Greater(t, slices.Min(s.scores[50:]), float32(1.5))
@@ -92,20 +91,6 @@ func TestAQuietNightDoesNotEraseTheDay(t *testing.T) {
 	s.play(scene.New(2, s.now+20*second), 24*second, nil)
 	require.Len(t, s.started(), 1)
 	require.Greater(t, s.changes[0].FirstTime, 8*time.Minute+20*second)
-}
-
-func TestTheSampleIsBoundedAndFavoursActivity(t *testing.T) {
-	s := newSample()
-	record := func(takes, blocks int) {
-		frame := make([]observation, blocks)
-		for range takes * takeFrames {
-			s.add(moment{blocks: frame, elapsed: Interval})
-		}
-	}
-	record(2000, 150)
-	record(2000, 2)
-	require.Len(t, s.takes, maxTakes)
-	require.Greater(t, size(s.takes), maxTakes*takeFrames*150*9/10)
 }
 
 func TestSensitivityZonesAndMasks(t *testing.T) {

@@ -3,6 +3,9 @@ package detect
 import (
 	"image"
 	"time"
+
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
 )
 
 // A Phase is a step in the life of an event.
@@ -54,4 +57,29 @@ type Event struct {
 type Change struct {
 	Phase Phase
 	Event
+}
+
+var causes = [...]Cause{
+	cue.TooFast: TooFast, cue.WrongDirection: WrongDirection, cue.UnusualPlace: UnusualPlace,
+	cue.UnusualShape: UnusualShape, cue.StaysTooLong: StaysTooLong, cue.CrowdScatter: CrowdScatter,
+}
+
+func publicEvent(e event.Event) Event {
+	return Event{
+		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
+		Cause: causes[e.Cause], Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
+	}
+}
+
+// reportEvents puts the open and the changed events in the result.
+func (d *Detector) reportEvents() {
+	r := &d.result
+	r.Open, r.Changes = r.Open[:0], r.Changes[:0]
+	d.open = d.events.AppendOpen(d.open[:0])
+	for _, e := range d.open {
+		r.Open = append(r.Open, publicEvent(e))
+	}
+	for _, c := range d.events.Changes() {
+		r.Changes = append(r.Changes, Change{Phase(c.Phase), publicEvent(c.Event)})
+	}
 }

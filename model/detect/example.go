@@ -7,13 +7,13 @@ import (
 	"fmt"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
 )
 
 const (
 	// MaxExamples is the number of examples that a detector can be told to trust.
 	MaxExamples = 64
-	// exampleFrames is how much of an event its example holds.
-	exampleFrames = 100
 
 	exampleVersion = 1
 	maxExampleSize = 1 << 20
@@ -28,31 +28,31 @@ type Example struct {
 type storedExample struct {
 	Version int
 	Grid    core.Grid
-	Take    *take
+	Take    *flow.Segment
 }
 
 // Example returns the movement so far of an event that is open, or that the
 // latest frame ended. For any other it returns nil.
 func (d *Detector) Example(serial int) *Example {
-	for i := range d.events.tracks {
-		if t := &d.events.tracks[i]; t.Serial == serial && serial != 0 {
-			return &Example{storedExample{exampleVersion, d.grid, t.movement.clone()}}
-		}
+	movement := d.events.Movement(serial)
+	if movement == nil {
+		return nil
 	}
-	return nil
+	return &Example{storedExample{exampleVersion, d.grid, movement}}
 }
 
 // Trust replaces the examples that count as normal, and has the next frame start
 // a refit if they differ from those of the last. It passes over any from another
 // grid, and any beyond [MaxExamples].
 func (d *Detector) Trust(examples []*Example) {
-	var trusted []*take
+	var trusted []*flow.Segment
 	for _, e := range examples {
 		if e.stored.Grid == d.grid && len(trusted) < MaxExamples {
 			trusted = append(trusted, e.stored.Take)
 		}
 	}
-	d.learner.trust(trusted, d.scorer.norm)
+	d.trusted = trusted
+	d.view.motion.Trust(trusted)
 }
 
 // MarshalBinary encodes the example, with the version of its format.
@@ -70,7 +70,7 @@ func (e *Example) UnmarshalBinary(data []byte) error {
 		return errors.New("not an example of an event")
 	case s.Version != exampleVersion:
 		return fmt.Errorf("an example in format %d, where this oddcam reads %d", s.Version, exampleVersion)
-	case checkGrid(s.Grid) != nil || !s.Take.valid(s.Grid.Cells(), exampleFrames):
+	case checkGrid(s.Grid) != nil || !s.Take.Valid(s.Grid.Cells(), event.ExampleFrames):
 		return errors.New("a damaged example")
 	}
 	e.stored = s

@@ -137,5 +137,5 @@ func TestDamageSuspendsDetection(t *testing.T) {
 	require.Equal(t, Corrupt, r.State)
 	s.play(sc, 5*second, nil)
 	require.Equal(t, []State{Corrupt, Watching}, s.states)
-	require.GreaterOrEqual(t, s.changes[0].FirstTime, corruptFor)
+	require.GreaterOrEqual(t, s.changes[0].FirstTime, 3*second)
 }

@@ -2,34 +2,25 @@ package detect
 
 import (
 	"image"
-	"math"
-	"slices"
 
 	"github.com/oddcam/oddcam/core/simd"
 )
 
 // Progress returns how much of the warm-up is done, from 0 to 1. It needs both
 // time and movement.
-func (d *Detector) Progress() float64 {
-	if d.scorer.norm != nil {
-		return 1
-	}
-	l := d.learner
-	return min(float64(l.watched)/float64(l.settings.Warmup), float64(l.sample.count())/leastObservations, 0.99)
-}
+func (d *Detector) Progress() float64 { return d.view.motion.Progress() }
 
 // Background returns the tracker's picture of the empty scene.
 func (d *Detector) Background() *image.Gray {
-	picture := image.NewGray(image.Rectangle{Max: d.grid.Size()})
-	_ = d.steadier.render(picture.Pix, d.foreground.tracker) // it fails only for a wrong size
-	return picture
+	size := d.grid.Size()
+	return &image.Gray{Pix: d.view.foreground.Background(), Stride: size.X, Rect: image.Rectangle{Max: size}}
 }
 
 // Foreground returns by how much the latest frame differs from the background,
 // beyond the tracker's allowance for noise.
 func (d *Detector) Foreground() *image.Gray {
 	picture := image.NewGray(image.Rectangle{Max: d.grid.Size()})
-	for i, e := range d.foreground.sparse {
+	for i, e := range d.view.foreground.Sparse {
 		picture.Pix[i] = max(e, simd.Bias) - min(e, simd.Bias)
 	}
 	return picture
@@ -45,15 +36,11 @@ type Habits struct {
 
 // Habits returns what the latest refit learned, or nil before the first.
 func (d *Detector) Habits() *Habits {
-	if d.scorer.norm == nil {
+	traffic, speed := d.view.motion.Habits()
+	if traffic == nil {
 		return nil
 	}
-	p := &d.scorer.norm.Places
-	h := &Habits{Traffic: slices.Clone(p.Traffic), Speed: make([]float32, len(p.Traffic))}
-	for cell, speed := range p.Speed.Mean {
-		h.Speed[cell] = max(0, float32(math.Exp(float64(speed)))-speedNoise)
-	}
-	return h
+	return &Habits{Traffic: traffic, Speed: speed}
 }
 
 // A Stage is a part of the work on a frame.

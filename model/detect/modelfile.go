@@ -8,13 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/oddcam/oddcam/model/detect/internal/section"
 )
 
 // A model file is the magic string, a version as a big-endian uint16, a
 // storedModel in gob, and the SHA-256 of all that.
 const (
 	modelMagic   = "oddcam model\n"
-	modelVersion = 1
+	modelVersion = 2
 	headerSize   = len(modelMagic) + 2
 
 	// maxModelSize is well above the largest model that a detector can make.
@@ -58,16 +60,28 @@ func ReadModel(r io.Reader) (*Model, error) {
 	if sha256.Sum256(content) != [sha256.Size]byte(sum) {
 		return nil, fmt.Errorf("%w: the checksum does not match", ErrModelDamaged)
 	}
-	if version := binary.BigEndian.Uint16(content[len(modelMagic):]); version != modelVersion {
-		return nil, fmt.Errorf("%w: format %d, where this one reads %d", ErrModelVersion, version, modelVersion)
+	model, err := decodeModel(binary.BigEndian.Uint16(content[len(modelMagic):]), bytes.NewReader(content[headerSize:]))
+	if err == nil {
+		_, err = Resume(model, DefaultSettings()) // which has each part check its section
 	}
-
-	m := new(Model)
-	if err = gob.NewDecoder(bytes.NewReader(content[headerSize:])).Decode(&m.stored); err == nil {
-		err = m.stored.validate()
-	}
-	if err != nil {
+	switch {
+	case errors.Is(err, section.ErrVersion):
+		return nil, fmt.Errorf("%w: %w", ErrModelVersion, err)
+	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrModelDamaged, err)
 	}
-	return m, nil
+	return model, nil
+}
+
+func decodeModel(version uint16, body io.Reader) (m *Model, err error) {
+	m = new(Model)
+	switch version {
+	case 1:
+		m.stored, err = migrateV1(body)
+	case modelVersion:
+		err = gob.NewDecoder(body).Decode(&m.stored)
+	default:
+		err = fmt.Errorf("%w %d, where this one reads up to %d", section.ErrVersion, version, modelVersion)
+	}
+	return m, err
 }

@@ -50,9 +50,10 @@ func TestFormat1Opens(t *testing.T) {
 	require.Equal(t, core.Grid{Cols: 6, Rows: 6}, model.Grid())
 	require.Equal(t, 30*second, model.Settings().Warmup)
 	require.Greater(t, model.Footage(), 39*second)
-	require.NotNil(t, model.stored.Norm)
-	require.Equal(t, int64(size(model.stored.Takes)), model.stored.Seen)
-	require.Positive(t, model.stored.Seen)
+	d, err := Resume(model, model.Settings())
+	require.NoError(t, err)
+	require.NotNil(t, d.Habits())
+	require.NoError(t, d.Refit(t.Context()), "the sample should have come along")
 }
 
 func TestAnyDamageIsNoticed(t *testing.T) {
@@ -72,7 +73,7 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotModel)
 	_, err = ReadModel(bytes.NewReader(slices.Concat(file, make([]byte, maxModelSize))))
 	require.ErrorContains(t, err, "larger than 64 MiB")
-	file[headerSize-1]++
+	file[headerSize-1] = modelVersion + 1
 	_, err = ReadModel(bytes.NewReader(withChecksum(file[:len(file)-sha256.Size])))
 	require.ErrorIs(t, err, ErrModelVersion)
 }
@@ -91,7 +92,7 @@ func FuzzReadModel(f *testing.F) {
 			return
 		}
 		defer d.Close()
-		pix := make([]uint8, model.Grid().Cells()*blockPixels)
+		pix := make([]uint8, model.Grid().Size().X*model.Grid().Size().Y)
 		for frame := range 3 {
 			for i := range pix {
 				pix[i] = uint8((i + frame) * i)

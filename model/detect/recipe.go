@@ -3,6 +3,8 @@ package detect
 import (
 	"fmt"
 	"slices"
+
+	"github.com/oddcam/oddcam/model/detect/internal/motion"
 )
 
 // A Part is a piece of the method that can be left out, to see what it earns.
@@ -38,13 +40,6 @@ type Recipe struct {
 	Without    Part
 }
 
-func (r Recipe) elements() int {
-	if r.Descriptor == Pixels {
-		return blockPixels
-	}
-	return elements
-}
-
 func (r Recipe) validate() error {
 	if parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary}; r.Without != "" && !slices.Contains(parts, r.Without) {
 		return fmt.Errorf("%q is not one of the parts %q", r.Without, parts)
@@ -55,10 +50,28 @@ func (r Recipe) validate() error {
 	return nil
 }
 
-// weigh returns a part's weight, or zero if it is left out.
-func (r Recipe) weigh(part Part, weight float32) float32 {
-	if r.Without == part {
+// truncation returns how many of the tracker's directions go unpenalised.
+func (r Recipe) truncation() int {
+	if r.Without == Truncation {
 		return 0
 	}
-	return weight
+	return 1
+}
+
+func (r Recipe) motion() motion.Method {
+	m := motion.DefaultMethod()
+	if r.Descriptor == Pixels {
+		m.Descriptor = motion.Pixels
+	}
+	switch r.Without {
+	case SpatialEdges:
+		m.SpatialWeight = 0
+	case TemporalEdges:
+		m.TemporalWeight = 0
+	case Outliers:
+		m.OutlierShare = 0
+	case Dictionary:
+		m.SpeedOnly = true
+	}
+	return m
 }

@@ -7,13 +7,16 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/motion"
 )
 
 const (
 	// WorkingPixels is about how many pixels the detector's frames should have.
 	WorkingPixels = 86400
 	// Interval is the stream time between the frames that it should be given.
-	Interval = 100 * time.Millisecond
+	Interval = cue.Interval
 )
 
 // Settings are the choices that a detector leaves to its user.
@@ -80,4 +83,8 @@ func checkSensitivity(s float64) error {
 func (s Settings) clone() Settings {
 	s.Ignore, s.Zones = slices.Clone(s.Ignore), slices.Clone(s.Zones)
 	return s
+}
+
+func (s Settings) motion() motion.Options {
+	return motion.Options{Warmup: s.Warmup, RefitPeriod: s.RefitPeriod, Live: s.Live, Method: s.Recipe.motion()}
 }

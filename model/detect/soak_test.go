@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/scene"
 )
 
@@ -35,10 +34,8 @@ func TestSoak(t *testing.T) {
 		s.play(scene.New(uint64(i), s.now+round/2), round, light)
 		require.Len(t, s.started(), 1, "round %d", i)
 
-		background, truth := make([]float32, len(s.picture.Pix)), nobody().Draw(nil, 0)
+		background, truth := s.Background().Pix, nobody().Draw(nil, 0)
 		light(truth, 0)
-		require.NoError(t, s.foreground.tracker.LowRank(background))
-		require.True(t, core.Finite(background))
 		var miss float64
 		for i, x := range background {
 			miss += math.Abs(float64(x)-float64(truth.Pix[i])) / float64(len(background))
@@ -46,7 +43,7 @@ func TestSoak(t *testing.T) {
 		require.Less(t, miss, 2.5, "mean error of the background")
 
 		var now runtime.MemStats
-		s.learner.stop()
+		s.Close()
 		runtime.GC()
 		if runtime.ReadMemStats(&now); i == 0 {
 			first = now

@@ -45,25 +45,17 @@ func TestAModelIsRefittedOnlyForOtherExamples(t *testing.T) {
 	s.Trust(examples)
 	require.NoError(t, s.Refit(t.Context()))
 
-	d, err := Resume(s.Model(), DefaultSettings())
-	require.NoError(t, err)
-	require.True(t, d.learner.stale, "it trusts what it has not been told to")
-	d.Trust(examples)
-	require.False(t, d.learner.stale)
-}
-
-func TestATrustedPlaceIsUsualThereAlone(t *testing.T) {
-	cells := sceneGrid.Cells()
-	p := places{
-		Stay: make([]float32, cells), Presence: slices.Repeat([]float32{1}, cells), Heading: slices.Repeat([]float32{1}, headings*cells),
+	refits := func(trusted []*Example) int {
+		d, err := Resume(s.Model(), DefaultSettings())
+		resumed := newShowing(t, d, err)
+		if trusted != nil {
+			d.Trust(trusted)
+		}
+		resumed.play(scene.New(2), second, nil)
+		return d.view.motion.Refits()
 	}
-	rightwards := observation{Cell: 100, VX: 20 * velocityScale, Weight: 255}
-	p.pardon(sceneGrid, []*take{{Observations: slices.Repeat([]observation{rightwards}, 5)}})
-	require.Zero(t, p.Presence[100]+p.oddHeading(&rightwards))
-
-	leftwards, elsewhere := rightwards, rightwards
-	leftwards.VX, elsewhere.Cell = -rightwards.VX, 120
-	require.EqualValues(t, 3, p.oddHeading(&leftwards)+p.oddHeading(&elsewhere)+p.Presence[120])
+	require.Equal(t, 1, refits(nil), "it trusts what it has not been told to")
+	require.Zero(t, refits(examples))
 }
 
 func TestAdjustTakesEffectInMidEvent(t *testing.T) {

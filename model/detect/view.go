@@ -1,149 +1,107 @@
 package detect
 
 import (
-	"slices"
+	"fmt"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/dwell"
+	"github.com/oddcam/oddcam/model/detect/internal/foreground"
+	"github.com/oddcam/oddcam/model/detect/internal/motion"
+	"github.com/oddcam/oddcam/model/detect/internal/section"
 )
 
-const (
-	// A view is a mean over about viewFrames pictures, and means something after
-	// settledFrames.
-	viewFrames, settledFrames = 100, 30
-	// leastDetail is in grey levels between adjacent blocks. A view with less is
-	// a bare floor, whose only edges belong to whoever crosses it. A picture with
-	// less, and with under hiddenShare of the view's, is covered.
-	leastDetail, hiddenShare = 2, 0.15
-	// Pictures that usually correlate with their view by less than steadyMatch
-	// are mostly of people, and cannot show that the camera has moved.
-	steadyMatch = 0.55
-	// The view is in a picture that correlates with it by sameMatch, in whatever
-	// light, or that keeps sameShare of its edges, behind whatever crowd.
-	sameMatch, sameShare = 0.4, 0.25
-)
-
-// An outline is what a view has learned.
-type outline struct {
-	// Edges holds the mean step in brightness from each block to the next, across
-	// and then down. Their pattern outlasts a change of light.
-	Edges []float32
-	// Match is the pictures' mean correlation with them.
-	Match float32
-	// Frames counts the pictures, up to viewFrames.
-	Frames int
-}
-
-// A view recognises what the camera usually sees.
+// A view holds the parts of a detector that learn one view of its camera.
 type view struct {
-	outline
-	grid core.Grid
-
-	// These are of the latest picture.
-	edges        []float32
-	match, share float32
-
-	skipped int
-	black   []uint8
-	sums    []int32
+	foreground *foreground.Separator
+	dwell      *dwell.Timer
+	motion     *motion.Cue
+	// cues has every cue, motion first.
+	cues []*judge
 }
 
-func newView(grid core.Grid) view {
-	return view{
-		outline: outline{Edges: make([]float32, 2*grid.Cells())}, grid: grid, edges: make([]float32, 2*grid.Cells()),
-		black: make([]uint8, grid.Cols*blockPixels), sums: make([]int32, grid.Cells()),
+// The names of a model's sections, beside those of its cues.
+const (
+	healthSection     = "health"
+	foregroundSection = "foreground"
+	dwellSection      = "dwell"
+	motionSection     = "motion"
+)
+
+// sections holds what was learned of a view, by the name of each part.
+type sections map[string][]byte
+
+func newView(grid core.Grid, areas *areas, settings Settings) (*view, error) {
+	separator, err := foreground.New(grid, areas.ignored, settings.Recipe.truncation())
+	if err != nil {
+		return nil, err
 	}
+	v := &view{foreground: separator, dwell: dwell.New(grid, areas.ignored), motion: motion.New(grid, settings.motion())}
+	v.cues = append(v.cues, newJudge(motionSection, v.motion, areas))
+	return v, nil
 }
 
-// look compares a picture with the view.
-func (v *view) look(pix []uint8) {
-	v.grid.SumBlocks(v.sums, pix, v.black)
-	cols, across, down := v.grid.Cols, v.edges[:len(v.sums)], v.edges[len(v.sums):]
-	for start := 0; start+cols < len(v.sums); start += cols {
-		row := v.sums[start:][:cols-1]
-		right, below, toRight, toBelow := v.sums[start+1:][:len(row)], v.sums[start+cols:][:len(row)], across[start:][:len(row)], down[start:][:len(row)]
-		for i, sum := range row {
-			toRight[i], toBelow[i] = float32(right[i]-sum)/blockPixels, float32(below[i]-sum)/blockPixels
+// parts returns everything that a model has a section for.
+func (d *Detector) parts() map[string]section.Part {
+	parts := map[string]section.Part{healthSection: d.health, foregroundSection: d.view.foreground, dwellSection: d.view.dwell}
+	for _, j := range d.view.cues {
+		parts[j.name] = j.Cue
+	}
+	return parts
+}
+
+func (d *Detector) save() sections {
+	saved := sections{}
+	for name, part := range d.parts() {
+		saved[name] = part.Save()
+	}
+	return saved
+}
+
+// restore fills a new view. A part with no section starts empty.
+func (d *Detector) restore(saved sections) error {
+	parts := d.parts()
+	for name, data := range saved {
+		if parts[name] == nil {
+			return fmt.Errorf("section %q: %w", name, section.ErrVersion)
+		}
+		if err := parts[name].Restore(data); err != nil {
+			return fmt.Errorf("section %q: %w", name, err)
 		}
 	}
-	overlap, usual := core.Dot(v.edges, v.Edges), core.Norm(v.Edges)+negligible
-	v.match, v.share = overlap/(usual*core.Norm(v.edges)+negligible), overlap/(usual*usual)
-}
-
-// learn adds the latest picture to the view.
-func (v *view) learn() {
-	// A settled view changes so slowly that one picture in several will do.
-	const stride = 5
-	rate := float32(stride) / viewFrames
-	if v.skipped++; v.Frames < viewFrames {
-		v.Frames++
-		rate = 1 / float32(v.Frames)
-	} else if v.skipped%stride != 0 {
-		return
-	}
-	v.Match += rate * (v.match - v.Match)
-	for i, edge := range v.edges {
-		v.Edges[i] += rate * (edge + negligible - v.Edges[i])
-	}
-}
-
-func (v *view) detailed() bool { return v.Frames >= settledFrames && meanSize(v.Edges) >= leastDetail }
-
-// reliable reports whether the view's absence would mean anything.
-func (v *view) reliable() bool { return v.Match >= steadyMatch && v.detailed() }
-
-// present reports whether the latest picture shows the view.
-func (v *view) present() bool { return v.match >= sameMatch || v.share >= sameShare }
-
-// hidden reports whether the latest picture shows next to nothing.
-func (v *view) hidden() bool {
-	if v.share > 2*hiddenShare && v.match >= sameMatch {
-		return false
-	}
-	detail := meanSize(v.edges)
-	return detail < leastDetail && detail < hiddenShare*meanSize(v.Edges) && v.detailed()
-}
-
-func (o outline) clone() outline {
-	o.Edges = slices.Clone(o.Edges)
-	return o
-}
-
-func meanSize(values []float32) float32 {
-	var even, odd float32 // two sums, so that an addition need not wait for the last
-	for i := 1; i < len(values); i += 2 {
-		even, odd = even+abs(values[i-1]), odd+abs(values[i])
-	}
-	return (even + odd) / float32(len(values))
+	return nil
 }
 
 // Recognises reports whether a picture shows the view that was learned.
 func (d *Detector) Recognises(pix []uint8) bool {
-	if len(pix) != d.grid.Cells()*blockPixels {
-		return false
-	}
-	d.health.view.look(pix)
-	return d.health.view.match >= sameMatch
+	size := d.grid.Size()
+	return len(pix) == size.X*size.Y && d.health.Recognises(pix)
 }
 
 // changeView leaves a view that the camera no longer has. It may only be hidden,
 // by a parked lorry or for the night, so what was learned of it is put by.
 func (d *Detector) changeView(pix []uint8) error {
 	d.interrupt()
-	d.learner.stop()
+	d.view.motion.Close()
 	leaving := d.Model()
-	trusted := d.learner.trusted
-	d.learner, d.scorer, d.foreground.started = newLearner(d.grid, d.settings), newScorer(d.grid), false
-	d.learner.trusted, d.stays = trusted, newStays(d.grid, d.areas.ignored)
+	fresh, err := newView(d.grid, d.areas, d.settings)
+	if err != nil {
+		return err
+	}
+	d.view = fresh
+	d.view.motion.Trust(d.trusted)
 
 	if former := d.former; former != nil {
-		if d.health.view.outline = former.stored.View.clone(); d.Recognises(pix) {
+		if err := d.health.Restore(former.stored.Sections[healthSection]); err != nil {
+			return err
+		}
+		if d.Recognises(pix) {
 			d.former = leaving
-			return d.restore(former)
+			return d.restore(former.stored.Sections)
 		}
 	}
 	if d.former == nil || leaving.Footage() > d.former.Footage() {
 		d.former = leaving
 	}
-	d.health.view.Frames = 0
+	d.health.ForgetView()
 	return nil
 }

@@ -1,10 +1,11 @@
-package detect
+package motion
 
 import (
 	"context"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
 )
 
 const (
@@ -16,11 +17,11 @@ const (
 
 // A learner gathers the sample and runs refits beside the frame path.
 type learner struct {
-	fitter   fitter
-	settings Settings
-	sample   *sample
-	// trusted holds what was marked normal. Stale says that the norm is of others.
-	trusted []*take
+	fitter  fitter
+	options Options
+	sample  *sample
+	// trusted holds what was marked normal. Stale says that the baseline is of others.
+	trusted []*flow.Segment
 	stale   bool
 
 	// watched is the footage learned from, and due is when the next refit starts.
@@ -32,20 +33,20 @@ type learner struct {
 
 // A refit reads the sample, which therefore stands still until it is collected.
 type refit struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-	delay  int
-	norm   *norm
-	err    error
+	cancel   context.CancelFunc
+	done     chan struct{}
+	delay    int
+	baseline *Baseline
+	err      error
 }
 
-func newLearner(grid core.Grid, settings Settings) *learner {
-	return &learner{fitter: fitter{grid, settings.Recipe}, settings: settings, sample: newSample(), due: settings.Warmup}
+func newLearner(grid core.Grid, o Options) *learner {
+	return &learner{fitter: fitter{grid, o.Method}, options: o, sample: newSample(), due: o.Warmup}
 }
 
-// observe takes in a frame, and returns a new norm when one is ready.
-func (l *learner) observe(m moment) (*norm, error) {
-	l.watched += m.elapsed
+// observe takes in a frame, and returns a new baseline when one is ready.
+func (l *learner) observe(m flow.Frame) (*Baseline, error) {
+	l.watched += m.Elapsed
 	if l.running != nil {
 		return l.collect()
 	}
@@ -56,10 +57,10 @@ func (l *learner) observe(m moment) (*norm, error) {
 	return nil, nil
 }
 
-// trust replaces the trusted takes, given the norm that is in use.
-func (l *learner) trust(trusted []*take, n *norm) {
-	if mark := fingerprint(trusted); mark != fingerprint(l.trusted) || (n != nil && mark != n.Trusted) {
-		l.stale = l.running != nil || (n != nil && mark != n.Trusted)
+// trust replaces the trusted segments, given the baseline that is in use.
+func (l *learner) trust(trusted []*flow.Segment, b *Baseline) {
+	if mark := fingerprint(trusted); mark != fingerprint(l.trusted) || (b != nil && mark != b.Trusted) {
+		l.stale = l.running != nil || (b != nil && mark != b.Trusted)
 	}
 	l.trusted = trusted
 }
@@ -74,7 +75,8 @@ func (l *learner) cut() {
 // schedule sets the next refit. They come each time the footage has doubled,
 // until that is longer than their period.
 func (l *learner) schedule() {
-	l.fitted, l.due = l.sample.seen, l.watched+min(l.watched, l.settings.RefitPeriod)
+	l.fitted = l.sample.seen
+	l.due = l.watched + min(l.watched, l.options.RefitPeriod)
 }
 
 func (l *learner) start() {
@@ -86,16 +88,17 @@ func (l *learner) start() {
 	trusted := l.trusted
 	go func() {
 		defer close(r.done)
-		r.norm, r.err = l.fitter.norm(ctx, l.sample.takes, trusted)
+		r.baseline, r.err = l.fitter.fit(ctx, l.sample.segments, trusted)
 	}()
 }
 
-func (l *learner) collect() (*norm, error) {
+func (l *learner) collect() (*Baseline, error) {
 	r := l.running
-	if r.delay--; r.delay > 0 {
+	r.delay--
+	if r.delay > 0 {
 		return nil, nil
 	}
-	if l.settings.Live {
+	if l.options.Live {
 		select {
 		case <-r.done:
 		default:
@@ -104,19 +107,19 @@ func (l *learner) collect() (*norm, error) {
 	}
 	<-r.done
 	l.stop()
-	return r.norm, r.err
+	return r.baseline, r.err
 }
 
 // fitNow refits on the caller's goroutine.
-func (l *learner) fitNow(ctx context.Context) (*norm, error) {
+func (l *learner) fitNow(ctx context.Context) (*Baseline, error) {
 	l.stop()
 	l.sample.cut()
-	if size(l.sample.takes) < leastObservations {
+	if size(l.sample.segments) < leastObservations {
 		return nil, ErrTooLittleMotion
 	}
 	l.schedule()
 	l.stale = false
-	return l.fitter.norm(ctx, l.sample.takes, l.trusted)
+	return l.fitter.fit(ctx, l.sample.segments, l.trusted)
 }
 
 // stop abandons the running refit, if there is one.

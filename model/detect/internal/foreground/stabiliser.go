@@ -1,10 +1,11 @@
-package detect
+package foreground
 
 import (
 	"image"
 	"math"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/rpca"
 )
 
@@ -21,9 +22,9 @@ const (
 	shakeFrames = 10
 )
 
-// A steadier undoes camera shake. It finds well-textured blocks of the
+// A stabiliser undoes camera shake. It finds well-textured blocks of the
 // background in each frame, and shifts the frame if most of them agree.
-type steadier struct {
+type stabiliser struct {
 	grid    core.Grid
 	anchors []int
 	// These count down the frames to the next renewal, and since the last shake.
@@ -39,9 +40,9 @@ type steadier struct {
 	across, down []int32
 }
 
-func newSteadier(grid core.Grid) *steadier {
+func newStabiliser(grid core.Grid) *stabiliser {
 	pixels := grid.Cells() * blockPixels
-	return &steadier{
+	return &stabiliser{
 		grid: grid, background: core.NewPlane(grid), frame: core.NewPlane(grid),
 		lowRank: make([]float32, pixels), still: make([]uint8, pixels+grid.Size().X), pix: make([]uint8, pixels),
 		across: make([]int32, grid.Cells()), down: make([]int32, grid.Cells()),
@@ -49,8 +50,9 @@ func newSteadier(grid core.Grid) *steadier {
 }
 
 // follow renews the anchors from the tracker's background when they are due.
-func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
-	if s.age--; s.age > 0 && !restarted {
+func (s *stabiliser) follow(tracker *rpca.Tracker, restarted bool) error {
+	s.age--
+	if s.age > 0 && !restarted {
 		return nil
 	}
 	s.age = anchorFrames
@@ -85,7 +87,7 @@ func (s *steadier) follow(tracker *rpca.Tracker, restarted bool) error {
 }
 
 // render writes the tracker's background as pixels.
-func (s *steadier) render(pix []uint8, tracker *rpca.Tracker) error {
+func (s *stabiliser) render(pix []uint8, tracker *rpca.Tracker) error {
 	err := tracker.LowRank(s.lowRank)
 	pix = pix[:len(s.lowRank)]
 	for i, x := range s.lowRank {
@@ -94,8 +96,8 @@ func (s *steadier) render(pix []uint8, tracker *rpca.Tracker) error {
 	return err
 }
 
-// steady returns the frame as it lines up with the background.
-func (s *steadier) steady(pix []uint8) []uint8 {
+// stabilise returns the frame as it lines up with the background.
+func (s *stabiliser) stabilise(pix []uint8) []uint8 {
 	if len(s.anchors) < anchorTiles {
 		return pix
 	}
@@ -107,8 +109,9 @@ func (s *steadier) steady(pix []uint8) []uint8 {
 	if !agreed {
 		dx, dy, agreed = s.locate(shakeReach)
 	}
+	s.shaking--
 	// While the camera is known to shake, even a doubtful median is better than none.
-	if s.shaking--; max(abs(dx), abs(dy)) < leastShake || (!agreed && s.shaking < 0) {
+	if max(scalar.Abs(dx), scalar.Abs(dy)) < leastShake || (!agreed && s.shaking < 0) {
 		return pix
 	}
 	if agreed {
@@ -120,11 +123,11 @@ func (s *steadier) steady(pix []uint8) []uint8 {
 
 // calm reports whether several anchors are exactly in place, which rules a shake
 // out more cheaply than locating them all.
-func (s *steadier) calm() bool {
+func (s *stabiliser) calm() bool {
 	var still int
 	for _, cell := range s.anchors {
 		s.matcher.Start(s.background, s.frame, cell, image.Point{})
-		if x, y := s.matcher.Descend(); max(abs(x), abs(y)) < leastShake/2 {
+		if x, y := s.matcher.Descend(); max(scalar.Abs(x), scalar.Abs(y)) < leastShake/2 {
 			still++
 		}
 		if still == anchorTiles {
@@ -136,7 +139,7 @@ func (s *steadier) calm() bool {
 
 // locate returns the median displacement of the anchors, and whether most of
 // them are within half a pixel of it.
-func (s *steadier) locate(reach int) (dx, dy float32, agreed bool) {
+func (s *stabiliser) locate(reach int) (dx, dy float32, agreed bool) {
 	s.xs, s.ys = s.xs[:0], s.ys[:0]
 	for _, cell := range s.anchors {
 		s.matcher.Start(s.background, s.frame, cell, image.Point{})
@@ -151,7 +154,7 @@ func (s *steadier) locate(reach int) (dx, dy float32, agreed bool) {
 func mostlyNear(values []float32, centre float32) bool {
 	var near int
 	for _, x := range values {
-		if abs(x-centre) < 0.5 {
+		if scalar.Abs(x-centre) < 0.5 {
 			near++
 		}
 	}

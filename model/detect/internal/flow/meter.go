@@ -1,4 +1,5 @@
-package detect
+// Package flow measures how each block of the foreground moves.
+package flow
 
 import (
 	"image"
@@ -7,7 +8,11 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/foreground"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
+
+const blockPixels = core.BlockSide * core.BlockSide
 
 const (
 	// fullArea is how many foreground pixels give a block its full weight.
@@ -27,14 +32,14 @@ const (
 	restingSpeed = 1.5
 	// A scene is busy when busyBlocks move faster than busySpeed pixels a second.
 	busyBlocks, busySpeed = 8, 4
-	// When most of lurchBlocks or more speed up by lurchRatio from one frame to
+	// When most of jumpBlocks or more speed up by jumpRatio from one frame to
 	// the next, frames have been lost or the film has been cut.
-	lurchBlocks, lurchRatio = 12, 1.55
+	jumpBlocks, jumpRatio = 12, 1.55
 )
 
-// motion measures the velocity of moving blocks by matching the foreground
+// A Meter measures the velocity of moving blocks by matching the foreground
 // against earlier ones.
-type motion struct {
+type Meter struct {
 	grid core.Grid
 	// planes holds the latest foregrounds, newest first, and times says when
 	// they were. Only the first known are of the present background.
@@ -48,19 +53,20 @@ type motion struct {
 	// first guess for it and its neighbours.
 	steps   []image.Point
 	guesses []image.Point
-	// paces holds each cell's latest speed over one frame. Of those that can be
-	// compared with the last frame's, some have surged.
-	paces            []float32
-	compared, surged int
+	// speeds holds each cell's latest speed over one frame. Of those that can be
+	// compared with the last frame's, some are faster.
+	speeds           []float32
+	compared, faster int
 
 	bulk         *bulkMeter
-	observations []observation
+	observations []Observation
 }
 
-func newMotion(grid core.Grid) *motion {
-	m := &motion{
+// NewMeter returns a meter that has seen no frame.
+func NewMeter(grid core.Grid) *Meter {
+	m := &Meter{
 		grid: grid, blank: core.NewPlane(grid), bulk: newBulkMeter(grid),
-		steps: make([]image.Point, grid.Cells()), paces: make([]float32, grid.Cells()),
+		steps: make([]image.Point, grid.Cells()), speeds: make([]float32, grid.Cells()),
 	}
 	for i := range m.planes {
 		m.planes[i] = core.NewPlane(grid)
@@ -68,15 +74,15 @@ func newMotion(grid core.Grid) *motion {
 	return m
 }
 
-// forget makes the next frame the first.
-func (m *motion) forget() {
+// Reset makes the next frame the first.
+func (m *Meter) Reset() {
 	m.known, m.observations = 0, m.observations[:0]
-	clear(m.paces)
+	clear(m.speeds)
 	clear(m.steps)
 }
 
-// busy reports whether things were clearly moving in the last frame.
-func (m *motion) busy() bool {
+// Busy reports whether things were clearly moving in the last frame.
+func (m *Meter) Busy() bool {
 	var n int
 	for i := range m.observations {
 		if o := &m.observations[i]; o.Weight > math.MaxUint8/2 && o.speed() > busySpeed {
@@ -86,54 +92,56 @@ func (m *motion) busy() bool {
 	return n >= busyBlocks
 }
 
-// measure returns the moving blocks of a frame, valid until the next. It fails
+// Measure returns the moving blocks of a frame, valid until the next. It fails
 // for the first frame, and for one that does not follow on from the last.
-func (m *motion) measure(f *foreground, now time.Duration) (frame []observation, ok bool) {
+func (m *Meter) Measure(f *foreground.Separator, now time.Duration) (frame []Observation, ok bool) {
 	oldest := m.planes[len(m.planes)-1]
 	copy(m.planes[1:], m.planes[:])
 	copy(m.times[1:], m.times[:])
 	m.planes[0], m.times[0] = oldest, now
-	m.planes[0].Load(f.sparse)
-	if m.known = min(m.known+1, len(m.planes)); m.known < 2 {
+	m.planes[0].Load(f.Sparse)
+	m.known = min(m.known+1, len(m.planes))
+	if m.known < 2 {
 		return nil, false
 	}
 
-	m.observations, m.compared, m.surged = m.observations[:0], 0, 0
+	m.observations = m.observations[:0]
+	m.compared, m.faster = 0, 0
 	for cell := range m.steps {
-		if f.area[cell] == 0 && m.paces[cell] == 0 {
+		if f.Area[cell] == 0 && m.speeds[cell] == 0 {
 			continue // as for most cells
 		}
 		var texture, flatness float32
-		if f.moving(cell) {
+		if f.Moving(cell) {
 			texture, flatness = m.texture(cell)
 		}
 		if texture == 0 {
-			m.steps[cell], m.paces[cell] = image.Point{}, 0
+			m.steps[cell], m.speeds[cell] = image.Point{}, 0
 			continue
 		}
 		vx, vy, quality := m.follow(cell, texture)
 		if vx*vx+vy*vy < restingSpeed*restingSpeed {
 			continue // noise on something still would drag the usual speed down
 		}
-		mass := float32(min(f.area[cell], fullArea)) / fullArea
+		mass := float32(min(f.Area[cell], fullArea)) / fullArea
 		if weight := uint8(math.MaxUint8 * mass * quality); weight > 0 {
-			m.observations = append(m.observations, observation{
+			m.observations = append(m.observations, Observation{
 				Cell: uint16(cell), VX: quantise(vx), VY: quantise(vy), Weight: weight, Flatness: uint8(math.MaxUint8 * flatness),
 			})
 		}
 	}
-	if m.compared >= lurchBlocks && 2*m.surged > m.compared {
+	if m.compared >= jumpBlocks && 2*m.faster > m.compared {
 		m.known = 1
-		clear(m.paces)
+		clear(m.speeds)
 		return nil, false
 	}
-	m.bulk.measure(m.observations, f.area)
+	m.bulk.measure(m.observations, f.Area)
 	return m.observations, true
 }
 
 // follow finds a block in the previous frame. The quality, from 0 to 1, says
 // how much better that match is than a wrong one.
-func (m *motion) follow(cell int, texture float32) (vx, vy, quality float32) {
+func (m *Meter) follow(cell int, texture float32) (vx, vy, quality float32) {
 	match := &m.matcher
 	match.StartAmong(m.planes[0], m.planes[1], cell, m.guess(cell))
 	dx, dy := match.Descend()
@@ -147,29 +155,32 @@ func (m *motion) follow(cell int, texture float32) (vx, vy, quality float32) {
 	}
 	span := m.secondsTo(1)
 	vx, vy = dx/span, dy/span
-	pace := float32(math.Sqrt(float64(vx*vx + vy*vy)))
-	if m.paces[cell] > busySpeed {
-		if m.compared++; pace > lurchRatio*m.paces[cell] {
-			m.surged++
+	speed := scalar.Sqrt(vx*vx + vy*vy)
+	if m.speeds[cell] > busySpeed {
+		m.compared++
+		if speed > jumpRatio*m.speeds[cell] {
+			m.faster++
 		}
 	}
-	m.steps[cell], m.paces[cell] = match.Best, pace
+	m.steps[cell], m.speeds[cell] = match.Best, speed
 
-	if span = m.secondsTo(2); m.known > 2 && max(abs(vx), abs(vy))*span <= slowShift {
-		match.Start(m.planes[0], m.planes[2], cell, image.Pt(round(vx*span), round(vy*span)))
+	span = m.secondsTo(2)
+	if m.known > 2 && max(scalar.Abs(vx), scalar.Abs(vy))*span <= slowShift {
+		match.Start(m.planes[0], m.planes[2], cell, image.Pt(scalar.Round(vx*span), scalar.Round(vy*span)))
 		dx, dy = match.Descend()
 		vx, vy = dx/span, dy/span
 	}
-	return vx, vy, ramp(float32(match.Cost)/texture, 1, goodMatch)
+	return vx, vy, scalar.Ramp(float32(match.Cost)/texture, 1, goodMatch)
 }
 
 // texture returns what a wrong match of a block's window costs, or zero if the
 // window is smooth in some direction, like a cloud's shadow or the edges under it.
-func (m *motion) texture(cell int) (wrongCost, flatness float32) {
+func (m *Meter) texture(cell int) (wrongCost, flatness float32) {
 	const wrong = 6 // pixels
 	a, b := m.matcher.Compare(m.planes[0], cell, image.Pt(wrong, 0), image.Pt(0, wrong))
 	if least := min(a, b); least < clearTexture {
-		if m.matcher.Start(m.planes[0], m.blank, cell, image.Point{}); float32(least) < shadowTexture*float32(m.matcher.Cost) {
+		m.matcher.Start(m.planes[0], m.blank, cell, image.Point{})
+		if float32(least) < shadowTexture*float32(m.matcher.Cost) {
 			return 0, 0
 		}
 	}
@@ -177,11 +188,11 @@ func (m *motion) texture(cell int) (wrongCost, flatness float32) {
 	return (across + down) / 2, down / (across + down + 1)
 }
 
-func (m *motion) secondsTo(plane int) float32 {
+func (m *Meter) secondsTo(plane int) float32 {
 	return float32((m.times[0] - m.times[plane]).Seconds())
 }
 
-func (m *motion) guess(cell int) []image.Point {
+func (m *Meter) guess(cell int) []image.Point {
 	m.guesses = append(m.guesses[:0], image.Point{})
 	at := m.grid.Locate(cell)
 	for _, d := range [...]image.Point{{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}} {

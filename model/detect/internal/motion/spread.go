@@ -1,9 +1,11 @@
-package detect
+package motion
 
 import (
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
 const (
@@ -17,32 +19,32 @@ const (
 	narrowest = 0.75
 )
 
-// A gauge knows how high one measure usually is at each cell, and how far above
+// A spreadMap holds how high one measure usually is at each cell, and how far above
 // that it ordinarily goes. So it learns the perspective, and that some places
 // see more variety than others.
-type gauge struct {
+type spreadMap struct {
 	Mean, Spread []float32
 }
 
 // read returns by how many spreads a value is above the mean at a cell.
-func (g *gauge) read(cell uint16, value float32) float32 {
+func (g *spreadMap) read(cell uint16, value float32) float32 {
 	return (value - g.Mean[cell]) / g.Spread[cell]
 }
 
-func (g *gauge) valid(cells int) bool {
+func (g *spreadMap) valid(cells int) bool {
 	return len(g.Mean) == cells && len(g.Spread) == cells && core.Finite(g.Mean) && core.Finite(g.Spread) && slices.Min(g.Spread) > 0
 }
 
-// learnGauge takes a spread to be twice the mean excess of the values that exceed
+// learnSpreadMap takes a spread to be twice the mean excess of the values that exceed
 // their mean, which for a bell curve is at the 94th percentile. It is never below least.
-func learnGauge(grid core.Grid, takes []*take, measure func(*observation) float32, least float32) gauge {
-	var g gauge
+func learnSpreadMap(grid core.Grid, segments []*flow.Segment, measure func(*flow.Observation) float32, least float32) spreadMap {
+	var g spreadMap
 	values, excesses := newField(grid), newField(grid)
-	for o, weight := range thinned(takes) {
+	for o, weight := range thinned(segments) {
 		values.add(o.Cell, weight, measure(o))
 	}
 	g.Mean = values.smooth(2.5*placeRadius, placeRadius)
-	for o, weight := range thinned(takes) {
+	for o, weight := range thinned(segments) {
 		if excess := measure(o) - g.Mean[o.Cell]; excess > 0 {
 			excesses.add(o.Cell, weight, 2*excess)
 		}
@@ -70,7 +72,9 @@ func (f field) add(cell uint16, weight, value float32) {
 	f.weights[cell] += weight
 }
 
-func (f field) mean() float32 { return sum(f.sums) / (sum(f.weights) + negligible) }
+func (f field) mean() float32 {
+	return scalar.Sum(f.sums) / (scalar.Sum(f.weights) + scalar.Negligible)
+}
 
 // smooth returns the mean around each cell, within each radius in turn. Where
 // little has been seen it leans on the one before, and first on the whole scene.
@@ -85,24 +89,4 @@ func (f field) smooth(radii ...float64) []float32 {
 		}
 	}
 	return means
-}
-
-func sum(values []float32) (total float32) {
-	for _, x := range values {
-		total += x
-	}
-	return total
-}
-
-// ramp rises from 0 to 1 as x goes from low to high.
-func ramp(x, low, high float32) float32 { return clamp((x-low)/(high-low), 0, 1) }
-
-// clamp is quicker than min and max, which have to mind NaNs.
-func clamp(x, low, high float32) float32 {
-	if x < low {
-		return low
-	} else if x > high {
-		return high
-	}
-	return x
 }

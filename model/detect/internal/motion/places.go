@@ -1,10 +1,12 @@
-package detect
+package motion
 
 import (
 	"math"
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
 const (
@@ -16,15 +18,12 @@ const (
 	// counts, so that a small sample finds nothing odd.
 	rarePresence, unseenPresence, presencePrior = 100, 500, 20
 	rareHeading, unseenHeading, headingPrior    = 15, 40, 30
-
-	// headings is how many directions are told apart.
-	headings = 8
 )
 
 // places holds what is usual at each cell.
 type places struct {
-	// Speed is of the logSpeed.
-	Speed, Bulk, Flatness gauge
+	// Speed is of the LogSpeed.
+	Speed, Bulk, Flatness spreadMap
 	// Traffic is the movement around each cell, as a share of the most.
 	Traffic []float32
 	// Presence says how odd it is for anything to move at a cell, Stay for anything
@@ -33,26 +32,26 @@ type places struct {
 	Presence, Stay, Heading []float32
 }
 
-func learnPlaces(grid core.Grid, takes []*take) places {
+func learnPlaces(grid core.Grid, segments []*flow.Segment) places {
 	p := places{
-		Speed: learnGauge(grid, takes, (*observation).logSpeed, 0.1),
-		Bulk:  learnGauge(grid, takes, (*observation).bulk, 0.2), Flatness: learnGauge(grid, takes, (*observation).flatness, 0.05),
-		Traffic: countVisits(grid, takes), Stay: slices.Repeat([]float32{1}, grid.Cells()), Heading: oddHeadings(grid, takes),
+		Speed: learnSpreadMap(grid, segments, (*flow.Observation).LogSpeed, 0.1),
+		Bulk:  learnSpreadMap(grid, segments, (*flow.Observation).LogBulk, 0.2), Flatness: learnSpreadMap(grid, segments, (*flow.Observation).LevelShare, 0.05),
+		Traffic: countVisits(grid, segments), Stay: slices.Repeat([]float32{1}, grid.Cells()), Heading: oddHeadings(grid, segments),
 	}
 	p.Presence = oddPresences(grid, p.Traffic)
 	grid.Blur(p.Traffic, 1)
-	core.Scale(p.Traffic, 1/(slices.Max(p.Traffic)+negligible))
+	core.Scale(p.Traffic, 1/(slices.Max(p.Traffic)+scalar.Negligible))
 	return p
 }
 
 func (p *places) valid(cells int) bool {
 	return p.Speed.valid(cells) && p.Bulk.valid(cells) && p.Flatness.valid(cells) &&
-		len(p.Traffic) == cells && len(p.Presence) == cells && len(p.Stay) == cells && len(p.Heading) == headings*cells &&
+		len(p.Traffic) == cells && len(p.Presence) == cells && len(p.Stay) == cells && len(p.Heading) == flow.Headings*cells &&
 		core.Finite(slices.Concat(p.Traffic, p.Presence, p.Stay, p.Heading))
 }
 
-func (p *places) oddHeading(o *observation) float32 {
-	heading, ok := o.heading()
+func (p *places) oddHeading(o *flow.Observation) float32 {
+	heading, ok := o.Heading()
 	if !ok {
 		return 0
 	}
@@ -60,9 +59,9 @@ func (p *places) oddHeading(o *observation) float32 {
 }
 
 // countVisits returns the weight of the observations at each cell.
-func countVisits(grid core.Grid, takes []*take) []float32 {
+func countVisits(grid core.Grid, segments []*flow.Segment) []float32 {
 	counts := make([]float32, grid.Cells())
-	for o, weight := range thinned(takes) {
+	for o, weight := range thinned(segments) {
 		counts[o.Cell] += weight
 	}
 	return counts
@@ -72,7 +71,7 @@ func countVisits(grid core.Grid, takes []*take) []float32 {
 func oddPresences(grid core.Grid, counts []float32) []float32 {
 	traffic := slices.Clone(counts)
 	grid.Blur(traffic, placeRadius)
-	typical := core.Dot(counts, traffic) / (sum(counts) + negligible)
+	typical := core.Dot(counts, traffic) / (scalar.Sum(counts) + scalar.Negligible)
 	for cell, seen := range traffic {
 		traffic[cell] = oddness(seen, typical, presencePrior, rarePresence, unseenPresence)
 	}
@@ -81,27 +80,27 @@ func oddPresences(grid core.Grid, counts []float32) []float32 {
 
 // headingTraffic returns the traffic around each cell: a row for about each
 // direction, and that in all.
-func headingTraffic(grid core.Grid, takes []*take, radius float64) (traffic *core.Matrix, total []float32) {
-	traffic, total = core.NewMatrix(headings, grid.Cells()), make([]float32, grid.Cells())
-	for o, weight := range thinned(takes) {
-		if heading, ok := o.heading(); ok {
+func headingTraffic(grid core.Grid, segments []*flow.Segment, radius float64) (traffic *core.Matrix, total []float32) {
+	traffic, total = core.NewMatrix(flow.Headings, grid.Cells()), make([]float32, grid.Cells())
+	for o, weight := range thinned(segments) {
+		if heading, ok := o.Heading(); ok {
 			total[o.Cell] += weight
 			for near := heading - 1; near <= heading+1; near++ {
-				traffic.Row((near + headings) % headings)[o.Cell] += weight
+				traffic.Row((near + flow.Headings) % flow.Headings)[o.Cell] += weight
 			}
 		}
 	}
 	grid.Blur(total, radius)
-	for heading := range headings {
+	for heading := range flow.Headings {
 		grid.Blur(traffic.Row(heading), radius)
 	}
 	return traffic, total
 }
 
 // oddHeadings compares the traffic in about each direction with all at that cell.
-func oddHeadings(grid core.Grid, takes []*take) []float32 {
-	traffic, total := headingTraffic(grid, takes, placeRadius)
-	for heading := range headings {
+func oddHeadings(grid core.Grid, segments []*flow.Segment) []float32 {
+	traffic, total := headingTraffic(grid, segments, placeRadius)
+	for heading := range flow.Headings {
 		row := traffic.Row(heading)
 		for cell, seen := range row {
 			row[cell] = oddness(seen, total[cell], headingPrior, rareHeading, unseenHeading)

@@ -1,4 +1,4 @@
-package detect
+package motion
 
 import (
 	"math"
@@ -6,9 +6,11 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
-// A descriptor starts with speedBins elements, and then has one for each other
+// A vector of motion starts with speedBins elements, and then has one for each other
 // way to be unusual.
 const (
 	speedBins = 8
@@ -20,7 +22,7 @@ const (
 	elements
 )
 
-type descriptor = [elements]float32
+type vector = [elements]float32
 
 const (
 	// The usual speed is at bin usualBin, and a spread is binsPerSpread wide.
@@ -46,13 +48,14 @@ const (
 // point the same way, which is what the graph Laplacian needs, and they grow
 // with the speed.
 type describer struct {
-	lattice *graph.Lattice
+	descriptor *Descriptor
+	lattice    *graph.Lattice
 	// shares holds one over the size of each cell's neighbourhood, which is smaller
 	// at the border, where things enter.
 	shares []float32
 	blocks []graph.Block
 	// own holds what each block adds to the descriptors around it.
-	own []descriptor
+	own []vector
 
 	vectors, previous *core.Matrix
 	// crowd is the recent mean of all speeds, in spreads above the usual.
@@ -61,8 +64,8 @@ type describer struct {
 	frames int
 }
 
-func newDescriber(grid core.Grid) *describer {
-	d := &describer{lattice: graph.NewLattice(grid), vectors: new(core.Matrix), previous: new(core.Matrix)}
+func newDescriber(grid core.Grid, descriptor *Descriptor) *describer {
+	d := &describer{descriptor: descriptor, lattice: graph.NewLattice(grid), vectors: new(core.Matrix), previous: new(core.Matrix)}
 	for cell := range grid.Cells() {
 		at := grid.Locate(cell)
 		cols, rows := float32(3), float32(3)
@@ -77,42 +80,41 @@ func newDescriber(grid core.Grid) *describer {
 	return d
 }
 
-// forget makes the next frame the first.
-func (d *describer) forget() {
+// reset makes the next frame the first.
+func (d *describer) reset() {
 	d.lattice.Advance(nil)
 	d.frames, d.crowd = 0, 0
 }
 
 // describe advances by one frame, and fills d.vectors with a row for each observation.
-func (d *describer) describe(m moment, n *norm) {
-	frame, elapsed, p := m.blocks, m.elapsed, &n.Places
+func (d *describer) describe(m flow.Frame, p *places) {
+	frame, elapsed := m.Observations, m.Elapsed
 	// At the start of a stream an average is nearly a plain mean, not one with zeros.
 	d.frames++
-	kept := min(decay(elapsed, pathMemory), 1-1/(float32(d.frames)+0.2))
+	kept := min(scalar.Decay(elapsed, pathMemory), 1-1/(float32(d.frames)+0.2))
 
 	cellsPerPixel := float32(elapsed.Seconds()) / core.BlockSide
 	d.blocks, d.own = d.blocks[:0], core.Zeros(d.own, len(frame))
 	var speeds, weights float32
 	for i := range frame {
 		o := &frame[i]
-		vx, vy := o.velocity()
+		vx, vy := o.Velocity()
 		d.blocks = append(d.blocks, graph.Block{Cell: int(o.Cell), DX: vx * cellsPerPixel, DY: vy * cellsPerPixel})
-		speed := p.Speed.read(o.Cell, o.logSpeed())
+		speed := p.Speed.read(o.Cell, o.LogSpeed())
 		describeBlock(&d.own[i], o, speed+max(0, d.crowd-calmCrowd), p)
-		speeds, weights = speeds+o.weight()*clamp(speed, -1.5, 1.5), weights+o.weight()
+		speeds += o.Mass() * scalar.Clamp(speed, -1.5, 1.5)
+		weights += o.Mass()
 	}
 	const fewBlocks = 10 // are no crowd
 	d.crowd = kept*d.crowd + (1-kept)*speeds/(weights+fewBlocks)
 
-	if d.lattice.Advance(d.blocks); n.Recipe.Descriptor == Pixels {
-		describePixels(d.vectors, m)
-	} else {
-		d.pool(frame, kept)
-	}
+	d.lattice.Advance(d.blocks)
+	d.descriptor.fill(d, m, kept)
 }
 
 // pool averages over each block's neighbours, and with what it keeps of its past.
-func (d *describer) pool(frame []observation, kept float32) {
+func (d *describer) pool(m flow.Frame, kept float32) {
+	frame := m.Observations
 	d.vectors, d.previous = d.previous, d.vectors
 	d.vectors.Reset(len(frame), elements)
 	for _, e := range d.lattice.Spatial {
@@ -120,7 +122,7 @@ func (d *describer) pool(frame []observation, kept float32) {
 		core.AddScaled(d.vectors.Row(int(e.To)), 1, d.own[e.From][:])
 	}
 	for i := range frame {
-		v, fresh := (*descriptor)(d.vectors.Row(i)), (1-kept)*d.shares[frame[i].Cell]
+		v, fresh := (*vector)(d.vectors.Row(i)), (1-kept)*d.shares[frame[i].Cell]
 		for k, own := range &d.own[i] {
 			v[k] = fresh * (v[k] + own)
 		}
@@ -129,18 +131,18 @@ func (d *describer) pool(frame []observation, kept float32) {
 		core.AddScaled(d.vectors.Row(int(e.From)), kept*e.Weight, d.previous.Row(int(e.To)))
 	}
 	for i, x := range d.vectors.Data {
-		d.vectors.Data[i] = flush(x)
+		d.vectors.Data[i] = scalar.Flush(x)
 	}
 }
 
 // describeBlock describes a block as if it filled its neighbourhood. Its speed is
 // in spreads above the usual.
-func describeBlock(v *descriptor, o *observation, speed float32, p *places) {
-	weight, bulk := o.weight(), p.Bulk.read(o.Cell, o.bulk())
-	position := usualBin + binsPerSpread*speed + bulkBins*clamp(bulk, -1, 1)
+func describeBlock(v *vector, o *flow.Observation, speed float32, p *places) {
+	weight, bulk := o.Mass(), p.Bulk.read(o.Cell, o.LogBulk())
+	position := usualBin + binsPerSpread*speed + bulkBins*scalar.Clamp(bulk, -1, 1)
 	v[0] = weight
 	for bin := 1; bin < speedBins && position > float32(bin-1); bin++ {
-		v[bin] = weight * clamp(position-float32(bin-1), 0, 1)
+		v[bin] = weight * scalar.Clamp(position-float32(bin-1), 0, 1)
 	}
 	v[presenceElement] = presenceGain * weight * p.Presence[o.Cell]
 	v[headingElement] = headingGain * weight * p.oddHeading(o)
@@ -149,25 +151,6 @@ func describeBlock(v *descriptor, o *observation, speed float32, p *places) {
 	// People who walk together make a large body too. So an odd one is larger than
 	// usual by oddBulk spreads and flatter as well, or else larger by upright more.
 	const oddBulk, unseenBulk, upright = 0.4, 2.4, 1.9
-	flat := ramp(p.Flatness.read(o.Cell, o.flatness()), 0, 1)
-	v[shapeElement] = shapeGain * weight * ramp(bulk-upright*(1-flat), oddBulk, unseenBulk)
-}
-
-// negligible is where a decaying value is cut to zero. Left alone it would
-// become a subnormal number, which is slow.
-const negligible = 1e-6
-
-// flush returns zero for anything below negligible. It works on the bits, which the
-// compiler selects without a branch: one here could not be predicted.
-func flush(x float32) float32 {
-	bits := math.Float32bits(x)
-	if x < negligible {
-		bits = 0
-	}
-	return math.Float32frombits(bits)
-}
-
-// decay returns how much is left after a time, for a time constant.
-func decay(elapsed, constant time.Duration) float32 {
-	return float32(math.Exp(-float64(elapsed) / float64(constant)))
+	flat := scalar.Ramp(p.Flatness.read(o.Cell, o.LevelShare()), 0, 1)
+	v[shapeElement] = shapeGain * weight * scalar.Ramp(bulk-upright*(1-flat), oddBulk, unseenBulk)
 }

@@ -1,7 +1,8 @@
-package detect
+package flow
 
 import (
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
 const (
@@ -35,7 +36,7 @@ func (m *bulkMeter) corner(cell uint16) int {
 }
 
 // measure sets each observation's Bulk, given the foreground area of each cell.
-func (m *bulkMeter) measure(frame []observation, area []int32) {
+func (m *bulkMeter) measure(frame []Observation, area []int32) {
 	centre := bulkReach*m.stride + bulkReach
 	// Foreground that does not move with a block counts against it: under a sudden
 	// shadow everything is foreground, and a walker would seem as large as a cart.
@@ -47,7 +48,7 @@ func (m *bulkMeter) measure(frame []observation, area []int32) {
 	}
 	for i := range frame {
 		o := &frame[i]
-		vx, vy := o.velocity()
+		vx, vy := o.Velocity()
 		m.cells[m.corner(o.Cell)+centre] = body{vx: vx, vy: vy, area: float32(area[o.Cell]) / blockPixels}
 	}
 	for i := range frame {
@@ -60,10 +61,10 @@ func (m *bulkMeter) measure(frame []observation, area []int32) {
 			for _, b := range (*[2*bulkReach + 1]body)(m.cells[corner+row*m.stride:]) {
 				dx, dy := b.vx-own.vx, b.vy-own.vy
 				alike := 1 - strictness*(dx*dx+dy*dy)
-				twice += (alike+abs(alike))*b.area - 2*b.idle // its positive part, without a branch
+				twice += (alike+scalar.Abs(alike))*b.area - 2*b.idle // its positive part, without a branch
 			}
 			total += twice / 2
 		}
-		frame[i].Bulk = uint8(bulkScale * roughLog(1+max(total, 0)))
+		frame[i].Bulk = uint8(bulkScale * scalar.RoughLog(1+max(total, 0)))
 	}
 }

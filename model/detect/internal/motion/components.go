@@ -1,26 +1,26 @@
-package detect
+package motion
 
 import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
 )
 
-// clumpResidual is the length from which a residual is part of something unusual.
-const clumpResidual = 0.3
+// componentResidual is the length from which a residual is part of something unusual.
+const componentResidual = 0.3
 
-// clumps finds the connected groups of unusual blocks, by union and find.
-type clumps struct {
+// components finds the connected groups of unusual blocks, by union and find.
+type components struct {
 	parents []int32
 	bulks   []float32
 }
 
-// measure returns the bulk of each block's clump, which is the sum of the lengths
-// of its residuals. A block in no clump has zero.
-func (c *clumps) measure(residuals *core.Matrix, neighbours []graph.Edge) []float32 {
+// measure returns the bulk of each block's component, which is the sum of the lengths
+// of its residuals. A block in no component has zero.
+func (c *components) measure(residuals *core.Matrix, neighbours []graph.Edge) []float32 {
 	c.parents, c.bulks = core.Zeros(c.parents, residuals.Rows), core.Zeros(c.bulks, residuals.Rows)
 	for i := range c.parents {
 		c.parents[i] = int32(i)
-		if length := core.Norm(residuals.Row(i)); length >= clumpResidual {
+		if length := core.Norm(residuals.Row(i)); length >= componentResidual {
 			c.bulks[i] = length
 		}
 	}
@@ -36,7 +36,7 @@ func (c *clumps) measure(residuals *core.Matrix, neighbours []graph.Edge) []floa
 	return c.bulks
 }
 
-func (c *clumps) root(i int32) int32 {
+func (c *components) root(i int32) int32 {
 	for c.parents[i] != i {
 		c.parents[i] = c.parents[c.parents[i]]
 		i = c.parents[i]

@@ -1,0 +1,201 @@
+// Package dwell times things that come into the picture and remain, such as a left
+// bag or someone who stands about.
+package dwell
+
+import (
+	"image"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/detect/internal/section"
+)
+
+const blockPixels = core.BlockSide * core.BlockSide
+
+const (
+	// stayInterval is how often the picture is checked for things that stay.
+	stayInterval = time.Second
+	// Anything may stay for leastLimit. After longestStay it is part of the scene.
+	leastLimit, longestStay = 25 * time.Second, 10 * time.Minute
+	// limitMemory is the time constant with which a place forgets its stays.
+	limitMemory = 48 * time.Hour
+
+	// A block has changed when its pixels differ by changedLevel on average.
+	changedLevel = 16
+	// A thing, unlike a change of light, leaves thingLevel unexplained by any gain.
+	// Unlike the gap where a thing was, it has thingEdges times the edges.
+	thingLevel, thingEdges = 9, 1.5
+)
+
+// A Timer keeps a longer memory of the scene than the tracker, which soon takes
+// whatever stays for background.
+type Timer struct {
+	grid    core.Grid
+	ignored []bool
+	// scene is the picture with nothing in it. Where that has changed, former has
+	// how it was, so that a change back is no arrival. Last is the last one checked.
+	scene, former, last []uint8
+	known               bool
+	// Checks are up to 0.3 s early or late, or a regular traffic could seem to stand still.
+	due, skew time.Duration
+
+	// dwell is how long something has been at each cell, and limits how long it
+	// may be. Places where things often stay earn more.
+	dwell, limits                    []time.Duration
+	fromScene, fromFormer, sinceLast []int32
+	// overstayed lists the cells that are past their limit.
+	overstayed []uint16
+}
+
+// New returns a timer that reads ignored afresh for each frame.
+func New(grid core.Grid, ignored []bool) *Timer {
+	cells := grid.Cells()
+	return &Timer{
+		grid: grid, ignored: ignored,
+		scene: make([]uint8, cells*blockPixels), former: make([]uint8, cells*blockPixels), last: make([]uint8, cells*blockPixels),
+		dwell: make([]time.Duration, cells), limits: make([]time.Duration, cells), overstayed: make([]uint16, 0, cells),
+		fromScene: make([]int32, cells), fromFormer: make([]int32, cells), sinceLast: make([]int32, cells),
+	}
+}
+
+// Reset makes whatever is in the next picture part of the scene.
+func (t *Timer) Reset() {
+	t.known, t.overstayed = false, t.overstayed[:0]
+	clear(t.dwell)
+}
+
+// Watch takes in a frame, and the tracker's background.
+func (t *Timer) Watch(pix, background []uint8, elapsed time.Duration) {
+	if !t.known {
+		copy(t.scene, background)
+		copy(t.former, pix)
+		copy(t.last, pix)
+		t.known, t.due = true, stayInterval
+	}
+	t.due -= elapsed
+	if t.due > 0 {
+		return
+	}
+	t.skew = (t.skew + 3*cue.Interval) % (7 * cue.Interval)
+	t.due += stayInterval + t.skew - 3*cue.Interval
+	t.overstayed = t.overstayed[:0]
+	t.grid.CompareBlocks(t.fromScene, pix, t.scene)
+	t.grid.CompareBlocks(t.fromFormer, pix, t.former)
+	t.grid.CompareBlocks(t.sinceLast, pix, t.last)
+	copy(t.last, pix)
+	for cell := range t.dwell {
+		t.limits[cell] -= t.limits[cell] / (limitMemory / stayInterval)
+		t.check(cell, pix)
+		if t.dwell[cell] > t.allowed(cell) {
+			t.overstayed = append(t.overstayed, uint16(cell))
+		}
+	}
+}
+
+func (t *Timer) allowed(cell int) time.Duration { return max(t.limits[cell], leastLimit) }
+
+func (t *Timer) check(cell int, pix []uint8) {
+	const changed = changedLevel * blockPixels
+	switch still := t.sinceLast[cell] < changed/4; {
+	case t.fromScene[cell] < changed || t.ignored[cell]:
+		t.leave(cell)
+		if still && t.fromScene[cell] > changed/4 {
+			t.copyBlock(t.scene, pix, cell) // which follows slow changes of light
+		}
+	case 2*t.sinceLast[cell] > t.fromScene[cell]:
+		t.dwell[cell] = max(0, t.dwell[cell]-stayInterval/2) // something is passing, or in front
+	case t.fromFormer[cell] >= changed && t.dwell[cell] < longestStay && t.showsThing(cell, pix):
+		t.dwell[cell] += stayInterval
+	case still:
+		t.leave(cell)
+		t.copyBlock(t.former, t.scene, cell)
+		t.copyBlock(t.scene, pix, cell)
+	}
+}
+
+// leave ends a stay. One like it will be allowed nearby, but a limit at most
+// doubles, so a single long stay does not blind the place.
+func (t *Timer) leave(cell int) {
+	earned := min(t.dwell[cell]*3/2, 2*t.allowed(cell))
+	t.dwell[cell] = 0
+	if earned <= leastLimit {
+		return
+	}
+	at := t.grid.Locate(cell)
+	for row := at.Y - 2; row <= at.Y+2; row++ {
+		for col := at.X - 2; col <= at.X+2; col++ {
+			// A neighbour that is still occupied will end the same stay itself.
+			if near, ok := t.grid.Cell(col, row); ok && t.dwell[near] < leastLimit/2 {
+				t.limits[near] = max(t.limits[near], earned)
+			}
+		}
+	}
+}
+
+// showsThing compares the window round a block with the scene.
+func (t *Timer) showsThing(cell int, pix []uint8) bool {
+	width := t.grid.Size().X
+	window := t.grid.Bounds(cell).Inset(-core.BlockSide / 2).Intersect(image.Rectangle{Max: t.grid.Size().Sub(image.Pt(1, 1))})
+	edge := func(p []uint8, i int) int {
+		across, down := int(p[i+1])-int(p[i]), int(p[i+width])-int(p[i])
+		return across*across + down*down
+	}
+	var now, before, both, edgesNow, edgesBefore int
+	for y := window.Min.Y; y < window.Max.Y; y++ {
+		for i := y*width + window.Min.X; i < y*width+window.Max.X; i++ {
+			a, b := int(pix[i]), int(t.scene[i])
+			now += a * a
+			before += b * b
+			both += a * b
+			edgesNow += edge(pix, i)
+			edgesBefore += edge(t.scene, i)
+		}
+	}
+	gain := float64(both) / float64(before+1)
+	unexplained := math.Sqrt((float64(now) - gain*float64(both)) / float64(window.Dx()*window.Dy()))
+	return unexplained > thingLevel && float64(edgesNow) > thingEdges*max(1, gain*gain)*float64(edgesBefore)
+}
+
+func (t *Timer) copyBlock(dst, src []uint8, cell int) {
+	width, at := t.grid.Size().X, t.grid.Bounds(cell).Min
+	for y := at.Y; y < at.Y+core.BlockSide; y++ {
+		*(*[core.BlockSide]uint8)(dst[y*width+at.X:]) = [core.BlockSide]uint8(src[y*width+at.X:])
+	}
+}
+
+// Mark gives a frame an observation of each block that has overstayed. It is in
+// the order of its cells, and stays so.
+func (t *Timer) Mark(frame []flow.Observation) []flow.Observation {
+	for _, cell := range t.overstayed {
+		at, found := slices.BinarySearchFunc(frame, cell, func(o flow.Observation, cell uint16) int { return int(o.Cell) - int(cell) })
+		if !found {
+			frame = slices.Insert(frame, at, flow.Observation{Cell: cell})
+		}
+		frame[at].Overstay = uint8(math.MaxUint8 * scalar.Ramp(float32(t.dwell[cell])/float32(t.allowed(int(cell))), 1, 1.5))
+	}
+	return frame
+}
+
+// At returns how long something has been at a cell.
+func (t *Timer) At(cell int) time.Duration { return t.dwell[cell] }
+
+const sectionVersion = 1
+
+// Section returns the section that holds how long things may stay at each cell.
+func Section(limits []time.Duration) []byte { return section.Encode(sectionVersion, limits) }
+
+// Save implements [section.Part].
+func (t *Timer) Save() []byte { return Section(t.limits) }
+
+// Restore implements [section.Part].
+func (t *Timer) Restore(data []byte) error {
+	var limits []time.Duration
+	_, err := section.Decode(data, sectionVersion, &limits)
+	copy(t.limits, limits)
+	return err
+}

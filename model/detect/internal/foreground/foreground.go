@@ -1,0 +1,171 @@
+// Package foreground undoes camera shake, and separates what moves from the
+// background that package rpca tracks.
+package foreground
+
+import (
+	"errors"
+	"image"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/section"
+	"github.com/oddcam/oddcam/model/rpca"
+)
+
+const (
+	blockPixels = core.BlockSide * core.BlockSide
+	trackerRank = 2
+	// A pixel is foreground when its sparse error exceeds foregroundLevel: with
+	// λ₂, when it is 15 grey levels from the background.
+	foregroundLevel = 9
+	// absorbAfter is how long foreground must lie still to become background.
+	// That clears the ghost of whoever stood in the first frame.
+	absorbAfter = 3 * time.Second
+	// restartShare of the blocks being foreground means that the picture has
+	// changed, not the things in it.
+	restartShare = 0.6
+)
+
+// A Separator follows the background of one stream.
+type Separator struct {
+	// Pix is the latest frame with any shake undone, and Sparse the tracker's e for it.
+	Pix, Sparse []uint8
+	// Area counts the foreground pixels of each cell.
+	Area []int32
+
+	grid       core.Grid
+	ignored    []bool
+	stabiliser *stabiliser
+	tracker    *rpca.Tracker
+	started    bool
+
+	previous []uint8 // the last frame's Sparse
+	// For each cell: how much its foreground has changed since the last frame, and
+	// for how long it has not.
+	change []int32
+	still  []time.Duration
+}
+
+// New returns a separator whose tracker leaves so many directions unpenalised.
+// It reads ignored afresh for each frame.
+func New(grid core.Grid, ignored []bool, truncation int) (*Separator, error) {
+	pixels := grid.Cells() * blockPixels
+	// The first direction is the scene. The second pays λ₁, which keeps passers-by
+	// out of it and lets in what lasts, such as a change of light. More would no
+	// longer fit in a processor's cache, and add little.
+	tracker, err := rpca.New(pixels, rpca.Options{
+		Rank: trackerRank, Truncation: truncation, RankPenalty: 2000, SparsePenalty: 6, Forgetting: 0.99,
+		Probes: pixels / 48, Rounds: 10,
+	})
+	return &Separator{
+		grid: grid, ignored: ignored, stabiliser: newStabiliser(grid), tracker: tracker,
+		Sparse: make([]uint8, pixels), previous: make([]uint8, pixels),
+		Area: make([]int32, grid.Cells()), change: make([]int32, grid.Cells()),
+		still: make([]time.Duration, grid.Cells()),
+	}, err
+}
+
+// Separate takes in a frame. It reports whether the background had to start
+// afresh, so that this foreground cannot be compared with the last.
+func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool, err error) {
+	f.Pix = f.stabiliser.stabilise(pix)
+	f.Sparse, f.previous = f.previous, f.Sparse
+	if err := f.track(f.Pix); err != nil {
+		return false, err
+	}
+	restarted = !f.started || f.share() > restartShare
+	if restarted {
+		f.started = true
+		clear(f.still)
+		if err := errors.Join(f.tracker.Restart(f.Pix), f.track(f.Pix)); err != nil {
+			return false, err
+		}
+	}
+	f.grid.CompareBlocks(f.change, f.Sparse, f.previous)
+	if err := f.absorbStill(f.Pix, elapsed); err != nil {
+		return false, err
+	}
+	return restarted, f.stabiliser.follow(f.tracker, restarted)
+}
+
+// RecentBackground returns the background as it was at most a few seconds ago.
+func (f *Separator) RecentBackground() []uint8 { return f.stabiliser.still[:len(f.Sparse)] }
+
+// Background returns a copy of the background as it is now.
+func (f *Separator) Background() []uint8 {
+	pix := make([]uint8, len(f.Sparse))
+	_ = f.stabiliser.render(pix, f.tracker) // it fails only for a wrong size
+	return pix
+}
+
+func (f *Separator) track(pix []uint8) error {
+	err := f.tracker.UpdatePixels(f.Sparse, pix)
+	f.grid.CountBlocks(f.Area, f.Sparse, foregroundLevel)
+	return err
+}
+
+func (f *Separator) occupied(cell int) bool {
+	return f.Area[cell] >= blockPixels/8 && !f.ignored[cell]
+}
+
+// Moving reports whether a cell holds foreground that has just changed.
+func (f *Separator) Moving(cell int) bool {
+	return f.occupied(cell) && f.change[cell] >= blockPixels
+}
+
+// share returns the share of blocks that hold foreground.
+func (f *Separator) share() float64 {
+	var n int
+	for cell := range f.Area {
+		if f.occupied(cell) {
+			n++
+		}
+	}
+	return float64(n) / float64(len(f.Area))
+}
+
+func (f *Separator) absorbStill(pix []uint8, elapsed time.Duration) error {
+	frame := image.Gray{Pix: pix, Stride: f.grid.Size().X}
+	for cell, area := range f.Area {
+		if area == 0 || f.Moving(cell) {
+			f.still[cell] = 0
+			continue
+		}
+		f.still[cell] += elapsed
+		if f.still[cell] < absorbAfter {
+			continue
+		}
+		f.still[cell] = 0
+		block := f.grid.Bounds(cell)
+		for y := block.Min.Y; y < block.Max.Y; y++ {
+			start := frame.PixOffset(block.Min.X, y)
+			if err := f.tracker.Absorb(start, pix[start:][:core.BlockSide]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+const sectionVersion = 1
+
+// Section returns the section that holds a tracker's state.
+func Section(s rpca.State) []byte { return section.Encode(sectionVersion, s) }
+
+// Save implements [section.Part].
+func (f *Separator) Save() []byte {
+	if !f.started {
+		return Section(rpca.State{})
+	}
+	return Section(f.tracker.State())
+}
+
+// Restore implements [section.Part].
+func (f *Separator) Restore(data []byte) error {
+	var s rpca.State
+	if _, err := section.Decode(data, sectionVersion, &s); err != nil || len(s.Basis) == 0 {
+		return err
+	}
+	f.started = true
+	return f.tracker.Restore(s)
+}
