@@ -51,8 +51,8 @@ state: ""
 
 # Each camera may override these.
 defaults:
-  # From 0 to 1. At 0.5 the threshold aims at two false events in a busy hour.
-  # Each 0.25 more multiplies that by ten.
+  # From 0 to 1. At 0.5 the camera aims at about two events a day, once it has
+  # some hours of history. Each 0.25 more multiplies that by ten.
   sensitivity: 0.5
   # How long a camera with no model learns before it watches.
   warmup: 30s
@@ -60,6 +60,9 @@ defaults:
   refit_period: 10m
   # A frame rate to use in place of the source's own timing. 0: use the source's.
   fps: 0
+  # Where the camera is, such as Europe/Berlin, for the time of day. Empty: this
+  # machine's time zone.
+  time_zone: ""
 
 cameras:
   # The key is the camera's ID: letters, digits, _ and -.

@@ -58,8 +58,9 @@ in its place, and each worker fills that in from its own environment.`,
 	}
 	flags, p := command.Flags(), newPipelineFlags(command)
 	p.addDetection(flags)
+	p.addTimeZone(command)
 	path := flags.String("config", "", "add every camera of the config `FILE`, with its masks and zones")
-	for _, perCamera := range []string{"model", "warmup", "sensitivity", "fps"} {
+	for _, perCamera := range []string{"model", "warmup", "sensitivity", "fps", "time-zone"} {
 		command.MarkFlagsMutuallyExclusive("config", perCamera)
 	}
 	var one config.Definition
@@ -72,7 +73,7 @@ in its place, and each worker fills that in from its own environment.`,
 		if err := alert.CheckCamera(args[0]); err != nil {
 			return errors.New("the ID comes first, and must be 1 to 100 letters, digits, _ or -") // it may be a URL with a password
 		}
-		one, err = config.Define(config.Address{Source: args[1]}, ".", service.Camera{Model: p.model, FPS: p.fps, Settings: p.settings})
+		one, err = config.Define(config.Address{Source: args[1]}, ".", service.Camera{Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings})
 		return err
 	}
 	command.RunE = work(func(ctx context.Context, args []string) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -21,6 +22,9 @@ type pipelineFlags struct {
 	camera, model string
 	fps           float64
 	dirty         bool
+	continuous    bool
+	start         time.Time
+	timeZone      string
 	settings      detect.Settings
 }
 
@@ -36,7 +40,7 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {
 	flags.StringVar(&p.model, "model", "", "start from the model in `FILE`")
 	flags.DurationVar(&p.settings.Warmup, "warmup", p.settings.Warmup, "with no model, learn for this long before watching")
-	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity, "from 0 to 1; 0.5 aims at two false events an hour, and each 0.25 more at ten times as many")
+	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity, "from 0 to 1; 0.5 aims at two events a day, and each 0.25 more at ten times as many")
 }
 
 func (p *pipelineFlags) addTraining(flags *pflag.FlagSet) {
@@ -46,13 +50,40 @@ func (p *pipelineFlags) addTraining(flags *pflag.FlagSet) {
 		"leave out a `PART` of the method: truncation, spatial-edges, temporal-edges, outliers or dictionary")
 }
 
+func (p *pipelineFlags) addTimeZone(command *cobra.Command) {
+	command.Flags().StringVar(&p.timeZone, "time-zone", "", "the camera's time `ZONE`, such as Europe/Berlin, in place of this machine's")
+	checkFlags(command, func() error {
+		_, err := service.LoadTimeZone(p.timeZone)
+		return err
+	})
+}
+
+func (p *pipelineFlags) addRecording(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVar(&p.continuous, "continuous", false, "take the clips for one recording, whose clock comes from --start or from their names")
+	start := flags.String("start", "", "the `TIME` of the first frame, such as 2020-11-18T14:00:00; it implies --continuous")
+	checkFlags(command, func() error {
+		if *start == "" {
+			return nil
+		}
+		zone, err := service.LoadTimeZone(p.timeZone)
+		if err == nil {
+			p.continuous = true
+			p.start, err = capture.ParseTime(*start, zone)
+		}
+		return err
+	})
+	p.addTimeZone(command)
+}
+
 func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {
 	flags.StringVar(&p.camera, "camera", p.camera, "the camera's `ID` in subjects and messages")
 }
 
 func (p *pipelineFlags) config() (c pipeline.Config, err error) {
-	c = pipeline.Config{Camera: p.camera, Settings: p.settings, FPS: p.fps, Dirty: p.dirty, Log: logger}
-	if p.model != "" {
+	c = pipeline.Config{Camera: p.camera, Settings: p.settings, FPS: p.fps, Dirty: p.dirty, Continuous: p.continuous, Start: p.start, Log: logger}
+	c.TimeZone, err = service.LoadTimeZone(p.timeZone)
+	if err == nil && p.model != "" {
 		c.Model, err = pipeline.LoadModel(p.model)
 	}
 	return c, err

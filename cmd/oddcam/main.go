@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // a container may have no time zones of its own
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"

@@ -41,6 +41,7 @@ func replayCommand() *cobra.Command {
 	r := &replayer{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags)}
 	r.addDetection(flags)
 	r.addCamera(flags)
+	r.addRecording(command)
 	addRemoteFlags(flags, &r.remote, "", "also publish to the NATS server at `URL`")
 	flags.StringVar(&r.scores, "scores", "", "write each frame's score to `FILE`, as CSV")
 	flags.StringVar(&r.video, "video", "", "write the annotated video to `FILE`: .mp4, .mov, .mkv, .webm or .avi")

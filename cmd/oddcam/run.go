@@ -44,13 +44,14 @@ worker on the same NATS servers.`,
 	r := &runner{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags), given: flags}
 	r.addDetection(flags)
 	r.addCamera(flags)
+	r.addTimeZone(command)
 	r.service = addServiceFlags(command)
 	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
 	usual := fleet.DefaultOptions()
 	flags.BoolVar(&r.joins, "fleet", false, "be a worker of the fleet on the servers of --nats")
 	flags.StringVar(&r.worker.Name, "worker", usual.Name, "the worker's `NAME`")
 	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
-	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps"} {
+	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps", "time-zone"} {
 		command.MarkFlagsMutuallyExclusive("config", "fleet", perCamera)
 	}
 	command.Args = func(_ *cobra.Command, args []string) error {
@@ -79,7 +80,7 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		reloads = r.reloadOnHangup(ctx, c.Settings)
 	} else if !r.joins {
 		c.Cameras = map[string]service.Camera{
-			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, Settings: r.settings},
+			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, TimeZone: r.timeZone, Settings: r.settings},
 		}
 	}
 	for id, camera := range c.Cameras { // bad input is named before anything starts

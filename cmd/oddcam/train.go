@@ -22,6 +22,7 @@ func trainCommand() *cobra.Command {
 	}
 	flags := newPipelineFlags(command)
 	flags.addTraining(command.Flags())
+	flags.addRecording(command)
 	out := command.Flags().String("out", "", "write the model to `FILE`")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 

@@ -27,6 +27,9 @@ type Frame struct {
 	// Time is the frame's place in the stream. Frames should be about
 	// [Interval] apart.
 	Time time.Duration
+	// Clock is when the frame was filmed, in the camera's time zone. While it is
+	// zero, nothing is learned or said of the time of day.
+	Clock time.Time
 	// Damaged says that the decoder complained of this frame.
 	Damaged bool
 }
@@ -85,8 +88,7 @@ type Detector struct {
 	result   Result
 }
 
-// New returns a detector that knows nothing yet. [core.FitGrid] with
-// [WorkingPixels] gives the grid for a source.
+// New returns a detector that knows nothing yet. [GridFor] gives the grid for a source.
 func New(grid core.Grid, settings Settings) (*Detector, error) {
 	if err := errors.Join(checkGrid(grid), settings.Validate()); err != nil {
 		return nil, err

@@ -3,21 +3,33 @@ package detect
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/motion"
 )
 
 const (
-	// WorkingPixels is about how many pixels the detector's frames should have.
+	// WorkingPixels is about how many pixels the detector's frames should have, if
+	// their source has as many.
 	WorkingPixels = 86400
 	// Interval is the stream time between the frames that it should be given.
 	Interval = cue.Interval
 )
+
+// GridFor returns the grid for a source of some size. A small source is enlarged by
+// at most a half each way, which shows distant people to the 16×16 windows that
+// measure movement. More would cost time and show nothing new.
+func GridFor(size image.Point) core.Grid {
+	const mostEnlarged, fewestPixels = 2.3, 64 * 64 // by area
+	pixels := int(mostEnlarged * float64(size.X) * float64(size.Y))
+	return core.FitGrid(size, min(max(pixels, fewestPixels), WorkingPixels))
+}
 
 // Settings are the choices that a detector leaves to its user.
 type Settings struct {

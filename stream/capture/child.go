@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/gob"
 	"errors"
@@ -18,6 +19,9 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 )
 
+// pipeSize is what a pipe holds on Linux, in bytes.
+const pipeSize = 64 << 10
+
 // serveDecoder answers a [Decoder], and never returns.
 func serveDecoder(output io.Writer, log *libraryLog) {
 	requests := make(chan request)
@@ -31,14 +35,15 @@ func serveDecoder(output io.Writer, log *libraryLog) {
 			requests <- r
 		}
 	}()
-	c := child{output: output, replies: gob.NewEncoder(output), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
+	buffered := bufio.NewWriterSize(output, pipeSize)
+	c := child{output: buffered, replies: gob.NewEncoder(buffered), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
 	for r := range requests {
 		end := reply{End: true}
 		if err := c.decode(Source{location: r.Location}, r.Options); err != nil {
 			_, end.Damaged = errors.AsType[damage](err)
 			end.Failure = err.Error()
 		}
-		if c.replies.Encode(&end) != nil {
+		if c.replies.Encode(&end) != nil || buffered.Flush() != nil {
 			os.Exit(1)
 		}
 	}
@@ -58,7 +63,7 @@ type reader interface {
 }
 
 type child struct {
-	output               io.Writer
+	output               *bufio.Writer
 	replies              *gob.Encoder
 	log                  *libraryLog
 	halved, grey, scaled gocv.Mat
@@ -84,7 +89,7 @@ func (c *child) decode(source Source, o Options) error {
 	if o.EveryFrame {
 		least = 0
 	}
-	spent := cpuTime()
+	live, spent := source.IsLive(), cpuTime()
 	var unshown string // damage to skipped frames, which shows in the next picture
 	for number := 1; ; number++ {
 		f := Frame{Number: number}
@@ -103,7 +108,7 @@ func (c *child) decode(source Source, o Options) error {
 			f.Damage, unshown = unshown, ""
 			f.Size = image.Pt(picture.Cols(), picture.Rows())
 			if o.Grid == (core.Grid{}) {
-				o.Grid = core.FitGrid(f.Size, detect.WorkingPixels)
+				o.Grid = detect.GridFor(f.Size)
 			}
 			f.Grid = o.Grid
 			small := c.halve(*picture, o.Grid.Size())
@@ -119,13 +124,20 @@ func (c *child) decode(source Source, o Options) error {
 					return err
 				}
 			}
-			f.Cost, spent = cpuTime()-spent, cpuTime()
+			f.Cost = cpuTime() - spent
+			spent += f.Cost
 		}
 		if err := c.replies.Encode(&reply{Frame: f, Pixels: len(pix), PictureSize: colourSize}); err != nil {
 			return err
 		}
 		if _, err := (&net.Buffers{pix, planes}).WriteTo(c.output); err != nil {
 			return err
+		}
+		// A camera's frames must not wait. A recording's small ones go several to a write.
+		if live {
+			if err := c.output.Flush(); err != nil {
+				return err
+			}
 		}
 	}
 }

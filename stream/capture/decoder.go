@@ -114,7 +114,7 @@ func (d *Decoder) start(live bool) error {
 	if err := child.Start(); err != nil {
 		return err
 	}
-	d.child, d.live, d.requests, d.output = child, live, gob.NewEncoder(input), bufio.NewReader(output)
+	d.child, d.live, d.requests, d.output = child, live, gob.NewEncoder(input), bufio.NewReaderSize(output, pipeSize)
 	d.replies = gob.NewDecoder(d.output)
 	return nil
 }

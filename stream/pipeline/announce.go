@@ -22,21 +22,33 @@ type announcer struct {
 	sink     Sink
 	recorder recorder
 
-	clip          string
-	state, detail string
+	// position is that of the present clip, and previous that of the one before.
+	position, previous position
+	state, detail      string
 	// source and grid are the two sizes of the latest frame.
 	source image.Point
 	grid   core.Grid
 	// open holds the events that have not ended, by their serial.
-	open map[int]alert.Anomaly
+	open map[int]openEvent
+}
+
+// An openEvent is what an event's messages share. Its frames count from the start
+// of the clip in which it began.
+type openEvent struct {
+	position
+	id      string
+	started time.Time
 }
 
 func newAnnouncer(c Config) announcer {
 	return announcer{
-		camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]alert.Anomaly{},
+		camera: c.Camera, zones: c.Settings.Zones, sink: c.Sink, open: map[int]openEvent{},
 		recorder: recorder{evidence: c.Evidence, sink: c.Sink, log: c.Log, live: c.Settings.Live},
 	}
 }
+
+// enter moves on to a clip.
+func (a *announcer) enter(next position) { a.previous, a.position = a.position, next }
 
 func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d *detect.Detector) error {
 	a.source, a.grid = f.Size, f.Grid
@@ -57,7 +69,7 @@ func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d
 		return nil
 	}
 	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.FlaggedBlocks, Time: at, Blocks: &alert.Blocks{
-		Camera: a.camera, Clip: a.clip, Frame: f.Number, Score: r.Score, Blocks: flagged,
+		Camera: a.camera, Clip: a.position.clip, Frame: f.Number, Score: r.Score, Blocks: flagged,
 	}})
 }
 
@@ -68,17 +80,20 @@ func (a *announcer) announceState(state string, frame int, detail string, at tim
 	}
 	a.state, a.detail = state, detail
 	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.CameraStatus, Time: at, Status: &alert.Status{
-		Camera: a.camera, State: state, Clip: a.clip, Frame: frame, Detail: detail,
+		Camera: a.camera, State: state, Clip: a.position.clip, Frame: frame, Detail: detail,
 	}})
 }
 
 func (a *announcer) announceChanges(changes []detect.Change, at time.Time, d *detect.Detector) error {
 	for _, c := range changes {
-		anomaly := a.describe(c, at)
+		if c.Phase == detect.Started {
+			a.open[c.Serial] = a.newEvent(c.Event, at)
+		}
+		anomaly := a.describe(c.Event)
 		message := alert.Message{ID: uuid.NewString(), Type: alert.AnomalyUpdated, Time: at, Anomaly: &anomaly}
 		switch c.Phase {
 		case detect.Started:
-			message.Type, a.open[c.Serial] = alert.AnomalyStarted, anomaly
+			message.Type = alert.AnomalyStarted
 		case detect.Ended:
 			message = anomaly.End(at)
 			delete(a.open, c.Serial)
@@ -90,20 +105,27 @@ func (a *announcer) announceChanges(changes []detect.Change, at time.Time, d *de
 	return nil
 }
 
-func (a *announcer) describe(c detect.Change, at time.Time) alert.Anomaly {
+// newEvent takes an event whose latest frame was seen at the given time.
+func (a *announcer) newEvent(e detect.Event, at time.Time) openEvent {
+	own := openEvent{position: a.position, id: uuid.NewString(), started: at.Add(e.FirstTime - e.LastTime).UTC()}
+	if e.FirstFrame <= a.position.framesBefore {
+		own.position = a.previous
+	}
+	return own
+}
+
+func (a *announcer) describe(e detect.Event) alert.Anomaly {
+	own := a.open[e.Serial]
 	anomaly := alert.Anomaly{
-		Camera: a.camera, Clip: a.clip, EventID: a.open[c.Serial].EventID, StartedAt: a.open[c.Serial].StartedAt,
-		FirstFrame: c.FirstFrame, LastFrame: c.LastFrame, Score: c.Score,
-		Reason: reason(c.Event),
+		Camera: a.camera, Clip: own.clip, EventID: own.id, StartedAt: own.started,
+		FirstFrame: e.FirstFrame - own.framesBefore, LastFrame: e.LastFrame - own.framesBefore, Score: e.Score,
+		Reason: reason(e),
 	}
-	if c.Phase == detect.Started {
-		anomaly.EventID, anomaly.StartedAt = uuid.NewString(), at.Add(c.FirstTime-c.LastTime).UTC()
-	}
-	for _, box := range c.Boxes {
+	for _, box := range e.Boxes {
 		anomaly.Boxes = append(anomaly.Boxes, a.box(box))
 	}
 	for i, zone := range a.zones {
-		if c.Zones.Has(i) {
+		if e.Zones.Has(i) {
 			anomaly.Zones = append(anomaly.Zones, zone.Name)
 		}
 	}

@@ -19,7 +19,7 @@ type Camera struct {
 	// Store, if not nil, keeps what has been learned as models/ID.model. If that
 	// exists, it takes the place of Model.
 	Store store.Store
-	// SavePeriod is the time between saves. The default is five minutes.
+	// SavePeriod is the time between saves. The default is four minutes.
 	SavePeriod time.Duration
 	// Loop plays clips again and again.
 	Loop bool

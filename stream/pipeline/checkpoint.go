@@ -13,6 +13,10 @@ import (
 	"github.com/oddcam/oddcam/stream/store"
 )
 
+// defaultSavePeriod leaves time for a slow save, so that a crash loses less than
+// five minutes of learning.
+const defaultSavePeriod = 4 * time.Minute
+
 // A checkpoint keeps a camera's model in a store, if there is one. Its failures
 // are logged, and stop nothing.
 type checkpoint struct {
@@ -21,9 +25,11 @@ type checkpoint struct {
 	period time.Duration
 	log    *slog.Logger
 
-	saved  time.Time
-	failed atomic.Bool
-	saving chan struct{} // closed when the latest save is over
+	saved time.Time
+	// learning says that the detector was in its warm-up when last seen.
+	learning bool
+	failed   atomic.Bool
+	saving   chan struct{} // closed when the latest save is over
 }
 
 // load returns the stored model, or nil.
@@ -59,16 +65,19 @@ func (c *checkpoint) setAside(ctx context.Context, cause error) {
 	c.log.Warn("checkpoint set aside", "cause", cause, "file", aside)
 }
 
-// keep saves in the background: once the warm-up is over, and then periodically.
+// keep saves in the background: periodically, and as soon as a warm-up is over.
 func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time) {
-	if state == detect.Learning {
-		c.saved = time.Time{}
+	switch {
+	case state == detect.Learning && !c.learning:
+		c.learning, c.saved = true, now
+	case state == detect.Watching && c.learning:
+		c.learning, c.saved = false, time.Time{}
 	}
 	period := c.period
 	if c.failed.Load() {
 		period /= 5
 	}
-	if c.store == nil || state != detect.Watching || now.Sub(c.saved) < period {
+	if c.store == nil || (state != detect.Watching && state != detect.Learning) || now.Sub(c.saved) < period {
 		return
 	}
 	if c.saving != nil {
@@ -102,7 +111,8 @@ func (c *checkpoint) save(model *detect.Model) {
 	if err == nil {
 		err = c.store.Write(context.Background(), c.name, file.Bytes())
 	}
-	if c.failed.Store(err != nil); err != nil {
+	c.failed.Store(err != nil)
+	if err != nil {
 		c.log.Error("checkpoint not saved", "error", err)
 	}
 }

@@ -40,6 +40,12 @@ type Config struct {
 	Dirty bool
 	// FPS, if positive, replaces the source's own timing.
 	FPS float64
+	// Continuous tells [Replay] and [Train] that their clips are one recording. Its
+	// clock runs from Start or, if that is zero, comes from the clips' names.
+	Continuous bool
+	Start      time.Time
+	// TimeZone is where the camera is. The default is the local one.
+	TimeZone *time.Location
 	// Sink and Log may be nil.
 	Sink Sink
 	Log  *slog.Logger
@@ -52,12 +58,15 @@ type pipeline struct {
 	// detector is nil until the first picture has shown the scene's shape.
 	detector *detect.Detector
 	result   *detect.Result
+	// dated says that the times given to feed are when the frames were filmed.
+	dated bool
 	// trace, if not nil, is told of the detector's stages.
 	trace func(detect.Stage)
 }
 
 func newPipeline(c Config) (*pipeline, error) {
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	c.TimeZone = cmp.Or(c.TimeZone, time.Local)
 	if c.Sink == nil {
 		c.Sink = func(alert.Message) error { return nil }
 	}
@@ -90,11 +99,16 @@ func (p *pipeline) feed(f *capture.Frame, at time.Time) error {
 		if err := p.start(f); err != nil {
 			return err
 		}
-		if p.detector.Trust(p.Normal); p.trace != nil {
+		p.detector.Trust(p.Normal)
+		if p.trace != nil {
 			p.detector.Trace(p.trace)
 		}
 	}
-	result, err := p.detector.Process(detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: f.Damage != ""})
+	frame := detect.Frame{Pix: f.Pix, Number: p.position.framesBefore + f.Number, Time: f.Time, Damaged: f.Damage != ""}
+	if p.dated {
+		frame.Clock = at.In(p.TimeZone)
+	}
+	result, err := p.detector.Process(frame)
 	if err != nil {
 		return err
 	}
@@ -112,7 +126,7 @@ func (p *pipeline) start(f *capture.Frame) (err error) {
 		return err
 	}
 	// A camera's streams often show one view in different shapes.
-	if own := core.FitGrid(f.Size, detect.WorkingPixels); !sameShape(own, f.Grid) && !detector.Recognises(f.Pix) {
+	if own := detect.GridFor(f.Size); !sameShape(own, f.Grid) && !detector.Recognises(f.Pix) {
 		size := f.Grid.Size()
 		return fmt.Errorf("%w: it has the shape of %d×%d, and this is %d×%d", ErrOtherScene, size.X, size.Y, f.Size.X, f.Size.Y)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -18,7 +17,8 @@ import (
 type Observer func(clip capture.Clip, f *capture.Frame, r *detect.Result) error
 
 // Replay runs the pipeline over recordings, flat out and reproducibly. With a
-// model each clip starts from it; without, the detector learns as it goes.
+// model each clip starts from it, unless they are [Config.Continuous]. Otherwise
+// the detector learns as it goes.
 //
 // A clip that breaks off is used as far as it goes, and so are those after it.
 // The error is then a [capture.DamageError].
@@ -32,12 +32,17 @@ func Replay(ctx context.Context, clips []capture.Clip, c Config, observe Observe
 	return p.replay(ctx, clips, observe)
 }
 
+// trainingWarmup is how much of its footage [Train] takes for normal, since an
+// early fit would withhold what it finds odd. It watches the rest as a camera
+// would, which gives the model its history.
+const trainingWarmup = 30 * time.Minute
+
 // Train learns a model from mostly normal recordings. It uses a clip that breaks
 // off as far as it goes.
 func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer) (*detect.Model, error) {
-	// One fit at the end, so that no early one withholds what it finds odd.
 	training := c
-	training.Settings.Warmup, training.Model, training.Evidence = math.MaxInt64, nil, NoEvidence
+	training.Model, training.Evidence, training.Sink = nil, NoEvidence, nil
+	training.Settings.Warmup, training.Settings.Live = trainingWarmup, false
 	p, err := newPipeline(training)
 	if err != nil {
 		return nil, err
@@ -65,48 +70,78 @@ func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer
 // IsDamage reports whether err says only that recordings broke off.
 func IsDamage(err error) bool { return errors.As(err, new(*capture.DamageError)) }
 
-func (p *pipeline) replay(ctx context.Context, clips []capture.Clip, observe Observer) error {
-	var decoder capture.Decoder
-	defer decoder.Close()
+func (p *pipeline) replay(ctx context.Context, clips []capture.Clip, observe Observer) (err error) {
+	r := &replayer{pipeline: p, observe: observe, timeline: newTimeline(p.Start, p.TimeZone)}
+	defer r.decoder.Close()
 	var damaged error
 	for _, clip := range clips {
-		if p.Model != nil {
-			p.forget()
-			p.state = ""
+		if err = r.begin(ctx, clip); err == nil {
+			err = r.play(ctx, clip)
 		}
-		err := p.replayClip(ctx, &decoder, clip, observe)
 		if err != nil && !IsDamage(err) {
-			return err
+			return cmp.Or(err, r.finish(ctx))
 		}
 		damaged = errors.Join(damaged, err)
+		if !p.Continuous || err != nil {
+			if err := r.finish(ctx); err != nil {
+				return err
+			}
+		}
 	}
-	return damaged
+	return cmp.Or(r.finish(ctx), damaged)
 }
 
-func (p *pipeline) replayClip(ctx context.Context, decoder *capture.Decoder, clip capture.Clip, observe Observer) (err error) {
-	p.clip = clip.Name
-	start := time.Now()
-	at, reported, lastDamage := start, 0, ""
-	defer func() {
-		if ended := cmp.Or(p.interrupt(at), p.recorder.drain(ctx)); err == nil {
-			err = ended
+// A replayer feeds a pipeline from recordings.
+type replayer struct {
+	*pipeline
+	observe  Observer
+	decoder  capture.Decoder
+	timeline *timeline
+	// at is when the latest frame was seen.
+	at time.Time
+}
+
+// begin readies the detector and the timeline for a clip.
+func (r *replayer) begin(ctx context.Context, clip capture.Clip) error {
+	if !r.Continuous {
+		if r.Model != nil {
+			r.forget()
+			r.state = ""
 		}
-	}()
-	for f, err := range decoder.Frames(ctx, clip.Source(), p.captureOptions()) {
+		r.timeline = newTimeline(time.Time{}, r.TimeZone)
+	} else if !r.timeline.begin(clip) {
+		if err := r.finish(ctx); err != nil {
+			return err
+		}
+	}
+	r.dated = r.timeline.dated
+	r.enter(position{clip.Name, r.timeline.frames})
+	return nil
+}
+
+// finish ends the open events, and sends their ends.
+func (r *replayer) finish(ctx context.Context) error {
+	return cmp.Or(r.interrupt(r.at), r.recorder.drain(ctx))
+}
+
+func (r *replayer) play(ctx context.Context, clip capture.Clip) error {
+	// Packet loss draws a complaint with nearly every frame.
+	const mostReported = 5
+	reported, lastDamage := 0, ""
+	for f, err := range r.decoder.Frames(ctx, clip.Source(), r.captureOptions()) {
 		if err != nil {
 			return err
 		}
-		// Packet loss draws a complaint with nearly every frame.
-		if f.Damage != "" && f.Damage != lastDamage && (f.Unreadable || reported < 5) {
+		if f.Damage != "" && f.Damage != lastDamage && (f.Unreadable || reported < mostReported) {
 			reported, lastDamage = reported+1, f.Damage
-			p.Log.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
+			r.Log.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
-		at = start.Add(f.Time)
-		if err := cmp.Or(p.feed(f, at), p.recorder.drain(ctx)); err != nil {
+		r.at = r.timeline.place(f)
+		if err := cmp.Or(r.feed(f, r.at), r.recorder.drain(ctx)); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
-		if observe != nil {
-			if err := observe(clip, f, p.result); err != nil {
+		if r.observe != nil {
+			if err := r.observe(clip, f, r.result); err != nil {
 				return err
 			}
 		}

@@ -38,7 +38,8 @@ type watcher struct {
 
 func newWatcher(p *pipeline, c Camera) *watcher {
 	w := &watcher{pipeline: p, loop: c.Loop, console: cmp.Or(c.Console, new(Console))}
-	w.checkpoint = checkpoint{store: c.Store, name: "models/" + c.Camera + ".model", period: cmp.Or(c.SavePeriod, 5*time.Minute), log: p.Log}
+	p.dated = true
+	w.checkpoint = checkpoint{store: c.Store, name: "models/" + c.Camera + ".model", period: cmp.Or(c.SavePeriod, defaultSavePeriod), log: p.Log}
 	w.console.mu.Lock()
 	defer w.console.mu.Unlock()
 	if w.console.reading.Spent == nil {
@@ -161,7 +162,7 @@ func (w *watcher) analyse(a *arrival) error {
 			return err
 		}
 	}
-	w.stream, w.clip = a.stream, a.clip
+	w.stream, w.position.clip = a.stream, a.clip
 	if err := w.feed(&a.Frame, a.at); err != nil {
 		return err
 	}

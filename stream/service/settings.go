@@ -2,6 +2,8 @@ package service
 
 import (
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/bus"
@@ -54,11 +56,29 @@ type Camera struct {
 	// FPS, if not 0, takes the place of the source's own timing.
 	FPS      float64
 	Settings detect.Settings
+	// TimeZone is where the camera is, as [LoadTimeZone] takes it.
+	TimeZone string
+}
+
+// LoadTimeZone returns the time zone with a name such as Europe/Berlin, or the
+// local one for no name.
+func LoadTimeZone(name string) (*time.Location, error) {
+	if name == "" {
+		return time.Local, nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not the name of a time zone, such as Europe/Berlin or UTC; capitals matter", name)
+	}
+	return zone, nil
 }
 
 // Prepare loads the camera's model, and makes sure of its clips if it has any.
 func (c Camera) Prepare(id string) (p pipeline.Camera, err error) {
 	p = pipeline.Camera{Source: c.Source, Loop: c.Loop, Config: pipeline.Config{Camera: id, Settings: c.Settings, FPS: c.FPS}}
+	if p.TimeZone, err = LoadTimeZone(c.TimeZone); err != nil {
+		return p, err
+	}
 	if !c.Source.IsLive() {
 		if _, err := capture.FindClips(c.Source.String()); err != nil {
 			return p, err

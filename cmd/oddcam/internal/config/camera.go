@@ -93,6 +93,7 @@ func (t tuning) apply(c *service.Camera) error {
 		set(c, t.FPS, func(x float64) { c.FPS = x }),
 		set(c, t.Warmup, func(d time.Duration) { c.Settings.Warmup = d }),
 		set(c, t.RefitPeriod, func(d time.Duration) { c.Settings.RefitPeriod = d }),
+		set(c, t.TimeZone, func(name string) { c.TimeZone = name }),
 	)
 }
 
@@ -102,5 +103,11 @@ func set[T any](c *service.Camera, v *value[T], assign func(T)) error {
 		return nil
 	}
 	assign(v.value)
-	return atLine(v.line, cmp.Or(c.Settings.Validate(), capture.CheckFPS(c.FPS)))
+	return atLine(v.line, check(*c))
+}
+
+// check reports the first of a camera's settings that is out of range.
+func check(c service.Camera) error {
+	_, badZone := service.LoadTimeZone(c.TimeZone)
+	return cmp.Or(c.Settings.Validate(), capture.CheckFPS(c.FPS), badZone)
 }

@@ -63,6 +63,7 @@ type (
 		Sensitivity, FPS *value[float64]
 		Warmup           *value[time.Duration]
 		RefitPeriod      *value[time.Duration] `yaml:"refit_period"`
+		TimeZone         *value[string]        `yaml:"time_zone"`
 	}
 	cameraSection struct {
 		Source, Username, Password value[template]

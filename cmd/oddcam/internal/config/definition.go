@@ -28,6 +28,7 @@ type Definition struct {
 	Sensitivity float64          `json:"sensitivity"`
 	Warmup      seconds          `json:"warmup_seconds"`
 	RefitPeriod seconds          `json:"refit_period_seconds"`
+	TimeZone    string           `json:"time_zone,omitempty"`
 	Ignore      []detect.Polygon `json:"ignore,omitempty"`
 	Zones       []detect.Zone    `json:"zones,omitempty"`
 	// Model is the path of one to start from. It is uploaded, so no worker needs the path.
@@ -53,7 +54,7 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	s := c.Settings
 	return Definition{
 		Version: definitionVersion, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
-		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model,
+		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
 	}, cmp.Or(err, a.checkVariables())
 }
 
@@ -90,10 +91,10 @@ func ParseDefinition(text []byte) (Definition, error) {
 // camera fills the definition in from the environment. Recordings play in a loop.
 func (d Definition) camera() (service.Camera, error) {
 	source, err := d.source("/")
-	c := service.Camera{Source: source, Loop: true, FPS: d.FPS, Settings: detect.Settings{
+	c := service.Camera{Source: source, Loop: true, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
 		Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
 	}}
-	return c, cmp.Or(d.checkVariables(), err, capture.CheckFPS(c.FPS), c.Settings.Validate())
+	return c, cmp.Or(d.checkVariables(), err, check(c))
 }
 
 // Defined returns the camera of a definition's JSON.

@@ -1,0 +1,93 @@
+package pipeline
+
+import (
+	"time"
+
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+const (
+	// Names give whole seconds, so a gap up to roundingGap between two clips is none.
+	roundingGap = 2 * time.Second
+	// Recorders' files overlap or fall short by some seconds. Clips that are further
+	// apart than longestJoin do not follow on.
+	longestJoin = time.Minute
+)
+
+// A position is where a frame lies among the clips that a detector is given.
+type position struct {
+	clip string
+	// framesBefore counts those of the earlier clips, if this one follows on from them.
+	framesBefore int
+}
+
+// A timeline joins clips into one recording, and gives each frame its time of day.
+type timeline struct {
+	zone *time.Location
+	// named takes the clock from the clips' names, where they have a time.
+	named bool
+	// dated says that the clock is the recording's own, not the time of the replay.
+	dated bool
+
+	// These are of the present clip's first frame.
+	frames int
+	offset time.Duration
+	start  time.Time
+
+	// These are of the present clip so far. The clock never runs back within one.
+	count  int
+	length time.Duration
+	clock  time.Time
+}
+
+func newTimeline(start time.Time, zone *time.Location) *timeline {
+	if start.IsZero() {
+		return &timeline{zone: zone, named: true, start: time.Now()}
+	}
+	return &timeline{zone: zone, dated: true, start: start}
+}
+
+// begin moves on to a clip, and reports whether it follows on from the last.
+func (t *timeline) begin(clip capture.Clip) (follows bool) {
+	t.frames += t.count
+	t.offset += t.length
+	t.start = t.start.Add(t.length)
+	t.count, t.length = 0, 0
+
+	named := clip.StartTime(t.zone)
+	if !t.named || named.IsZero() {
+		return true
+	}
+	named = nearestReading(named, t.start)
+	gap := named.Sub(t.start)
+	follows = t.dated && gap.Abs() <= longestJoin
+	t.start, t.dated = named, true
+	if !follows {
+		t.clock = named
+	} else if gap > roundingGap {
+		t.offset += gap
+	}
+	return follows
+}
+
+// nearestReading settles a time of day that comes twice as the clocks go back: it
+// takes the one that is nearer to the time expected.
+func nearestReading(t, expected time.Time) time.Time {
+	for _, other := range []time.Time{t.Add(-time.Hour), t.Add(time.Hour)} {
+		if other.Hour() == t.Hour() && other.Sub(expected).Abs() < t.Sub(expected).Abs() {
+			return other
+		}
+	}
+	return t
+}
+
+// place moves a frame's Time from its clip to the whole recording, and returns
+// when it was seen.
+func (t *timeline) place(f *capture.Frame) time.Time {
+	t.count, t.length = f.Number, f.Time+f.Period
+	if at := t.start.Add(f.Time); at.After(t.clock) {
+		t.clock = at
+	}
+	f.Time += t.offset
+	return t.clock
+}
