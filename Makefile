@@ -51,7 +51,7 @@ generate:
 
 soak: PACKAGES += ffmpeg
 soak: setup
-	ODDCAM_SOAK=1 go test -timeout 2h -v -run Soak ./model/detect ./cmd/oddcam
+	ODDCAM_SOAK=1 go test -timeout 2h -v -run 'Soak|AYear' ./model/detect ./cmd/oddcam
 
 capacity: PACKAGES += ffmpeg
 capacity: setup

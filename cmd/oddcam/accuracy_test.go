@@ -74,6 +74,12 @@ func TestEachPartCanBeLeftOut(t *testing.T) {
 		seen[readFile(t, scores)] = true
 	}
 	require.Len(t, seen, 6)
+	// What these earn takes days to show.
+	for _, part := range []string{"scene", "hours", "recurrence", "history"} {
+		model := filepath.Join(t.TempDir(), "model")
+		succeed(t, "train", walkClip, "--without", part, "--out", model)
+		require.Len(t, succeed(t, "replay", rideClip, "--model", model, "--json").messages().of(alert.AnomalyStarted), 1)
+	}
 	require.Equal(t, exitUsage, start(t, "train", walkClip, "--without", "wheels", "--out", "x").Status())
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
+	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
@@ -17,8 +18,9 @@ const (
 )
 
 // analyse takes a usable frame through the stages.
-func (d *Detector) analyse(f Frame) error {
-	measured, err := d.measure(f)
+// A still one is not measured: nothing moves in it.
+func (d *Detector) analyse(f Frame, still bool) error {
+	measured, err := d.measure(f, still)
 	if !measured {
 		return err
 	}
@@ -30,61 +32,71 @@ func (d *Detector) analyse(f Frame) error {
 }
 
 // measure fills in d.frame, unless this one does not follow on from the last.
-func (d *Detector) measure(f Frame) (ok bool, err error) {
+func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
+	v := d.view
 	elapsed := f.Time - d.analysed
 	if !d.flowing || elapsed <= 0 || elapsed > longestGap {
 		d.interrupt()
-		elapsed = Interval
+		elapsed, still = Interval, false
 	}
-	v := d.view
-	restarted, err := v.foreground.Separate(f.Pix, elapsed)
-	if err != nil {
+	if still {
+		v.foreground.Skip(f.Pix, elapsed)
+	} else if err := d.separate(f.Pix, elapsed); err != nil {
 		return false, err
-	}
-	if restarted {
-		d.interrupt()
-		v.dwell.Reset()
 	}
 	if v.motion.Tail() != nil {
 		v.dwell.Watch(v.foreground.Pix, v.foreground.RecentBackground(), elapsed)
 	}
+	v.age.advance(elapsed, f.Clock)
 	d.analysed, d.flowing = f.Time, true
 	d.done(StageBackground)
 
-	moving, ok := d.flow.Measure(v.foreground, f.Time)
+	var moving []flow.Observation
+	if !still {
+		moving, ok = d.flow.Measure(v.foreground, f.Time)
+	}
 	observations := v.dwell.Mark(append(d.frame.Observations[:0], moving...))
-	d.frame = cue.Frame{Pix: v.foreground.Pix, Elapsed: elapsed, Observations: observations}
+	d.frame = cue.Frame{Pix: v.foreground.Pix, Elapsed: elapsed, Age: v.age.Elapsed, Clock: f.Clock, Observations: observations}
 	d.done(StageMotion)
-	return ok, nil
+	return ok || still, nil
+}
+
+func (d *Detector) separate(pix []uint8, elapsed time.Duration) error {
+	restarted, err := d.view.foreground.Separate(pix, elapsed)
+	if restarted {
+		d.interrupt()
+		d.view.dwell.Reset()
+	}
+	return err
 }
 
 // score has each cue score the frame, and gives the flagged blocks to the events.
 func (d *Detector) score(f Frame) {
 	r := &d.result
+	clear(d.blockAt)
 	r.Blocks = r.Blocks[:0]
 	r.Score = scalar.Flush(r.Score * scalar.Decay(d.frame.Elapsed, scoreMemory))
 	for _, j := range d.view.cues {
-		blocks := j.Score(&d.frame)
-		if !j.ready() {
-			continue
-		}
-		for _, b := range blocks {
-			d.add(b, b.Strength/j.thresholds[b.Cell])
-		}
+		j.judge(&d.frame, d.add)
 	}
 	d.events.Gather(f.Number, f.Time, len(d.frame.Observations))
 	d.events.Record(d.frame.Observations, d.frame.Elapsed)
 }
 
 // add puts a block in the result, and in an event if it is flagged.
-func (d *Detector) add(b cue.Block, score float32) {
-	block := BlockScore{b.Cell, score}
-	d.result.Blocks = append(d.result.Blocks, block)
-	d.result.Score = max(d.result.Score, score)
-	if block.Flagged() {
+func (d *Detector) add(j *judge, b cue.Block, score float32) {
+	r := &d.result
+	if at := d.blockAt[b.Cell]; at > 0 {
+		r.Blocks[at-1].Score = max(r.Blocks[at-1].Score, score)
+	} else {
+		r.Blocks = append(r.Blocks, BlockScore{b.Cell, score})
+		d.blockAt[b.Cell] = uint16(len(r.Blocks))
+	}
+	r.Score = max(r.Score, score)
+	if score > 1 {
 		d.events.Flag(event.Patch{
 			Box: d.grid.Bounds(b.Cell), Blocks: 1, Score: score, Cause: b.Cause, LogSpeedRatios: b.LogSpeedRatio,
-			Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell),
+			Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell), UnseenFor: j.unseenFor(b),
 		})
 	}
 }
@@ -107,6 +119,7 @@ func (d *Detector) interrupt() {
 	d.flow.Reset()
 	for _, j := range d.view.cues {
 		j.Interrupt()
+		j.peak = sustainedPeak{}
 	}
 	d.result.Score, d.result.Blocks = 0, d.result.Blocks[:0]
 }

@@ -42,7 +42,8 @@ type Result struct {
 	Unfamiliar bool
 	// Score sums up the frame. Above 1 it is anomalous.
 	Score float32
-	// Blocks holds the score of each block that moves or has overstayed, by the same measure.
+	// Blocks holds the score of each block that some cue finds anything in, by the
+	// same measure.
 	Blocks []BlockScore
 	// Changes lists the events that this frame started, updated or ended.
 	Changes []Change
@@ -71,8 +72,9 @@ type Detector struct {
 	flow   *flow.Meter
 	view   *view
 	events *event.Tracker
-	// former is the model of an earlier view, if there was one.
-	former *Model
+	// former holds earlier views, which were last looked for at returnChecked.
+	former        []formerView
+	returnChecked time.Duration
 	// trusted holds the movement that was marked normal.
 	trusted []*flow.Segment
 
@@ -86,6 +88,8 @@ type Detector struct {
 	withheld []image.Rectangle
 	open     []event.Event
 	result   Result
+	// blockAt maps a cell to its place in the result's blocks, plus one.
+	blockAt []uint16
 }
 
 // New returns a detector that knows nothing yet. [GridFor] gives the grid for a source.
@@ -101,7 +105,7 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 	return &Detector{
 		grid: grid, settings: settings, areas: areas, done: func(Stage) {},
 		health: health.New(grid, areas.ignored), flow: flow.NewMeter(grid), view: view, events: event.NewTracker(grid),
-		open:   make([]event.Event, 0, event.MaxOpen),
+		blockAt: make([]uint16, grid.Cells()), open: make([]event.Event, 0, event.MaxOpen),
 		result: Result{Open: make([]Event, 0, event.MaxOpen), Changes: make([]Change, 0, 2*event.MaxOpen)},
 	}, nil
 }
@@ -141,12 +145,15 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	}
 	d.events.Begin()
 	d.result.Refitted = false
-	verdict := d.health.Check(f.Pix, f.Time, f.Damaged, d.flow.Busy())
+	verdict := d.health.Check(f.Pix, f.Time, f.Damaged, d.movement())
+	if verdict == health.Usable && d.hasReturned(f) {
+		verdict, d.health.Fault = health.OtherView, health.Moved
+	}
 	d.done(StageHealth)
 	var err error
 	switch verdict {
-	case health.Usable:
-		err = d.analyse(f)
+	case health.Usable, health.Still:
+		err = d.analyse(f, verdict == health.Still)
 	case health.Repeated: // the last result stands
 	case health.Unusable:
 		d.interrupt()
@@ -159,6 +166,17 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	return &d.result, err
 }
 
+// movement says how much moved in the last frame.
+func (d *Detector) movement() health.Movement {
+	switch {
+	case d.flow.Idle():
+		return health.None
+	case d.flow.Busy():
+		return health.Much
+	}
+	return health.Some
+}
+
 // Break tells the detector that its stream has ended or been lost, and returns
 // the ends of the open events. What was learned stays, and the next frame may
 // have any time and number.
@@ -166,6 +184,9 @@ func (d *Detector) Break() []Change {
 	d.interrupt()
 	d.health.Reset()
 	d.view.dwell.Reset()
+	for _, j := range d.view.cues {
+		j.held = 0
+	}
 	d.events.Begin()
 	d.events.EndAll()
 	d.reportEvents()

@@ -2,17 +2,16 @@
 // what is not. It has no clock, network or camera: a program feeds a [Detector]
 // grey frames, and gets back scores and events.
 //
-// Each frame passes through these stages, one to a file:
+// Each frame passes through these parts, most of them packages under internal:
 //
 //	health      is the picture covered, frozen, corrupt, or of another view?
-//	steady      undo camera shake
-//	foreground  subtract the background that package rpca tracks
-//	motion      measure the velocity of each moving block
-//	stays       time whatever has come and remains
-//	describe    turn the motion round each block into a vector
-//	score       code the vectors, and take the outlier step on the block graph
-//	events      group the flagged blocks over time
+//	foreground  undo camera shake, and subtract the background that package rpca tracks
+//	flow        measure the velocity of each moving block
+//	dwell       time whatever has come and remains
+//	cues        give each block a strength: motion, scene and hours
+//	rarity      set each cue's threshold by how often this camera has seen as much
+//	event       group the flagged blocks over time
 //
-// Beside them a learner keeps a bounded sample of the measurements, and refits
-// the dictionary and the threshold to it on another goroutine.
+// A cue is one package that implements cue.Cue, one line in cues.go, and one section
+// of a [Model].
 package detect

@@ -32,6 +32,10 @@ const (
 	StaysTooLong Cause = "stays_too_long"
 	// CrowdScatter is many things at once that are too fast.
 	CrowdScatter Cause = "crowd_scatter"
+	// UnusualScene is a place that looks as it seldom has.
+	UnusualScene Cause = "unusual_scene"
+	// UnusualTime is activity that is usual, but not at this hour.
+	UnusualTime Cause = "unusual_time"
 )
 
 // An Event is one anomaly, followed over time.
@@ -51,6 +55,9 @@ type Event struct {
 	Boxes []image.Rectangle
 	// Zones are those that it has touched.
 	Zones ZoneSet
+	// UnseenFor is how much of its latest footage, up to 30 days, the camera has
+	// watched without seeing as much.
+	UnseenFor time.Duration
 }
 
 // A Change is an event as it stood when it entered a phase.
@@ -62,12 +69,14 @@ type Change struct {
 var causes = [...]Cause{
 	cue.TooFast: TooFast, cue.WrongDirection: WrongDirection, cue.UnusualPlace: UnusualPlace,
 	cue.UnusualShape: UnusualShape, cue.StaysTooLong: StaysTooLong, cue.CrowdScatter: CrowdScatter,
+	cue.UnusualScene: UnusualScene, cue.UnusualTime: UnusualTime,
 }
 
 func publicEvent(e event.Event) Event {
 	return Event{
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
 		Cause: causes[e.Cause], Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
+		UnseenFor: e.UnseenFor,
 	}
 }
 

@@ -68,7 +68,7 @@ func TestAFaultyCameraIsAStateAndNoAnomaly(t *testing.T) {
 		length time.Duration
 		want   []State
 	}{
-		{perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return 20 + v/100 }), 5 * second, []State{Watching, Covered, Watching}},
+		{perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return 20 + v/100 }), 12 * second, []State{Watching, Covered, Watching}},
 		{func(picture *image.Gray, since time.Duration) {
 			if since == 0 {
 				stuck = slices.Clone(picture.Pix)

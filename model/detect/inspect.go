@@ -2,13 +2,16 @@ package detect
 
 import (
 	"image"
+	"time"
 
 	"github.com/oddcam/oddcam/core/simd"
 )
 
-// Progress returns how much of the warm-up is done, from 0 to 1. It needs both
-// time and movement.
+// Progress returns how much of the warm-up is done, from 0 to 1.
 func (d *Detector) Progress() float64 { return d.view.motion.Progress() }
+
+// History returns how much footage of the present view the detector has learned from.
+func (d *Detector) History() time.Duration { return d.view.motion.Footage() }
 
 // Background returns the tracker's picture of the empty scene.
 func (d *Detector) Background() *image.Gray {

@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -18,6 +20,7 @@ type storedModel struct {
 	Settings Settings
 	Footage  time.Duration
 	Sections sections
+	Former   []formerView
 }
 
 // Grid returns the grid that the model was learned on.
@@ -39,7 +42,12 @@ func (m *Model) Footage() time.Duration { return m.stored.Footage }
 
 // Model returns a copy of what the detector has learned.
 func (d *Detector) Model() *Model {
-	return &Model{storedModel{Grid: d.grid, Settings: d.settings.clone(), Footage: d.view.motion.Footage(), Sections: d.save()}}
+	// sectionsRoom leaves enough of 16 MB for the rest of a model's file.
+	const sectionsRoom = 15_500_000
+	saved := d.save()
+	return &Model{storedModel{
+		Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: saved, Former: d.fitFormer(sectionsRoom - saved.size()),
+	}}
 }
 
 // Resume returns a detector that starts from a model, and goes on learning by its recipe.
@@ -52,5 +60,20 @@ func Resume(m *Model, settings Settings) (*Detector, error) {
 	if err := d.restore(m.stored.Sections); err != nil {
 		return nil, err
 	}
+	d.former = slices.Clone(m.stored.Former)
 	return d, nil
+}
+
+// validate has each part of each view check its section.
+func (m *Model) validate() error {
+	if len(m.stored.Former) > maxFormerViews {
+		return errors.New("too many views")
+	}
+	for _, v := range append([]formerView{{Sections: m.stored.Sections}}, m.stored.Former...) {
+		alone := Model{storedModel{Grid: m.stored.Grid, Settings: m.stored.Settings, Sections: v.Sections}}
+		if _, err := Resume(&alone, DefaultSettings()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

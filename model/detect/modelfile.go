@@ -62,7 +62,7 @@ func ReadModel(r io.Reader) (*Model, error) {
 	}
 	model, err := decodeModel(binary.BigEndian.Uint16(content[len(modelMagic):]), bytes.NewReader(content[headerSize:]))
 	if err == nil {
-		_, err = Resume(model, DefaultSettings()) // which has each part check its section
+		err = model.validate()
 	}
 	switch {
 	case errors.Is(err, section.ErrVersion):

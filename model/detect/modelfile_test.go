@@ -3,6 +3,7 @@ package detect
 import (
 	"bytes"
 	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -15,9 +16,10 @@ import (
 	"github.com/oddcam/oddcam/core/scene"
 )
 
-// fixture was learned from 40 s of a 48×48 crop of scene 1.
-func fixture(t testing.TB) []byte {
-	file, err := os.ReadFile("testdata/v1.model")
+// fixture returns a model file of some format. Each was learned from a 48×48 crop of
+// scene 1: 40 s of it for format 1, and for format 2 an hour and a second view.
+func fixture(t testing.TB, format int) []byte {
+	file, err := os.ReadFile(fmt.Sprintf("testdata/v%d.model", format))
 	require.NoError(t, err)
 	return file
 }
@@ -45,7 +47,7 @@ func TestAStoredModelScoresTheSame(t *testing.T) {
 }
 
 func TestFormat1Opens(t *testing.T) {
-	model, err := ReadModel(bytes.NewReader(fixture(t)))
+	model, err := ReadModel(bytes.NewReader(fixture(t, 1)))
 	require.NoError(t, err)
 	require.Equal(t, core.Grid{Cols: 6, Rows: 6}, model.Grid())
 	require.Equal(t, 30*second, model.Settings().Warmup)
@@ -56,8 +58,24 @@ func TestFormat1Opens(t *testing.T) {
 	require.NoError(t, d.Refit(t.Context()), "the sample should have come along")
 }
 
+func TestFormat2Opens(t *testing.T) {
+	model, err := ReadModel(bytes.NewReader(fixture(t, 2)))
+	require.NoError(t, err)
+	require.Len(t, model.stored.Former, 1)
+	d, err := Resume(model, model.Settings())
+	require.NoError(t, err)
+	require.Greater(t, d.History(), 59*time.Minute)
+	for name, data := range d.save() {
+		require.GreaterOrEqual(t, len(data), len(model.stored.Sections[name])*9/10, "section %s should have come along", name)
+	}
+	for _, j := range d.view.cues[:2] {
+		require.Greater(t, j.record.Length(), 50*time.Minute)
+	}
+	require.NoError(t, d.Refit(t.Context()))
+}
+
 func TestAnyDamageIsNoticed(t *testing.T) {
-	file, rng := fixture(t), rand.New(rand.NewPCG(1, 1))
+	file, rng := fixture(t, 1), rand.New(rand.NewPCG(1, 1))
 	for range 200 {
 		at := len(modelMagic) + rng.IntN(len(file)-len(modelMagic))
 		_, err := ReadModel(bytes.NewReader(file[:at]))
@@ -80,8 +98,10 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 
 // FuzzReadModel mends the checksum, so as to reach what lies behind it.
 func FuzzReadModel(f *testing.F) {
-	file := fixture(f)
-	f.Add(file[:len(file)-sha256.Size])
+	for format := range modelVersion {
+		file := fixture(f, format+1)
+		f.Add(file[:len(file)-sha256.Size])
+	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		model, err := ReadModel(bytes.NewReader(withChecksum(content)))
 		if err != nil {

@@ -33,13 +33,24 @@ func migrateV1(body io.Reader) (storedModel, error) {
 	if err := gob.NewDecoder(body).Decode(&old); err != nil {
 		return storedModel{}, err
 	}
+	if err := checkGrid(old.Grid); err != nil {
+		return storedModel{}, err
+	}
+	tracker := foreground.Section(old.Tracker)
+	separator, err := foreground.New(old.Grid, nil, 1)
+	if err == nil {
+		err = separator.Restore(tracker)
+	}
+	if err != nil {
+		return storedModel{}, err
+	}
 	saved := sections{
-		healthSection: health.Section(old.View),
-		dwellSection:  dwell.Section(old.Patience),
-		motionSection: motion.Saved{Baseline: old.Norm, Segments: old.Takes, Seen: old.Seen, Watched: old.Watched}.Section(),
+		healthSection:     health.SectionOf(old.Grid, old.View, separator.Background()),
+		dwellPolicy.name:  dwell.Section(old.Patience),
+		motionPolicy.name: motion.Saved{Baseline: old.Norm, Segments: old.Takes, Seen: old.Seen, Watched: old.Watched}.Section(),
 	}
 	if old.Watched > 0 {
-		saved[foregroundSection] = foreground.Section(old.Tracker)
+		saved[foregroundSection] = tracker
 	}
 	return storedModel{Grid: old.Grid, Settings: old.Settings, Footage: old.Watched, Sections: saved}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/oddcam/oddcam/model/detect/internal/motion"
+	"github.com/oddcam/oddcam/model/detect/internal/scene"
 )
 
 // A Part is a piece of the method that can be left out, to see what it earns.
@@ -19,8 +20,16 @@ const (
 	TemporalEdges Part = "temporal-edges"
 	// Outliers is the outlier term, without which the Laplacian has nothing to tie.
 	Outliers Part = "outliers"
-	// Dictionary is all of the scoring. Without it a block scores by its speed alone.
+	// Dictionary is that of movement. Without it a moving block scores by its speed alone.
 	Dictionary Part = "dictionary"
+	// Scene and Hours are the cues of [UnusualScene] and [UnusualTime].
+	Scene Part = "scene"
+	Hours Part = "hours"
+	// Recurrence is the long memory of movement at each place.
+	Recurrence Part = "recurrence"
+	// History is the record of peaks. Without it every threshold is extrapolated, and
+	// the scene cue, which needs a record, is silent.
+	History Part = "history"
 )
 
 // A Descriptor is what a block's vector holds.
@@ -41,7 +50,8 @@ type Recipe struct {
 }
 
 func (r Recipe) validate() error {
-	if parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary}; r.Without != "" && !slices.Contains(parts, r.Without) {
+	parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary, Scene, Hours, Recurrence, History}
+	if r.Without != "" && !slices.Contains(parts, r.Without) {
 		return fmt.Errorf("%q is not one of the parts %q", r.Without, parts)
 	}
 	if r.Descriptor != "" && r.Descriptor != Motion && (r.Descriptor != Pixels || r.Without == Dictionary) {
@@ -72,6 +82,31 @@ func (r Recipe) motion() motion.Method {
 		m.OutlierShare = 0
 	case Dictionary:
 		m.SpeedOnly = true
+	case Recurrence:
+		m.LongMemory = false
 	}
 	return m
+}
+
+func (r Recipe) scene() scene.Method {
+	m := scene.DefaultMethod()
+	switch r.Without {
+	case SpatialEdges:
+		m.SpatialWeight = 0
+	case TemporalEdges:
+		m.TemporalWeight = 0
+	case Outliers:
+		m = scene.Method{}
+	}
+	return m
+}
+
+// choose returns those of the judges that the recipe has.
+func (r Recipe) choose(judges []*judge) []*judge {
+	if r.Without == History {
+		for _, j := range judges {
+			j.perDay = 0
+		}
+	}
+	return slices.DeleteFunc(judges, func(j *judge) bool { return j.name == string(r.Without) })
 }

@@ -33,11 +33,11 @@ func GridFor(size image.Point) core.Grid {
 
 // Settings are the choices that a detector leaves to its user.
 type Settings struct {
-	// Sensitivity runs from 0 to 1. At 0.5 the threshold is set for two false
-	// events in an hour of busy footage, and each 0.25 more gives ten times as many.
+	// Sensitivity runs from 0 to 1. At 0.5 the thresholds aim at two events a day, once
+	// there are some hours of history. Each 0.25 more gives ten times as many.
 	Sensitivity float64
 	// Warmup is how much footage a detector with no model learns from before it
-	// starts to watch. It waits longer if almost nothing has moved.
+	// starts to watch. If almost nothing has moved by then, any visitor is unusual.
 	Warmup time.Duration
 	// RefitPeriod is the stream time between refits. The first few come sooner.
 	RefitPeriod time.Duration

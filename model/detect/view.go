@@ -12,6 +12,7 @@ import (
 
 // A view holds the parts of a detector that learn one view of its camera.
 type view struct {
+	age        age
 	foreground *foreground.Separator
 	dwell      *dwell.Timer
 	motion     *motion.Cue
@@ -23,12 +24,20 @@ type view struct {
 const (
 	healthSection     = "health"
 	foregroundSection = "foreground"
-	dwellSection      = "dwell"
-	motionSection     = "motion"
+	ageSection        = "age"
+	// recordSuffix follows a cue's name, for its record of peaks.
+	recordSuffix = "-record"
 )
 
 // sections holds what was learned of a view, by the name of each part.
 type sections map[string][]byte
+
+func (s sections) size() (bytes int) {
+	for _, data := range s {
+		bytes += len(data)
+	}
+	return bytes
+}
 
 func newView(grid core.Grid, areas *areas, settings Settings) (*view, error) {
 	separator, err := foreground.New(grid, areas.ignored, settings.Recipe.truncation())
@@ -36,15 +45,17 @@ func newView(grid core.Grid, areas *areas, settings Settings) (*view, error) {
 		return nil, err
 	}
 	v := &view{foreground: separator, dwell: dwell.New(grid, areas.ignored), motion: motion.New(grid, settings.motion())}
-	v.cues = append(v.cues, newJudge(motionSection, v.motion, areas))
+	v.cues = newJudges(grid, areas, settings.Recipe, v)
 	return v, nil
 }
 
 // parts returns everything that a model has a section for.
 func (d *Detector) parts() map[string]section.Part {
-	parts := map[string]section.Part{healthSection: d.health, foregroundSection: d.view.foreground, dwellSection: d.view.dwell}
+	parts := map[string]section.Part{
+		healthSection: d.health, ageSection: &d.view.age, foregroundSection: d.view.foreground,
+	}
 	for _, j := range d.view.cues {
-		parts[j.name] = j.Cue
+		parts[j.name], parts[j.name+recordSuffix] = j.Cue, j.record
 	}
 	return parts
 }
@@ -75,33 +86,4 @@ func (d *Detector) restore(saved sections) error {
 func (d *Detector) Recognises(pix []uint8) bool {
 	size := d.grid.Size()
 	return len(pix) == size.X*size.Y && d.health.Recognises(pix)
-}
-
-// changeView leaves a view that the camera no longer has. It may only be hidden,
-// by a parked lorry or for the night, so what was learned of it is put by.
-func (d *Detector) changeView(pix []uint8) error {
-	d.interrupt()
-	d.view.motion.Close()
-	leaving := d.Model()
-	fresh, err := newView(d.grid, d.areas, d.settings)
-	if err != nil {
-		return err
-	}
-	d.view = fresh
-	d.view.motion.Trust(d.trusted)
-
-	if former := d.former; former != nil {
-		if err := d.health.Restore(former.stored.Sections[healthSection]); err != nil {
-			return err
-		}
-		if d.Recognises(pix) {
-			d.former = leaving
-			return d.restore(former.stored.Sections)
-		}
-	}
-	if d.former == nil || leaving.Footage() > d.former.Footage() {
-		d.former = leaving
-	}
-	d.health.ForgetView()
-	return nil
 }

@@ -69,6 +69,9 @@ type Box struct {
 type Reason struct {
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+	// UnseenSeconds is how much of its latest footage, up to 30 days, the camera has
+	// watched without seeing as much.
+	UnseenSeconds int64 `json:"unseen_seconds,omitempty"`
 }
 
 // A camera's states are these and those of package detect.
@@ -86,6 +89,8 @@ type Status struct {
 	Clip   string `json:"clip,omitempty"`
 	Frame  int    `json:"frame,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// HistorySeconds is how much footage of its present view the camera has learned from.
+	HistorySeconds int64 `json:"history_seconds,omitempty"`
 }
 
 // Blocks lists the flagged blocks of one frame.

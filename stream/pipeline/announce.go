@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"fmt"
 	"image"
 	"math"
 	"time"
@@ -25,6 +24,8 @@ type announcer struct {
 	// position is that of the present clip, and previous that of the one before.
 	position, previous position
 	state, detail      string
+	// history is how much footage the detector had learned from at the latest frame.
+	history time.Duration
 	// source and grid are the two sizes of the latest frame.
 	source image.Point
 	grid   core.Grid
@@ -52,6 +53,7 @@ func (a *announcer) enter(next position) { a.previous, a.position = a.position, 
 
 func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d *detect.Detector) error {
 	a.source, a.grid = f.Size, f.Grid
+	a.history = d.History()
 	a.recorder.see(f, r)
 	if err := a.announceState(string(r.State), f.Number, f.Damage, at); err != nil {
 		return err
@@ -81,6 +83,7 @@ func (a *announcer) announceState(state string, frame int, detail string, at tim
 	a.state, a.detail = state, detail
 	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.CameraStatus, Time: at, Status: &alert.Status{
 		Camera: a.camera, State: state, Clip: a.position.clip, Frame: frame, Detail: detail,
+		HistorySeconds: int64(a.history / time.Second),
 	}})
 }
 
@@ -130,23 +133,6 @@ func (a *announcer) describe(e detect.Event) alert.Anomaly {
 		}
 	}
 	return anomaly
-}
-
-func reason(e detect.Event) alert.Reason {
-	text := fmt.Sprintf("%.1f× the usual speed here", e.SpeedRatio)
-	switch e.Cause {
-	case detect.WrongDirection:
-		text = "moving against the usual direction here"
-	case detect.UnusualPlace:
-		text = "movement where there is usually none"
-	case detect.UnusualShape:
-		text = "something of an unfamiliar size or shape for this place"
-	case detect.StaysTooLong:
-		text = fmt.Sprintf("something has stayed here for %s", e.Dwell.Round(time.Second))
-	case detect.CrowdScatter:
-		text = fmt.Sprintf("a crowd is scattering, at %.1f× the usual speed", e.SpeedRatio)
-	}
-	return alert.Reason{Kind: string(e.Cause), Text: text}
 }
 
 // box returns the source's pixels that cover a rectangle of the grid's.

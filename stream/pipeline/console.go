@@ -25,6 +25,8 @@ type Reading struct {
 	State, Detail string
 	// Progress is that of the warm-up, from 0 to 1.
 	Progress float64
+	// History is how much footage of its present view it has learned from.
+	History time.Duration
 	// These are of the latest frame. Lag is from its arrival to its verdict.
 	Score float32
 	Size  image.Point

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -73,6 +74,9 @@ func IsDamage(err error) bool { return errors.As(err, new(*capture.DamageError))
 func (p *pipeline) replay(ctx context.Context, clips []capture.Clip, observe Observer) (err error) {
 	r := &replayer{pipeline: p, observe: observe, timeline: newTimeline(p.Start, p.TimeZone)}
 	defer r.decoder.Close()
+	if p.Continuous && p.Start.IsZero() && !slices.ContainsFunc(clips, func(c capture.Clip) bool { return !c.StartTime(p.TimeZone).IsZero() }) {
+		p.Log.Warn("no start time is given, and no clip's name has one: nothing is learned or said of the time of day")
+	}
 	var damaged error
 	for _, clip := range clips {
 		if err = r.begin(ctx, clip); err == nil {

@@ -114,8 +114,9 @@ func (w *watcher) step(work func() error) error {
 	r := &c.reading
 	r.State, r.Detail, r.Score, r.Alerting = w.state, w.detail, w.result.Score, len(w.result.Open) > 0
 	r.Dropped += w.reader.queue.dropped.Swap(0)
-	if c.detector = w.detector; w.detector != nil {
-		r.Progress = w.detector.Progress()
+	c.detector = w.detector
+	if w.detector != nil {
+		r.Progress, r.History = w.detector.Progress(), w.detector.History()
 	}
 	return err
 }

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	// fleetSavePeriod is long because models are most of a fleet's traffic.
-	fleetSavePeriod = 20 * time.Minute
+	// Models are most of a fleet's traffic, so they are saved as seldom as lets a crash
+	// lose under five minutes. The spread keeps cameras from saving together.
+	fleetSavePeriod, fleetSaveSpread = 4 * time.Minute, 45 * time.Second
 	// A camera that cannot run is tried again after retryCamera.
 	retryCamera = 30 * time.Second
 )
@@ -91,7 +92,7 @@ func (s *Service) watch(ctx context.Context, t *fleet.Tenure, c Camera, courier 
 		return err
 	}
 	p.Log, p.Store, p.Evidence = s.log, t, pipeline.FullEvidence
-	p.SavePeriod = fleetSavePeriod*3/4 + rand.N(fleetSavePeriod/2) // or cameras that start together would save together
+	p.SavePeriod = fleetSavePeriod + rand.N(fleetSaveSpread)
 	p.Sink = func(m alert.Message) error {
 		courier.Send(m)
 		return nil

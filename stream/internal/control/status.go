@@ -20,6 +20,8 @@ type Status struct {
 	Detail string `json:"detail,omitempty"`
 	// Progress is that of the warm-up, from 0 to 1.
 	Progress float64 `json:"progress"`
+	// HistorySeconds is how much footage of its present view it has learned from.
+	HistorySeconds int64 `json:"history_seconds"`
 	// Score is the latest frame's. The threshold is 1.
 	Score float32 `json:"score"`
 	// Alerting says that an event is open.
@@ -53,7 +55,7 @@ func (c *camera) status() Status {
 	r, settings := c.console.Read(), c.controls.Settings
 	s := Status{
 		Camera: c.id, Worker: c.worker, State: cmp.Or(r.State, starting), Detail: r.Detail, Progress: r.Progress,
-		Score: r.Score, Alerting: r.Alerting, Width: r.Size.X, Height: r.Size.Y,
+		HistorySeconds: int64(r.History / time.Second), Score: r.Score, Alerting: r.Alerting, Width: r.Size.X, Height: r.Size.Y,
 		Paused: c.controls.Paused, Sensitivity: settings.Sensitivity, Overridden: c.choices.overriding(),
 		Ignore: append([]detect.Polygon{}, settings.Ignore...), Zones: append([]detect.Zone{}, settings.Zones...), Normal: []Mark{},
 	}

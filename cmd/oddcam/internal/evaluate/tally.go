@@ -69,6 +69,16 @@ func (d *Dataset) Score(ctx context.Context, config pipeline.Config, progress pi
 
 func (t *Tally) clip() *ClipResult { return &t.result.Clips[len(t.result.Clips)-1] }
 
+// latestNamed finds an event's clip, which in a continuous replay it may have outlasted.
+func (t *Tally) latestNamed(name string) *ClipResult {
+	for i := range slices.Backward(t.result.Clips) {
+		if t.result.Clips[i].Clip == name {
+			return &t.result.Clips[i]
+		}
+	}
+	return t.clip()
+}
+
 // Note takes in a message.
 func (t *Tally) Note(m alert.Message) {
 	a := m.Anomaly
@@ -79,7 +89,8 @@ func (t *Tally) Note(m alert.Message) {
 		t.snapshots[a.EventID] = m.Attached.Snapshot
 	}
 	if m.Type == alert.AnomalyEnded {
-		t.clip().events = append(t.clip().events, event{*a, t.snapshots[a.EventID]})
+		began := t.latestNamed(a.Clip)
+		began.events = append(began.events, event{*a, t.snapshots[a.EventID]})
 		t.thumbnails++
 		delete(t.snapshots, a.EventID)
 	}

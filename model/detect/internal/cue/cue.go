@@ -15,6 +15,8 @@ const (
 	Interval = 100 * time.Millisecond
 	// ConfirmAfter is how long blocks must be flagged before they start an event.
 	ConfirmAfter = 300 * time.Millisecond
+	// OccasionGap is how far apart two sightings are before they count as two occasions.
+	OccasionGap = time.Hour
 )
 
 // A Cue learns one way in which a view is usual, and says where a frame departs
@@ -39,6 +41,11 @@ type Frame struct {
 	Pix []uint8
 	// Elapsed is the time since the frame before.
 	Elapsed time.Duration
+	// Age is how long the view has been known. It counts the footage and, where the
+	// clock shows them, the gaps in it.
+	Age time.Duration
+	// Clock is when the frame was filmed, in the camera's time zone, or zero.
+	Clock time.Time
 	// Observations are of the blocks that move or have overstayed, in the order of
 	// their cells.
 	Observations []flow.Observation
@@ -64,4 +71,6 @@ const (
 	UnusualShape
 	StaysTooLong
 	CrowdScatter
+	UnusualScene
+	UnusualTime
 )

@@ -3,7 +3,6 @@
 package dwell
 
 import (
-	"image"
 	"math"
 	"slices"
 	"time"
@@ -27,9 +26,9 @@ const (
 
 	// A block has changed when its pixels differ by changedLevel on average.
 	changedLevel = 16
-	// A thing, unlike a change of light, leaves thingLevel unexplained by any gain.
-	// Unlike the gap where a thing was, it has thingEdges times the edges.
-	thingLevel, thingEdges = 9, 1.5
+	// When relitShare of the blocks change by light alone, whatever came within
+	// relitWithin is a lamp or a shadow.
+	relitShare, relitWithin = 0.2, 5 * time.Second
 )
 
 // A Timer keeps a longer memory of the scene than the tracker, which soon takes
@@ -88,18 +87,30 @@ func (t *Timer) Watch(pix, background []uint8, elapsed time.Duration) {
 	t.grid.CompareBlocks(t.fromFormer, pix, t.former)
 	t.grid.CompareBlocks(t.sinceLast, pix, t.last)
 	copy(t.last, pix)
+	var relit float64
 	for cell := range t.dwell {
 		t.limits[cell] -= t.limits[cell] / (limitMemory / stayInterval)
-		t.check(cell, pix)
+		if t.check(cell, pix) {
+			relit++
+		}
 		if t.dwell[cell] > t.allowed(cell) {
 			t.overstayed = append(t.overstayed, uint16(cell))
+		}
+	}
+	if relit < relitShare*float64(len(t.dwell)) {
+		return
+	}
+	for cell, dwell := range t.dwell {
+		if dwell > 0 && dwell < relitWithin {
+			t.absorb(cell, pix)
 		}
 	}
 }
 
 func (t *Timer) allowed(cell int) time.Duration { return max(t.limits[cell], leastLimit) }
 
-func (t *Timer) check(cell int, pix []uint8) {
+// check times one cell, and reports whether it has just become part of the scene.
+func (t *Timer) check(cell int, pix []uint8) (absorbed bool) {
 	const changed = changedLevel * blockPixels
 	switch still := t.sinceLast[cell] < changed/4; {
 	case t.fromScene[cell] < changed || t.ignored[cell]:
@@ -112,10 +123,16 @@ func (t *Timer) check(cell int, pix []uint8) {
 	case t.fromFormer[cell] >= changed && t.dwell[cell] < longestStay && t.showsThing(cell, pix):
 		t.dwell[cell] += stayInterval
 	case still:
-		t.leave(cell)
-		t.copyBlock(t.former, t.scene, cell)
-		t.copyBlock(t.scene, pix, cell)
+		t.absorb(cell, pix)
+		return true
 	}
+	return false
+}
+
+func (t *Timer) absorb(cell int, pix []uint8) {
+	t.leave(cell)
+	t.copyBlock(t.former, t.scene, cell)
+	t.copyBlock(t.scene, pix, cell)
 }
 
 // leave ends a stay. One like it will be allowed nearby, but a limit at most
@@ -135,30 +152,6 @@ func (t *Timer) leave(cell int) {
 			}
 		}
 	}
-}
-
-// showsThing compares the window round a block with the scene.
-func (t *Timer) showsThing(cell int, pix []uint8) bool {
-	width := t.grid.Size().X
-	window := t.grid.Bounds(cell).Inset(-core.BlockSide / 2).Intersect(image.Rectangle{Max: t.grid.Size().Sub(image.Pt(1, 1))})
-	edge := func(p []uint8, i int) int {
-		across, down := int(p[i+1])-int(p[i]), int(p[i+width])-int(p[i])
-		return across*across + down*down
-	}
-	var now, before, both, edgesNow, edgesBefore int
-	for y := window.Min.Y; y < window.Max.Y; y++ {
-		for i := y*width + window.Min.X; i < y*width+window.Max.X; i++ {
-			a, b := int(pix[i]), int(t.scene[i])
-			now += a * a
-			before += b * b
-			both += a * b
-			edgesNow += edge(pix, i)
-			edgesBefore += edge(t.scene, i)
-		}
-	}
-	gain := float64(both) / float64(before+1)
-	unexplained := math.Sqrt((float64(now) - gain*float64(both)) / float64(window.Dx()*window.Dy()))
-	return unexplained > thingLevel && float64(edgesNow) > thingEdges*max(1, gain*gain)*float64(edgesBefore)
 }
 
 func (t *Timer) copyBlock(dst, src []uint8, cell int) {

@@ -14,7 +14,7 @@ type Event struct {
 	FirstTime, LastTime   time.Duration
 	Cause                 cue.Cause
 	Score, SpeedRatio     float32
-	Dwell                 time.Duration
+	Dwell, UnseenFor      time.Duration
 	Boxes                 []image.Rectangle
 	Zones                 uint64
 }
@@ -43,9 +43,9 @@ type Patch struct {
 	Score float32
 	Cause cue.Cause
 	// LogSpeedRatios is the sum over the blocks.
-	LogSpeedRatios float32
-	Zones          uint64
-	Dwell          time.Duration
+	LogSpeedRatios   float32
+	Zones            uint64
+	Dwell, UnseenFor time.Duration
 }
 
 func (p *Patch) merge(q Patch) {
@@ -57,4 +57,39 @@ func (p *Patch) merge(q Patch) {
 	p.LogSpeedRatios += q.LogSpeedRatios
 	p.Zones |= q.Zones
 	p.Dwell = max(p.Dwell, q.Dwell)
+	p.UnseenFor = max(p.UnseenFor, q.UnseenFor)
 }
+
+// A group is the causes that can share an event. A thing that stays is kept apart
+// from those that pass it, or its long event would swallow theirs.
+type group int
+
+const (
+	passing group = iota
+	lasting
+	untimely
+)
+
+func groupOf(c cue.Cause) group {
+	switch c {
+	case cue.StaysTooLong, cue.UnusualScene:
+		return lasting
+	case cue.UnusualTime:
+		return untimely
+	}
+	return passing
+}
+
+// endAfter returns how long an event waits for more flagged blocks. A scene's
+// strength dips as people move about in it, and a visit by night has its pauses.
+func endAfter(c cue.Cause) time.Duration {
+	switch c {
+	case cue.UnusualScene:
+		return 30 * time.Second
+	case cue.UnusualTime:
+		return 10 * time.Minute
+	}
+	return 3 * time.Second
+}
+
+func ofWholeView(c cue.Cause) bool { return c == cue.UnusualScene || c == cue.UnusualTime }

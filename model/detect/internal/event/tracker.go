@@ -18,9 +18,6 @@ const (
 	ExampleFrames = 100
 	maxBoxes      = 8
 
-	// An event starts once blocks have been flagged for cue.ConfirmAfter, with no gap
-	// of that length, and ends once none has been for endAfter.
-	endAfter = 3 * time.Second
 	// Updates come each time an event's age has doubled, within these bounds.
 	soonestUpdate, latestUpdate = time.Second, time.Minute
 
@@ -37,7 +34,11 @@ const (
 type track struct {
 	Event
 	live, scattered bool
-	nextUpdate      time.Duration
+	// widespread says that it has had a cause which is of the whole view, not of one thing.
+	widespread bool
+	// patience is how long it waits for more flagged blocks.
+	patience   time.Duration
+	nextUpdate time.Duration
 	// movement holds the observations near it, from its start.
 	movement flow.Segment
 }
@@ -51,7 +52,8 @@ func (t *track) near(box image.Rectangle, reach int) bool {
 	return false
 }
 
-// A Tracker follows the events of one stream.
+// A Tracker follows the events of one stream. One starts once blocks have been
+// flagged for [cue.ConfirmAfter], with no gap of that length.
 type Tracker struct {
 	grid    core.Grid
 	tracks  [MaxOpen]track
@@ -80,7 +82,7 @@ func (e *Tracker) Begin() { e.patches, e.changes = e.patches[:0], e.changes[:0] 
 func (e *Tracker) Flag(grown Patch) {
 	apart := e.patches[:0]
 	for _, p := range e.patches {
-		if p.Box.Inset(-1).Overlaps(grown.Box) && sameGroup(p.Cause, grown.Cause) {
+		if p.Box.Inset(-1).Overlaps(grown.Box) && groupOf(p.Cause) == groupOf(grown.Cause) {
 			grown.merge(p)
 		} else {
 			apart = append(apart, p)
@@ -104,6 +106,9 @@ func (e *Tracker) Gather(frame int, now time.Duration, moving int) {
 		t := e.owners[i]
 		t.LastFrame, t.LastTime = frame, now
 		t.Zones |= p.Zones
+		t.UnseenFor = max(t.UnseenFor, p.UnseenFor)
+		t.patience = max(t.patience, endAfter(p.Cause))
+		t.widespread = t.widespread || ofWholeView(p.Cause)
 		if p.Cause == cue.StaysTooLong {
 			t.Dwell = max(t.Dwell, p.Dwell)
 		}
@@ -139,18 +144,14 @@ func (e *Tracker) scattering(t *track, moving int) bool {
 	return patches >= crowdPatches && float64(blocks) >= crowdShare*float64(moving)
 }
 
-// sameGroup keeps a thing that stays apart from those that pass it, or its long
-// event would swallow theirs.
-func sameGroup(a, b cue.Cause) bool { return (a == cue.StaysTooLong) == (b == cue.StaysTooLong) }
-
 func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 	var young, free *track
 	for i := range e.tracks {
 		switch t := &e.tracks[i]; {
 		case !t.live:
 			free = t
-		case !sameGroup(t.Cause, p.Cause):
-		case t.near(p.Box, eventReach):
+		case groupOf(t.Cause) != groupOf(p.Cause):
+		case t.near(p.Box, eventReach), t.widespread && ofWholeView(p.Cause):
 			return t
 		case now-t.FirstTime < commonCause || t.scattered:
 			young = t
@@ -187,7 +188,7 @@ func (e *Tracker) announce(t *track, now time.Duration) {
 func (e *Tracker) Expire(now time.Duration) {
 	for i := range e.tracks {
 		t := &e.tracks[i]
-		if quiet := now - t.LastTime; quiet < 0 || quiet >= endAfter || (t.Serial == 0 && quiet >= cue.ConfirmAfter) {
+		if quiet := now - t.LastTime; quiet < 0 || quiet >= t.patience || (t.Serial == 0 && quiet >= cue.ConfirmAfter) {
 			e.end(t)
 		}
 	}

@@ -81,6 +81,9 @@ func (m *Meter) Reset() {
 	clear(m.steps)
 }
 
+// Idle reports whether nothing moved in the last frame.
+func (m *Meter) Idle() bool { return m.known > 1 && len(m.observations) == 0 }
+
 // Busy reports whether things were clearly moving in the last frame.
 func (m *Meter) Busy() bool {
 	var n int

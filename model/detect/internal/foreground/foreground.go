@@ -38,6 +38,10 @@ type Separator struct {
 	stabiliser *stabiliser
 	tracker    *rpca.Tracker
 	started    bool
+	// shifted says that Pix is not the frame as it came.
+	shifted bool
+	// skipped is the time of the frames since the last that was separated.
+	skipped time.Duration
 
 	previous []uint8 // the last frame's Sparse
 	// For each cell: how much its foreground has changed since the last frame, and
@@ -68,7 +72,9 @@ func New(grid core.Grid, ignored []bool, truncation int) (*Separator, error) {
 // Separate takes in a frame. It reports whether the background had to start
 // afresh, so that this foreground cannot be compared with the last.
 func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool, err error) {
-	f.Pix = f.stabiliser.stabilise(pix)
+	f.Pix, f.shifted = f.stabiliser.stabilise(pix)
+	elapsed += f.skipped
+	f.skipped = 0
 	f.Sparse, f.previous = f.previous, f.Sparse
 	if err := f.track(f.Pix); err != nil {
 		return false, err
@@ -86,6 +92,14 @@ func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool
 		return false, err
 	}
 	return restarted, f.stabiliser.follow(f.tracker, restarted)
+}
+
+// Skip takes in a frame that is too like the last to be worth separating.
+func (f *Separator) Skip(pix []uint8, elapsed time.Duration) {
+	f.skipped += elapsed
+	if !f.shifted {
+		f.Pix = pix
+	}
 }
 
 // RecentBackground returns the background as it was at most a few seconds ago.

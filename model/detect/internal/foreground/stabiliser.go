@@ -97,13 +97,13 @@ func (s *stabiliser) render(pix []uint8, tracker *rpca.Tracker) error {
 }
 
 // stabilise returns the frame as it lines up with the background.
-func (s *stabiliser) stabilise(pix []uint8) []uint8 {
+func (s *stabiliser) stabilise(pix []uint8) (_ []uint8, shifted bool) {
 	if len(s.anchors) < anchorTiles {
-		return pix
+		return pix, false
 	}
 	s.frame.Load(pix)
 	if s.shaking < 0 && s.calm() {
-		return pix
+		return pix, false
 	}
 	dx, dy, agreed := s.locate(0)
 	if !agreed {
@@ -112,13 +112,13 @@ func (s *stabiliser) stabilise(pix []uint8) []uint8 {
 	s.shaking--
 	// While the camera is known to shake, even a doubtful median is better than none.
 	if max(scalar.Abs(dx), scalar.Abs(dy)) < leastShake || (!agreed && s.shaking < 0) {
-		return pix
+		return pix, false
 	}
 	if agreed {
 		s.shaking = shakeFrames
 	}
 	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
-	return s.pix
+	return s.pix, true
 }
 
 // calm reports whether several anchors are exactly in place, which rules a shake

@@ -2,12 +2,10 @@
 package health
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/section"
 )
 
 const blockPixels = core.BlockSide * core.BlockSide
@@ -24,8 +22,13 @@ const (
 )
 
 const (
-	coveredAfter = 2 * time.Second
-	movedAfter   = 10 * time.Second
+	// coveredAfter leaves a camera time to adjust when the lights go off.
+	coveredAfter = 10 * time.Second
+	// Another view is believed once it has held steady for movedAfter. One that does
+	// not, such as someone close to the lens, is believed after movedAtLatest.
+	movedAfter, movedAtLatest = 10 * time.Second, 2 * time.Minute
+	// stillFor is how long a still picture may go without being analysed.
+	stillFor = time.Second
 	// corruptFor is how long damage is taken to last: about until a key frame.
 	corruptFor = 3 * time.Second
 	// A picture that stops in mid-movement is soon known to be frozen. An empty
@@ -41,6 +44,8 @@ type Verdict int
 // The verdicts.
 const (
 	Usable Verdict = iota
+	// Still is usable, and so like the last usable picture that it need not be analysed.
+	Still
 	// Repeated is the last picture again, so its result stands.
 	Repeated
 	Unusable
@@ -72,25 +77,30 @@ type Monitor struct {
 	// Fault is that of the latest frame.
 	Fault Fault
 
-	view             view
-	latest, previous []uint8
-	sums             []int32
+	view view
+	// anchor is the signature of an unfamiliar picture, which later ones are held against.
+	anchor Signature
+	// previous is the last picture that was not still.
+	previous []uint8
+	sums     []int32
 
 	recent
 }
 
 // recent is what the latest frames have shown.
 type recent struct {
-	blank, foreign, stopped, identical, clean condition
-	damaged                                   bool
+	blank, foreign, steady, stopped, identical, clean condition
+	// still times the frames since the last that was analysed.
+	still   condition
+	damaged bool
 }
 
 // New returns a monitor that knows no view. It reads ignored afresh for each frame.
 func New(grid core.Grid, ignored []bool) *Monitor {
 	pixels := grid.Cells() * blockPixels
 	return &Monitor{
-		grid: grid, ignored: ignored, view: newView(grid),
-		latest: make([]uint8, pixels), previous: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
+		grid: grid, ignored: ignored, view: newView(grid, ignored), anchor: newSignature(grid),
+		previous: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
 	}
 }
 
@@ -101,62 +111,90 @@ func (m *Monitor) Reset() {
 	clear(m.previous)
 }
 
-// Check judges a frame. Damaged says that the decoder complained of it, and busy
-// that things were moving in the one before.
-func (m *Monitor) Check(pix []uint8, now time.Duration, damaged, busy bool) Verdict {
+// Movement is how much moved in the frame before.
+type Movement int
+
+// The amounts of movement.
+const (
+	None Movement = iota
+	Some
+	Much
+)
+
+// Check judges a frame. Damaged says that the decoder complained of it.
+func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Movement) Verdict {
 	m.Fault = ""
 	clean := m.clean.lasted(!damaged, now)
 	m.damaged = damaged || (m.damaged && clean < corruptFor)
 	if m.damaged {
-		m.Fault = Corrupt
+		m.Fault, m.still = Corrupt, condition{}
 		return Unusable
 	}
 
-	copy(m.latest, pix) // first, since a copy fills the cache sooner than a walk over blocks
-	m.view.look(m.latest)
-	if blank := m.blank.lasted(m.view.hidden(), now); blank >= 0 {
+	change := m.largestChange(pix)
+	if m.still.holding && before == None && change < quietChange && (now-m.still.since).Abs() < stillFor {
+		m.identical.lasted(change == 0, now)
+		return Still
+	}
+	copy(m.previous, pix)
+	verdict := m.judge(pix, now, change, before)
+	m.still = condition{since: now, holding: verdict == Usable}
+	return verdict
+}
+
+func (m *Monitor) judge(pix []uint8, now time.Duration, change int32, before Movement) Verdict {
+	sight := m.view.look(pix, now)
+	if blank := m.blank.lasted(sight == nothing, now); blank >= 0 {
 		if blank >= coveredAfter {
 			m.Fault = Covered
 		}
 		return Unusable
 	}
 
-	change := m.largestChange()
-	stopped := m.stopped.lasted(change < stillChange && (busy || m.stopped.holding), now)
-	if identical := m.identical.lasted(change == 0, now); stopped >= frozenAfter || identical >= identicalFrozenAfter {
+	stopped := m.stopped.lasted(change < frozenChange && (before == Much || m.stopped.holding), now)
+	identical := m.identical.lasted(change == 0, now)
+	switch {
+	case stopped >= frozenAfter || identical >= identicalFrozenAfter:
 		m.Fault = Frozen
 		return Unusable
-	}
-	switch {
 	case stopped >= repeatsFor:
 		return Unusable
 	case stopped >= 0:
 		return Repeated
+	case sight == somethingElse:
+		return m.judgeUnfamiliar(now)
 	}
-	return m.checkView(now)
-}
-
-func (m *Monitor) checkView(now time.Duration) Verdict {
-	switch foreign := m.foreign.lasted(!m.view.present() && m.view.reliable(), now); {
-	case foreign >= movedAfter:
-		m.Fault = Moved
-		return OtherView
-	case foreign >= 0:
-		return Unusable
-	}
-	m.view.learn()
+	m.foreign, m.steady = condition{}, condition{}
+	m.view.learn(pix, now)
 	return Usable
 }
 
-// stillChange is the sum of absolute differences below which a block has changed
-// by no more than compression does.
-const stillChange = 2 * blockPixels
+// judgeUnfamiliar waits to see whether a picture is of another view. If that stays
+// in doubt, something is before the lens, and it is judged as part of this one.
+func (m *Monitor) judgeUnfamiliar(now time.Duration) Verdict {
+	if !m.steady.holding || !m.view.latest.steadySince(m.grid, m.anchor) {
+		copy(m.anchor, m.view.latest)
+		m.steady = condition{}
+	}
+	foreign, steady := m.foreign.lasted(true, now), m.steady.lasted(true, now)
+	switch {
+	case steady >= movedAfter || foreign >= movedAtLatest:
+		m.Fault = Moved
+		return OtherView
+	case foreign >= 2*movedAfter:
+		return Usable
+	}
+	return Unusable
+}
 
-// largestChange compares the latest frame with the one before, outside the ignored blocks: a
-// burnt-in clock may tick on over a frozen picture.
-func (m *Monitor) largestChange() int32 {
-	m.grid.CompareBlocks(m.sums, m.latest, m.previous)
-	m.latest, m.previous = m.previous, m.latest
+// These are sums of absolute differences in a block. Compression alone changes it by
+// less than frozenChange, and a camera's noise by less than quietChange.
+const frozenChange, quietChange = 2 * blockPixels, 4 * blockPixels
+
+// largestChange compares a picture with the previous one, outside the ignored
+// blocks: a burnt-in clock may tick on over a frozen picture.
+func (m *Monitor) largestChange(pix []uint8) int32 {
+	m.grid.CompareBlocks(m.sums, pix, m.previous)
 	for cell, ignored := range m.ignored {
 		if ignored {
 			m.sums[cell] = 0
@@ -167,33 +205,3 @@ func (m *Monitor) largestChange() int32 {
 
 // Unfamiliar reports whether the latest frame was not of the learned view.
 func (m *Monitor) Unfamiliar() bool { return m.foreign.holding }
-
-// Recognises reports whether a picture shows the learned view.
-func (m *Monitor) Recognises(pix []uint8) bool {
-	m.view.look(pix)
-	return m.view.match >= sameMatch
-}
-
-// ForgetView has the next pictures learned as a new view.
-func (m *Monitor) ForgetView() { m.view.Frames = 0 }
-
-const sectionVersion = 1
-
-// Section returns the section that holds a view.
-func Section(o Outline) []byte { return section.Encode(sectionVersion, o) }
-
-// Save implements [section.Part].
-func (m *Monitor) Save() []byte { return Section(m.view.Outline) }
-
-// Restore implements [section.Part].
-func (m *Monitor) Restore(data []byte) error {
-	var o Outline
-	if _, err := section.Decode(data, sectionVersion, &o); err != nil {
-		return err
-	}
-	if len(o.Edges) != 2*m.grid.Cells() || !core.Finite(o.Edges) || o.Frames < 0 {
-		return errors.New("the view does not fit the grid")
-	}
-	m.view.Outline = o
-	return nil
-}

@@ -1,114 +1,144 @@
 package health
 
 import (
+	"errors"
+	"slices"
+	"time"
+
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/detect/internal/section"
 )
 
 const (
-	// A view is a mean over about viewFrames pictures, and means something after
-	// settledFrames.
-	viewFrames, settledFrames = 100, 30
-	// leastDetail is in grey levels between adjacent blocks. A view with less is
-	// a bare floor, whose only edges belong to whoever crosses it. A picture with
-	// less, and with under hiddenShare of the view's, is covered.
-	leastDetail, hiddenShare = 2, 0.15
-	// Pictures that usually correlate with their view by less than steadyMatch
-	// are mostly of people, and cannot show that the camera has moved.
-	steadyMatch = 0.55
-	// The view is in a picture that correlates with it by sameMatch, in whatever
-	// light, or that keeps sameShare of its edges, behind whatever crowd.
-	sameMatch, sameShare = 0.4, 0.25
+	// The view's signature is a mean of one picture in each signaturePeriod, and of
+	// more at first. It forgets over signatureSamples, about a day, so it holds every light.
+	signaturePeriod  = 30 * time.Second
+	signatureSamples = 2880
+	// comparePeriod is how long a comparison of signatures stands.
+	comparePeriod = 500 * time.Millisecond
 )
 
-// An Outline is what a view has learned. Its field names are stored.
-type Outline struct {
-	// Edges holds the mean step in brightness from each block to the next, across
-	// and then down. Their pattern outlasts a change of light.
-	Edges []float32
-	// Match is the pictures' mean correlation with them.
-	Match float32
-	// Frames counts the pictures, up to viewFrames.
-	Frames int
+// saved is what has been learned of a view. Its field names are stored.
+type saved struct {
+	Outline   Outline
+	Signature Signature
+	// Samples counts the pictures in Signature.
+	Samples int
 }
 
-// A view recognises what the camera usually sees.
+// A view recognises what the camera usually sees. The outline is quick to check, and
+// follows the light. Where it fails, the signature has the last word.
 type view struct {
-	Outline
-	grid core.Grid
+	grid    core.Grid
+	ignored []bool
+	outline outlineMeter
+	// usual is the view's signature, from so many samples, of which the last was at sampled.
+	usual   Signature
+	samples int
+	sampled time.Duration
 
-	// These are of the latest picture.
-	edges        []float32
-	match, share float32
-
-	skipped int
-	black   []uint8
-	sums    []int32
+	// latest is the signature of the picture at compared, if fresh. Shown says that
+	// it was of the view.
+	latest       Signature
+	compared     time.Duration
+	fresh, shown bool
 }
 
-func newView(grid core.Grid) view {
-	return view{
-		Outline: Outline{Edges: make([]float32, 2*grid.Cells())}, grid: grid, edges: make([]float32, 2*grid.Cells()),
-		black: make([]uint8, grid.Cols*blockPixels), sums: make([]int32, grid.Cells()),
+func newView(grid core.Grid, ignored []bool) view {
+	return view{grid: grid, ignored: ignored, outline: newOutlineMeter(grid), usual: newSignature(grid), latest: newSignature(grid)}
+}
+
+// A sight is what a picture shows.
+type sight int
+
+const (
+	theView sight = iota
+	nothing
+	somethingElse
+)
+
+func (v *view) look(pix []uint8, now time.Duration) sight {
+	v.outline.look(pix)
+	hidden := v.outline.hidden()
+	if !hidden && (v.outline.present() || !v.outline.reliable()) {
+		v.fresh = false
+		return theView
 	}
-}
-
-// look compares a picture with the view.
-func (v *view) look(pix []uint8) {
-	v.grid.SumBlocks(v.sums, pix, v.black)
-	cols := v.grid.Cols
-	across, down := v.edges[:len(v.sums)], v.edges[len(v.sums):]
-	for start := 0; start+cols < len(v.sums); start += cols {
-		row := v.sums[start:][:cols-1]
-		right, below := v.sums[start+1:][:len(row)], v.sums[start+cols:][:len(row)]
-		toRight, toBelow := across[start:][:len(row)], down[start:][:len(row)]
-		for i, sum := range row {
-			toRight[i], toBelow[i] = float32(right[i]-sum)/blockPixels, float32(below[i]-sum)/blockPixels
-		}
+	if !v.fresh || (now-v.compared).Abs() >= comparePeriod {
+		v.latest.read(v.grid, pix, v.ignored)
+		v.compared, v.fresh = now, true
+		v.shown = v.latest.sameView(v.grid, v.usual)
 	}
-	overlap, usual := core.Dot(v.edges, v.Edges), core.Norm(v.Edges)+scalar.Negligible
-	v.match, v.share = overlap/(usual*core.Norm(v.edges)+scalar.Negligible), overlap/(usual*usual)
+	switch {
+	case v.shown:
+		return theView
+	case hidden:
+		return nothing
+	}
+	return somethingElse
 }
 
-// learn adds the latest picture to the view.
-func (v *view) learn() {
-	// A settled view changes so slowly that one picture in several will do.
-	const stride = 5
-	rate := float32(stride) / viewFrames
-	v.skipped++
-	if v.Frames < viewFrames {
-		v.Frames++
-		rate = 1 / float32(v.Frames)
-	} else if v.skipped%stride != 0 {
+// learn adds the picture that was just looked at to the view.
+func (v *view) learn(pix []uint8, now time.Duration) {
+	v.outline.learn()
+	v.sampled = min(v.sampled, now) // a new stream's time starts again
+	if now-v.sampled < min(time.Duration(v.samples)*time.Second, signaturePeriod) {
 		return
 	}
-	v.Match += rate * (v.match - v.Match)
-	for i, edge := range v.edges {
-		v.Edges[i] += rate * (edge + scalar.Negligible - v.Edges[i])
+	v.sampled, v.samples = now, min(v.samples+1, signatureSamples)
+	v.latest.read(v.grid, pix, v.ignored)
+	for i, x := range v.latest {
+		v.usual[i] += (x + scalar.Negligible - v.usual[i]) / float32(v.samples)
 	}
 }
 
-func (v *view) detailed() bool { return v.Frames >= settledFrames && meanSize(v.Edges) >= leastDetail }
-
-// reliable reports whether the view's absence would mean anything.
-func (v *view) reliable() bool { return v.Match >= steadyMatch && v.detailed() }
-
-// present reports whether the latest picture shows the view.
-func (v *view) present() bool { return v.match >= sameMatch || v.share >= sameShare }
-
-// hidden reports whether the latest picture shows next to nothing.
-func (v *view) hidden() bool {
-	if v.share > 2*hiddenShare && v.match >= sameMatch {
-		return false
-	}
-	detail := meanSize(v.edges)
-	return detail < leastDetail && detail < hiddenShare*meanSize(v.Edges) && v.detailed()
+// Shows reports whether a picture is of the view with a signature.
+func (m *Monitor) Shows(pix []uint8, s Signature) bool {
+	m.view.latest.read(m.grid, pix, m.ignored)
+	return m.view.latest.sameView(m.grid, s)
 }
 
-func meanSize(values []float32) float32 {
-	var even, odd float32 // two sums, so that an addition need not wait for the last
-	for i := 1; i < len(values); i += 2 {
-		even, odd = even+scalar.Abs(values[i-1]), odd+scalar.Abs(values[i])
+// Recognises reports whether a picture shows the learned view.
+func (m *Monitor) Recognises(pix []uint8) bool {
+	m.view.outline.look(pix)
+	return m.view.outline.match >= sameMatch || m.Shows(pix, m.view.usual)
+}
+
+// Signature returns a copy of the learned view's.
+func (m *Monitor) Signature() Signature { return slices.Clone(m.view.usual) }
+
+// ForgetView has the next pictures learned as a new view.
+func (m *Monitor) ForgetView() {
+	m.view.outline.Frames, m.view.samples = 0, 0
+	m.foreign, m.steady = condition{}, condition{}
+}
+
+const sectionVersion = 1
+
+// SectionOf returns the section of a view that has an outline and a background.
+func SectionOf(grid core.Grid, o Outline, background []uint8) []byte {
+	const samples = 10 // that a background is worth
+	s := saved{Outline: o, Signature: newSignature(grid), Samples: samples}
+	s.Signature.read(grid, background, make([]bool, grid.Cells()))
+	return section.Encode(sectionVersion, s)
+}
+
+// Save implements [section.Part].
+func (m *Monitor) Save() []byte {
+	return section.Encode(sectionVersion, saved{m.view.outline.Outline, m.view.usual, m.view.samples})
+}
+
+// Restore implements [section.Part].
+func (m *Monitor) Restore(data []byte) error {
+	var s saved
+	if _, err := section.Decode(data, sectionVersion, &s); err != nil {
+		return err
 	}
-	return (even + odd) / float32(len(values))
+	fits := len(s.Outline.Edges) == len(m.view.outline.Edges) && len(s.Signature) == len(m.view.usual)
+	if !fits || !core.Finite(s.Outline.Edges) || !core.Finite(s.Signature) || min(s.Outline.Frames, s.Samples) < 0 {
+		return errors.New("the view does not fit the grid")
+	}
+	m.view.outline.Outline, m.view.usual, m.view.samples = s.Outline, s.Signature, s.Samples
+	return nil
 }

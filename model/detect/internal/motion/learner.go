@@ -115,11 +115,25 @@ func (l *learner) fitNow(ctx context.Context) (*Baseline, error) {
 	l.stop()
 	l.sample.cut()
 	if size(l.sample.segments) < leastObservations {
-		return nil, ErrTooLittleMotion
+		if l.watched < leastVacant {
+			return nil, ErrTooLittleMotion
+		}
+		return l.fitVacant(), nil
 	}
 	l.schedule()
 	l.stale = false
 	return l.fitter.fit(ctx, l.sample.segments, l.trusted)
+}
+
+// sawTooLittle reports whether a fit is due, with too little movement for one.
+func (l *learner) sawTooLittle() bool {
+	return l.watched >= l.due && l.sample.count() < leastObservations
+}
+
+func (l *learner) fitVacant() *Baseline {
+	l.sample.cut()
+	l.stale = false
+	return l.fitter.vacant(l.sample.segments, l.trusted)
 }
 
 // stop abandons the running refit, if there is one.

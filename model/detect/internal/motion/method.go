@@ -17,12 +17,14 @@ type Method struct {
 	OutlierShare float64
 	// SpeedOnly scores blocks by their speed, with no dictionary.
 	SpeedOnly bool
+	// LongMemory discounts what keeps coming back to a place.
+	LongMemory bool
 }
 
 // DefaultMethod returns the whole method. A block's temporal edges weigh as much
 // as all its spatial ones.
 func DefaultMethod() Method {
-	return Method{Descriptor: Movement, SpatialWeight: 1, TemporalWeight: 8, OutlierShare: 0.05}
+	return Method{Descriptor: Movement, SpatialWeight: 1, TemporalWeight: 8, OutlierShare: 0.05, LongMemory: true}
 }
 
 // A Descriptor says what a block's vector holds, and how such vectors are fitted.

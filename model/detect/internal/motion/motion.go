@@ -37,15 +37,22 @@ type Cue struct {
 	scorer  *scorer
 	learner *learner
 	refits  int
+	// recurrence is nil if the method has no long memory.
+	recurrence *recurrence
+	usage      usage
 
-	blocks []cue.Block
-	usual  []flow.Observation
-	pixels []uint8
+	blocks, stays []cue.Block
+	usual         []flow.Observation
+	pixels        []uint8
 }
 
 // New returns a cue that has learned nothing.
 func New(grid core.Grid, o Options) *Cue {
-	return &Cue{grid: grid, method: o.Method, scorer: newScorer(grid, o.Method), learner: newLearner(grid, o)}
+	c := &Cue{grid: grid, method: o.Method, scorer: newScorer(grid, o.Method), learner: newLearner(grid, o)}
+	if o.Method.LongMemory {
+		c.recurrence = newRecurrence(grid)
+	}
+	return c
 }
 
 // Adjust changes the options, but for the method.
@@ -59,9 +66,9 @@ func (c *Cue) Tail() *rarity.Tail {
 	return &c.scorer.baseline.Tail
 }
 
-// Score implements [cue.Cue].
+// Score implements [cue.Cue]. It leaves out the blocks of [Cue.Stays].
 func (c *Cue) Score(f *cue.Frame) []cue.Block {
-	c.blocks = c.blocks[:0]
+	c.blocks, c.stays = c.blocks[:0], c.stays[:0]
 	if c.scorer.baseline == nil {
 		return nil
 	}
@@ -72,12 +79,31 @@ func (c *Cue) Score(f *cue.Frame) []cue.Block {
 			Cell: int(o.Cell), Strength: strength, Cause: c.scorer.cause(i), LogSpeedRatio: o.LogSpeed() - usualSpeeds[o.Cell],
 		})
 	}
+	if c.recurrence != nil {
+		c.recurrence.advance(c.grid, f.Age)
+		c.recurrence.discount(c.blocks, c.Tail().Level(rarity.DefaultSensitivity))
+	}
+	c.blocks = slices.DeleteFunc(c.blocks, func(b cue.Block) bool {
+		if b.Cause == cue.StaysTooLong {
+			c.stays = append(c.stays, b)
+		}
+		return b.Cause == cue.StaysTooLong
+	})
 	return c.blocks
 }
+
+// Stays returns the latest frame's blocks that are unusual mainly for not moving.
+func (c *Cue) Stays() []cue.Block { return c.stays }
 
 // Learn implements [cue.Cue]. What the allowlist explains stays out of the sample,
 // or a mark of normal could never be undone.
 func (c *Cue) Learn(f *cue.Frame, events []image.Rectangle) error {
+	if c.vacant() && !c.usage.InUse {
+		c.awaitUse(f, len(events) > 0)
+		return nil
+	} else if c.vacant() {
+		events = nil // this is the warm-up, in which all movement is an event
+	}
 	c.usual = c.usual[:0]
 	for i := range f.Observations {
 		o := &f.Observations[i]
@@ -87,11 +113,32 @@ func (c *Cue) Learn(f *cue.Frame, events []image.Rectangle) error {
 		}
 	}
 	baseline, err := c.learner.observe(c.frame(f, c.usual))
+	if baseline == nil && c.scorer.baseline == nil && c.learner.sawTooLittle() {
+		baseline = c.learner.fitVacant()
+	}
 	if baseline != nil {
-		c.scorer.adopt(baseline)
-		c.refits++
+		c.adopt(baseline)
 	}
 	return err
+}
+
+func (c *Cue) adopt(b *Baseline) {
+	c.scorer.adopt(b)
+	c.refits++
+}
+
+func (c *Cue) vacant() bool { return c.scorer.baseline != nil && c.scorer.baseline.Vacant }
+
+// awaitUse watches a vacant place, and starts the warm-up again once it is in use.
+func (c *Cue) awaitUse(f *cue.Frame, visited bool) {
+	l := c.learner
+	l.watched += f.Elapsed
+	if l.stale {
+		c.adopt(l.fitVacant())
+	}
+	moving := slices.ContainsFunc(f.Observations, func(o flow.Observation) bool { return o.Weight > 0 })
+	c.usage.observe(moving, visited, f.Elapsed)
+	l.due = l.watched + min(l.options.Warmup, leastVacant)
 }
 
 // frame returns some of f's observations as the scorer needs them, valid until the next call.
@@ -117,12 +164,12 @@ func (c *Cue) Trust(trusted []*flow.Segment) { c.learner.trust(trusted, c.scorer
 func (c *Cue) Refit(ctx context.Context) error {
 	baseline, err := c.learner.fitNow(ctx)
 	if err == nil {
-		c.scorer.adopt(baseline)
+		c.adopt(baseline)
 	}
 	return err
 }
 
-// Refits counts the refits that have taken effect in [Cue.Learn].
+// Refits counts the refits that have taken effect.
 func (c *Cue) Refits() int { return c.refits }
 
 // Footage returns how much the cue has learned from.
@@ -134,7 +181,7 @@ func (c *Cue) Progress() float64 {
 		return 1
 	}
 	l := c.learner
-	return min(float64(l.watched)/float64(l.options.Warmup), float64(l.sample.count())/leastObservations, 0.99)
+	return min(float64(l.watched)/float64(l.options.Warmup), 0.99)
 }
 
 // Habits returns the traffic at each cell, as a share of the most, and the usual
@@ -144,8 +191,11 @@ func (c *Cue) Habits() (traffic, speeds []float32) {
 		return nil, nil
 	}
 	p := &c.scorer.baseline.Places
-	for _, logSpeed := range p.Speed.Mean {
-		speeds = append(speeds, max(0, float32(math.Exp(float64(logSpeed)))-flow.SpeedNoise))
+	speeds = make([]float32, len(p.Traffic))
+	for cell, logSpeed := range p.Speed.Mean {
+		if !c.vacant() {
+			speeds[cell] = max(0, float32(math.Exp(float64(logSpeed)))-flow.SpeedNoise)
+		}
 	}
 	return slices.Clone(p.Traffic), speeds
 }

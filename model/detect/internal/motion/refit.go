@@ -35,6 +35,8 @@ type Baseline struct {
 	// Excuse, if not nil, is of the trusted segments, and Trusted is their fingerprint.
 	Excuse  *allowlist
 	Trusted uint64
+	// Vacant says that there was too little movement to fit.
+	Vacant bool
 }
 
 // fit learns a baseline from a sample and from trusted segments, and from nothing else.

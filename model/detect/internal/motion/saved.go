@@ -1,6 +1,7 @@
 package motion
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -18,8 +19,10 @@ type Saved struct {
 	Baseline *Baseline
 	Segments []*flow.Segment
 	// Seen counts all observations so far, and Watched is the footage that they are from.
-	Seen    int64
-	Watched time.Duration
+	Seen       int64
+	Watched    time.Duration
+	Recurrence *recurrence
+	Usage      usage
 }
 
 // Section encodes s. The segments' observations follow the rest, packed.
@@ -41,7 +44,10 @@ func (s Saved) Section() []byte {
 // Save implements [section.Part].
 func (c *Cue) Save() []byte {
 	sample := c.learner.sample
-	return Saved{Baseline: c.scorer.baseline, Segments: sample.segments, Seen: sample.seen, Watched: c.learner.watched}.Section()
+	return Saved{
+		Baseline: c.scorer.baseline, Segments: sample.segments, Seen: sample.seen, Watched: c.learner.watched,
+		Recurrence: c.recurrence, Usage: c.usage,
+	}.Section()
 }
 
 // Restore implements [section.Part].
@@ -54,16 +60,45 @@ func (c *Cue) Restore(data []byte) error {
 	if s.Baseline != nil && !s.Baseline.valid(c.grid.Cells(), c.method.Descriptor.size) {
 		return errors.New("the dictionary is out of range")
 	}
+	if s.Recurrence != nil && !s.Recurrence.valid(c.grid.Cells()) {
+		return errors.New("the long memory is out of range")
+	}
 	if !c.restoreSample(s.Segments, packed) {
 		return errors.New("the sample is out of range")
 	}
 	c.learner.sample.seen, c.learner.watched = s.Seen, s.Watched
+	c.recurrence, c.usage = cmp.Or(s.Recurrence, c.recurrence), s.Usage
 	if s.Baseline != nil {
 		c.scorer.adopt(s.Baseline)
 		c.learner.schedule()
 		c.Trust(c.learner.trusted)
 	}
 	return nil
+}
+
+// Shorten returns a section with enough of its sample left out to save so many
+// bytes, if it has that much. The baseline and the long memory stay whole.
+func Shorten(data []byte, excess int) []byte {
+	var s Saved
+	packed, err := section.Decode(data, sectionVersion, &s)
+	if err != nil {
+		return data
+	}
+	end := len(packed)
+	for len(s.Segments) > 0 && len(packed)-end < excess {
+		last := len(s.Segments) - 1
+		end -= packedSize(s.Segments[last])
+		s.Segments = s.Segments[:last]
+	}
+	return append(section.Encode(sectionVersion, s), packed[:max(end, 0)]...)
+}
+
+// packedSize returns the size of the observations that a segment's frames count.
+func packedSize(header *flow.Segment) (size int) {
+	for _, f := range header.Frames {
+		size += min(max(f.Count, 0), flow.MaxObservations) * flow.PackedSize
+	}
+	return size
 }
 
 // restoreSample reports whether the segments are sound.
@@ -73,16 +108,13 @@ func (c *Cue) restoreSample(headers []*flow.Segment, packed []byte) bool {
 	}
 	sample := c.learner.sample
 	for _, header := range headers {
-		var count int
-		for _, f := range header.Frames {
-			count += min(max(f.Count, 0), flow.MaxObservations)
-		}
-		if count*flow.PackedSize > len(packed) || (c.method.Descriptor.needsPixels && len(header.Pixels) < count*blockPixels) {
+		size := packedSize(header)
+		if size > len(packed) || (c.method.Descriptor.needsPixels && size > 0 && len(header.Pixels) == 0) {
 			return false
 		}
-		header.Observations = flow.Unpack(sample.open.Observations, packed[:count*flow.PackedSize])
+		header.Observations = flow.Unpack(sample.open.Observations, packed[:size])
 		header.Frames = append(sample.open.Frames, header.Frames...)
-		packed = packed[count*flow.PackedSize:]
+		packed = packed[size:]
 		if !header.Valid(c.grid.Cells(), segmentFrames) {
 			return false
 		}

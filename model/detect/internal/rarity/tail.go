@@ -7,6 +7,8 @@ import (
 )
 
 const (
+	// DefaultSensitivity is the one for which rates are stated.
+	DefaultSensitivity = 0.5
 	// TailSpan is the footage that gives one of a [Tail]'s peaks.
 	TailSpan = 3 * time.Second
 	// tailRate is how many of them pass the level for the default sensitivity, in
@@ -24,5 +26,5 @@ func (t Tail) Level(sensitivity float64) float32 {
 	return t.Start - t.Scale*float32(math.Log(chance))
 }
 
-// rateFactor is 1 at a sensitivity of 0.5. Each 0.25 more multiplies it by ten.
-func rateFactor(sensitivity float64) float64 { return math.Pow(10, 4*(sensitivity-0.5)) }
+// rateFactor is 1 at the default sensitivity. Each 0.25 more multiplies it by ten.
+func rateFactor(sensitivity float64) float64 { return math.Pow(10, 4*(sensitivity-DefaultSensitivity)) }

@@ -2,8 +2,8 @@
  * @typedef {[number, number][]} Polygon
  * @typedef {{name: string, polygon: Polygon, sensitivity?: number}} Zone
  * @typedef {{event_id: string, started_at: string, reason: string}} Mark
- * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, score: number, alerting: boolean,
- *   width: number, height: number, paused: boolean, sensitivity: number, ignore: Polygon[], zones: Zone[],
+ * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, history_seconds: number,
+ *   score: number, alerting: boolean, width: number, height: number, paused: boolean, sensitivity: number, ignore: Polygon[], zones: Zone[],
  *   overridden: boolean, normal: Mark[]}} Status
  * @typedef {{cameras: Status[], temporary: boolean}} Overview
  * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, zones?: string[],

@@ -43,6 +43,12 @@ const traceLength = 240;
 /** Puts the threshold halfway up, and any score in view. @param {number} score */
 const height = (score) => (score <= 1 ? score / 2 : 1 - 0.5 / score);
 
+/** Gives seconds in the largest unit of which there are two. @param {number} seconds */
+function span(seconds) {
+  const [unit, length] = Object.entries({ day: 86400, hour: 3600, minute: 60 }).find(([, length]) => seconds >= 2 * length) ?? ["second", 1];
+  return Math.floor(seconds / length).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
+}
+
 /** Shows the last minute's scores against the threshold, or else the warm-up. */
 export function scoreTrace() {
   const [area, line] = [svg("polygon"), svg("polyline")];
@@ -66,8 +72,8 @@ export function scoreTrace() {
     fill(worker, status.worker && `on ${status.worker}`);
     figure.classList.toggle("over", status.score > 1);
     fill(figure, status.state === "watching" && status.score.toFixed(2));
-    if (status.state === "watching") fill(note, "score, against a threshold of 1");
-    else fill(note, learning ? "Learning what is usual here. That takes time, and movement." : (status.detail ?? "Not judging"));
+    if (status.state === "watching") fill(note, `score, against a threshold of 1 · ${span(status.history_seconds)} of history`);
+    else fill(note, learning ? "Learning what is usual here." : (status.detail ?? "Not judging"));
   };
   return { node, update };
 }
