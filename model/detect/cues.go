@@ -19,7 +19,7 @@ var (
 	motionPolicy = policy{name: "motion", perDay: 0.75}
 	dwellPolicy  = policy{name: "dwell", perDay: 0.25}
 	// Until it has seen the light of a whole day, the scene cue finds each hour's unusual.
-	scenePolicy = policy{name: "scene", perDay: 0.5, silentFor: 23 * time.Hour, hysteresis: 0.4}
+	scenePolicy = policy{name: "scene", perDay: 0.5, silentFor: 23 * time.Hour, hysteresis: 0.5}
 	hoursPolicy = policy{name: "hours", perDay: 0.25, hysteresis: 0.5}
 )
 

@@ -22,13 +22,16 @@ const (
 	Interval = cue.Interval
 )
 
-// GridFor returns the grid for a source of some size. A small source is enlarged by
-// at most a half each way, which shows distant people to the 16×16 windows that
-// measure movement. More would cost time and show nothing new.
+// GridFor returns the grid for a source of some size. One that is a little under the
+// working size is enlarged to it, which shows distant people to the 16×16 windows that
+// measure movement. A smaller one has no distant people to show, and keeps its size.
 func GridFor(size image.Point) core.Grid {
-	const mostEnlarged, fewestPixels = 2.3, 64 * 64 // by area
-	pixels := int(mostEnlarged * float64(size.X) * float64(size.Y))
-	return core.FitGrid(size, min(max(pixels, fewestPixels), WorkingPixels))
+	const mostEnlarged, fewestPixels = 2.5, 64 * 64 // by area
+	pixels := float64(size.X) * float64(size.Y)
+	if mostEnlarged*pixels >= WorkingPixels {
+		return core.FitGrid(size, WorkingPixels)
+	}
+	return core.FitGrid(size, max(int(pixels), fewestPixels))
 }
 
 // Settings are the choices that a detector leaves to its user.

@@ -19,11 +19,12 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 )
 
-// pipeSize is what a pipe holds on Linux, in bytes.
-const pipeSize = 64 << 10
+// pipeSize is what the decoder's pipe is asked to hold, in bytes. Each time it fills,
+// both processes must be woken, which costs more than decoding a small frame.
+const pipeSize = 256 << 10
 
 // serveDecoder answers a [Decoder], and never returns.
-func serveDecoder(output io.Writer, log *libraryLog) {
+func serveDecoder(output *os.File, log *libraryLog) {
 	requests := make(chan request)
 	go func() {
 		// The parent's death closes this pipe, however stuck the decoding is.
@@ -35,6 +36,7 @@ func serveDecoder(output io.Writer, log *libraryLog) {
 			requests <- r
 		}
 	}()
+	_, _ = unix.FcntlInt(output.Fd(), unix.F_SETPIPE_SZ, pipeSize) // a smaller pipe is only slower
 	buffered := bufio.NewWriterSize(output, pipeSize)
 	c := child{output: buffered, replies: gob.NewEncoder(buffered), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
 	for r := range requests {
@@ -164,6 +166,9 @@ func (c *child) convert(picture gocv.Mat, size image.Point) ([]uint8, error) {
 	if picture.Channels() > 1 {
 		gocv.CvtColor(picture, &c.grey, gocv.ColorBGRToGray)
 		picture = c.grey
+	}
+	if picture.Cols() == size.X && picture.Rows() == size.Y && picture.IsContinuous() {
+		return picture.DataPtrUint8()
 	}
 	method := gocv.InterpolationArea
 	if picture.Cols() < size.X {
