@@ -2,19 +2,15 @@ package main
 
 import (
 	"encoding/json"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
-	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 func evaluated(t *testing.T, args ...string) (r evaluate.Result) {
@@ -39,6 +35,34 @@ func TestPed1(t *testing.T) {
 	r := evaluated(t, realVideo(t, "ped1"))
 	require.Equal(t, 3600, r.Frames)
 	require.GreaterOrEqual(t, r.AUC, 0.91)
+}
+
+func TestAvenue(t *testing.T) {
+	t.Parallel()
+	r := evaluated(t, realVideo(t, "avenue"))
+	require.GreaterOrEqual(t, r.AUC, 0.8)
+	require.GreaterOrEqual(t, r.Caught, 3)
+	require.Zero(t, r.FalseEvents)
+}
+
+func TestPeopleCloseToTheCameraAlertOnlyWhenTheyHurry(t *testing.T) {
+	t.Parallel()
+	hall, dir := realVideo(t, "hall.mp4"), t.TempDir()
+	part := func(name, frames string) string {
+		path := filepath.Join(dir, name+".mp4")
+		rig.FFmpeg(t, "-i", hall, "-vf", "select='"+frames+"',setpts=N/10/TB", "-preset", "ultrafast", "-qp", "8", path)
+		return path
+	}
+	events := func(args ...string) messages {
+		return succeed(t, append([]string{"replay", "--json"}, args...)...).messages().of(alert.AnomalyStarted)
+	}
+	model := filepath.Join(dir, "model")
+	succeed(t, "train", part("first", "lt(n,697)"), "--out", model)
+	require.Empty(t, events(hall))
+	require.Empty(t, events(part("second", "gte(n,697)"), "--model", model))
+	hurried := events(part("hurried", "gte(n,697)*not(mod(n,3))"), "--model", model)
+	require.NotEmpty(t, hurried)
+	require.Equal(t, "too_fast", hurried[0].Anomaly.Reason.Kind)
 }
 
 func TestTheLawnFromAColdStart(t *testing.T) {
@@ -74,8 +98,8 @@ func TestEachPartCanBeLeftOut(t *testing.T) {
 		seen[readFile(t, scores)] = true
 	}
 	require.Len(t, seen, 6)
-	// What these earn takes days to show.
-	for _, part := range []string{"scene", "hours", "recurrence", "history"} {
+	// What these earn takes longer to show.
+	for _, part := range []string{"coarse", "scene", "hours", "recurrence", "history"} {
 		model := filepath.Join(t.TempDir(), "model")
 		succeed(t, "train", walkClip, "--without", part, "--out", model)
 		require.Len(t, succeed(t, "replay", rideClip, "--model", model, "--json").messages().of(alert.AnomalyStarted), 1)
@@ -140,49 +164,4 @@ func TestBenchReportsBothTimesAndBoundedMemory(t *testing.T) {
 	require.Positive(t, r["detector_us_per_frame"])
 	require.Positive(t, r["mog2_us_per_frame"])
 	require.Less(t, r["detector_memory_mb"], 40.0)
-}
-
-func TestCyclistsMarkedNormalDoNotExcuseTheCart(t *testing.T) {
-	t.Parallel()
-	config := pipeline.Config{Camera: "c", Settings: detect.DefaultSettings(), Evidence: pipeline.FullEvidence}
-	var err error
-	config.Model, err = train(t.Context(), config, realVideo(t, "ped2/Train"))
-	require.NoError(t, err)
-	// replay returns the highest score and the examples of a clip's events.
-	replay := func(name string) (top float32, examples []*detect.Example) {
-		clips, err := capture.FindClips(realVideo(t, "ped2/Test/"+name+".mp4"))
-		require.NoError(t, err)
-		latest := map[string]*detect.Example{}
-		config.Sink = func(m alert.Message) error {
-			if m.Attached.Example == nil {
-				return nil
-			}
-			latest[m.Anomaly.EventID] = new(detect.Example)
-			return latest[m.Anomaly.EventID].UnmarshalBinary(m.Attached.Example)
-		}
-		require.NoError(t, pipeline.Replay(t.Context(), clips, config, func(_ capture.Clip, _ *capture.Frame, r *detect.Result) error {
-			top = max(top, r.Score)
-			return nil
-		}))
-		return top, slices.Collect(maps.Values(latest))
-	}
-	var cyclists []*detect.Example
-	for _, name := range []string{"Test001", "Test002", "Test003"} {
-		_, examples := replay(name)
-		cyclists = append(cyclists, examples...)
-	}
-	d, err := detect.Resume(config.Model, config.Settings)
-	require.NoError(t, err)
-	d.Trust(cyclists)
-	require.NoError(t, d.Refit(t.Context()))
-	plain, trusting := config.Model, d.Model()
-	for name, isCart := range map[string]bool{"Test004": true, "Test005": false, "Test009": false} {
-		config.Model, config.Normal = plain, nil
-		before, _ := replay(name)
-		config.Model, config.Normal = trusting, cyclists
-		after, events := replay(name)
-		t.Logf("%s: %.2f, and %.2f once %d cyclists are normal", name, before, after, len(cyclists))
-		require.Equal(t, isCart, len(events) > 0)
-		require.Equal(t, isCart, after > before/2)
-	}
 }

@@ -61,7 +61,6 @@ func TestTheRoom(t *testing.T) {
 	require.LessOrEqual(t, len(quiet.of(alert.AnomalyStarted)), 1)
 
 	r := evaluated(t, realVideo(t, "room"), "--model", model)
-	t.Log(r)
 	require.GreaterOrEqual(t, r.AUC, 0.9)
 	require.GreaterOrEqual(t, r.Caught, 4)
 	require.LessOrEqual(t, r.FalseEvents, 1)

@@ -1,11 +1,13 @@
 package detect
 
 import (
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/light"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
@@ -44,19 +46,25 @@ func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 	} else if err := d.separate(f.Pix, elapsed); err != nil {
 		return false, err
 	}
+	v.refocus(d.grid.Size())
 	if v.motion.Tail() != nil {
-		v.dwell.Watch(v.foreground.Pix, v.foreground.RecentBackground(), elapsed)
+		v.dwell.Watch(v.foreground.Pix, v.foreground.RecentBackground(), v.focus, elapsed)
 	}
 	v.age.advance(elapsed, f.Clock)
 	d.analysed, d.flowing = f.Time, true
 	d.done(StageBackground)
 
-	var moving []flow.Observation
+	var moving, coarse []flow.Observation
 	if !still {
-		moving, ok = d.flow.Measure(v.foreground, f.Time)
+		moving, ok = d.flow.Measure(&v.foreground.Layer, f.Time)
+		d.reduced.Load(&v.foreground.Layer)
+		coarse, _ = d.coarseFlow.Measure(&d.reduced.Layer, f.Time)
 	}
 	observations := v.dwell.Mark(append(d.frame.Observations[:0], moving...))
-	d.frame = cue.Frame{Pix: v.foreground.Pix, Elapsed: elapsed, Age: v.age.Elapsed, Clock: f.Clock, Observations: observations}
+	d.frame = cue.Frame{
+		Pix: v.foreground.Pix, Background: v.foreground.RecentBackground(), Focus: v.focus, Foreground: v.foreground.Contrast,
+		Observations: observations, Coarse: coarse, Elapsed: elapsed, Age: v.age.Elapsed, Clock: f.Clock,
+	}
 	d.done(StageMotion)
 	return ok || still, nil
 }
@@ -79,7 +87,7 @@ func (d *Detector) score(f Frame) {
 	for _, j := range d.view.cues {
 		j.judge(&d.frame, d.add)
 	}
-	d.events.Gather(f.Number, f.Time, len(d.frame.Observations))
+	d.events.Gather(f.Number, f.Time, &d.frame)
 	d.events.Record(d.frame.Observations, d.frame.Elapsed)
 }
 
@@ -94,11 +102,28 @@ func (d *Detector) add(j *judge, b cue.Block, score float32) {
 	}
 	r.Score = max(r.Score, score)
 	if score > 1 {
-		d.events.Flag(event.Patch{
-			Box: d.grid.Bounds(b.Cell), Blocks: 1, Score: score, Cause: b.Cause, LogSpeedRatios: b.LogSpeedRatio,
-			Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell), UnseenFor: j.unseenFor(b),
-		})
+		d.events.Flag(d.patch(j, b, score))
 	}
+}
+
+// patch describes a flagged block to the events.
+func (d *Detector) patch(j *judge, b cue.Block, score float32) event.Patch {
+	f, box := &d.frame, d.grid.Bounds(b.Cell)
+	p := event.Patch{
+		Box: box, Cell: b.Cell, Score: score, Cause: b.Cause, Cues: 1 << slices.Index(d.view.cues, j),
+		Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell), UnseenFor: j.unseenFor(b),
+	}
+	p.Blocks, p.ByCause[b.Cause] = 1, 1
+	if b.Cause == cue.TooFast {
+		p.LogSpeedRatios = b.LogSpeedRatio
+	}
+	p.Shade = light.Shade(f.Pix, f.Background, d.grid.Size().X, box)
+	if at, moves := flow.Search(f.Observations, b.Cell); moves {
+		p.Moving = 1
+		p.VX, p.VY = f.Observations[at].Velocity()
+		p.Speed = scalar.Sqrt(p.VX*p.VX + p.VY*p.VY)
+	}
+	return p
 }
 
 func (d *Detector) learn(now time.Duration) error {
@@ -117,6 +142,7 @@ func (d *Detector) learn(now time.Duration) error {
 func (d *Detector) interrupt() {
 	d.flowing = false
 	d.flow.Reset()
+	d.coarseFlow.Reset()
 	for _, j := range d.view.cues {
 		j.Interrupt()
 		j.peak = sustainedPeak{}

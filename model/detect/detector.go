@@ -11,6 +11,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/foreground"
 	"github.com/oddcam/oddcam/model/detect/internal/health"
 	"github.com/oddcam/oddcam/model/detect/internal/motion"
 )
@@ -49,6 +50,9 @@ type Result struct {
 	Changes []Change
 	// Open lists the events that have started and not ended.
 	Open []Event
+	// Muted counts the repeats that have just ended without raising an event: they were
+	// of something anchored, such as a web, that raised one within the last minutes.
+	Muted int
 	// Refitted says that a refit took effect after this frame.
 	Refitted bool
 }
@@ -69,14 +73,16 @@ type Detector struct {
 	areas    *areas
 
 	health *health.Monitor
-	flow   *flow.Meter
-	view   *view
-	events *event.Tracker
+	// flow measures the foreground, and coarseFlow the reduced copy of it.
+	flow, coarseFlow *flow.Meter
+	reduced          *foreground.Reduced
+	view             *view
+	events           *event.Tracker
 	// former holds earlier views, which were last looked for at returnChecked.
 	former        []formerView
 	returnChecked time.Duration
-	// trusted holds the movement that was marked normal.
-	trusted []*flow.Segment
+	// trusted holds the events that were marked normal.
+	trusted []*Example
 
 	// analysed is the time of the last frame that was, if flowing.
 	analysed time.Duration
@@ -102,9 +108,11 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
+	reduced := foreground.NewReduced(grid)
 	return &Detector{
 		grid: grid, settings: settings, areas: areas, done: func(Stage) {},
-		health: health.New(grid, areas.ignored), flow: flow.NewMeter(grid), view: view, events: event.NewTracker(grid),
+		health: health.New(grid, areas.ignored), view: view, events: event.NewTracker(grid),
+		flow: flow.NewMeter(grid), reduced: reduced, coarseFlow: flow.NewMeter(reduced.Grid),
 		blockAt: make([]uint16, grid.Cells()), open: make([]event.Event, 0, event.MaxOpen),
 		result: Result{Open: make([]Event, 0, event.MaxOpen), Changes: make([]Change, 0, 2*event.MaxOpen)},
 	}, nil

@@ -45,8 +45,8 @@ type Event struct {
 	// These give the first and the latest frame with flagged blocks.
 	FirstFrame, LastFrame int
 	FirstTime, LastTime   time.Duration
-	// Score is the highest so far, and Cause is what made it so. SpeedRatio is
-	// the speed of the flagged blocks then, over the usual speed there.
+	// Score is the highest so far, and Cause is what has flagged the most blocks.
+	// SpeedRatio is the speed of those that were too fast, over the usual speed there.
 	Cause             Cause
 	Score, SpeedRatio float32
 	// Dwell is how long something that stays has been there.
@@ -58,6 +58,9 @@ type Event struct {
 	// UnseenFor is how much of its latest footage, up to 30 days, the camera has
 	// watched without seeing as much.
 	UnseenFor time.Duration
+	// Repeat counts the events like it, at the same place, that came before it with
+	// gaps of under five minutes.
+	Repeat int
 }
 
 // A Change is an event as it stood when it entered a phase.
@@ -76,7 +79,7 @@ func publicEvent(e event.Event) Event {
 	return Event{
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
 		Cause: causes[e.Cause], Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
-		UnseenFor: e.UnseenFor,
+		UnseenFor: e.UnseenFor, Repeat: e.Repeat,
 	}
 }
 
@@ -84,6 +87,7 @@ func publicEvent(e event.Event) Event {
 func (d *Detector) reportEvents() {
 	r := &d.result
 	r.Open, r.Changes = r.Open[:0], r.Changes[:0]
+	r.Muted = d.events.Muted()
 	d.open = d.events.AppendOpen(d.open[:0])
 	for _, e := range d.open {
 		r.Open = append(r.Open, publicEvent(e))

@@ -5,8 +5,10 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 )
@@ -15,11 +17,11 @@ const (
 	// MaxExamples is the number of examples that a detector can be told to trust.
 	MaxExamples = 64
 
-	exampleVersion = 1
+	exampleVersion = 2
 	maxExampleSize = 1 << 20
 )
 
-// An Example is the movement that made one event. It never changes.
+// An Example is what made one event. It never changes.
 type Example struct {
 	stored storedExample
 }
@@ -29,30 +31,70 @@ type storedExample struct {
 	Version int
 	Grid    core.Grid
 	Take    *flow.Segment
+	// These are from version 2. Kept is by the name of each cue that flagged the event.
+	Cause Cause
+	Kept  map[string][]byte
 }
 
-// Example returns the movement so far of an event that is open, or that the
+// Example returns what has been seen so far of an event that is open, or that the
 // latest frame ended. For any other it returns nil.
 func (d *Detector) Example(serial int) *Example {
-	movement := d.events.Movement(serial)
+	e, movement := d.events.Find(serial)
 	if movement == nil {
 		return nil
 	}
-	return &Example{storedExample{exampleVersion, d.grid, movement}}
+	kept := map[string][]byte{}
+	for i, j := range d.view.cues {
+		if markable, ok := j.Cue.(cue.Markable); ok && e.Cues&(1<<i) != 0 {
+			kept[j.name] = markable.Kept()
+		}
+	}
+	// Passers-by are no part of how the place looks, nor of the hour.
+	if e.Cause == cue.UnusualScene || e.Cause == cue.UnusualTime {
+		movement = new(flow.Segment)
+	}
+	return &Example{storedExample{Version: exampleVersion, Grid: d.grid, Take: movement, Cause: causes[e.Cause], Kept: kept}}
+}
+
+// Excuses says in a sentence what trusting the example will stop alerting.
+func (e *Example) Excuses() string {
+	switch e.stored.Cause {
+	case UnusualScene:
+		return "The place will not alert when it looks like this."
+	case UnusualTime:
+		return "This much activity will not alert within an hour of this time, on days of this kind."
+	case StaysTooLong:
+		return "Things that stay at this spot will not alert."
+	case UnusualPlace, WrongDirection:
+		return "Movement at this spot, in this direction, will not alert unless it is also too fast or too large."
+	}
+	return "Things of about this size, shape and speed will not alert. Larger, smaller or faster ones still will."
 }
 
 // Trust replaces the examples that count as normal, and has the next frame start
 // a refit if they differ from those of the last. It passes over any from another
 // grid, and any beyond [MaxExamples].
 func (d *Detector) Trust(examples []*Example) {
-	var trusted []*flow.Segment
+	d.trusted = slices.DeleteFunc(slices.Clone(examples), func(e *Example) bool { return e.stored.Grid != d.grid })
+	d.trusted = d.trusted[:min(len(d.trusted), MaxExamples)]
+	d.view.trust(d.trusted)
+}
+
+func (v *view) trust(examples []*Example) {
+	var movements []*flow.Segment
+	kept := map[string][][]byte{}
 	for _, e := range examples {
-		if e.stored.Grid == d.grid && len(trusted) < MaxExamples {
-			trusted = append(trusted, e.stored.Take)
+		movements = append(movements, e.stored.Take)
+		for name, data := range e.stored.Kept {
+			kept[name] = append(kept[name], data)
 		}
 	}
-	d.trusted = trusted
-	d.view.motion.Trust(trusted)
+	v.motion.Trust(movements)
+	for _, j := range v.cues {
+		if markable, ok := j.Cue.(cue.Markable); ok {
+			markable.Trust(kept[j.name])
+		}
+	}
 }
 
 // MarshalBinary encodes the example, with the version of its format.
@@ -68,8 +110,8 @@ func (e *Example) UnmarshalBinary(data []byte) error {
 	switch {
 	case len(data) > maxExampleSize || gob.NewDecoder(bytes.NewReader(data)).Decode(&s) != nil:
 		return errors.New("not an example of an event")
-	case s.Version != exampleVersion:
-		return fmt.Errorf("an example in format %d, where this oddcam reads %d", s.Version, exampleVersion)
+	case s.Version < 1 || s.Version > exampleVersion:
+		return fmt.Errorf("an example in format %d, where this oddcam reads up to %d", s.Version, exampleVersion)
 	case checkGrid(s.Grid) != nil || !s.Take.Valid(s.Grid.Cells(), event.ExampleFrames):
 		return errors.New("a damaged example")
 	}

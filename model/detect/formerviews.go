@@ -36,7 +36,7 @@ func (d *Detector) changeView(pix []uint8) error {
 		return err
 	}
 	d.view = fresh
-	d.view.motion.Trust(d.trusted)
+	d.view.trust(d.trusted)
 	d.health.ForgetView()
 
 	if found := d.findFormer(pix, 0); found >= 0 {

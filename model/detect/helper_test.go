@@ -58,6 +58,22 @@ func warm(t *testing.T, settings Settings) *showing {
 	return newShowing(t, d, err)
 }
 
+var (
+	seasonOnce    sync.Once
+	seasonedModel *Model
+)
+
+// seasoned is warm, with enough footage for the coarse cue too.
+func seasoned(t *testing.T) *showing {
+	seasonOnce.Do(func() {
+		s := cold(t, DefaultSettings())
+		s.play(scene.New(1), 90*time.Second, nil)
+		seasonedModel = s.Model()
+	})
+	d, err := Resume(seasonedModel, DefaultSettings())
+	return newShowing(t, d, err)
+}
+
 func (s *showing) play(sc *scene.Scene, length time.Duration, alter effect) {
 	for start := s.now; s.now < start+length; s.now += s.step {
 		if s.picture = sc.Draw(s.picture, s.now); alter != nil {

@@ -3,7 +3,9 @@ package detect
 import (
 	"time"
 
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/light"
 	"github.com/oddcam/oddcam/model/detect/internal/rarity"
 )
 
@@ -18,12 +20,16 @@ type policy struct {
 	// Once the cue has flagged a block, its thresholds are lowered by hysteresis until
 	// it has flagged none for holdFor. So a strength that wavers gives one event.
 	hysteresis float32
+	// filtered says that moving light and things on the lens would fool the cue.
+	filtered bool
 }
 
 const (
 	holdFor = 30 * time.Second
 	// heldScore is the most that hysteresis makes of a score.
 	heldScore = 1.01
+	// Blocks under harmlessShare of a cue's least threshold are not worth filtering.
+	harmlessShare = 0.5
 )
 
 // A judge turns one cue's strengths into scores, by a threshold for each cell.
@@ -31,6 +37,7 @@ type judge struct {
 	cue.Cue
 	policy
 	areas  *areas
+	filter *light.Filter
 	record *rarity.Record
 	peak   sustainedPeak
 	// thresholds were worked out from tail and the record, unless tail is nil.
@@ -40,8 +47,11 @@ type judge struct {
 	held time.Duration
 }
 
-func newJudge(c cue.Cue, p policy, areas *areas) *judge {
-	return &judge{Cue: c, policy: p, areas: areas, record: rarity.NewRecord(p.silentFor > 0), thresholds: make([]float32, len(areas.sensitivity))}
+func newJudge(grid core.Grid, areas *areas, c cue.Cue, p policy) *judge {
+	return &judge{
+		Cue: c, policy: p, areas: areas, filter: light.NewFilter(grid),
+		record: rarity.NewRecord(p.silentFor > 0), thresholds: make([]float32, grid.Cells()),
+	}
 }
 
 // judge has the cue score a frame, and passes on each block with its score.
@@ -50,6 +60,9 @@ func (j *judge) judge(f *cue.Frame, yield func(j *judge, b cue.Block, score floa
 	tail := j.Tail()
 	if tail == nil {
 		return
+	}
+	if j.filtered {
+		j.filter.Apply(blocks, f, harmlessShare*tail.Level(rarity.DefaultSensitivity))
 	}
 	var top float32
 	for i := range blocks {
@@ -73,14 +86,20 @@ func (j *judge) judge(f *cue.Frame, yield func(j *judge, b cue.Block, score floa
 		lowered -= j.hysteresis
 		j.held -= f.Elapsed
 	}
+	var flagged bool
 	for _, b := range blocks {
 		score := b.Strength / j.thresholds[b.Cell]
 		score = max(score, min(score/lowered, heldScore))
-		if score > 1 {
-			j.held = holdFor
-		}
+		flagged = flagged || score > 1
 		yield(j, b, score)
 	}
+	if !flagged {
+		return
+	}
+	if markable, ok := j.Cue.(cue.Markable); ok {
+		markable.Keep(j.held <= 0)
+	}
+	j.held = holdFor
 }
 
 func (j *judge) setThresholds(tail *rarity.Tail) {

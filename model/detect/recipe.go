@@ -22,6 +22,8 @@ const (
 	Outliers Part = "outliers"
 	// Dictionary is that of movement. Without it a moving block scores by its speed alone.
 	Dictionary Part = "dictionary"
+	// Coarse is the cue of large things.
+	Coarse Part = "coarse"
 	// Scene and Hours are the cues of [UnusualScene] and [UnusualTime].
 	Scene Part = "scene"
 	Hours Part = "hours"
@@ -50,7 +52,7 @@ type Recipe struct {
 }
 
 func (r Recipe) validate() error {
-	parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary, Scene, Hours, Recurrence, History}
+	parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary, Coarse, Scene, Hours, Recurrence, History}
 	if r.Without != "" && !slices.Contains(parts, r.Without) {
 		return fmt.Errorf("%q is not one of the parts %q", r.Without, parts)
 	}

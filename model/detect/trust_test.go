@@ -105,3 +105,20 @@ func TestExampleFormat1Opens(t *testing.T) {
 		require.Error(t, example.UnmarshalBinary(data[:size]))
 	}
 }
+
+// The fixture is of a large box at the bottom left.
+func TestExampleFormat2Opens(t *testing.T) {
+	long(t)
+	data, err := os.ReadFile("testdata/v2.example")
+	require.NoError(t, err)
+	example := new(Example)
+	require.NoError(t, example.UnmarshalBinary(data))
+	require.Contains(t, example.stored.Kept, coarsePolicy.name)
+	for _, trusted := range [][]*Example{nil, {example}} {
+		s := seasoned(t)
+		s.Trust(trusted)
+		s.play(scene.New(2), second, nil)
+		s.play(scene.New(2), second, box(image.Rect(40, 130, 130, 240), 8))
+		require.Equal(t, trusted == nil, len(s.changes) > 0)
+	}
+}

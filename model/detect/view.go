@@ -2,11 +2,15 @@ package detect
 
 import (
 	"fmt"
+	"image"
+	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/dwell"
 	"github.com/oddcam/oddcam/model/detect/internal/foreground"
+	"github.com/oddcam/oddcam/model/detect/internal/light"
 	"github.com/oddcam/oddcam/model/detect/internal/motion"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 )
 
@@ -16,6 +20,9 @@ type view struct {
 	foreground *foreground.Separator
 	dwell      *dwell.Timer
 	motion     *motion.Cue
+	// focus is that of the background, when the view's age was focused.
+	focus   float32
+	focused time.Duration
 	// cues has every cue, motion first.
 	cues []*judge
 }
@@ -47,6 +54,14 @@ func newView(grid core.Grid, areas *areas, settings Settings) (*view, error) {
 	v := &view{foreground: separator, dwell: dwell.New(grid, areas.ignored), motion: motion.New(grid, settings.motion())}
 	v.cues = newJudges(grid, areas, settings.Recipe, v)
 	return v, nil
+}
+
+// refocus measures the background's focus now and then.
+func (v *view) refocus(size image.Point) {
+	const period = 10 * time.Second
+	if v.focus == 0 || v.age.Elapsed-v.focused >= period {
+		v.focus, v.focused = max(light.Focus(v.foreground.RecentBackground(), size), scalar.Negligible), v.age.Elapsed
+	}
 }
 
 // parts returns everything that a model has a section for.

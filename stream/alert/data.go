@@ -24,6 +24,9 @@ type Anomaly struct {
 	Reason   Reason   `json:"reason"`
 	Zones    []string `json:"zones,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
+	// Repeat counts the events like it, at the same place, that came before it with gaps
+	// of under five minutes.
+	Repeat int `json:"repeat,omitempty"`
 	// Interrupted marks an end that was sent after a crash, not seen.
 	Interrupted bool `json:"interrupted,omitempty"`
 }
@@ -124,6 +127,9 @@ func (m Message) String() string {
 			strings.TrimPrefix(string(m.Type), "oddcam.anomaly."), a.Reason.Text, a.Score, a.FirstFrame, a.LastFrame)
 		if len(a.Zones) > 0 {
 			text += " in " + strings.Join(a.Zones, ", ")
+		}
+		if a.Repeat > 0 {
+			text += fmt.Sprintf(", repeat %d", a.Repeat)
 		}
 	case m.Status != nil:
 		clip, text = m.Status.Clip, strings.TrimSuffix(m.Status.State+": "+m.Status.Detail, ": ")

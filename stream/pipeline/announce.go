@@ -122,7 +122,7 @@ func (a *announcer) describe(e detect.Event) alert.Anomaly {
 	anomaly := alert.Anomaly{
 		Camera: a.camera, Clip: own.clip, EventID: own.id, StartedAt: own.started,
 		FirstFrame: e.FirstFrame - own.framesBefore, LastFrame: e.LastFrame - own.framesBefore, Score: e.Score,
-		Reason: reason(e),
+		Reason: reason(e), Repeat: e.Repeat,
 	}
 	for _, box := range e.Boxes {
 		anomaly.Boxes = append(anomaly.Boxes, a.box(box))

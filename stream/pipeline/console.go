@@ -38,6 +38,8 @@ type Reading struct {
 	// detect, between "decode" and "publish".
 	Frames, Dropped, Refits, Events int64
 	Spent                           map[string]time.Duration
+	// Muted counts the repeats that raised no event.
+	Muted int64
 }
 
 // A Console lets other goroutines steer a running [Camera] and look at it. No

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"image"
@@ -30,6 +31,8 @@ const (
 	// A clip runs from clipLead before an event's start is announced, for at most
 	// clipLength.
 	clipLead, clipLength = 2500 * time.Millisecond, 8 * time.Second
+	// exampleGrowsFor covers the updates in which an event's example is still growing.
+	exampleGrowsFor = 25 * time.Second
 	// maxClips bounds those of one camera that are being gathered or encoded.
 	maxClips = 4
 	// A live camera gives up a clip after clipPatience. Any does so closingPatience
@@ -56,8 +59,8 @@ type record struct {
 	// best is the frame in which its flagged blocks weigh most.
 	best               capture.Shot
 	weight, sentWeight float32
-	// sentSize is that of the last example.
-	sentSize int
+	// sentExample is the last one.
+	sentExample []byte
 
 	// shots is not nil while they are gathered, and clip from then until it is sent.
 	shots   []capture.Shot
@@ -150,8 +153,11 @@ func (r *recorder) send(m alert.Message, c detect.Change, d *detect.Detector) (e
 	}
 	if example := d.Example(c.Serial); r.evidence == FullEvidence && example != nil && err == nil {
 		var data []byte
-		if data, err = example.MarshalBinary(); len(data) > 2*own.sentSize || (ended && len(data) > own.sentSize) {
-			m.Attached.Example, own.sentSize = data, len(data)
+		data, err = example.MarshalBinary()
+		// An event may be marked normal while it is open, so its first updates each have one.
+		due := ended || c.LastTime-c.FirstTime < exampleGrowsFor
+		if due && !bytes.Equal(data, own.sentExample) {
+			m.Attached.Example, own.sentExample = data, data
 		}
 	}
 	if err != nil {

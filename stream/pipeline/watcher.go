@@ -146,6 +146,7 @@ func (w *watcher) take(a *arrival) (err error) {
 	}
 	w.console.shot = ShotOf(&a.Frame, w.result)
 	r.Frames, r.Size, r.Lag = r.Frames+1, a.Size, time.Since(a.at)
+	r.Muted += int64(w.result.Muted)
 	if w.result.Refitted {
 		r.Refits++
 	}

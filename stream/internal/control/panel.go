@@ -184,7 +184,7 @@ func (p *Panel) findMark(ctx context.Context, id, eventID string) (mark, error) 
 	if errors.Is(err, bus.ErrNoObject) {
 		err = fmt.Errorf("%w: the event's evidence is gone, so it cannot be learned from", ErrRefused)
 	}
-	return mark{Mark{eventID, event.StartedAt, event.Reason.Text}, example}, err
+	return mark{Mark{EventID: eventID, StartedAt: event.StartedAt, Reason: event.Reason.Text}, example}, err
 }
 
 // choose replaces a camera's choices with what revise makes of them.

@@ -26,6 +26,8 @@ type Status struct {
 	Score float32 `json:"score"`
 	// Alerting says that an event is open.
 	Alerting bool `json:"alerting"`
+	// MutedRepeats counts those of something anchored, which raised no event.
+	MutedRepeats int64 `json:"muted_repeats"`
 	// Width and Height are those of the source.
 	Width  int `json:"width"`
 	Height int `json:"height"`
@@ -44,6 +46,8 @@ type Mark struct {
 	EventID   string    `json:"event_id"`
 	StartedAt time.Time `json:"started_at"`
 	Reason    string    `json:"reason"`
+	// Excuses says in a sentence what no longer alerts. It is worked out, not stored.
+	Excuses string `json:"excuses,omitempty"`
 }
 
 // Flowing reports whether the camera is sending frames.
@@ -55,14 +59,16 @@ func (c *camera) status() Status {
 	r, settings := c.console.Read(), c.controls.Settings
 	s := Status{
 		Camera: c.id, Worker: c.worker, State: cmp.Or(r.State, starting), Detail: r.Detail, Progress: r.Progress,
-		HistorySeconds: int64(r.History / time.Second), Score: r.Score, Alerting: r.Alerting, Width: r.Size.X, Height: r.Size.Y,
+		HistorySeconds: int64(r.History / time.Second), Score: r.Score, Alerting: r.Alerting, MutedRepeats: r.Muted,
+		Width: r.Size.X, Height: r.Size.Y,
 		Paused: c.controls.Paused, Sensitivity: settings.Sensitivity, Overridden: c.choices.overriding(),
 		Ignore: append([]detect.Polygon{}, settings.Ignore...), Zones: append([]detect.Zone{}, settings.Zones...), Normal: []Mark{},
 	}
 	if s.Paused {
 		s.State = alert.Paused // the camera may not have noticed yet
 	}
-	for _, m := range c.choices.Normal {
+	for i, m := range c.choices.Normal {
+		m.Excuses = c.controls.Normal[i].Excuses()
 		s.Normal = append(s.Normal, m.Mark)
 	}
 	return s

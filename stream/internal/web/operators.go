@@ -71,6 +71,7 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 		emit(counter, "dropped_frames_total", "Frames dropped because detection fell behind.", float64(r.Dropped), camera)
 		emit(counter, "refits_total", "Refits that have taken effect.", float64(r.Refits), camera)
 		emit(counter, "events_total", "Anomalies started.", float64(r.Events), camera)
+		emit(counter, "muted_repeats_total", "Repeats of something anchored, which raised no event.", float64(r.Muted), camera)
 		emit(gauge, "lag_seconds", "Time from the latest frame's decoding to its verdict.", r.Lag.Seconds(), camera)
 		emit(gauge, "score", "The latest frame's score. The threshold is 1.", float64(r.Score), camera)
 		emit(gauge, "camera_state", "1 for the state that a camera is in.", 1, prometheus.Labels{"camera": status.Camera, "state": status.State})

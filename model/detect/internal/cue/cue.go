@@ -35,10 +35,28 @@ type Cue interface {
 	Interrupt()
 }
 
+// A Markable cue can be told that an event was normal. The motion cue is told by the
+// event's movement instead.
+type Markable interface {
+	// Keep notes what is unusual about the frame that was just scored, which was flagged.
+	// If it is the first for a while, what was kept before is dropped.
+	Keep(first bool)
+	// Kept encodes that, with a version.
+	Kept() []byte
+	// Trust replaces the kept events that count as normal. It passes over any that it
+	// cannot read.
+	Trust(kept [][]byte)
+}
+
 // A Frame is a usable picture, with what was measured of it.
 type Frame struct {
-	// Pix is the picture, with any shake undone.
-	Pix []uint8
+	// Pix is the picture, with any shake undone, and Background the empty scene.
+	Pix, Background []uint8
+	// Focus is how sharp the background is, up to 1.
+	Focus float32
+	// Foreground is how far each cell stands out from the background, in grey levels
+	// beyond noise, as a mean over its pixels.
+	Foreground []float32
 	// Elapsed is the time since the frame before.
 	Elapsed time.Duration
 	// Age is how long the view has been known. It counts the footage and, where the
@@ -49,6 +67,8 @@ type Frame struct {
 	// Observations are of the blocks that move or have overstayed, in the order of
 	// their cells.
 	Observations []flow.Observation
+	// Coarse holds those of the foreground.Reduced layer, in its own cells and pixels.
+	Coarse []flow.Observation
 }
 
 // A Block says how far one cell stands out, on its cue's own scale.
@@ -73,4 +93,6 @@ const (
 	CrowdScatter
 	UnusualScene
 	UnusualTime
+	// Causes is their number.
+	Causes
 )

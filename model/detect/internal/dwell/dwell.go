@@ -40,6 +40,7 @@ type Timer struct {
 	// how it was, so that a change back is no arrival. Last is the last one checked.
 	scene, former, last []uint8
 	known               bool
+	focus               float32
 	// Checks are up to 0.3 s early or late, or a regular traffic could seem to stand still.
 	due, skew time.Duration
 
@@ -49,6 +50,9 @@ type Timer struct {
 	fromScene, fromFormer, sinceLast []int32
 	// overstayed lists the cells that are past their limit.
 	overstayed []uint16
+	// doubted lists those that have changed but show no thing, and drifted those that
+	// have changed a little, as by the sun's moving.
+	doubted, drifted []int
 }
 
 // New returns a timer that reads ignored afresh for each frame.
@@ -59,6 +63,7 @@ func New(grid core.Grid, ignored []bool) *Timer {
 		scene: make([]uint8, cells*blockPixels), former: make([]uint8, cells*blockPixels), last: make([]uint8, cells*blockPixels),
 		dwell: make([]time.Duration, cells), limits: make([]time.Duration, cells), overstayed: make([]uint16, 0, cells),
 		fromScene: make([]int32, cells), fromFormer: make([]int32, cells), sinceLast: make([]int32, cells),
+		doubted: make([]int, 0, cells), drifted: make([]int, 0, cells),
 	}
 }
 
@@ -68,8 +73,9 @@ func (t *Timer) Reset() {
 	clear(t.dwell)
 }
 
-// Watch takes in a frame, and the tracker's background.
-func (t *Timer) Watch(pix, background []uint8, elapsed time.Duration) {
+// Watch takes in a frame, and the tracker's background with its focus.
+func (t *Timer) Watch(pix, background []uint8, focus float32, elapsed time.Duration) {
+	t.focus = focus
 	if !t.known {
 		copy(t.scene, background)
 		copy(t.former, pix)
@@ -87,46 +93,69 @@ func (t *Timer) Watch(pix, background []uint8, elapsed time.Duration) {
 	t.grid.CompareBlocks(t.fromFormer, pix, t.former)
 	t.grid.CompareBlocks(t.sinceLast, pix, t.last)
 	copy(t.last, pix)
-	var relit float64
+	t.doubted, t.drifted = t.doubted[:0], t.drifted[:0]
 	for cell := range t.dwell {
 		t.limits[cell] -= t.limits[cell] / (limitMemory / stayInterval)
-		if t.check(cell, pix) {
-			relit++
-		}
+		t.check(cell, pix)
 		if t.dwell[cell] > t.allowed(cell) {
 			t.overstayed = append(t.overstayed, uint16(cell))
 		}
 	}
-	if relit < relitShare*float64(len(t.dwell)) {
-		return
+	t.absorbDoubted(pix)
+}
+
+// absorbDoubted makes the changes that showed no thing part of the scene. One beside a
+// thing may be its flat inside or its fringe, and in the scene would spoil its outline.
+func (t *Timer) absorbDoubted(pix []uint8) {
+	if float64(len(t.doubted)) >= relitShare*float64(len(t.dwell)) {
+		for cell, dwell := range t.dwell {
+			if dwell > 0 && dwell < relitWithin {
+				t.absorb(cell, pix)
+			}
+		}
 	}
-	for cell, dwell := range t.dwell {
-		if dwell > 0 && dwell < relitWithin {
+	for _, cell := range t.doubted {
+		if !t.besideThing(cell) {
 			t.absorb(cell, pix)
+		}
+	}
+	for _, cell := range t.drifted {
+		if !t.besideThing(cell) {
+			t.copyBlock(t.scene, pix, cell)
 		}
 	}
 }
 
+func (t *Timer) besideThing(cell int) bool {
+	at := t.grid.Locate(cell)
+	for i := range 9 {
+		if near, ok := t.grid.Cell(at.X+i%3-1, at.Y+i/3-1); ok && t.dwell[near] > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *Timer) allowed(cell int) time.Duration { return max(t.limits[cell], leastLimit) }
 
-// check times one cell, and reports whether it has just become part of the scene.
-func (t *Timer) check(cell int, pix []uint8) (absorbed bool) {
+func (t *Timer) check(cell int, pix []uint8) {
 	const changed = changedLevel * blockPixels
 	switch still := t.sinceLast[cell] < changed/4; {
 	case t.fromScene[cell] < changed || t.ignored[cell]:
 		t.leave(cell)
 		if still && t.fromScene[cell] > changed/4 {
-			t.copyBlock(t.scene, pix, cell) // which follows slow changes of light
+			t.drifted = append(t.drifted, cell)
 		}
 	case 2*t.sinceLast[cell] > t.fromScene[cell]:
 		t.dwell[cell] = max(0, t.dwell[cell]-stayInterval/2) // something is passing, or in front
 	case t.fromFormer[cell] >= changed && t.dwell[cell] < longestStay && t.showsThing(cell, pix):
 		t.dwell[cell] += stayInterval
-	case still:
+	case t.dwell[cell] >= longestStay:
 		t.absorb(cell, pix)
-		return true
+	case still:
+		t.leave(cell)
+		t.doubted = append(t.doubted, cell)
 	}
-	return false
 }
 
 func (t *Timer) absorb(cell int, pix []uint8) {
@@ -165,7 +194,7 @@ func (t *Timer) copyBlock(dst, src []uint8, cell int) {
 // the order of its cells, and stays so.
 func (t *Timer) Mark(frame []flow.Observation) []flow.Observation {
 	for _, cell := range t.overstayed {
-		at, found := slices.BinarySearchFunc(frame, cell, func(o flow.Observation, cell uint16) int { return int(o.Cell) - int(cell) })
+		at, found := flow.Search(frame, int(cell))
 		if !found {
 			frame = slices.Insert(frame, at, flow.Observation{Cell: cell})
 		}

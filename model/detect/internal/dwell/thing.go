@@ -15,13 +15,16 @@ const (
 	// An outline is found between pixels that are outlineStep apart, since a lens blurs
 	// it. It takes leastOutline such pairs to go by.
 	outlineStep, leastOutline = 2, 8
+	// A thing has leastSolid pixels whose neighbours at outlineStep have changed too.
+	leastSolid = 6
 )
 
 // showsThing compares the window round a changed block with the scene.
 func (t *Timer) showsThing(cell int, pix []uint8) bool {
 	size := t.grid.Size()
 	window := t.grid.Bounds(cell).Inset(-core.BlockSide / 2).Intersect(image.Rect(0, 0, size.X-outlineStep, size.Y-outlineStep))
-	return t.unexplained(window, pix) > thingLevel && t.ownsOutline(window, pix) && !light.Explains(pix, t.scene, size, window)
+	return t.unexplained(window, pix) > thingLevel && t.ownsOutline(window, pix) && t.solid(window, pix) &&
+		!light.Explains(pix, t.scene, size, window) && light.IsThing(pix, t.scene, size, t.focus, t.grid.Bounds(cell))
 }
 
 // unexplained returns the RMS difference of a window from the scene at the best gain.
@@ -58,4 +61,31 @@ func (t *Timer) ownsOutline(window image.Rectangle, pix []uint8) bool {
 		}
 	}
 	return pairs >= leastOutline && float64(now) > thingEdges*float64(before)
+}
+
+// solid reports whether what has changed has some body, unlike a thread or a crack of light.
+func (t *Timer) solid(window image.Rectangle, pix []uint8) bool {
+	width := t.grid.Size().X
+	change := func(i int) int { return int(max(pix[i], t.scene[i]) - min(pix[i], t.scene[i])) }
+	var total, changed int
+	for y := window.Min.Y; y < window.Max.Y; y++ {
+		for i := y*width + window.Min.X; i < y*width+window.Max.X; i++ {
+			if change(i) >= changedLevel {
+				total += change(i)
+				changed++
+			}
+		}
+	}
+	// A level near the mean leaves out the blur round a thread.
+	level := 3 * total / (4 * max(changed, 1))
+	inner := window.Inset(outlineStep)
+	var count int
+	for y := inner.Min.Y; y < inner.Max.Y; y++ {
+		for i := y*width + inner.Min.X; i < y*width+inner.Max.X; i++ {
+			if min(change(i-outlineStep), change(i+outlineStep), change(i-outlineStep*width), change(i+outlineStep*width)) >= level {
+				count++
+			}
+		}
+	}
+	return count >= leastSolid
 }

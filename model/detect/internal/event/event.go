@@ -17,6 +17,9 @@ type Event struct {
 	Dwell, UnseenFor      time.Duration
 	Boxes                 []image.Rectangle
 	Zones                 uint64
+	Repeat                int
+	// Cues has a bit for each cue that has flagged it.
+	Cues uint8
 }
 
 // A Phase is a step in the life of an event.
@@ -37,25 +40,34 @@ type Change struct {
 
 // A Patch is one flagged block, or several that lie close together.
 type Patch struct {
-	Box    image.Rectangle
-	Blocks int
-	// Score is the highest of the blocks, and Cause is that block's.
+	Box image.Rectangle
+	Sums
+	// Score is the highest of the blocks, and Cause and Cell are that block's.
 	Score float32
 	Cause cue.Cause
-	// LogSpeedRatios is the sum over the blocks.
+	Cell  int
+	// ByCause counts the blocks of each cause, and LogSpeedRatios is the sum over those
+	// that are too fast.
+	ByCause          [cue.Causes]int
 	LogSpeedRatios   float32
 	Zones            uint64
+	Cues             uint8
 	Dwell, UnseenFor time.Duration
 }
 
 func (p *Patch) merge(q Patch) {
 	if q.Score > p.Score {
 		p.Score, p.Cause = q.Score, q.Cause
+		p.Cell = q.Cell
 	}
 	p.Box = p.Box.Union(q.Box)
-	p.Blocks += q.Blocks
+	p.add(q.Sums)
+	for cause, blocks := range q.ByCause {
+		p.ByCause[cause] += blocks
+	}
 	p.LogSpeedRatios += q.LogSpeedRatios
 	p.Zones |= q.Zones
+	p.Cues |= q.Cues
 	p.Dwell = max(p.Dwell, q.Dwell)
 	p.UnseenFor = max(p.UnseenFor, q.UnseenFor)
 }

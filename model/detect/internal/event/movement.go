@@ -4,7 +4,6 @@ import (
 	"image"
 	"time"
 
-	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 )
 
@@ -24,7 +23,7 @@ func (e *Tracker) AppendWithheld(boxes []image.Rectangle, now time.Duration) []i
 			continue
 		}
 		for _, box := range t.Boxes {
-			boxes = append(boxes, box.Inset(-eventReach/2))
+			boxes = append(boxes, widened(box, eventReach/2))
 		}
 	}
 	return boxes
@@ -39,7 +38,7 @@ func (e *Tracker) Record(frame []flow.Observation, elapsed time.Duration) {
 			continue
 		}
 		for _, o := range frame {
-			if len(m.Observations) < flow.MaxObservations && t.near(e.grid.Bounds(int(o.Cell)), 2*core.BlockSide) {
+			if len(m.Observations) < flow.MaxObservations && t.near(e.grid.Bounds(int(o.Cell)), 2) {
 				m.Observations = append(m.Observations, o)
 			}
 		}
@@ -47,12 +46,13 @@ func (e *Tracker) Record(frame []flow.Observation, elapsed time.Duration) {
 	}
 }
 
-// Movement returns a copy of that of an event that is open or has just ended, or nil.
-func (e *Tracker) Movement(serial int) *flow.Segment {
+// Find returns an event that is open or has just ended, with a copy of its movement.
+// For any other the movement is nil.
+func (e *Tracker) Find(serial int) (Event, *flow.Segment) {
 	for i := range e.tracks {
 		if t := &e.tracks[i]; t.Serial == serial && serial != 0 {
-			return t.movement.Clone()
+			return t.Event, t.movement.Clone()
 		}
 	}
-	return nil
+	return Event{}, nil
 }

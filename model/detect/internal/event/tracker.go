@@ -3,7 +3,6 @@ package event
 
 import (
 	"image"
-	"math"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -21,36 +20,11 @@ const (
 	// Updates come each time an event's age has doubled, within these bounds.
 	soonestUpdate, latestUpdate = time.Second, time.Minute
 
-	// Flagged blocks join an event that is within eventReach pixels, or that is
+	// Flagged blocks join an event that is within eventReach cells, or that is
 	// younger than commonCause: a crowd that scatters is one event.
-	eventReach  = 8 * core.BlockSide
+	eventReach  = 8
 	commonCause = 2 * time.Second
-
-	// A crowd is crowdPatches or more, with crowdShare of the moving blocks.
-	crowdPatches, crowdShare = 4, 0.2
 )
-
-// A track is an event, or what may become one while its Serial is zero.
-type track struct {
-	Event
-	live, scattered bool
-	// widespread says that it has had a cause which is of the whole view, not of one thing.
-	widespread bool
-	// patience is how long it waits for more flagged blocks.
-	patience   time.Duration
-	nextUpdate time.Duration
-	// movement holds the observations near it, from its start.
-	movement flow.Segment
-}
-
-func (t *track) near(box image.Rectangle, reach int) bool {
-	for _, own := range t.Boxes {
-		if own.Inset(-reach).Overlaps(box) {
-			return true
-		}
-	}
-	return false
-}
 
 // A Tracker follows the events of one stream. One starts once blocks have been
 // flagged for [cue.ConfirmAfter], with no gap of that length.
@@ -61,11 +35,20 @@ type Tracker struct {
 	patches []Patch
 	owners  []*track
 	changes []Change
+
+	precedents [MaxOpen]precedent
+	muted      int
+	// reached and pending are the workspace of flood.
+	reached []bool
+	pending []int
 }
 
 // NewTracker returns a tracker with no events.
 func NewTracker(grid core.Grid) *Tracker {
-	e := &Tracker{grid: grid, changes: make([]Change, 0, 2*MaxOpen)}
+	e := &Tracker{
+		grid: grid, changes: make([]Change, 0, 2*MaxOpen),
+		reached: make([]bool, grid.Cells()), pending: make([]int, 0, grid.Cells()),
+	}
 	for i := range e.tracks {
 		e.tracks[i].Boxes = make([]image.Rectangle, 0, maxBoxes)
 		e.tracks[i].movement = flow.Segment{
@@ -76,7 +59,10 @@ func NewTracker(grid core.Grid) *Tracker {
 }
 
 // Begin starts a frame.
-func (e *Tracker) Begin() { e.patches, e.changes = e.patches[:0], e.changes[:0] }
+func (e *Tracker) Begin() {
+	e.patches, e.changes = e.patches[:0], e.changes[:0]
+	e.muted = 0
+}
 
 // Flag adds a block to the frame's patches.
 func (e *Tracker) Flag(grown Patch) {
@@ -92,8 +78,8 @@ func (e *Tracker) Flag(grown Patch) {
 	e.patches = append(e.patches, grown)
 }
 
-// Gather gives each of the frame's patches to a track. So many blocks moved in it.
-func (e *Tracker) Gather(frame int, now time.Duration, moving int) {
+// Gather gives each of the frame's patches to a track.
+func (e *Tracker) Gather(frame int, now time.Duration, f *cue.Frame) {
 	// A track's boxes are replaced only once every patch has been compared with them.
 	e.owners = e.owners[:0]
 	for _, p := range e.patches {
@@ -103,61 +89,47 @@ func (e *Tracker) Gather(frame int, now time.Duration, moving int) {
 		t.Boxes = t.Boxes[:0]
 	}
 	for i, p := range e.patches {
-		t := e.owners[i]
-		t.LastFrame, t.LastTime = frame, now
-		t.Zones |= p.Zones
-		t.UnseenFor = max(t.UnseenFor, p.UnseenFor)
-		t.patience = max(t.patience, endAfter(p.Cause))
-		t.widespread = t.widespread || ofWholeView(p.Cause)
-		if p.Cause == cue.StaysTooLong {
-			t.Dwell = max(t.Dwell, p.Dwell)
-		}
-		if p.Score > t.Score {
-			t.Score, t.Cause = p.Score, p.Cause
-			t.SpeedRatio = float32(math.Exp(float64(p.LogSpeedRatios) / float64(p.Blocks)))
-		}
-		if len(t.Boxes) < maxBoxes {
-			t.Boxes = append(t.Boxes, p.Box)
-		} else {
-			t.Boxes[maxBoxes-1] = t.Boxes[maxBoxes-1].Union(p.Box)
-		}
+		e.owners[i].take(p, frame, now)
 	}
-	for _, t := range e.owners {
-		t.scattered = t.scattered || e.scattering(t, moving)
-		if t.scattered {
-			t.Cause = cue.CrowdScatter
+	for i := range e.tracks {
+		t := &e.tracks[i]
+		var own Sums
+		for k, p := range e.patches {
+			if e.owners[k] == t {
+				own.add(p.Sums)
+			}
+		}
+		if own.Blocks == 0 {
+			continue
+		}
+		t.sway.add(own)
+		if t.scattered < crowdFrames && e.scattering(t, f) {
+			t.scattered++
 		}
 		e.announce(t, now)
 	}
 }
 
-// scattering reports whether a track is of many separate things that are too fast,
-// and of much of what moves.
-func (e *Tracker) scattering(t *track, moving int) bool {
-	var patches, blocks int
-	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause == cue.TooFast {
-			patches++
-			blocks += p.Blocks
-		}
-	}
-	return patches >= crowdPatches && float64(blocks) >= crowdShare*float64(moving)
-}
-
+// trackFor prefers the oldest track that a patch may belong to, so that one passage
+// which is flagged in parts stays one event.
 func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
-	var young, free *track
+	var oldest, young, free *track
 	for i := range e.tracks {
 		switch t := &e.tracks[i]; {
 		case !t.live:
 			free = t
 		case groupOf(t.Cause) != groupOf(p.Cause):
-		case t.near(p.Box, eventReach), t.widespread && ofWholeView(p.Cause):
-			return t
-		case now-t.FirstTime < commonCause || t.scattered:
+		case t.reaches(p.Box, now), t.widespread && ofWholeView(p.Cause):
+			if oldest == nil || t.FirstTime < oldest.FirstTime {
+				oldest = t
+			}
+		case now-t.FirstTime < commonCause || t.Cause == cue.CrowdScatter:
 			young = t
 		}
 	}
 	switch {
+	case oldest != nil:
+		return oldest
 	case young != nil:
 		return young
 	case free == nil:
@@ -175,6 +147,12 @@ func (e *Tracker) announce(t *track, now time.Duration) {
 	if age < cue.ConfirmAfter || now < t.nextUpdate {
 		return
 	}
+	p := e.precedentOf(t)
+	t.muted = t.Serial == 0 && p != nil && p.anchored
+	if t.muted {
+		return
+	}
+	t.Repeat = p.nextRepeat()
 	phase := Updated
 	if t.Serial == 0 {
 		e.serial++
@@ -188,25 +166,38 @@ func (e *Tracker) announce(t *track, now time.Duration) {
 func (e *Tracker) Expire(now time.Duration) {
 	for i := range e.tracks {
 		t := &e.tracks[i]
-		if quiet := now - t.LastTime; quiet < 0 || quiet >= t.patience || (t.Serial == 0 && quiet >= cue.ConfirmAfter) {
+		if quiet := now - t.LastTime; quiet < 0 || quiet >= t.patience || (!t.confirmed() && quiet >= cue.ConfirmAfter) {
 			e.end(t)
 		}
 	}
 }
 
-// EndAll ends every event.
+// EndAll ends every event, and forgets them all: the next frame may have any time.
 func (e *Tracker) EndAll() {
 	for i := range e.tracks {
 		e.end(&e.tracks[i])
 	}
+	clear(e.precedents[:])
 }
 
 func (e *Tracker) end(t *track) {
-	if t.live && t.Serial != 0 {
-		e.changes = append(e.changes, Change{Ended, t.Event})
+	if !t.live {
+		return
 	}
 	t.live = false
+	if t.muted {
+		e.muted++
+	} else if t.Serial != 0 {
+		t.Repeat = e.precedentOf(t).nextRepeat()
+		e.changes = append(e.changes, Change{Ended, t.Event})
+	}
+	if t.confirmed() {
+		e.remember(t)
+	}
 }
+
+// Muted counts the repeats of anchored things that have ended since [Tracker.Begin].
+func (e *Tracker) Muted() int { return e.muted }
 
 // Changes lists the events that have started, been updated or ended since [Tracker.Begin].
 func (e *Tracker) Changes() []Change { return e.changes }

@@ -97,7 +97,7 @@ func (m *Meter) Busy() bool {
 
 // Measure returns the moving blocks of a frame, valid until the next. It fails
 // for the first frame, and for one that does not follow on from the last.
-func (m *Meter) Measure(f *foreground.Separator, now time.Duration) (frame []Observation, ok bool) {
+func (m *Meter) Measure(f *foreground.Layer, now time.Duration) (frame []Observation, ok bool) {
 	oldest := m.planes[len(m.planes)-1]
 	copy(m.planes[1:], m.planes[:])
 	copy(m.times[1:], m.times[:])

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"math"
+	"slices"
 
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
@@ -34,6 +35,11 @@ const (
 	// Headings is how many directions are told apart.
 	Headings = 8
 )
+
+// Search returns where a cell's observation is, or belongs, among those of a frame.
+func Search(frame []Observation, cell int) (at int, found bool) {
+	return slices.BinarySearchFunc(frame, cell, func(o Observation, cell int) int { return int(o.Cell) - cell })
+}
 
 // Velocity is in pixels a second.
 func (o *Observation) Velocity() (vx, vy float32) {

@@ -5,9 +5,11 @@ package foreground
 import (
 	"errors"
 	"image"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/core/simd"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 	"github.com/oddcam/oddcam/model/rpca"
 )
@@ -28,13 +30,12 @@ const (
 
 // A Separator follows the background of one stream.
 type Separator struct {
-	// Pix is the latest frame with any shake undone, and Sparse the tracker's e for it.
-	Pix, Sparse []uint8
-	// Area counts the foreground pixels of each cell.
-	Area []int32
+	Layer
+	// Pix is the latest frame with any shake undone.
+	Pix []uint8
+	// Contrast is by how much each cell's pixels pass for foreground, on average.
+	Contrast []float32
 
-	grid       core.Grid
-	ignored    []bool
 	stabiliser *stabiliser
 	tracker    *rpca.Tracker
 	started    bool
@@ -43,11 +44,11 @@ type Separator struct {
 	// skipped is the time of the frames since the last that was separated.
 	skipped time.Duration
 
-	previous []uint8 // the last frame's Sparse
-	// For each cell: how much its foreground has changed since the last frame, and
-	// for how long it has not.
-	change []int32
-	still  []time.Duration
+	// still is how long each cell's foreground has not changed.
+	still []time.Duration
+	// blank is a row of blocks with no foreground, and sums their distances from it.
+	blank []uint8
+	sums  []int32
 }
 
 // New returns a separator whose tracker leaves so many directions unpenalised.
@@ -62,10 +63,9 @@ func New(grid core.Grid, ignored []bool, truncation int) (*Separator, error) {
 		Probes: pixels / 48, Rounds: 10,
 	})
 	return &Separator{
-		grid: grid, ignored: ignored, stabiliser: newStabiliser(grid), tracker: tracker,
-		Sparse: make([]uint8, pixels), previous: make([]uint8, pixels),
-		Area: make([]int32, grid.Cells()), change: make([]int32, grid.Cells()),
-		still: make([]time.Duration, grid.Cells()),
+		Layer: newLayer(grid, ignored), stabiliser: newStabiliser(grid), tracker: tracker,
+		still: make([]time.Duration, grid.Cells()), Contrast: make([]float32, grid.Cells()),
+		blank: slices.Repeat([]uint8{simd.Bias}, grid.Cols*blockPixels), sums: make([]int32, grid.Cells()),
 	}, err
 }
 
@@ -87,7 +87,8 @@ func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool
 			return false, err
 		}
 	}
-	f.grid.CompareBlocks(f.change, f.Sparse, f.previous)
+	f.measureContrast()
+	f.Grid.CompareBlocks(f.change, f.Sparse, f.previous)
 	if err := f.absorbStill(f.Pix, elapsed); err != nil {
 		return false, err
 	}
@@ -114,17 +115,18 @@ func (f *Separator) Background() []uint8 {
 
 func (f *Separator) track(pix []uint8) error {
 	err := f.tracker.UpdatePixels(f.Sparse, pix)
-	f.grid.CountBlocks(f.Area, f.Sparse, foregroundLevel)
+	f.Grid.CountBlocks(f.Area, f.Sparse, foregroundLevel)
 	return err
 }
 
-func (f *Separator) occupied(cell int) bool {
-	return f.Area[cell] >= blockPixels/8 && !f.ignored[cell]
-}
-
-// Moving reports whether a cell holds foreground that has just changed.
-func (f *Separator) Moving(cell int) bool {
-	return f.occupied(cell) && f.change[cell] >= blockPixels
+func (f *Separator) measureContrast() {
+	f.Grid.SumBlocks(f.sums, f.Sparse, f.blank)
+	for cell, area := range f.Area {
+		f.Contrast[cell] = 0
+		if f.occupied(cell) {
+			f.Contrast[cell] = float32(f.sums[cell]-foregroundLevel*area) / blockPixels
+		}
+	}
 }
 
 // share returns the share of blocks that hold foreground.
@@ -139,7 +141,7 @@ func (f *Separator) share() float64 {
 }
 
 func (f *Separator) absorbStill(pix []uint8, elapsed time.Duration) error {
-	frame := image.Gray{Pix: pix, Stride: f.grid.Size().X}
+	frame := image.Gray{Pix: pix, Stride: f.Grid.Size().X}
 	for cell, area := range f.Area {
 		if area == 0 || f.Moving(cell) {
 			f.still[cell] = 0
@@ -150,7 +152,7 @@ func (f *Separator) absorbStill(pix []uint8, elapsed time.Duration) error {
 			continue
 		}
 		f.still[cell] = 0
-		block := f.grid.Bounds(cell)
+		block := f.Grid.Bounds(cell)
 		for y := block.Min.Y; y < block.Max.Y; y++ {
 			start := frame.PixOffset(block.Min.X, y)
 			if err := f.tracker.Absorb(start, pix[start:][:core.BlockSide]); err != nil {

@@ -54,9 +54,7 @@ func (c calendar) note(s slot, a activity) {
 	if e.Slot != s {
 		*e = entry{Slot: s}
 	}
-	for zone, level := range a {
-		e.Peak[zone] = max(e.Peak[zone], level)
-	}
+	e.Peak.raise(a)
 }
 
 // peak returns the highest activity from one slot to another, and whether most of
@@ -69,9 +67,7 @@ func (c calendar) peak(first, last slot) (peak activity, watched bool) {
 			continue
 		}
 		found++
-		for zone, level := range e.Peak {
-			peak[zone] = max(peak[zone], level)
-		}
+		peak.raise(e.Peak)
 	}
 	return peak, 2*found > last-first
 }

@@ -35,7 +35,13 @@ var tail = rarity.Tail{Start: 0.8, Scale: 0.65}
 // An activity is the recent mean share of each zone's blocks that move.
 type activity [zones]float32
 
-// A Cue implements [cue.Cue].
+func (a *activity) raise(to activity) {
+	for zone, level := range to {
+		a[zone] = max(a[zone], level)
+	}
+}
+
+// A Cue implements [cue.Cue] and [cue.Markable].
 type Cue struct {
 	// zoneOf has each cell's zone, and cellShare is one over a zone's cells.
 	zoneOf    []uint8
@@ -48,6 +54,10 @@ type Cue struct {
 	slot           slot
 	known          bool
 	usual, busiest activity
+
+	// kept is of the latest event, and trusted holds those that were marked normal.
+	kept    entry
+	trusted []entry
 
 	blocks []cue.Block
 }
@@ -98,6 +108,7 @@ func (c *Cue) turnTo(s slot) {
 	c.slot = s
 	c.usual, c.known = c.calendar.usual(s)
 	c.busiest = c.calendar.busiest(s)
+	c.allowTrusted()
 }
 
 func (c *Cue) measure(f *cue.Frame) {

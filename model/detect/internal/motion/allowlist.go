@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"hash/fnv"
+	"slices"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
@@ -14,16 +15,16 @@ import (
 const (
 	// trustedAtoms is the size of the dictionary of what has been marked normal.
 	trustedAtoms = 4
-	// Something is allowed in full up to the bulk that an example stayed under for
-	// trustedShare of its frames, and not at all from tooBulky times that.
-	trustedShare, tooBulky = 0.9, 1.75
+	// Within excuseReach cells of something allowed, a component under fragmentSize is
+	// taken for a part of it, and so is what other cues find.
+	excuseReach, fragmentSize = 3, 4
 )
 
 // An allowlist explains what the dictionary cannot, but has been marked normal.
-// Block by block a cart moves like a cyclist, so it holds only up to their bulk.
+// Block by block a cart moves like a cyclist, so it holds only for things of their kinds.
 type allowlist struct {
 	Atoms *core.Matrix
-	Bulk  float32
+	Kinds []kind
 }
 
 // allowlist learns from what a baseline leaves unexplained in trusted segments, none of
@@ -34,22 +35,27 @@ func (f fitter) allowlist(ctx context.Context, trusted []*flow.Segment, b *Basel
 	var components components
 	for _, t := range trusted {
 		s.reset()
-		var largest []float32
+		var largest []component
 		for m := range t.Replay() {
 			s.score(m)
 			fresh := s.fresh()
-			var top float32
-			for i, bulk := range components.measure(&fresh, s.describer.lattice.Spatial) {
-				top = max(top, bulk)
-				if bulk > 0 {
-					residuals.Rows, residuals.Data = residuals.Rows+1, append(residuals.Data, fresh.Row(i)...)
+			var top component
+			for i, c := range components.measure(f.grid, &b.Places, m.Observations, &fresh, s.describer.lattice.Spatial) {
+				if c.size > top.size {
+					top = c
+				}
+				if c.size > 0 {
+					residuals.Rows++
+					residuals.Data = append(residuals.Data, fresh.Row(i)...)
 				}
 			}
-			if top > 0 {
+			if top.size > 0 {
 				largest = append(largest, top)
 			}
 		}
-		a.Bulk = max(a.Bulk, core.Quantile(largest, trustedShare))
+		if len(largest) > 0 {
+			a.Kinds = append(a.Kinds, kindOf(largest))
+		}
 	}
 	if residuals.Rows == 0 {
 		return nil, nil
@@ -65,17 +71,20 @@ func (f fitter) allowlist(ctx context.Context, trusted []*flow.Segment, b *Basel
 }
 
 func (a *allowlist) valid() bool {
-	return validAtoms(a.Atoms, elements) && core.Finite([]float32{a.Bulk}) && a.Bulk > 0
+	return validAtoms(a.Atoms, elements) && !slices.ContainsFunc(a.Kinds, func(k kind) bool { return !k.valid() })
 }
 
 // An allowlistCoder explains residuals by an allowlist, if there is one.
 type allowlistCoder struct {
 	*allowlist
+	grid        core.Grid
 	lasso       core.Lasso
 	components  components
 	codes, left core.Matrix
 	// allowed marks the latest frame's blocks that are unusual but for the allowlist.
 	allowed []bool
+	// near marks the cells round the latest frame's things of a trusted kind.
+	near []bool
 }
 
 func (a *allowlistCoder) adopt(b *Baseline) {
@@ -87,7 +96,7 @@ func (a *allowlistCoder) adopt(b *Baseline) {
 }
 
 // apply takes what is allowed out of a frame's residuals.
-func (a *allowlistCoder) apply(residuals *core.Matrix, neighbours []graph.Edge) {
+func (a *allowlistCoder) apply(p *places, frame []flow.Observation, residuals *core.Matrix, neighbours []graph.Edge) {
 	a.allowed = core.Zeros(a.allowed, residuals.Rows)
 	if a.allowlist == nil {
 		return
@@ -96,12 +105,44 @@ func (a *allowlistCoder) apply(residuals *core.Matrix, neighbours []graph.Edge) 
 	a.left.Reset(residuals.Dims())
 	copy(a.left.Data, residuals.Data)
 	a.lasso.Code(&a.codes, &a.left)
-	for i, bulk := range a.components.measure(residuals, neighbours) {
-		residual, share := residuals.Row(i), min(max((tooBulky-bulk/a.Bulk)/(tooBulky-1), 0), 1)
+	found := a.components.measure(a.grid, p, frame, residuals, neighbours)
+	a.near = core.Zeros(a.near, a.grid.Cells())
+	for i, c := range found {
+		if c.size > 0 && a.likeness(c) > 0.5 {
+			a.markNear(int(frame[i].Cell))
+		}
+	}
+	for i, c := range found {
+		var share float32
+		if c.size > 0 {
+			share = a.likeness(c)
+		}
+		if a.near[frame[i].Cell] && c.size < fragmentSize {
+			share = 1
+		}
+		residual := residuals.Row(i)
 		before := core.Norm(residual)
 		core.Scale(residual, 1-share)
 		core.AddScaled(residual, share, a.left.Row(i))
-		a.allowed[i] = bulk > 0 && core.Norm(residual) < before/2
+		a.allowed[i] = c.size > 0 && core.Norm(residual) < before/2
+	}
+}
+
+func (a *allowlist) likeness(c component) (most float32) {
+	for _, k := range a.Kinds {
+		most = max(most, k.likeness(c))
+	}
+	return most
+}
+
+func (a *allowlistCoder) markNear(cell int) {
+	at := a.grid.Locate(cell)
+	for row := at.Y - excuseReach; row <= at.Y+excuseReach; row++ {
+		for col := at.X - excuseReach; col <= at.X+excuseReach; col++ {
+			if near, ok := a.grid.Cell(col, row); ok {
+				a.near[near] = true
+			}
+		}
 	}
 }
 

@@ -40,6 +40,10 @@ const (
 	pathMemory = 300 * time.Millisecond
 )
 
+// Something out of place gains up to courseGain more as it keeps its course, from
+// briefCourse to steadyCourse seconds. So even a small walker counts there.
+const courseGain, briefCourse, steadyCourse = 8, 0.7, 1.5
+
 // A describer gives each moving block a vector. Element k says how much of the
 // 3×3 blocks around it moves at the k-th speed or faster, relative to the usual
 // speed there, on average along its recent path.
@@ -50,6 +54,7 @@ const (
 type describer struct {
 	descriptor *Descriptor
 	lattice    *graph.Lattice
+	courses    courses
 	// shares holds one over the size of each cell's neighbourhood, which is smaller
 	// at the border, where things enter.
 	shares []float32
@@ -65,7 +70,10 @@ type describer struct {
 }
 
 func newDescriber(grid core.Grid, descriptor *Descriptor) *describer {
-	d := &describer{descriptor: descriptor, lattice: graph.NewLattice(grid), vectors: new(core.Matrix), previous: new(core.Matrix)}
+	d := &describer{
+		descriptor: descriptor, lattice: graph.NewLattice(grid), courses: newCourses(grid),
+		vectors: new(core.Matrix), previous: new(core.Matrix),
+	}
 	for cell := range grid.Cells() {
 		at := grid.Locate(cell)
 		cols, rows := float32(3), float32(3)
@@ -83,6 +91,7 @@ func newDescriber(grid core.Grid, descriptor *Descriptor) *describer {
 // reset makes the next frame the first.
 func (d *describer) reset() {
 	d.lattice.Advance(nil)
+	d.courses.advance()
 	d.frames, d.crowd = 0, 0
 }
 
@@ -91,6 +100,7 @@ func (d *describer) describe(m flow.Frame, p *places) {
 	frame, elapsed := m.Observations, m.Elapsed
 	// At the start of a stream an average is nearly a plain mean, not one with zeros.
 	d.frames++
+	d.courses.advance()
 	kept := min(scalar.Decay(elapsed, pathMemory), 1-1/(float32(d.frames)+0.2))
 
 	cellsPerPixel := float32(elapsed.Seconds()) / core.BlockSide
@@ -102,6 +112,10 @@ func (d *describer) describe(m flow.Frame, p *places) {
 		d.blocks = append(d.blocks, graph.Block{Cell: int(o.Cell), DX: vx * cellsPerPixel, DY: vy * cellsPerPixel})
 		speed := p.Speed.read(o.Cell, o.LogSpeed())
 		describeBlock(&d.own[i], o, speed+max(0, d.crowd-calmCrowd), p)
+		if odd := p.Presence[o.Cell]; odd > 0 {
+			kept := float32(d.courses.follow(o, elapsed).Seconds())
+			d.own[i][presenceElement] += courseGain * o.Mass() * odd * scalar.Ramp(kept, briefCourse, steadyCourse)
+		}
 		speeds += o.Mass() * scalar.Clamp(speed, -1.5, 1.5)
 		weights += o.Mass()
 	}

@@ -11,6 +11,8 @@ import (
 const (
 	// leastObservations is how much movement the first fit needs.
 	leastObservations = 400
+	// glimpse is in observations.
+	glimpse, glimpseWait = 50, 10 * time.Minute
 	// swapDelay is how many frames after its start a refit takes effect.
 	swapDelay = 5
 )
@@ -125,9 +127,13 @@ func (l *learner) fitNow(ctx context.Context) (*Baseline, error) {
 	return l.fitter.fit(ctx, l.sample.segments, l.trusted)
 }
 
-// sawTooLittle reports whether a fit is due, with too little movement for one.
+// sawTooLittle reports whether the place is to be taken for vacant. After a glimpse of
+// someone the warm-up goes on for a while, to see whether more come.
 func (l *learner) sawTooLittle() bool {
-	return l.watched >= l.due && l.sample.count() < leastObservations
+	if l.sample.count() < glimpse {
+		return l.watched >= l.due
+	}
+	return l.watched >= l.due+glimpseWait && l.sample.count() < leastObservations
 }
 
 func (l *learner) fitVacant() *Baseline {

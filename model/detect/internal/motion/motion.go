@@ -81,7 +81,7 @@ func (c *Cue) Score(f *cue.Frame) []cue.Block {
 	}
 	if c.recurrence != nil {
 		c.recurrence.advance(c.grid, f.Age)
-		c.recurrence.discount(c.blocks, c.Tail().Level(rarity.DefaultSensitivity))
+		c.recurrence.discount(c.blocks, c.Tail().Level(rarity.DefaultSensitivity), stayTail.Level(rarity.DefaultSensitivity))
 	}
 	c.blocks = slices.DeleteFunc(c.blocks, func(b cue.Block) bool {
 		if b.Cause == cue.StaysTooLong {
@@ -90,6 +90,23 @@ func (c *Cue) Score(f *cue.Frame) []cue.Block {
 		return b.Cause == cue.StaysTooLong
 	})
 	return c.blocks
+}
+
+// Excuses reports whether a cell of the latest frame is at something that was marked normal.
+func (c *Cue) Excuses(cell int) bool {
+	return c.scorer.allowlist.allowlist != nil && c.scorer.allowlist.near[cell]
+}
+
+// stayTail lets one block that has long overstayed pass the default threshold, however
+// lively the movement in the scene is.
+var stayTail = rarity.Tail{Start: 0.1, Scale: 0.14}
+
+// StayTail is Tail for the blocks of [Cue.Stays].
+func (c *Cue) StayTail() *rarity.Tail {
+	if c.Tail() == nil {
+		return nil
+	}
+	return &stayTail
 }
 
 // Stays returns the latest frame's blocks that are unusual mainly for not moving.

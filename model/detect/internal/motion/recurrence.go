@@ -39,11 +39,14 @@ func newRecurrence(grid core.Grid) *recurrence {
 }
 
 // discount notes the strengths of blocks, and scales them down so that what is usual
-// at each place stays under a threshold.
-func (r *recurrence) discount(blocks []cue.Block, threshold float32) {
+// at each place stays under the threshold for moving, or for staying.
+func (r *recurrence) discount(blocks []cue.Block, moving, staying float32) {
 	for i := range blocks {
 		b := &blocks[i]
-		at := b.Cell*blockCauses + int(b.Cause)
+		at, threshold := b.Cell*blockCauses+int(b.Cause), moving
+		if b.Cause == cue.StaysTooLong {
+			threshold = staying
+		}
 		if recurrenceMargin*b.Strength > threshold {
 			r.Present[at] = max(r.Present[at], b.Strength)
 		}

@@ -15,7 +15,7 @@ func TestWhatRecursAtAPlaceIsUsualThereAlone(t *testing.T) {
 	flagged := func(b cue.Block) bool {
 		r.advance(grid, age)
 		blocks := []cue.Block{b}
-		r.discount(blocks, 1)
+		r.discount(blocks, 1, 1)
 		return blocks[0].Strength > 1
 	}
 	door := cue.Block{Cell: 100, Strength: 2, Cause: cue.UnusualPlace}

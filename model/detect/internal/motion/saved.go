@@ -69,6 +69,9 @@ func (c *Cue) Restore(data []byte) error {
 	c.learner.sample.seen, c.learner.watched = s.Seen, s.Watched
 	c.recurrence, c.usage = cmp.Or(s.Recurrence, c.recurrence), s.Usage
 	if s.Baseline != nil {
+		if s.Baseline.Excuse != nil && s.Baseline.Excuse.Kinds == nil {
+			s.Baseline.Trusted++ // a model of format 1 has no kinds, so its marks need a refit
+		}
 		c.scorer.adopt(s.Baseline)
 		c.learner.schedule()
 		c.Trust(c.learner.trusted)

@@ -30,7 +30,10 @@ type scorer struct {
 }
 
 func newScorer(grid core.Grid, m Method) *scorer {
-	return &scorer{method: m, describer: newDescriber(grid, m.Descriptor), lasso: core.Lasso{Sweeps: 8}}
+	return &scorer{
+		method: m, describer: newDescriber(grid, m.Descriptor), lasso: core.Lasso{Sweeps: 8},
+		allowlist: allowlistCoder{grid: grid, near: make([]bool, grid.Cells())},
+	}
 }
 
 func (s *scorer) adopt(b *Baseline) {
@@ -64,7 +67,7 @@ func (s *scorer) score(m flow.Frame) []float32 {
 	copy(fresh.Data, s.describer.vectors.Data)
 	s.codes.Reset(len(frame), s.baseline.Atoms.Rows)
 	s.lasso.Code(&s.codes, &fresh)
-	s.allowlist.apply(&fresh, s.describer.lattice.Spatial)
+	s.allowlist.apply(&s.baseline.Places, frame, &fresh, s.describer.lattice.Spatial)
 
 	s.outliers.Reset(s.graph.Len(), elements)
 	copy(s.outliers.Data, s.previous)

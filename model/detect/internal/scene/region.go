@@ -1,13 +1,9 @@
 package scene
 
 import (
-	"cmp"
 	"image"
 	"math"
-	"slices"
 	"time"
-
-	"github.com/oddcam/oddcam/core"
 )
 
 const (
@@ -40,6 +36,8 @@ type region struct {
 	energies []float32
 	patches  []patch
 	added    time.Duration
+	// trusted holds the patches that were marked normal.
+	trusted []patch
 
 	// These are of the latest sample, and previous is the look before.
 	pixels         patch
@@ -153,35 +151,4 @@ func (r *region) leastWorth(now time.Duration) (at int) {
 		}
 	}
 	return at
-}
-
-// A coder explains looks by matching pursuit. The regions share one, for its workspace.
-type coder struct {
-	omp          core.OMP
-	order        []int
-	atoms, codes core.Matrix
-}
-
-// code sets the residual of a region's look.
-func (c *coder) code(r *region) {
-	c.order = c.order[:0]
-	for i := range r.atoms {
-		if r.atoms[i].explains() {
-			c.order = append(c.order, i)
-		}
-	}
-	slices.SortFunc(c.order, func(a, b int) int { return cmp.Compare(r.distances[a], r.distances[b]) })
-	c.order = c.order[:min(len(c.order), shortlisted)]
-	if len(c.order) == 0 {
-		r.residual = look{} // nothing is unusual before anything is usual
-		return
-	}
-	c.atoms.Reset(len(c.order), regionPixels)
-	for row, i := range c.order {
-		copy(c.atoms.Row(row), r.looks[i][:])
-	}
-	r.residual = r.look
-	c.codes.Reset(1, len(c.order))
-	c.omp.SetDictionary(&c.atoms)
-	c.omp.Code(&c.codes, &core.Matrix{Rows: 1, Cols: regionPixels, Data: r.residual[:]}, nonZeros)
 }

@@ -30,7 +30,7 @@ const (
 // tail puts the default threshold at about two tiles that are wholly unexplained.
 var tail = rarity.Tail{Start: 0.04, Scale: 0.025}
 
-// A Cue implements [cue.Cue].
+// A Cue implements [cue.Cue] and [cue.Markable].
 type Cue struct {
 	// ignored is the camera's mask, and masked the copy that the looks were made with.
 	ignored, masked []bool
@@ -45,6 +45,9 @@ type Cue struct {
 	waited, taken time.Duration
 	sampled       bool
 	blocks        []cue.Block
+	// kept is the thumbnail in which the latest event was strongest, by keptStrength.
+	kept         []uint8
+	keptStrength float32
 }
 
 // New returns a cue that has learned nothing. It reads ignored afresh for each sample.
@@ -52,7 +55,7 @@ func New(grid core.Grid, ignored []bool, m Method) *Cue {
 	t := newThumbnail(grid)
 	c := &Cue{
 		ignored: ignored, masked: make([]bool, len(ignored)), thumbnail: t, outliers: newOutlierMap(t, m),
-		blocks: make([]cue.Block, 0, grid.Cells()),
+		kept: make([]uint8, len(t.pix)), blocks: make([]cue.Block, 0, grid.Cells()),
 	}
 	c.cells = cellsByTile(grid, c.outliers.tiles)
 	for _, corner := range t.regions() {

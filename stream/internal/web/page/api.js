@@ -1,12 +1,12 @@
 /**
  * @typedef {[number, number][]} Polygon
  * @typedef {{name: string, polygon: Polygon, sensitivity?: number}} Zone
- * @typedef {{event_id: string, started_at: string, reason: string}} Mark
+ * @typedef {{event_id: string, started_at: string, reason: string, excuses: string}} Mark
  * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, history_seconds: number,
  *   score: number, alerting: boolean, width: number, height: number, paused: boolean, sensitivity: number, ignore: Polygon[], zones: Zone[],
  *   overridden: boolean, normal: Mark[]}} Status
  * @typedef {{cameras: Status[], temporary: boolean}} Overview
- * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, zones?: string[],
+ * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, repeat?: number, zones?: string[],
  *   reason: {kind: string, text: string}, evidence?: {snapshot?: string, clip?: string, example?: string}}} Anomaly
  * @typedef {{node: HTMLElement, update: (overview: Overview) => void}} View
  */

@@ -70,7 +70,7 @@ export function controls(camera, shapes) {
   const showMarks = onChange((/** @type {Status["normal"]} */ normal) =>
     fill(marks, el("h2", {}, "Marked normal"),
       normal.length === 0 && el("p", { className: "hint" }, "Mark an event normal, and its kind stops alerting."),
-      el("ul", {}, ...normal.map((mark) => el("li", { className: "row" }, el("span", {}, mark.reason, el("small", {}, when(mark.started_at))),
+      el("ul", {}, ...normal.map((mark) => el("li", { className: "row", title: mark.excuses }, el("span", {}, mark.reason, el("small", {}, when(mark.started_at))),
         button("Undo", () => markNormal(camera, mark.event_id, false), "quiet"))))));
 
   const temporary = el("section", { className: "hint", hidden: true }, "Changes last until oddcam stops. Start it with ", el("code", {}, "--state"), " to keep them.");

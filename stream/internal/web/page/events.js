@@ -23,6 +23,7 @@ function snapshot(event) {
 const tags = (event) => el("span", { className: "tags" },
   !event.ended_at && el("span", { className: "badge anomaly" }, "now"),
   event.normal && el("span", { className: "badge watching" }, "normal"),
+  event.repeat !== undefined && el("span", { className: "badge" }, `repeat ${event.repeat}`),
   ...(event.zones ?? []).map((zone) => el("span", { className: "key zone" }, zone)));
 
 /** @param {Anomaly} event */
@@ -54,8 +55,9 @@ function openDialog(signal) {
       fill(clip, el("video", { src: evidenceURL(event, "clip"), controls: true, autoplay: true, muted: true, loop: true, playsInline: true, onerror }));
     }
     const toggle = async () => {
-      await markNormal(event.camera, event.event_id, !event.normal);
-      toast(event.normal ? "Events like this will alert again." : "Events like this will stop alerting.");
+      /** @type {import("./api.js").Status} */
+      const status = await (await markNormal(event.camera, event.event_id, !event.normal)).json();
+      toast(status.normal.find((mark) => mark.event_id === event.event_id)?.excuses ?? "Events like this will alert again.");
     };
     fill(actions, event.normal ? button("Undo “This is normal”", toggle) : button("This is normal", toggle, "primary"));
   });

@@ -1,0 +1,61 @@
+package event
+
+import (
+	"image"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+)
+
+// A crowd is crowdThings or more separate things, with crowdShare of the moving blocks,
+// in crowdFrames frames.
+const crowdThings, crowdShare, crowdFrames = 4, 0.2, 3
+
+// scattering reports whether a track is of many separate things that are too fast,
+// and of much of what moves.
+func (e *Tracker) scattering(t *track, f *cue.Frame) bool {
+	var patches, blocks int
+	for i, p := range e.patches {
+		if e.owners[i] == t && p.Cause == cue.TooFast {
+			patches++
+			blocks += p.Blocks
+		}
+	}
+	if patches < crowdThings || float64(blocks) < crowdShare*float64(len(f.Observations)) {
+		return false
+	}
+	// The limbs of someone near are many patches, but one foreground joins them.
+	clear(e.reached)
+	var things int
+	for i, p := range e.patches {
+		if e.owners[i] == t && p.Cause == cue.TooFast && e.flood(p.Cell, f.Foreground) {
+			things++
+		}
+	}
+	return things >= crowdThings
+}
+
+// flood marks the foreground that touches a cell, and reports whether that is new.
+func (e *Tracker) flood(from int, foreground []float32) bool {
+	if e.reached[from] {
+		return false
+	}
+	e.reached[from] = true
+	e.pending = append(e.pending[:0], from)
+	for len(e.pending) > 0 {
+		last := len(e.pending) - 1
+		at := e.grid.Locate(e.pending[last])
+		e.pending = e.pending[:last]
+		for i := range 9 {
+			if near, ok := e.grid.Cell(at.X+i%3-1, at.Y+i/3-1); ok && !e.reached[near] && foreground[near] > 0 {
+				e.reached[near] = true
+				e.pending = append(e.pending, near)
+			}
+		}
+	}
+	return true
+}
+
+func widened(box image.Rectangle, cells int) image.Rectangle {
+	return box.Inset(-cells * core.BlockSide)
+}

@@ -1,0 +1,108 @@
+package light
+
+import (
+	"image"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+)
+
+const (
+	// Blocks are judged together with those within reach cells, since a thing has flat
+	// parts, and a beam of light has people in it.
+	reach = 7
+	// memory is the time constant of that evidence. A cue's averages outlast a beam.
+	memory = 700 * time.Millisecond
+	// Blocks are believed in full if manyThings of the evidence is of things, and not at
+	// all at fewThings.
+	fewThings, manyThings = 0.25, 0.55
+)
+
+// A Filter weakens blocks that show only light, or something on the lens.
+type Filter struct {
+	grid core.Grid
+	// evidence is the recent foreground of each cell, as it was at the view's age then.
+	evidence []evidence
+	then     time.Duration
+	// strong marks the latest frame's cells that have a strong block.
+	strong []bool
+}
+
+type evidence struct{ things, all float32 }
+
+// NewFilter returns a filter for the blocks of a grid.
+func NewFilter(grid core.Grid) *Filter {
+	return &Filter{grid: grid, evidence: make([]evidence, grid.Cells()), strong: make([]bool, grid.Cells())}
+}
+
+// Apply looks at the blocks that have more than a harmless strength. However strong one
+// is, if it is more doubted than believed it stays under twice that.
+func (l *Filter) Apply(blocks []cue.Block, f *cue.Frame, harmless float32) {
+	var area image.Rectangle
+	for _, b := range blocks {
+		if b.Strength > harmless {
+			l.strong[b.Cell] = true
+			area = area.Union(l.around(b.Cell))
+		}
+	}
+	if area.Empty() {
+		return
+	}
+	l.gather(f, area)
+	for i := range blocks {
+		if b := &blocks[i]; b.Strength > harmless {
+			doubt := 1 - scalar.Ramp(l.thingShare(l.around(b.Cell)), fewThings, manyThings)
+			b.Strength = min(b.Strength, harmless/(doubt+scalar.Negligible))
+		}
+	}
+	clear(l.strong)
+}
+
+// around returns the columns and rows within reach of a cell.
+func (l *Filter) around(cell int) image.Rectangle {
+	return image.Rect(-reach, -reach, reach+1, reach+1).Add(l.grid.Locate(cell)).Intersect(image.Rect(0, 0, l.grid.Cols, l.grid.Rows))
+}
+
+// gather adds the evidence of the strong blocks, and of any light that falls near them.
+func (l *Filter) gather(f *cue.Frame, area image.Rectangle) {
+	kept := scalar.Decay((f.Age - l.then).Abs(), memory)
+	l.then = f.Age
+	for cell, e := range l.evidence {
+		if e.all > 0 {
+			l.evidence[cell] = evidence{scalar.Flush(kept * e.things), scalar.Flush(kept * e.all)}
+		}
+	}
+	size := l.grid.Size()
+	for row := area.Min.Y; row < area.Max.Y; row++ {
+		for col := area.Min.X; col < area.Max.X; col++ {
+			cell := row*l.grid.Cols + col
+			if !l.strong[cell] && f.Foreground[cell] == 0 {
+				continue
+			}
+			block := l.grid.Bounds(cell)
+			if !l.strong[cell] && Shade(f.Pix, f.Background, size.X, block) < changedLevel {
+				continue
+			}
+			e, weight := &l.evidence[cell], max(f.Foreground[cell], 1)
+			if seen := look(f.Pix, f.Background, size, f.Focus, block); seen == noThing {
+				e.all += weight
+			} else if seen == thing && l.strong[cell] {
+				e.all += weight
+				e.things += weight
+			}
+		}
+	}
+}
+
+func (l *Filter) thingShare(area image.Rectangle) float32 {
+	var total evidence
+	for row := area.Min.Y; row < area.Max.Y; row++ {
+		for _, e := range l.evidence[row*l.grid.Cols:][area.Min.X:area.Max.X] {
+			total.things += e.things
+			total.all += e.all
+		}
+	}
+	return (total.things + scalar.Negligible) / (total.all + scalar.Negligible)
+}
