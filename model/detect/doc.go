@@ -8,9 +8,10 @@
 //	foreground  undo camera shake, and subtract the background that package rpca tracks
 //	flow        measure the velocity of each moving block
 //	dwell       time whatever has come and remains
-//	cues        give each block a strength: motion, scene and hours
+//	cues        give each block a strength: motion, coarse, scene and hours
+//	light       weaken those that show only light, or something on the lens
 //	rarity      set each cue's threshold by how often this camera has seen as much
-//	event       group the flagged blocks over time
+//	event       group the flagged blocks over time, and recognise repeats
 //
 // A cue is one package that implements cue.Cue, one line in cues.go, and one section
 // of a [Model].

@@ -18,14 +18,14 @@ func fill(r *Record, length time.Duration, peak func() float32) {
 	}
 }
 
-func exponential(seed uint64) func() float32 {
-	rng := rand.New(rand.NewPCG(seed, 1))
+func exponential() func() float32 {
+	rng := rand.New(rand.NewPCG(1, 1))
 	return func() float32 { return 1 + float32(rng.ExpFloat64()) }
 }
 
 func TestAThresholdIsPassedAsOftenAsWasAsked(t *testing.T) {
 	for sensitivity, perDay := range map[float64]float64{0.5: 1, 0.7: 6.3} {
-		r, peak := NewRecord(false), exponential(1)
+		r, peak := NewRecord(false), exponential()
 		fill(r, 3*day, peak)
 		const days = 60
 		var passed float64
@@ -43,21 +43,21 @@ func TestAThresholdIsPassedAsOftenAsWasAsked(t *testing.T) {
 func TestTheTailStandsAloneAtFirstAndIsAFloorAfter(t *testing.T) {
 	r, high := NewRecord(false), Tail{Start: 50, Scale: 1}
 	require.Equal(t, lowTail.Level(0.5), r.Threshold(lowTail, 1, 0.5))
-	fill(r, day, exponential(1))
+	fill(r, day, exponential())
 	require.Greater(t, r.Threshold(lowTail, 1, 0.5), float32(4))
 	require.Equal(t, high.Level(0.5), r.Threshold(high, 1, 0.5))
 }
 
 func TestALongAnomalyDoesNotHideTheNext(t *testing.T) {
 	r := NewRecord(false)
-	fill(r, 2*day, exponential(1))
+	fill(r, 2*day, exponential())
 	before := r.Threshold(lowTail, 1, 0.5)
 	fill(r, 2*time.Hour, func() float32 { return 1000 })
 	require.Less(t, r.Threshold(lowTail, 1, 0.5), 1.3*before)
 }
 
 func TestPeaksFromBeforeACueSettledAreDisplaced(t *testing.T) {
-	settled, peak := NewRecord(true), exponential(1)
+	settled, peak := NewRecord(true), exponential()
 	fill(settled, day, func() float32 { return 100 * peak() })
 	require.Greater(t, settled.Threshold(lowTail, 1, 0.5), float32(100))
 	fill(settled, day, peak)
