@@ -88,7 +88,7 @@ func (c *child) decode(source Source, o Options) error {
 	defer r.close()
 
 	pace, least := pacer{every: o.EveryFrame}, detect.WorkingPixels
-	if o.EveryFrame {
+	if o.EveryFrame || o.Unenlarged {
 		least = 0
 	}
 	live, spent := source.IsLive(), cpuTime()

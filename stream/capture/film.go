@@ -109,7 +109,7 @@ func encodeFilm(path string, interval time.Duration, input io.Reader) error {
 			return err
 		}
 		if writer == nil {
-			size = s.Picture.Size
+			size = fitPicture(s.Picture.Size, MaxPixels, s.LeastPixels)
 			codec := codecs[strings.ToLower(filepath.Ext(path))]
 			writer, _ = gocv.VideoWriterFile(path, codec, 1/interval.Seconds(), size.X, size.Y, true)
 			if writer == nil || !writer.IsOpened() {

@@ -48,6 +48,9 @@ type Options struct {
 	FPS float64
 	// PicturePixels, if positive, asks for pictures of at most that many pixels.
 	PicturePixels int
+	// Unenlarged leaves a small picture at its size, since few are ever drawn.
+	// [Shot.LeastPixels] can enlarge those.
+	Unenlarged bool
 	// EveryFrame skips none, and enlarges no picture.
 	EveryFrame bool
 }

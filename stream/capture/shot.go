@@ -21,6 +21,8 @@ type Shot struct {
 	Blocks, Boxes []image.Rectangle
 	// Caption is a line of ASCII for the top left.
 	Caption string
+	// LeastPixels is the size up to which a smaller picture is drawn.
+	LeastPixels int
 }
 
 var alarmColour = color.RGBA{0xff, 0x4d, 0x3d, 0xff}
@@ -29,7 +31,7 @@ var alarmColour = color.RGBA{0xff, 0x4d, 0x3d, 0xff}
 func (s Shot) JPEG(pixels int) ([]byte, error) {
 	canvas := gocv.NewMat()
 	defer canvas.Close()
-	if err := s.draw(&canvas, fitPicture(s.Picture.Size, pixels, 0)); err != nil {
+	if err := s.draw(&canvas, fitPicture(s.Picture.Size, pixels, s.LeastPixels)); err != nil {
 		return nil, err
 	}
 	encoded, err := gocv.IMEncodeWithParams(gocv.JPEGFileExt, canvas, []int{gocv.IMWriteJpegQuality, 85})
@@ -54,7 +56,9 @@ func (s Shot) draw(canvas *gocv.Mat, size image.Point) error {
 	defer planes.Close()
 	gocv.CvtColor(planes, canvas, gocv.ColorYUVToBGRIYUV)
 	runtime.KeepAlive(s.Picture) // planes does not hold on to its memory
-	if size != own {
+	if size.X > own.X {
+		gocv.Resize(*canvas, canvas, size, 0, 0, gocv.InterpolationLinear)
+	} else if size != own {
 		gocv.Resize(*canvas, canvas, size, 0, 0, gocv.InterpolationArea)
 	}
 

@@ -77,7 +77,7 @@ func newPipeline(c Config) (*pipeline, error) {
 // captureOptions asks for frames that fit what has been learned, so that a
 // source may change its resolution.
 func (p *pipeline) captureOptions() capture.Options {
-	options := capture.Options{FPS: p.FPS, PicturePixels: p.PicturePixels}
+	options := capture.Options{FPS: p.FPS, PicturePixels: p.PicturePixels, Unenlarged: true}
 	if p.Evidence != NoEvidence {
 		options.PicturePixels = max(options.PicturePixels, evidencePixels)
 	}

@@ -71,7 +71,7 @@ type record struct {
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
 func ShotOf(f *capture.Frame, r *detect.Result) capture.Shot {
-	s := capture.Shot{Picture: f.Picture, Time: f.Time, Space: f.Grid.Size()}
+	s := capture.Shot{Picture: f.Picture, Time: f.Time, Space: f.Grid.Size(), LeastPixels: detect.WorkingPixels}
 	for _, b := range r.Blocks {
 		if b.Flagged() {
 			s.Blocks = append(s.Blocks, f.Grid.Bounds(b.Cell))
