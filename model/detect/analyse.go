@@ -57,8 +57,7 @@ func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 	var moving, coarse []flow.Observation
 	if !still {
 		moving, ok = d.flow.Measure(&v.foreground.Layer, f.Time)
-		d.reduced.Load(&v.foreground.Layer)
-		coarse, _ = d.coarseFlow.Measure(&d.reduced.Layer, f.Time)
+		coarse = d.measureCoarse(f.Time)
 	}
 	observations := v.dwell.Mark(append(d.frame.Observations[:0], moving...))
 	d.frame = cue.Frame{
@@ -67,6 +66,22 @@ func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 	}
 	d.done(StageMotion)
 	return ok || still, nil
+}
+
+// measureCoarse measures the reduced foreground, while something large is about.
+func (d *Detector) measureCoarse(now time.Duration) []flow.Observation {
+	const lingerFor = 500 * time.Millisecond
+	fine := &d.view.foreground.Layer
+	if d.reduced.Wanted(fine) {
+		d.largeUntil = now + lingerFor
+	}
+	if now >= d.largeUntil {
+		d.coarseFlow.Reset()
+		return nil
+	}
+	d.reduced.Load(fine)
+	observations, _ := d.coarseFlow.Measure(&d.reduced.Layer, now)
+	return observations
 }
 
 func (d *Detector) separate(pix []uint8, elapsed time.Duration) error {
@@ -143,6 +158,7 @@ func (d *Detector) interrupt() {
 	d.flowing = false
 	d.flow.Reset()
 	d.coarseFlow.Reset()
+	d.largeUntil = 0
 	for _, j := range d.view.cues {
 		j.Interrupt()
 		j.peak = sustainedPeak{}

@@ -73,9 +73,10 @@ type Detector struct {
 	areas    *areas
 
 	health *health.Monitor
-	// flow measures the foreground, and coarseFlow the reduced copy of it.
+	// flow measures the foreground, and coarseFlow the reduced copy of it, up to largeUntil.
 	flow, coarseFlow *flow.Meter
 	reduced          *foreground.Reduced
+	largeUntil       time.Duration
 	view             *view
 	events           *event.Tracker
 	// former holds earlier views, which were last looked for at returnChecked.

@@ -3,6 +3,7 @@ package detect
 import (
 	"image"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -89,7 +90,7 @@ func heapSize() uint64 {
 func TestAYearOutdoorsStaysFlat(t *testing.T) {
 	long(t)
 	const day = 24 * time.Hour
-	days := 2 // in a quarter, before the one with the crate
+	days := 2 // in a quarter, before the one that may have a crate
 	if os.Getenv("ODDCAM_SOAK") != "" {
 		days = 90
 	}
@@ -99,7 +100,10 @@ func TestAYearOutdoorsStaysFlat(t *testing.T) {
 	var firstSize int64
 	for quarter := range 4 {
 		perDay := float64(len(v.watch(time.Duration(days)*day))) / float64(days)
-		caught := v.leaveCrate(image.Pt(4+13*quarter, 4))
+		// More crates than these would become usual.
+		if quarter == 0 || quarter == 3 {
+			assert.NotEmpty(t, v.leaveCrate(image.Pt(4+13*quarter, 4)), "the crate")
+		}
 		v.watch(day - 3*time.Minute)
 
 		heap, size := heapSize(), v.modelSize()
@@ -107,8 +111,7 @@ func TestAYearOutdoorsStaysFlat(t *testing.T) {
 		if quarter == 0 {
 			firstHeap, firstSize = heap, size
 		}
-		assert.LessOrEqual(t, perDay, 3.0)
-		assert.NotEmpty(t, caught, "the crate")
+		assert.Less(t, perDay, 2+2*math.Sqrt(2/float64(days)), "two a day, within two standard deviations")
 		assert.Less(t, heap, firstHeap+1<<20)
 		assert.Less(t, size, firstSize+1<<19)
 	}

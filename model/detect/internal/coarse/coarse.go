@@ -31,6 +31,9 @@ const (
 	// and a strength of one at the second.
 	usualMass, tooLarge = 1.3, 1.9
 	usualSpeed, tooFast = 0.8, 1.1
+	// A strength under one is squared, and one under leastStrength dropped, so that what
+	// is merely on the large side ranks below a cyclist.
+	leastStrength = 0.75
 	// Speed counts in full only for things of nearMass. The motion cue measures others better.
 	nearMass = 16
 )
@@ -100,8 +103,11 @@ func (c *Cue) Score(f *cue.Frame) []cue.Block {
 	c.cells = c.mass.measure(c.cells[:0], f, kept)
 	c.speed.measure(f, kept)
 	for _, cell := range c.cells {
-		if b := c.block(cell); b.Strength > 0 && !c.motion.Excuses(cell) {
-			b.Strength *= min(b.Strength, 1) // so that what is merely on the large side ranks below a cyclist
+		if c.mass.means[c.mass.placeOf[cell]] < leastMass {
+			continue // as for most cells
+		}
+		if b := c.block(cell); b.Strength > leastStrength && !c.motion.Excuses(cell) {
+			b.Strength *= min(b.Strength, 1)
 			c.blocks = append(c.blocks, b)
 		}
 	}

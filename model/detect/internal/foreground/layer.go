@@ -41,13 +41,28 @@ const Reduction = 4
 type Reduced struct {
 	Layer
 	blank []uint8
+	// areas counts the fine layer's foreground pixels under each cell.
+	areas []int32
 }
 
 // NewReduced returns one for the layers of a grid.
 func NewReduced(fine core.Grid) *Reduced {
 	grid := core.Grid{Cols: (fine.Cols + Reduction - 1) / Reduction, Rows: (fine.Rows + Reduction - 1) / Reduction}
 	layer := newLayer(grid, make([]bool, grid.Cells()))
-	return &Reduced{layer, slices.Clone(layer.Sparse)}
+	return &Reduced{layer, slices.Clone(layer.Sparse), make([]int32, grid.Cells())}
+}
+
+// Wanted reports whether a layer has anything so large that it fills much of a reduced cell.
+func (r *Reduced) Wanted(fine *Layer) bool {
+	const largeArea = Reduction * Reduction * blockPixels / 2
+	clear(r.areas)
+	for row := range fine.Grid.Rows {
+		areas := r.areas[row/Reduction*r.Grid.Cols:]
+		for col, area := range fine.Area[row*fine.Grid.Cols:][:fine.Grid.Cols] {
+			areas[col/Reduction] += area
+		}
+	}
+	return slices.Max(r.areas) >= largeArea
 }
 
 // Load averages the occupied cells of a layer down.

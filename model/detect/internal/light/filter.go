@@ -28,6 +28,8 @@ type Filter struct {
 	then     time.Duration
 	// strong marks the latest frame's cells that have a strong block.
 	strong []bool
+	// believed encloses the blocks of the last frame, if none of them was in doubt.
+	believed image.Rectangle
 }
 
 type evidence struct{ things, all float32 }
@@ -50,14 +52,22 @@ func (l *Filter) Apply(blocks []cue.Block, f *cue.Frame, harmless float32) {
 	if area.Empty() {
 		return
 	}
+	defer clear(l.strong)
+	// What was surely a thing a frame ago still is, and looking is most of the cost.
+	if f.Age-l.then == f.Elapsed && area.Inset(1).In(l.believed) {
+		return
+	}
 	l.gather(f, area)
+	l.believed = area
 	for i := range blocks {
 		if b := &blocks[i]; b.Strength > harmless {
 			doubt := 1 - scalar.Ramp(l.thingShare(l.around(b.Cell)), fewThings, manyThings)
 			b.Strength = min(b.Strength, harmless/(doubt+scalar.Negligible))
+			if doubt > 0 {
+				l.believed = image.Rectangle{}
+			}
 		}
 	}
-	clear(l.strong)
 }
 
 // around returns the columns and rows within reach of a cell.
