@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
@@ -42,7 +44,12 @@ func (m *bulkMeter) measure(frame []Observation, area []int32) {
 	// shadow everything is foreground, and a walker would seem as large as a cart.
 	for row := range m.grid.Rows {
 		cells := m.cells[row*m.stride+centre:][:m.grid.Cols]
-		for col, pixels := range area[row*m.grid.Cols:][:len(cells)] {
+		areas := area[row*m.grid.Cols:][:len(cells)]
+		if slices.Max(areas) == 0 {
+			clear(cells)
+			continue
+		}
+		for col, pixels := range areas {
 			cells[col] = body{idle: idleCost * float32(pixels) / blockPixels}
 		}
 	}

@@ -46,7 +46,7 @@ type Separator struct {
 
 	// still is how long each cell's foreground has not changed.
 	still []time.Duration
-	// blank is a row of blocks with no foreground, and sums their distances from it.
+	// blank is a row of blocks with no foreground, and sums a row's distances from it.
 	blank []uint8
 	sums  []int32
 }
@@ -65,7 +65,7 @@ func New(grid core.Grid, ignored []bool, truncation int) (*Separator, error) {
 	return &Separator{
 		Layer: newLayer(grid, ignored), stabiliser: newStabiliser(grid), tracker: tracker,
 		still: make([]time.Duration, grid.Cells()), Contrast: make([]float32, grid.Cells()),
-		blank: slices.Repeat([]uint8{simd.Bias}, grid.Cols*blockPixels), sums: make([]int32, grid.Cells()),
+		blank: slices.Repeat([]uint8{simd.Bias}, grid.Cols*blockPixels), sums: make([]int32, grid.Cols),
 	}, err
 }
 
@@ -120,11 +120,18 @@ func (f *Separator) track(pix []uint8) error {
 }
 
 func (f *Separator) measureContrast() {
-	f.Grid.SumBlocks(f.sums, f.Sparse, f.blank)
-	for cell, area := range f.Area {
-		f.Contrast[cell] = 0
-		if f.occupied(cell) {
-			f.Contrast[cell] = float32(f.sums[cell]-foregroundLevel*area) / blockPixels
+	clear(f.Contrast)
+	width := f.Grid.Size().X
+	for start := 0; start < len(f.Area); start += f.Grid.Cols {
+		areas := f.Area[start:][:f.Grid.Cols]
+		if slices.Max(areas) < blockPixels/8 {
+			continue // as for most rows
+		}
+		simd.BlockSAD(f.sums, f.Sparse[start*blockPixels:], f.blank, width)
+		for col, area := range areas {
+			if f.occupied(start + col) {
+				f.Contrast[start+col] = float32(f.sums[col]-foregroundLevel*area) / blockPixels
+			}
 		}
 	}
 }

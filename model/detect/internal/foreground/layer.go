@@ -54,7 +54,7 @@ func NewReduced(fine core.Grid) *Reduced {
 
 // Wanted reports whether a layer has anything so large that it fills much of a reduced cell.
 func (r *Reduced) Wanted(fine *Layer) bool {
-	const largeArea = Reduction * Reduction * blockPixels / 2
+	const largeArea = Reduction * Reduction * blockPixels * 3 / 4
 	clear(r.areas)
 	for row := range fine.Grid.Rows {
 		areas := r.areas[row/Reduction*r.Grid.Cols:]

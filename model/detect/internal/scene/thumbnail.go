@@ -72,7 +72,9 @@ func (t *thumbnail) load(frame []uint8) {
 	for y := range t.size.Y {
 		areas := t.areas[y*t.size.X:][:t.size.X]
 		clear(t.columns)
-		for row := areas[0].Min.Y; row < areas[0].Max.Y; row++ {
+		// Of a tall area, every second row will do.
+		step := min(1+areas[0].Dy()/6, 2)
+		for row := areas[0].Min.Y; row < areas[0].Max.Y; row += step {
 			for x, p := range frame[row*width:][:len(t.columns)] {
 				t.columns[x] += uint32(p)
 			}
@@ -82,7 +84,7 @@ func (t *thumbnail) load(frame []uint8) {
 			for _, column := range t.columns[area.Min.X:area.Max.X] {
 				total += column
 			}
-			count := uint32(area.Dx() * area.Dy())
+			count := uint32(area.Dx() * ((area.Dy() + step - 1) / step))
 			t.pix[y*t.size.X+x] = uint8((total + count/2) / count)
 		}
 	}
