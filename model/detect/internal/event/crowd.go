@@ -35,7 +35,8 @@ func (e *Tracker) scattering(t *track, f *cue.Frame) bool {
 	return things >= crowdThings
 }
 
-// flood marks the foreground that touches a cell, and reports whether that is new.
+// flood marks the foreground that is joined to a cell, and reports whether that is new. It
+// crosses a gap of one cell, since parts of a person can match the background.
 func (e *Tracker) flood(from int, foreground []float32) bool {
 	if e.reached[from] {
 		return false
@@ -46,8 +47,8 @@ func (e *Tracker) flood(from int, foreground []float32) bool {
 		last := len(e.pending) - 1
 		at := e.grid.Locate(e.pending[last])
 		e.pending = e.pending[:last]
-		for i := range 9 {
-			if near, ok := e.grid.Cell(at.X+i%3-1, at.Y+i/3-1); ok && !e.reached[near] && foreground[near] > 0 {
+		for i := range 25 {
+			if near, ok := e.grid.Cell(at.X+i%5-2, at.Y+i/5-2); ok && !e.reached[near] && foreground[near] > 0 {
 				e.reached[near] = true
 				e.pending = append(e.pending, near)
 			}
