@@ -22,6 +22,7 @@ import (
 	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/pipeline"
 	"github.com/oddcam/oddcam/stream/service"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 func camerasCommand() *cobra.Command {
@@ -30,13 +31,13 @@ func camerasCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error { return errors.New("give add, rm or ls") },
 	}
 	remote := new(bus.Remote)
-	addRemoteFlags(command.PersistentFlags(), remote, "nats://"+bus.DefaultAddress, "the `URL` of the fleet's NATS servers")
+	addRemoteFlags(command.PersistentFlags(), remote, subscribe.DefaultURL, "the `URL` of the fleet's NATS servers")
 	command.AddCommand(addCamerasCommand(remote), removeCamerasCommand(remote), listCamerasCommand(remote))
 	return command
 }
 
 func withFleet(ctx context.Context, remote bus.Remote, use func(*fleet.Fleet) error) error {
-	client, err := bus.Connect(remote, logger)
+	client, err := subscribe.Connect(remote, logger)
 	if err != nil {
 		return err
 	}

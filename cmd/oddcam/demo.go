@@ -13,10 +13,10 @@ import (
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 	"github.com/oddcam/oddcam/stream/service"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 const (
@@ -61,7 +61,7 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 	if remote.URL == "" {
 		remote.URL = s.URL()
 	}
-	client, err := bus.Connect(remote, logger)
+	client, err := subscribe.Connect(remote, logger)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 
 // printWholeEvents prints messages until ctx ends, and then until the open events
 // have: a camera sends their ends as it stops.
-func printWholeEvents(ctx context.Context, subscription *bus.Subscription, out *printer) {
+func printWholeEvents(ctx context.Context, subscription *subscribe.Subscription, out *printer) {
 	open := map[string]bool{}
 	show := func(m alert.Message) error {
 		if m.Anomaly != nil && m.Camera() == demoCamera {

@@ -112,7 +112,14 @@ func addServiceFlags(command *cobra.Command) *service.Settings {
 	flags.StringVar(&s.State, "state", "", "keep models, alerts, evidence and changes made on the page in `DIR`")
 	flags.DurationVar(&s.Evidence.Age, "evidence-age", s.Evidence.Age, "keep snapshots and clips for this long")
 	flags.Int64Var(&s.Evidence.MiB, "evidence-mib", s.Evidence.MiB, "keep at most this many MiB of them")
-	checkFlags(command, func() error { return s.Evidence.Validate() })
+	checkFlags(command, func() error {
+		for _, name := range []string{pageTokenVariable, natsTokenVariable} {
+			if token, set := os.LookupEnv(name); set && token == "" {
+				logger.Warn("a token's variable is set but empty, so it guards nothing", "variable", name)
+			}
+		}
+		return s.Evidence.Validate()
+	})
 	return s
 }
 

@@ -27,7 +27,7 @@ type replayer struct {
 
 	// The outputs that were asked for fill these in.
 	config    pipeline.Config
-	client    *bus.Client
+	publisher *bus.Publisher
 	tally     *evaluate.Tally
 	observers []pipeline.Observer
 	closers   []func() error
@@ -77,11 +77,11 @@ func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
 		if r.tally != nil {
 			r.tally.Note(m)
 		}
-		if r.client != nil {
+		if r.publisher != nil {
 			// The ends of open events are still sent after an interrupt.
-			ctx := context.WithoutCancel(ctx)
-			m = r.client.Attach(ctx, m)
-			if err := r.client.Publish(ctx, m); err != nil {
+			var err error
+			m, err = r.publisher.Publish(context.WithoutCancel(ctx), m)
+			if err != nil {
 				return err
 			}
 		}
@@ -130,10 +130,10 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 	}
 
 	if r.remote.URL != "" {
-		if r.client, err = bus.Connect(r.remote, logger); err != nil {
+		if r.publisher, err = bus.NewPublisher(r.remote, logger); err != nil {
 			return err
 		}
-		r.config.Evidence, r.closers = pipeline.FullEvidence, append(r.closers, func() error { r.client.Close(); return nil })
+		r.config.Evidence, r.closers = pipeline.FullEvidence, append(r.closers, func() error { r.publisher.Close(); return nil })
 	}
 	if r.scores != "" {
 		scores := &scoresFile{path: r.scores}

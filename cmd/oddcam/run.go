@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,7 @@ type runner struct {
 	configFile string
 	joins      bool
 	worker     fleet.Options
+	variables  []string
 	out        *printer
 	given      *pflag.FlagSet
 }
@@ -51,6 +53,8 @@ worker on the same NATS servers.`,
 	flags.BoolVar(&r.joins, "fleet", false, "be a worker of the fleet on the servers of --nats")
 	flags.StringVar(&r.worker.Name, "worker", usual.Name, "the worker's `NAME`")
 	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
+	flags.StringSliceVar(&r.variables, "camera-variables", nil,
+		"the only environment variables that the fleet's cameras may use, as `NAMES` such as GATE_PASSWORD,CAMERA_*, or \"\" for none")
 	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps", "time-zone"} {
 		command.MarkFlagsMutuallyExclusive("config", "fleet", perCamera)
 	}
@@ -60,24 +64,27 @@ worker on the same NATS servers.`,
 			return errors.New("give one SOURCE, --config or --fleet")
 		case r.joins:
 			r.service.Worker = &r.worker
-		case flags.Changed("worker") || flags.Changed("capacity"):
-			return errors.New("--worker and --capacity go with --fleet")
+		case flags.Changed("worker") || flags.Changed("capacity") || flags.Changed("camera-variables"):
+			return errors.New("--worker, --capacity and --camera-variables go with --fleet")
 		}
-		return r.service.Validate()
+		return cmp.Or(config.Allowlist(r.variables).Validate(), r.service.Validate())
 	}
 	command.RunE = work(r.run)
 	return command
 }
 
 func (r *runner) run(ctx context.Context, args []string) error {
-	c := &config.Config{Settings: *r.service}
+	c := &config.Config{Settings: *r.service, Variables: r.variables}
 	var reloads <-chan map[string]service.Camera
 	if r.configFile != "" {
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP) // before the file is read, so that no edit is missed
 		var err error
-		if c, err = r.load(); err != nil {
+		c, err = r.load()
+		if err != nil {
 			return err
 		}
-		reloads = r.reloadOnHangup(ctx, c.Settings)
+		reloads = r.reloadOn(ctx, hangups, c)
 	} else if !r.joins {
 		c.Cameras = map[string]service.Camera{
 			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, TimeZone: r.timeZone, Settings: r.settings},
@@ -103,7 +110,11 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	defer s.Close()
 	logger.Info("publishing", "nats", s.URL(), "page", s.Page())
 	if c.Worker != nil {
-		return s.Work(ctx, config.Defined)
+		if c.Variables == nil {
+			logger.Warn("whoever may add a camera can have this worker send out any of its environment variables: " +
+				"list those that cameras may use, with --camera-variables or fleet.variables")
+		}
+		return s.Work(ctx, c.Variables.Camera)
 	}
 	return s.Run(ctx, c.Cameras, reloads)
 }
@@ -136,10 +147,9 @@ func (r *runner) load() (*config.Config, error) {
 	return c, nil
 }
 
-// reloadOnHangup sends the config file's cameras after each SIGHUP.
-func (r *runner) reloadOnHangup(ctx context.Context, running service.Settings) <-chan map[string]service.Camera {
-	hangups, reloads := make(chan os.Signal, 1), make(chan map[string]service.Camera)
-	signal.Notify(hangups, syscall.SIGHUP)
+// reloadOn sends the config file's cameras after each SIGHUP.
+func (r *runner) reloadOn(ctx context.Context, hangups <-chan os.Signal, running *config.Config) <-chan map[string]service.Camera {
+	reloads := make(chan map[string]service.Camera)
 	go func() {
 		for range hangups {
 			c, err := r.load()
@@ -147,7 +157,7 @@ func (r *runner) reloadOnHangup(ctx context.Context, running service.Settings) <
 				logger.Error("keeping the old config", "error", err)
 				continue
 			}
-			if !reflect.DeepEqual(c.Settings, running) {
+			if !reflect.DeepEqual(c.Settings, running.Settings) || !slices.Equal(c.Variables, running.Variables) {
 				logger.Warn("changes outside defaults and cameras take effect at the next start")
 			}
 			if running.Worker != nil || c.Worker != nil {

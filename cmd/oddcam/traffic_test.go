@@ -20,6 +20,7 @@ import (
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/service"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // TestCoordinationTraffic is a measurement. The workers and the three servers are
@@ -90,14 +91,14 @@ func measureTraffic(t *testing.T, cameras, workers int) {
 	awaitStarts := func(n int) { rig.Await(t, "cameras to start", func() bool { return started.Load() >= int64(n) }) }
 	m.log("a cold start", func() {
 		for i := range workers {
-			depot, err := bus.OpenDepot(bus.DepotOptions{Remote: bus.Remote{URL: m.links[i%3].Address}})
+			client, err := subscribe.Connect(bus.Remote{URL: m.links[i%3].Address}, nil)
 			require.NoError(t, err)
-			m.conns = append(m.conns, depot.Conns()[0])
+			m.conns = append(m.conns, client.Conn())
 			worker, err := fleet.NewWorker(m.conns[i], fleet.Options{Name: fmt.Sprintf("worker-%03d", i), Capacity: 2 * cameras / workers}, nil)
 			require.NoError(t, err)
 			running.Go(func() {
-				defer depot.Close()
-				worker.Run(ctx, func(ctx context.Context, _ *fleet.Tenure) {
+				defer client.Close()
+				worker.Run(ctx, func(ctx context.Context, _ *fleet.Assignment) {
 					started.Add(1)
 					<-ctx.Done()
 				})

@@ -12,18 +12,19 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 func watchCommand() *cobra.Command {
 	command := &cobra.Command{Use: "watch", Short: "Subscribe to NATS and print the alerts", Args: cobra.NoArgs}
 	var remote bus.Remote
-	addRemoteFlags(command.Flags(), &remote, "nats://"+bus.DefaultAddress, "the NATS server's `URL`")
+	addRemoteFlags(command.Flags(), &remote, subscribe.DefaultURL, "the NATS server's `URL`")
 	out := newPrinter(command.Flags())
 	resume := command.Flags().String("resume", "", "go on from where the last watch of this `NAME` stopped, or from the oldest alert")
 	dir := command.Flags().String("save", "", "download each event's snapshot and clip to `DIR`")
 
 	command.RunE = work(func(ctx context.Context, _ []string) error {
-		client, err := bus.Connect(remote, logger)
+		client, err := subscribe.Connect(remote, logger)
 		if err != nil {
 			return err
 		}
@@ -40,7 +41,7 @@ func watchCommand() *cobra.Command {
 				return out.message(m)
 			}
 		}
-		var subscription *bus.Subscription
+		var subscription *subscribe.Subscription
 		if *resume == "" {
 			subscription, err = client.Subscribe()
 		} else {
@@ -57,7 +58,7 @@ func watchCommand() *cobra.Command {
 
 // saveEvidence keeps one snapshot and one clip of an event: the latest named. What
 // cannot be fetched is logged, but a file that cannot be written is an error.
-func saveEvidence(ctx context.Context, client *bus.Client, dir string, a *alert.Anomaly) error {
+func saveEvidence(ctx context.Context, client *subscribe.Client, dir string, a *alert.Anomaly) error {
 	if a == nil {
 		return nil
 	}

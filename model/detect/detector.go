@@ -148,6 +148,9 @@ func (d *Detector) Adjust(settings Settings) error {
 // Process analyses the next frame. The result is valid until the next call on
 // the detector. Once warm it allocates nothing, except to start a refit or to
 // change its view.
+//
+// After an error that is [ErrRefit] the result is valid too, and the detector goes on
+// with its last fit.
 func (d *Detector) Process(f Frame) (*Result, error) {
 	if size := d.grid.Size(); len(f.Pix) != size.X*size.Y {
 		return nil, fmt.Errorf("a frame has %d pixels, not %d×%d", len(f.Pix), size.X, size.Y)
@@ -212,3 +215,6 @@ func (d *Detector) Purge(ctx context.Context) error { return d.view.motion.Purge
 
 // Close stops any refit that is running.
 func (d *Detector) Close() { d.view.motion.Close() }
+
+// ErrRefit marks the failure of a refit.
+var ErrRefit = motion.ErrRefit

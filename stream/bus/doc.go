@@ -1,23 +1,35 @@
-// Package bus carries messages and their evidence over NATS.
-//
-// A [Client] talks to a server. An [Outbox] makes delivery survive an outage or
-// a crash: it stores each message in an embedded JetStream server, which either
-// forwards it to another server or serves the subscribers itself. A
-// [Depot] is for the workers of a fleet, which store nothing themselves.
+// Package bus publishes oddcam's messages and their evidence to NATS, and holds the
+// settings for that. Package subscribe reads them.
 package bus
 
-import "time"
+import (
+	"github.com/oddcam/oddcam/stream/internal/broker"
+	"github.com/oddcam/oddcam/stream/internal/evidence"
+	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/natsserver"
+)
 
 const (
 	// StreamName is the stream that is created if none takes oddcam's subjects.
-	StreamName = "ODDCAM"
-
+	StreamName = jet.StreamName
+	// EvidenceBucket is the Object Store bucket that evidence goes to.
+	EvidenceBucket = evidence.Bucket
 	// DefaultAddress is where the embedded server listens.
-	DefaultAddress = "127.0.0.1:4222"
-
-	requestTimeout, objectTimeout = 3 * time.Second, 15 * time.Second
-	retryPeriod                   = 200 * time.Millisecond
+	DefaultAddress = broker.DefaultAddress
+	// DefaultHubDomain is the JetStream domain of a hub that names none.
+	DefaultHubDomain = natsserver.DefaultHubDomain
 )
 
-// durableSubjects are those that JetStream keeps.
-var durableSubjects = []string{"oddcam.*.anomaly.*", "oddcam.*.status"}
+type (
+	// A Remote says how to reach a NATS server. It is also package subscribe's.
+	Remote = natsconn.Remote
+	// A Hub is a server that the embedded one joins as a leaf node: the URL of its port
+	// for leaf nodes, and the Domain of its JetStream.
+	Hub = natsserver.Hub
+	// Retention bounds the evidence that is kept, by Age and in MiB. The oldest goes first.
+	Retention = evidence.Retention
+)
+
+// DefaultRetention is what a zero [Retention] stands for.
+func DefaultRetention() Retention { return evidence.DefaultRetention() }

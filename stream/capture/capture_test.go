@@ -44,7 +44,7 @@ func TestSourcesKeepTheirSecrets(t *testing.T) {
 	} {
 		source := NewSource(typed)
 		require.Equal(t, want, source.location)
-		shown := fmt.Sprintf("%v %#v %s", source, source, source.scrub("cannot open "+source.location))
+		shown := fmt.Sprintf("%v %#v %s", source, source, source.Redact("cannot open "+source.location))
 		require.NotContains(t, shown, "s3cret")
 		require.Contains(t, shown, "://cam")
 	}

@@ -1,3 +1,5 @@
+//go:build cgo && !noopencv
+
 package capture
 
 import (
@@ -5,7 +7,6 @@ import (
 	"cmp"
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"image"
 	"io"
 	"net"
@@ -18,10 +19,6 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
 )
-
-// pipeSize is what the decoder's pipe is asked to hold, in bytes. Each time it fills,
-// both processes must be woken, which costs more than decoding a small frame.
-const pipeSize = 256 << 10
 
 // serveDecoder answers a [Decoder], and never returns.
 func serveDecoder(output *os.File, log *libraryLog) {
@@ -38,7 +35,7 @@ func serveDecoder(output *os.File, log *libraryLog) {
 	}()
 	_, _ = unix.FcntlInt(output.Fd(), unix.F_SETPIPE_SZ, pipeSize) // a smaller pipe is only slower
 	buffered := bufio.NewWriterSize(output, pipeSize)
-	c := child{output: buffered, replies: gob.NewEncoder(buffered), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), developer: newDeveloper()}
+	c := child{output: buffered, replies: gob.NewEncoder(buffered), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), colouriser: newColouriser()}
 	for r := range requests {
 		end := reply{End: true}
 		if err := c.decode(Source{location: r.Location}, r.Options); err != nil {
@@ -69,7 +66,7 @@ type child struct {
 	replies              *gob.Encoder
 	log                  *libraryLog
 	halved, grey, scaled gocv.Mat
-	developer            *developer
+	colouriser           *colouriser
 }
 
 func (c *child) open(source Source, fps float64) (reader, error) {
@@ -122,7 +119,7 @@ func (c *child) decode(source Source, o Options) error {
 				if colourSize.X > small.Cols() {
 					small = *picture
 				}
-				if planes, err = c.developer.develop(small, colourSize); err != nil {
+				if planes, err = c.colouriser.convert(small, colourSize); err != nil {
 					return err
 				}
 			}
@@ -178,11 +175,17 @@ func (c *child) convert(picture gocv.Mat, size image.Point) ([]uint8, error) {
 	return c.scaled.DataPtrUint8()
 }
 
-func checkSize(width, height int) error {
-	if float64(width)*float64(height) > MaxPixels {
-		return fmt.Errorf("a frame of %d×%d is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
-	}
-	return nil
-}
+// A colouriser turns decoded frames into the planes of pictures.
+type colouriser struct{ scaled, planes gocv.Mat }
 
-func period(fps float64) time.Duration { return time.Duration(float64(time.Second) / fps) }
+func newColouriser() *colouriser { return &colouriser{gocv.NewMat(), gocv.NewMat()} }
+
+// convert takes 8 bits of grey or BGR. The planes are valid until the next call.
+func (d *colouriser) convert(frame gocv.Mat, size image.Point) ([]uint8, error) {
+	gocv.Resize(frame, &d.scaled, size, 0, 0, gocv.InterpolationLinear)
+	if frame.Channels() == 1 {
+		gocv.CvtColor(d.scaled, &d.scaled, gocv.ColorGrayToBGR)
+	}
+	gocv.CvtColor(d.scaled, &d.planes, gocv.ColorBGRToYUVI420)
+	return d.planes.DataPtrUint8()
+}

@@ -19,6 +19,19 @@ const (
 	recordingOptions = "OPENCV_LOG_LEVEL=DEBUG"
 )
 
+// pipeSize is what the decoder's pipe is asked to hold, in bytes. Each time it fills,
+// both processes must be woken, which costs more than decoding a small frame.
+const pipeSize = 256 << 10
+
+// A FrameReader turns sources into frames, one source at a time. [Decoder] is the real
+// one, and a test may supply its own.
+type FrameReader interface {
+	// Frames is as [Decoder.Frames].
+	Frames(ctx context.Context, source Source, options Options) iter.Seq2[*Frame, error]
+	// Close frees what the reader holds. It can still be used.
+	Close()
+}
+
 // A Decoder decodes one source after another in a child process. The zero value
 // is ready to use. It is not safe for concurrent use.
 type Decoder struct {
@@ -65,9 +78,9 @@ func (d *Decoder) relay(source Source, options Options, yield func(*Frame, error
 		}
 		switch {
 		case r.Damaged:
-			return true, &DamageError{source, source.scrub(r.Failure)}
+			return true, &DamageError{source, source.Redact(r.Failure)}
 		case r.Failure != "":
-			return true, fmt.Errorf("%s: %s", source, source.scrub(r.Failure))
+			return true, fmt.Errorf("%s: %s", source, source.Redact(r.Failure))
 		case r.End:
 			return true, nil
 		}
@@ -82,7 +95,7 @@ func (d *Decoder) relay(source Source, options Options, yield func(*Frame, error
 			}
 		}
 		if r.Frame.Pix = pix; r.Frame.Damage != "" {
-			r.Frame.Damage = source.scrub(r.Frame.Damage)
+			r.Frame.Damage = source.Redact(r.Frame.Damage)
 		}
 		if !yield(&r.Frame, nil) {
 			return false, nil
@@ -102,7 +115,10 @@ func (d *Decoder) start(live bool) error {
 	if live {
 		options = liveOptions
 	}
-	child := childCommand(context.Background(), decoderRole, options)
+	child, err := childCommand(context.Background(), decoderRole, options)
+	if err != nil {
+		return err
+	}
 	input, err := child.StdinPipe()
 	if err != nil {
 		return err

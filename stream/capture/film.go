@@ -5,18 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
-	"image"
 	"io"
 	"iter"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"gocv.io/x/gocv"
 
 	"github.com/oddcam/oddcam/model/detect"
 )
@@ -52,8 +47,13 @@ func NewFilm(ctx context.Context, path string, period time.Duration) (*Film, err
 	if err := cmp.Or(CheckFilmName(path), err); err != nil {
 		return nil, err
 	}
-	f := &Film{path: path, child: childCommand(ctx, encoderRole, encoderOptions)}
-	f.child.Args, f.child.Stdout = append(f.child.Args, absolute, period.String()), &f.failure
+	child, err := childCommand(ctx, encoderRole, encoderOptions)
+	if err != nil {
+		return nil, err
+	}
+	f := &Film{path: path, child: child}
+	child.Args = append(child.Args, absolute, period.String())
+	child.Stdout = &f.failure
 	if f.input, err = f.child.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -93,48 +93,4 @@ func WriteFilm(ctx context.Context, path string, shots iter.Seq[Shot]) error {
 		}
 	}
 	return film.Close()
-}
-
-// encodeFilm is the child's side of a film.
-func encodeFilm(path string, interval time.Duration, input io.Reader) error {
-	shots, canvas := gob.NewDecoder(input), gocv.NewMat()
-	var writer *gocv.VideoWriter
-	var size image.Point
-	var last, length, written time.Duration
-	for {
-		var s Shot
-		if err := shots.Decode(&s); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		if writer == nil {
-			size = fitPicture(s.Picture.Size, MaxPixels, s.LeastPixels)
-			codec := codecs[strings.ToLower(filepath.Ext(path))]
-			writer, _ = gocv.VideoWriterFile(path, codec, 1/interval.Seconds(), size.X, size.Y, true)
-			if writer == nil || !writer.IsOpened() {
-				return fmt.Errorf("cannot write %s video here", codec)
-			}
-		}
-		step := s.Time - last
-		if written == 0 || step <= 0 || step > period(slowestFPS) {
-			step = interval // another clip has begun
-		}
-		last, length = s.Time, length+step
-		if err := s.draw(&canvas, size); err != nil {
-			return err
-		}
-		for ; written+interval/2 < length; written += interval {
-			_ = writer.Write(canvas) // it never reports a failure
-		}
-	}
-	if writer == nil {
-		return nil
-	}
-	_ = writer.Close()
-	if check, err := gocv.VideoCaptureFileWithAPI(path, gocv.VideoCaptureFFmpeg); err != nil || !check.Read(&canvas) {
-		_ = os.Remove(path)
-		return errors.New("the video was not written whole: is the disk full?")
-	}
-	return nil
 }

@@ -79,3 +79,12 @@ type reply struct {
 	// Damaged says that the failure came after sound frames.
 	Damaged bool
 }
+
+func checkSize(width, height int) error {
+	if float64(width)*float64(height) > MaxPixels {
+		return fmt.Errorf("a frame of %d×%d is over the limit of %d megapixels", width, height, MaxPixels/1_000_000)
+	}
+	return nil
+}
+
+func period(fps float64) time.Duration { return time.Duration(float64(time.Second) / fps) }

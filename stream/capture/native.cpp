@@ -1,3 +1,5 @@
+//go:build cgo && !noopencv
+
 #include <dlfcn.h>
 
 #include <cstdint>

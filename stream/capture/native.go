@@ -1,3 +1,5 @@
+//go:build cgo && !noopencv
+
 package capture
 
 // #cgo pkg-config: opencv4

@@ -7,8 +7,6 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
-
-	"gocv.io/x/gocv"
 )
 
 // A Picture is a frame in colour, for people to look at. It never changes.
@@ -78,21 +76,6 @@ func fitPicture(size image.Point, most, least int) image.Point {
 	scale := math.Sqrt(float64(min(max(pixels, least), most)) / float64(pixels))
 	even := func(side int) int { return max(2, int(float64(side)*scale+0.5)&^1) }
 	return image.Pt(even(size.X), even(size.Y))
-}
-
-// A developer turns decoded frames into the planes of pictures.
-type developer struct{ scaled, planes gocv.Mat }
-
-func newDeveloper() *developer { return &developer{gocv.NewMat(), gocv.NewMat()} }
-
-// develop takes 8 bits of grey or BGR. The planes are valid until the next call.
-func (d *developer) develop(frame gocv.Mat, size image.Point) ([]uint8, error) {
-	gocv.Resize(frame, &d.scaled, size, 0, 0, gocv.InterpolationLinear)
-	if frame.Channels() == 1 {
-		gocv.CvtColor(d.scaled, &d.scaled, gocv.ColorGrayToBGR)
-	}
-	gocv.CvtColor(d.scaled, &d.planes, gocv.ColorBGRToYUVI420)
-	return d.planes.DataPtrUint8()
 }
 
 var errBadPicture = errors.New("a picture's planes do not fit its size")

@@ -2,50 +2,45 @@ package capture
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
-	"time"
 )
 
 const (
 	// roleVariable marks a child process.
-	roleVariable             = "ODDCAM_CHILD"
-	decoderRole, encoderRole = "decoder", "encoder"
+	roleVariable = "ODDCAM_CHILD"
+	decoderRole  = "decoder"
+	encoderRole  = "encoder"
 )
+
+var errNotServed = errors.New("the program must call capture.Serve first in main")
+
+// served says that a child of this program would take up its role. Without that it would
+// run main again, and start a child of its own without end.
+var served atomic.Bool
 
 // Serve turns the process into a decoder or an encoder if a [Decoder] or a [Film]
 // started it, and then never returns. Call it at the start of main, or of TestMain.
 func Serve() {
-	useOneThread()
-	role := os.Getenv(roleVariable)
-	if role == "" {
-		return
-	}
-	output, log, err := divertOutput()
-	if err != nil {
-		os.Exit(1)
-	}
-	if role == decoderRole {
-		decodeSmallOnOneThread()
-		serveDecoder(output, log)
-	}
-	_ = syscall.Setpriority(syscall.PRIO_PGRP, 0, 10) // cameras come first
-	interval, _ := time.ParseDuration(os.Args[2])
-	if err := encodeFilm(os.Args[1], interval, os.Stdin); err != nil {
-		fmt.Fprint(output, err)
-		os.Exit(1)
-	}
-	os.Exit(0)
+	served.Store(true)
+	serve(os.Getenv(roleVariable))
 }
 
 // childCommand runs this program again in a role, with one more variable set.
-func childCommand(ctx context.Context, role, variable string) *exec.Cmd {
+func childCommand(ctx context.Context, role, variable string) (*exec.Cmd, error) {
+	if errNoOpenCV != nil {
+		return nil, errNoOpenCV
+	}
+	if !served.Load() {
+		return nil, errNotServed
+	}
 	// This path holds the running program even after an upgrade has replaced it.
 	child := exec.CommandContext(ctx, "/proc/self/exe")
 	child.Args = []string{"oddcam-" + role}
 	child.Env = append(os.Environ(), roleVariable+"="+role, variable)
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the parent to handle
-	return child
+	return child, nil
 }

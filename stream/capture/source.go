@@ -2,8 +2,10 @@ package capture
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -48,8 +50,8 @@ func (s Source) WithLogin(user, password string) Source {
 	return s
 }
 
-// ShownAs returns the source, to be printed as another URL: one that has only the
-// names of the secrets that were put into it.
+// ShownAs returns the source, to be printed as a template: a URL or a path that has only
+// the names of the secrets that were put into it.
 func (s Source) ShownAs(template string) Source {
 	s.shown = NewSource(template).String()
 	return s
@@ -79,9 +81,24 @@ func (s Source) String() string {
 // GoString keeps secrets out of the %#v format too.
 func (s Source) GoString() string { return fmt.Sprintf("capture.NewSource(%q)", s.String()) }
 
-// scrub removes the source's secrets from what a library has said.
-func (s Source) scrub(text string) string {
+// Clips lists the clips of a source that is not live.
+func (s Source) Clips() ([]Clip, error) {
+	clips, err := FindClips(s.location)
+	if err != nil && s.shown != "" {
+		return nil, errors.New(s.Redact(err.Error()))
+	}
+	return clips, err
+}
+
+// Redact removes the source's secrets from a text, such as an error that names a clip.
+func (s Source) Redact(text string) string {
+	if s.location == "" {
+		return text
+	}
 	text = strings.ReplaceAll(text, s.location, s.String())
+	if s.shown != "" && !s.IsLive() {
+		text = strings.ReplaceAll(text, filepath.Clean(s.location), s.shown)
+	}
 	if u, err := url.Parse(s.location); err == nil {
 		if password, _ := u.User.Password(); password != "" {
 			_, escaped, _ := strings.Cut(u.User.String(), ":")

@@ -6,110 +6,121 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/oddcam/oddcam/stream/internal/wait"
+	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
-// A file has fileTimeout for each attempt, and a write writePatience for all.
-const fileTimeout, writePatience = 5 * time.Second, 15 * time.Second
+const (
+	// attemptTimeout bounds one transfer, and writeTimeout all the attempts at a write.
+	attemptTimeout = 5 * time.Second
+	writeTimeout   = 15 * time.Second
+	// readAttempts is how often an object that is listed may fail to be read.
+	readAttempts    = 6
+	transfersAtOnce = 4
+	// sweepPeriod is the longest time between a worker's sweeps of the state bucket.
+	sweepPeriod = 6 * time.Hour
+
+	fileType = "application/octet-stream"
+)
 
 var errInDoubt = errors.New("the camera's lease is in doubt")
 
-// files are the state bucket. A model is megabytes, so transfers take turns.
+// files are the state bucket. A model is megabytes, so only a few transfers run at once.
 type files struct {
-	jetstream.ObjectStore
-	turns *semaphore.Weighted
+	*jet.Bucket
+	transfers *semaphore.Weighted
 }
 
-const transfersAtOnce = 4
-
-// turn returns the context for one transfer, and how to end it.
-func (f files) turn(ctx context.Context) (context.Context, func()) {
-	if f.turns.Acquire(ctx, 1) != nil {
-		return ctx, func() {}
+// transfer runs one attempt, once there is room for it.
+func (f files) transfer(ctx context.Context, attempt func(context.Context) error) error {
+	if err := f.transfers.Acquire(ctx, 1); err != nil {
+		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, fileTimeout)
-	return ctx, func() {
-		cancel()
-		f.turns.Release(1)
+	defer f.transfers.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	return attempt(ctx)
+}
+
+func (f files) remove(ctx context.Context, name string) error {
+	object, err := f.Info(ctx, name)
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Remove(ctx, object)
+}
+
+// keepSweeping reclaims the parts of saves that were cut off, until ctx ends.
+func (f files) keepSweeping(ctx context.Context) {
+	for retry.Sleep(ctx, rand.N(sweepPeriod)) == nil {
+		_, _ = f.Sweep(ctx, jet.AbandonedAfter) // a failure leaves them for the next sweep
 	}
 }
 
 func seedName(camera string) string { return "seeds/" + camera + ".model" }
 
-// Seed returns what the camera was added with, or an error that is [fs.ErrNotExist].
-func (t *Tenure) Seed(ctx context.Context) ([]byte, error) { return t.Read(ctx, seedName(t.Camera)) }
+// Seed returns the file that the camera was added with, or an error that is [fs.ErrNotExist].
+func (a *Assignment) Seed(ctx context.Context) ([]byte, error) {
+	return a.Read(ctx, seedName(a.Camera))
+}
 
-// Read waits out an outage, which must not be taken for having learned nothing.
-func (t *Tenure) Read(ctx context.Context, name string) (data []byte, err error) {
-	strikes := 0
-	interrupted := wait.Until(ctx, period/4, func() error {
-		ctx, done := t.state.turn(ctx)
-		defer done()
-		if _, err = t.info(ctx, name); errors.Is(err, fs.ErrNotExist) {
+// Read returns a file. It waits out an outage, which must not be taken for having learned nothing.
+func (a *Assignment) Read(ctx context.Context, name string) (data []byte, failure error) {
+	failures := 0
+	read := func(ctx context.Context) error {
+		_, err := a.state.Info(ctx, name)
+		if errors.Is(err, jetstream.ErrObjectNotFound) {
+			failure = fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 			return nil
 		} else if err != nil {
 			return err
 		}
-		// A writer that was cut off can leave an object that lacks a part.
-		if data, err = t.state.GetBytes(ctx, name); err != nil {
-			if strikes++; strikes == 6 {
-				err = fmt.Errorf("%s is in the bucket, but cannot be read: %w", name, err)
-				return nil
-			}
+		data, err = a.state.GetBytes(ctx, name)
+		if err == nil {
+			return nil
 		}
-		return err
-	})
-	return data, cmp.Or(interrupted, err)
-}
-
-func (t *Tenure) info(ctx context.Context, name string) (*jetstream.ObjectInfo, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	info, err := t.state.GetInfo(ctx, name)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		err = fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+		failures++
+		if failures < readAttempts {
+			return err
+		}
+		failure = fmt.Errorf("%s is in the bucket, but cannot be read: %w", name, err)
+		return nil
 	}
-	return info, err
+	interrupted := retry.Until(ctx, period/2, func() error { return a.state.transfer(ctx, read) })
+	return data, cmp.Or(interrupted, failure)
 }
 
-// Write replaces a file, while the tenure is held.
-func (t *Tenure) Write(ctx context.Context, name string, data []byte) error {
-	return t.change(ctx, func(ctx context.Context) error {
-		_, err := t.state.PutBytes(ctx, name, data)
-		return err
-	})
+// Write replaces a file, while the assignment is held. A failure leaves the old file or the new.
+func (a *Assignment) Write(ctx context.Context, name string, data []byte) error {
+	return a.change(ctx, func(ctx context.Context) error { return a.state.Write(ctx, name, fileType, data) })
 }
 
-// Rename gives a file another name, while the tenure is held.
-func (t *Tenure) Rename(ctx context.Context, name, to string) error {
-	return t.change(ctx, func(ctx context.Context) error { return t.state.UpdateMeta(ctx, name, jetstream.ObjectMeta{Name: to}) })
+// Rename gives a file another name, while the assignment is held.
+func (a *Assignment) Rename(ctx context.Context, name, to string) error {
+	return a.change(ctx, func(ctx context.Context) error { return a.state.UpdateMeta(ctx, name, jetstream.ObjectMeta{Name: to}) })
 }
 
-func (t *Tenure) change(ctx context.Context, try func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, writePatience)
+// change retries an attempt under the fence, and returns how the last one went.
+func (a *Assignment) change(ctx context.Context, attempt func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	defer context.AfterFunc(t.permit, cancel)()
-	err := errInDoubt
-	_ = wait.Until(ctx, period/4, func() error {
-		ctx, done := t.state.turn(ctx)
-		defer done()
-		if !t.Held() {
+	defer context.AfterFunc(a.permit, cancel)()
+	outcome := errInDoubt
+	fenced := func(ctx context.Context) error {
+		if !a.Held() {
 			return errInDoubt
 		}
-		err = try(ctx)
-		return err
-	})
-	return err
-}
-
-func (f *Fleet) deleteFile(ctx context.Context, name string) error {
-	if err := f.state.Delete(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
-		return err
+		outcome = attempt(ctx)
+		return outcome
 	}
-	return nil
+	_ = retry.Until(ctx, period/2, func() error { return a.state.transfer(ctx, fenced) })
+	return outcome
 }

@@ -15,6 +15,12 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/jet"
 )
 
+// These are the limits of the buckets, in an account that demands limits.
+const (
+	bucketBytes = 4 << 20
+	stateBytes  = 16 << 30
+)
+
 // A Fleet is the buckets of one NATS account. It is not safe for concurrent use.
 type Fleet struct {
 	cameras, claims *mirror
@@ -28,7 +34,7 @@ func Open(ctx context.Context, conn *nats.Conn) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fleet{state: files{turns: semaphore.NewWeighted(transfersAtOnce)}}
+	f := &Fleet{state: files{transfers: semaphore.NewWeighted(transfersAtOnce)}}
 	var buckets [3]bucket
 	for i, config := range []jetstream.KeyValueConfig{
 		{Bucket: camerasBucket, Description: "oddcam's cameras"},
@@ -43,11 +49,8 @@ func Open(ctx context.Context, conn *nats.Conn) (*Fleet, error) {
 	if ttl := f.leases.stream.CachedInfo().Config.MaxAge; ttl < leaseLife {
 		return nil, fmt.Errorf("bucket %s has a TTL of %s, where it needs %s", leasesBucket, ttl, leaseLife)
 	}
-	if f.state.ObjectStore, err = js.ObjectStore(ctx, stateBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-		f.state.ObjectStore, err = jet.Replicated(func(replicas int) (jetstream.ObjectStore, error) {
-			return js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: stateBucket, Description: "oddcam's models and controls", Replicas: replicas})
-		})
-	}
+	config := jetstream.ObjectStoreConfig{Bucket: stateBucket, Description: "oddcam's models and controls", Replicas: jet.Replicas(true)}
+	f.state.Bucket, err = jet.OpenBucket(ctx, js, config, stateBytes)
 	if err != nil {
 		return nil, describe(stateBucket, err)
 	}
@@ -69,8 +72,8 @@ type bucket struct {
 
 func openBucket(ctx context.Context, js jetstream.JetStream, config jetstream.KeyValueConfig) (b bucket, err error) {
 	if b.KeyValue, err = js.KeyValue(ctx, config.Bucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-		b.KeyValue, err = jet.Replicated(func(replicas int) (jetstream.KeyValue, error) {
-			config.Replicas = replicas
+		b.KeyValue, err = jet.Create(jet.Size{Replicas: jet.Replicas(true)}, bucketBytes, func(size jet.Size) (jetstream.KeyValue, error) {
+			config.Replicas, config.MaxBytes = size.Replicas, size.MaxBytes
 			return js.CreateKeyValue(ctx, config)
 		})
 	}
@@ -87,15 +90,15 @@ func (f *Fleet) Close() {
 }
 
 // Add lists a camera, or gives it another definition, which its worker then
-// restarts it with. Seed, if not nil, is for its worker to read as [Tenure.Seed].
+// restarts it with. Seed, if not nil, is for its worker to read as [Assignment.Seed].
 func (f *Fleet) Add(ctx context.Context, camera string, definition, seed []byte) (err error) {
 	if err := alert.CheckCamera(camera); err != nil {
 		return err
 	}
 	if seed != nil {
-		_, err = f.state.PutBytes(ctx, seedName(camera), seed)
+		err = f.state.Write(ctx, seedName(camera), fileType, seed)
 	} else {
-		err = f.deleteFile(ctx, seedName(camera))
+		err = f.state.remove(ctx, seedName(camera))
 	}
 	if err == nil {
 		_, err = f.cameras.Put(ctx, camera, definition)

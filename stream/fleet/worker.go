@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/oddcam/oddcam/stream/internal/trouble"
-	"github.com/oddcam/oddcam/stream/internal/wait"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
 // maxCapacity is the most cameras that one worker may take.
@@ -55,15 +55,15 @@ func (o Options) Validate() error {
 
 // A Worker takes its share of a fleet's cameras.
 type Worker struct {
-	conn  *nats.Conn
-	log   *slog.Logger
-	lease lease
-	seen  atomic.Pointer[view]
+	conn     *nats.Conn
+	reporter fault.Reporter
+	lease    lease
+	seen     atomic.Pointer[view]
 }
 
 // NewWorker returns one that has yet to join. Log may be nil.
 func NewWorker(conn *nats.Conn, o Options, log *slog.Logger) (*Worker, error) {
-	w := &Worker{conn: conn, log: cmp.Or(log, slog.New(slog.DiscardHandler))}
+	w := &Worker{conn: conn, reporter: fault.NewReporter(log)}
 	w.lease.key = newLeaseKey(o.Name, o.Capacity)
 	w.seen.Store(new(view))
 	return w, o.Validate()
@@ -72,6 +72,14 @@ func NewWorker(conn *nats.Conn, o Options, log *slog.Logger) (*Worker, error) {
 // Leased reports whether the worker holds its lease.
 func (w *Worker) Leased() bool { return w.lease.term() != 0 }
 
+// Outage returns why the worker cannot take part in the fleet now, or nil.
+func (w *Worker) Outage() error {
+	if faults := w.reporter.Present(); len(faults) > 0 {
+		return fmt.Errorf("%s: %s", faults[0].Summary, faults[0].Cause)
+	}
+	return nil
+}
+
 // Roster returns the fleet as the worker last saw it.
 func (w *Worker) Roster() Roster { return w.seen.Load().roster() }
 
@@ -79,35 +87,36 @@ func (w *Worker) Roster() Roster { return w.seen.Load().roster() }
 // cameras over, and returns.
 //
 // It calls watch, in a goroutine, for each camera that it takes. Watch should run
-// until its context ends, and then has a few seconds to save and send its last.
-func (w *Worker) Run(ctx context.Context, watch func(context.Context, *Tenure)) {
-	outage := trouble.New(w.log, "the fleet is out of reach", "the fleet is in reach again")
+// until its context ends, and then has a few seconds to save its model and send its last messages.
+func (w *Worker) Run(ctx context.Context, watch func(context.Context, *Assignment)) {
+	outage := w.reporter.Track(fault.Kind{Began: "the fleet is out of reach", Ended: "the fleet is in reach again"})
 	for ctx.Err() == nil {
 		f, err := Open(ctx, w.conn)
 		if err == nil {
-			err = w.serve(ctx, f, watch, &outage)
+			err = w.serve(ctx, f, watch, outage)
 		}
 		if ctx.Err() == nil {
 			outage.Report(err)
 		}
-		_ = wait.For(ctx, period)
+		_ = retry.Sleep(ctx, period)
 	}
 }
 
 // serve works until ctx ends, or the buckets have been lost.
-func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context, *Tenure), outage *trouble.Log) (err error) {
+func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context, *Assignment), outage *fault.Tracker) (err error) {
 	defer f.Close()
 	// The lease must last until the cameras have stopped.
 	leasing, stopLeasing := context.WithCancel(context.WithoutCancel(ctx))
-	var renewer sync.WaitGroup
-	renewer.Go(func() { w.keepLease(leasing, f.leases) })
-	defer renewer.Wait()
+	var background sync.WaitGroup
+	background.Go(func() { w.keepLease(leasing, f.leases) })
+	defer background.Wait()
 	defer stopLeasing()
+	background.Go(func() { f.state.keepSweeping(leasing) })
 
-	s := newShift(w, f, watch)
-	defer s.end()
+	r := newReconciler(w, f, watch)
+	defer r.end()
 	for tick := time.Tick(period); !errors.Is(err, jetstream.ErrStreamNotFound); {
-		if err = s.round(ctx); ctx.Err() != nil {
+		if err = r.round(ctx); ctx.Err() != nil {
 			return nil
 		}
 		outage.Report(err)
@@ -115,7 +124,7 @@ func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context
 		case <-ctx.Done():
 			return nil
 		case <-tick:
-		case <-s.vacated:
+		case <-r.vacated:
 		}
 	}
 	return err
@@ -123,19 +132,19 @@ func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context
 
 // keepLease renews the lease until ctx ends, and then gives it up.
 func (w *Worker) keepLease(ctx context.Context, in leases) {
-	failing := trouble.New(w.log, "the lease is not being renewed", "the lease is renewed again")
+	failing := w.reporter.Track(fault.Kind{Began: "the lease is not being renewed", Ended: "the lease is renewed again"})
 	for ctx.Err() == nil {
 		// A renewal that was abandoned could land after the erasure.
 		err, next := w.lease.renew(context.WithoutCancel(ctx), in), period
 		if failing.Report(err); err != nil {
 			next = period / 4
 		}
-		_ = wait.For(ctx, next)
+		_ = retry.Sleep(ctx, next)
 	}
 	w.lease.held.Store(nil)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	if err := in.erase(ctx, w.lease.key, w.lease.revision); err != nil {
-		w.log.Warn("the lease is left to expire", "error", err)
+		w.reporter.Warn("the lease is left to expire", "error", err)
 	}
 }

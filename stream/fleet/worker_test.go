@@ -15,15 +15,15 @@ import (
 
 // A site is a server and its workers, in this process.
 type site struct {
-	t       *testing.T
-	options server.Options
-	server  *server.Server
-	tenures chan *Tenure
+	t           *testing.T
+	options     server.Options
+	server      *server.Server
+	assignments chan *Assignment
 }
 
 func newSite(t *testing.T, cameras ...string) *site {
 	t.Parallel()
-	s := &site{t: t, tenures: make(chan *Tenure, 100)}
+	s := &site{t: t, assignments: make(chan *Assignment, 100)}
 	s.options = server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true}
 	s.start()
 	s.options.Port = s.server.Addr().(*net.TCPAddr).Port
@@ -60,13 +60,13 @@ func (s *site) add(cameras ...string) {
 	}
 }
 
-func (s *site) hire(name string, capacity int) *Worker {
+func (s *site) startWorker(name string, capacity int) *Worker {
 	w, err := NewWorker(s.connect(), Options{name, capacity}, nil)
 	require.NoError(s.t, err)
 	var running sync.WaitGroup
 	running.Go(func() {
-		w.Run(s.t.Context(), func(ctx context.Context, t *Tenure) {
-			s.tenures <- t
+		w.Run(s.t.Context(), func(ctx context.Context, t *Assignment) {
+			s.assignments <- t
 			<-ctx.Done()
 		})
 	})
@@ -74,9 +74,9 @@ func (s *site) hire(name string, capacity int) *Worker {
 	return w
 }
 
-func (s *site) nextTenure() *Tenure {
-	s.await(func() bool { return len(s.tenures) > 0 })
-	return <-s.tenures
+func (s *site) nextAssignment() *Assignment {
+	s.await(func() bool { return len(s.assignments) > 0 })
+	return <-s.assignments
 }
 
 func (s *site) await(holds func() bool) {
@@ -86,13 +86,13 @@ func (s *site) await(holds func() bool) {
 
 func TestAWorkerThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	s := newSite(t, "gate")
-	first := s.hire("first", 1)
-	old := s.nextTenure()
+	first := s.startWorker("first", 1)
+	old := s.nextAssignment()
 	require.NoError(t, old.Write(t.Context(), "file", []byte("learned")))
-	s.hire("second", 1)
+	s.startWorker("second", 1)
 	first.conn.Close()
 
-	successor := s.nextTenure()
+	successor := s.nextAssignment()
 	require.False(t, old.Held())
 	require.True(t, successor.Held())
 	data, err := successor.Read(t.Context(), "file")
@@ -104,35 +104,35 @@ func TestAWorkerThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 
 func TestAnOutageLongerThanALeaseMovesNothing(t *testing.T) {
 	s := newSite(t, "gate", "yard")
-	s.hire("a", 1)
-	s.hire("b", 1)
-	gate, yard := s.nextTenure(), s.nextTenure()
+	s.startWorker("a", 1)
+	s.startWorker("b", 1)
+	gate, yard := s.nextAssignment(), s.nextAssignment()
 	s.stop()
 	s.await(func() bool { return !gate.Held() && !yard.Held() })
 	time.Sleep(leaseLife - leaseTrust + period)
 	s.start()
 	s.await(func() bool { return gate.Held() && yard.Held() })
-	require.Empty(t, s.tenures)
+	require.Empty(t, s.assignments)
 }
 
 func TestCamerasBeyondCapacityWait(t *testing.T) {
 	s := newSite(t, "a", "b", "c")
-	w := s.hire("small", 2)
+	w := s.startWorker("small", 2)
 	s.await(func() bool { r := w.Roster(); return len(r.Cameras) == 3 && r.Unclaimed() == 1 })
 	require.Never(t, func() bool { return w.Roster().Unclaimed() != 1 }, 2*period, period/10)
-	s.hire("other", 1)
+	s.startWorker("other", 1)
 	s.await(func() bool { return w.Roster().Unclaimed() == 0 })
 }
 
 func TestWorkersRebuildBucketsThatAreLost(t *testing.T) {
 	s := newSite(t, "gate")
-	w := s.hire("a", 1)
-	old := s.nextTenure()
+	w := s.startWorker("a", 1)
+	old := s.nextAssignment()
 	s.stop()
 	s.options.StoreDir = t.TempDir()
 	s.start()
 	s.add("yard")
-	require.Equal(t, "yard", s.nextTenure().Camera)
+	require.Equal(t, "yard", s.nextAssignment().Camera)
 	require.Error(t, old.Context().Err())
 	require.True(t, w.Leased())
 }

@@ -4,12 +4,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
+	"image"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/store"
+)
+
+type (
+	// A Monitor lets other goroutines steer a running [Camera] with Set, and look at it
+	// with Read, Shot and Inspect. The zero value is ready to use.
+	Monitor = camera.Monitor
+	// Controls are what can be changed while a camera runs: its Settings, the examples that
+	// are Normal, and whether it is Paused.
+	Controls = camera.Controls
+	// A Reading is how a camera is doing: its state, its latest score and its counts.
+	Reading = camera.Reading
 )
 
 // A Camera is a pipeline on a live source, or on clips played at their own speed.
@@ -23,36 +37,40 @@ type Camera struct {
 	SavePeriod time.Duration
 	// Loop plays clips again and again.
 	Loop bool
-	// Console may be nil.
+	// Monitor may be nil.
+	Monitor *Monitor
+	// Deprecated: Use Monitor.
 	Console *Console
 }
 
 // Run watches until ctx ends, or the clips do. It outlasts any failure of a live
 // source. The sink must not block.
 func (c Camera) Run(ctx context.Context) error {
-	c.Settings.Live, c.Log = true, cmp.Or(c.Log, slog.New(slog.DiscardHandler)).With("camera", c.Camera)
-	p, err := newPipeline(c.Config)
-	if err != nil {
+	if err := c.validate(); err != nil {
 		return err
 	}
-	var clips []capture.Clip
-	if !c.Source.IsLive() {
-		if clips, err = capture.FindClips(c.Source.String()); err != nil {
-			return err
-		}
+	job := supervisor.Job{
+		Options: camera.Options{
+			ID: c.Camera, Store: c.Store, SavePeriod: c.SavePeriod, Sink: c.Sink, Evidence: record.Evidence(c.Evidence),
+			Load:    func(context.Context) (camera.Setup, error) { return c.cameraSetup(), nil },
+			Monitor: cmp.Or(c.Monitor, c.Console.monitor(), new(Monitor)), Reporter: fault.NewReporter(c.Log),
+		},
+		IsFinal: func(err error) bool { return !c.Source.IsLive() || !errors.As(err, new(*camera.SourceError)) },
 	}
-	w := newWatcher(p, c)
-	restored := w.checkpoint.load(ctx)
-	p.Model = cmp.Or(restored, p.Model)
+	return new(supervisor.Supervisor).Start(ctx, job).Wait()
+}
 
-	err = w.run(ctx, c.Source, clips)
-	if errors.Is(err, ErrOtherScene) && restored != nil {
-		w.checkpoint.setAside(ctx, err)
-		p.Model = c.Model
-		err = w.run(ctx, c.Source, clips)
+// Probe makes one attempt to read a picture and to start a detector on it, and
+// returns the picture's size.
+func (c Camera) Probe(ctx context.Context) (image.Point, error) {
+	if err := c.validate(); err != nil {
+		return image.Point{}, err
 	}
-	if errors.Is(err, ErrOtherScene) {
-		return fmt.Errorf("%s: %w", c.Source, err)
-	}
-	return err
+	var decoder capture.Decoder
+	defer decoder.Close()
+	return camera.Probe(ctx, c.cameraSetup(), &decoder)
+}
+
+func (c Camera) cameraSetup() camera.Setup {
+	return camera.Setup{Setup: c.setup(), Source: c.Source, Loop: c.Loop}
 }

@@ -10,6 +10,9 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/analyse"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
 // An Observer sees every frame of a recording, with the verdict that stands for
@@ -24,13 +27,12 @@ type Observer func(clip capture.Clip, f *capture.Frame, r *detect.Result) error
 // A clip that breaks off is used as far as it goes, and so are those after it.
 // The error is then a [capture.DamageError].
 func Replay(ctx context.Context, clips []capture.Clip, c Config, observe Observer) error {
-	c.Settings.Live = false
-	p, err := newPipeline(c)
+	r, err := newReplayer(c, observe)
 	if err != nil {
 		return err
 	}
-	defer p.forget()
-	return p.replay(ctx, clips, observe)
+	defer r.close()
+	return r.replay(ctx, clips)
 }
 
 // trainingWarmup is how much of its footage [Train] takes for normal, since an
@@ -42,51 +44,81 @@ const trainingWarmup = 30 * time.Minute
 // off as far as it goes.
 func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer) (*detect.Model, error) {
 	training := c
-	training.Model, training.Evidence, training.Sink = nil, NoEvidence, nil
-	training.Settings.Warmup, training.Settings.Live = trainingWarmup, false
-	p, err := newPipeline(training)
+	training.Model, training.Sink = nil, nil
+	training.Evidence = NoEvidence
+	training.Settings.Warmup = trainingWarmup
+	r, err := newReplayer(training, observe)
 	if err != nil {
 		return nil, err
 	}
-	defer p.forget()
-	if err := p.replay(ctx, clips, observe); IsDamage(err) {
-		p.Log.Warn(err.Error())
+	defer r.close()
+	if err := r.replay(ctx, clips); IsDamage(err) {
+		r.reporter.Warn(err.Error())
 	} else if err != nil {
 		return nil, err
 	}
-	if p.detector == nil {
+	detector := r.analyser.Detector()
+	if detector == nil {
 		return nil, detect.ErrTooLittleMotion
 	}
 	if c.Dirty {
-		if err := p.detector.Purge(ctx); err != nil {
+		if err := detector.Purge(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := p.detector.Refit(ctx); err != nil {
+	if err := detector.Refit(ctx); err != nil {
 		return nil, err
 	}
-	return p.detector.Model().WithSettings(c.Settings), nil
+	return detector.Model().WithSettings(c.Settings), nil
 }
 
 // IsDamage reports whether err says only that recordings broke off.
 func IsDamage(err error) bool { return errors.As(err, new(*capture.DamageError)) }
 
-func (p *pipeline) replay(ctx context.Context, clips []capture.Clip, observe Observer) (err error) {
-	r := &replayer{pipeline: p, observe: observe, timeline: newTimeline(p.Start, p.TimeZone)}
-	defer r.decoder.Close()
-	if p.Continuous && p.Start.IsZero() && !slices.ContainsFunc(clips, func(c capture.Clip) bool { return !c.StartTime(p.TimeZone).IsZero() }) {
-		p.Log.Warn("no start time is given, and no clip's name has one: nothing is learned or said of the time of day")
+// A replayer feeds an analyser from recordings.
+type replayer struct {
+	config   Config
+	observe  Observer
+	reporter fault.Reporter
+	analyser *analyse.Analyser
+	reader   capture.FrameReader
+	timeline *timeline
+	// at is when the latest frame was seen.
+	at time.Time
+}
+
+func newReplayer(c Config, observe Observer) (*replayer, error) {
+	c.Settings.Live = false
+	c.TimeZone = cmp.Or(c.TimeZone, time.Local)
+	r := &replayer{config: c, observe: observe, reporter: fault.NewReporter(c.Log), reader: new(capture.Decoder), timeline: newTimeline(c.Start, c.TimeZone)}
+	r.analyser = analyse.New(analyse.Options{
+		Camera: c.Camera, Record: record.Options{Evidence: record.Evidence(c.Evidence), Sink: c.Sink, Reporter: r.reporter},
+	})
+	r.analyser.Setup = c.setup()
+	return r, c.validate()
+}
+
+func (r *replayer) close() {
+	r.reader.Close()
+	r.analyser.Reset()
+}
+
+func (r *replayer) replay(ctx context.Context, clips []capture.Clip) error {
+	isDated := func(c capture.Clip) bool { return !c.StartTime(r.config.TimeZone).IsZero() }
+	if r.config.Continuous && r.config.Start.IsZero() && !slices.ContainsFunc(clips, isDated) {
+		r.reporter.Warn("no start time is given, and no clip's name has one: nothing is learned or said of the time of day")
 	}
 	var damaged error
 	for _, clip := range clips {
-		if err = r.begin(ctx, clip); err == nil {
+		err := r.begin(ctx, clip)
+		if err == nil {
 			err = r.play(ctx, clip)
 		}
 		if err != nil && !IsDamage(err) {
 			return cmp.Or(err, r.finish(ctx))
 		}
 		damaged = errors.Join(damaged, err)
-		if !p.Continuous || err != nil {
+		if !r.config.Continuous || err != nil {
 			if err := r.finish(ctx); err != nil {
 				return err
 			}
@@ -95,57 +127,46 @@ func (p *pipeline) replay(ctx context.Context, clips []capture.Clip, observe Obs
 	return cmp.Or(r.finish(ctx), damaged)
 }
 
-// A replayer feeds a pipeline from recordings.
-type replayer struct {
-	*pipeline
-	observe  Observer
-	decoder  capture.Decoder
-	timeline *timeline
-	// at is when the latest frame was seen.
-	at time.Time
-}
-
 // begin readies the detector and the timeline for a clip.
 func (r *replayer) begin(ctx context.Context, clip capture.Clip) error {
-	if !r.Continuous {
-		if r.Model != nil {
-			r.forget()
-			r.state = ""
+	if !r.config.Continuous {
+		if r.config.Model != nil {
+			r.analyser.Reset()
+			r.analyser.ForgetStatus()
 		}
-		r.timeline = newTimeline(time.Time{}, r.TimeZone)
+		r.timeline = newTimeline(time.Time{}, r.config.TimeZone)
 	} else if !r.timeline.begin(clip) {
 		if err := r.finish(ctx); err != nil {
 			return err
 		}
 	}
-	r.dated = r.timeline.dated
-	r.enter(position{clip.Name, r.timeline.frames})
+	r.analyser.Enter(analyse.Position{Clip: clip.Name, FramesBefore: r.timeline.frames})
 	return nil
 }
 
 // finish ends the open events, and sends their ends.
 func (r *replayer) finish(ctx context.Context) error {
-	return cmp.Or(r.interrupt(r.at), r.recorder.drain(ctx))
+	return cmp.Or(r.analyser.Interrupt(r.at), r.analyser.Recorder.Drain(ctx))
 }
 
 func (r *replayer) play(ctx context.Context, clip capture.Clip) error {
 	// Packet loss draws a complaint with nearly every frame.
 	const mostReported = 5
 	reported, lastDamage := 0, ""
-	for f, err := range r.decoder.Frames(ctx, clip.Source(), r.captureOptions()) {
+	for f, err := range r.reader.Frames(ctx, clip.Source(), r.analyser.CaptureOptions()) {
 		if err != nil {
 			return err
 		}
 		if f.Damage != "" && f.Damage != lastDamage && (f.Unreadable || reported < mostReported) {
 			reported, lastDamage = reported+1, f.Damage
-			r.Log.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
+			r.reporter.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
 		r.at = r.timeline.place(f)
-		if err := cmp.Or(r.feed(f, r.at), r.recorder.drain(ctx)); err != nil {
+		if err := cmp.Or(r.analyser.Feed(f, r.at, r.timeline.dated), r.analyser.Recorder.Drain(ctx)); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
 		if r.observe != nil {
-			if err := r.observe(clip, f, r.result); err != nil {
+			if err := r.observe(clip, f, r.analyser.Result()); err != nil {
 				return err
 			}
 		}

@@ -14,13 +14,6 @@ const (
 	longestJoin = time.Minute
 )
 
-// A position is where a frame lies among the clips that a detector is given.
-type position struct {
-	clip string
-	// framesBefore counts those of the earlier clips, if this one follows on from them.
-	framesBefore int
-}
-
 // A timeline joins clips into one recording, and gives each frame its time of day.
 type timeline struct {
 	zone *time.Location
@@ -29,12 +22,12 @@ type timeline struct {
 	// dated says that the clock is the recording's own, not the time of the replay.
 	dated bool
 
-	// These are of the present clip's first frame.
+	// frames, offset and start are where the present clip begins.
 	frames int
 	offset time.Duration
 	start  time.Time
 
-	// These are of the present clip so far. The clock never runs back within one.
+	// count, length and clock are of the present clip so far. The clock never runs back within one.
 	count  int
 	length time.Duration
 	clock  time.Time

@@ -1,122 +1,145 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"io/fs"
 	"maps"
-	"reflect"
+	"math/rand/v2"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/internal/broker"
+	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/store"
 )
 
-// A camera is one that has been started.
-type camera struct {
-	config Camera
-	stop   context.CancelFunc
-	done   chan struct{}
-	err    error
-}
+// Models are most of a fleet's traffic, so they are saved as seldom as lets a crash lose
+// under five minutes. The spread keeps cameras from saving together.
+const (
+	fleetSavePeriod = 4 * time.Minute
+	fleetSaveSpread = 45 * time.Second
+)
 
-func (c *camera) stopped() bool {
-	select {
-	case <-c.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// Run watches cameras, by ID, until ctx ends or all their clips have. It switches
-// to each set that arrives on reloads, and restarts only those that have changed.
+// Run watches cameras, by ID, until ctx ends or all their clips have. It switches to each
+// set that arrives on reloads, and restarts only the cameras that have changed. A set with
+// a missing clip or model is refused whole.
+//
+// A camera that fails is offline, says why, and is tried again. Only a recording that does
+// not loop is given up: when it breaks off or, with no reloads to wait for, at any failure.
 func (s *Service) Run(ctx context.Context, cameras map[string]Camera, reloads <-chan map[string]Camera) error {
 	if s.worker != nil {
 		return errors.New("a worker has no cameras of its own")
 	}
-	if err := s.switchTo(ctx, cameras); err != nil {
+	jobs, err := s.jobs(cameras, reloads != nil)
+	if err != nil {
 		return err
 	}
-	for slices.ContainsFunc(slices.Collect(maps.Values(s.running)), func(c *camera) bool { return !c.stopped() }) {
-		select {
-		case <-s.exited:
-		case next := <-reloads:
-			if err := s.switchTo(ctx, next); err != nil {
-				s.log.Error("keeping the old config", "error", err)
-			}
-		}
-	}
-	var errs []error
-	for _, c := range s.running {
-		errs = append(errs, c.err)
-	}
-	return errors.Join(errs...)
+	var reloading sync.WaitGroup
+	defer reloading.Wait()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	updates := make(chan []supervisor.Job)
+	reloading.Go(func() { s.relayReloads(running, reloads, updates) })
+	return s.supervisor.Run(ctx, jobs, updates)
 }
 
-// switchTo restarts the cameras that differ from those running. If any cannot be
-// prepared, it changes nothing.
-func (s *Service) switchTo(ctx context.Context, cameras map[string]Camera) error {
-	changed := map[string]pipeline.Camera{}
-	for id, c := range cameras {
-		if old := s.running[id]; old != nil && !old.stopped() && reflect.DeepEqual(old.config, c) {
-			continue
+func (s *Service) relayReloads(ctx context.Context, reloads <-chan map[string]Camera, updates chan<- []supervisor.Job) {
+	for {
+		select {
+		case cameras, open := <-reloads:
+			if !open {
+				return
+			}
+			jobs, err := s.jobs(cameras, true)
+			if err != nil {
+				s.reporter.Error("keeping the old config", "error", err)
+				continue
+			}
+			select {
+			case updates <- jobs:
+			case <-ctx.Done():
+			}
+		case <-ctx.Done():
+			return
 		}
-		prepared, err := c.Prepare(id)
-		if err != nil {
-			return err
-		}
-		changed[id] = prepared
 	}
-	for id, prepared := range changed {
-		console, err := s.panel.Add(ctx, id, prepared.Settings, s.state.store())
-		if err != nil {
-			return err
-		}
-		prepared.Console = console
-		changed[id] = prepared
-	}
+}
 
-	var stopping sync.WaitGroup
-	for id, old := range s.running {
-		_, stays := cameras[id]
-		if _, restarts := changed[id]; restarts || !stays {
-			delete(s.running, id)
-			old.stop()
-			stopping.Go(func() {
-				if <-old.done; !stays {
-					s.panel.Remove(id)
-				}
-			})
+// jobs returns the jobs for a set of cameras, once the input of each new one has proved sound.
+func (s *Service) jobs(cameras map[string]Camera, mayReload bool) (jobs []supervisor.Job, _ error) {
+	for _, id := range slices.Sorted(maps.Keys(cameras)) {
+		c := cameras[id]
+		if !s.supervisor.IsRunning(id, c) {
+			if _, err := c.Prepare(id); err != nil {
+				return nil, err
+			}
 		}
+		job := s.job(id, s.state.store(), s.sender, func(context.Context) (camera.Setup, error) { return c.setup() })
+		job.Definition = c
+		if !c.Source.IsLive() && !c.Loop {
+			job.IsFinal = func(err error) bool { return !mayReload || pipeline.IsDamage(err) }
+		}
+		jobs = append(jobs, job)
 	}
-	stopping.Wait()
-	for id, prepared := range changed {
-		s.start(ctx, prepared, cameras[id], len(cameras) > 1)
+	return jobs, nil
+}
+
+func (s *Service) job(id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error)) supervisor.Job {
+	return supervisor.Job{Options: camera.Options{
+		ID: id, Load: load, Store: files, Evidence: record.FullEvidence,
+		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
+		Sink: func(m alert.Message) error {
+			sender.Send(m)
+			return nil
+		},
+	}}
+}
+
+// Work watches this worker's share of its fleet's cameras, until ctx ends. Define reads
+// what [fleet.Fleet.Add] was given for one. A camera that cannot run is kept and reported
+// offline, since it would fare no better on another worker.
+func (s *Service) Work(ctx context.Context, define func(definition []byte) (Camera, error)) error {
+	if s.worker == nil {
+		return errors.New("the service is not a worker")
 	}
+	s.worker.Run(ctx, func(ctx context.Context, a *fleet.Assignment) {
+		defer s.reporter.Info("letting go", "camera", a.Camera)
+		sender := s.broker.NewSender(a.Camera, a)
+		defer sender.Close(a.Context())
+
+		job := s.job(a.Camera, a, sender, func(ctx context.Context) (camera.Setup, error) { return assignedSetup(ctx, a, define) })
+		job.Worker = s.settings.Worker.Name
+		job.SavePeriod = fleetSavePeriod + rand.N(fleetSaveSpread)
+		defer s.supervisor.Start(ctx, job).Stop()
+		<-ctx.Done()
+	})
 	return nil
 }
 
-func (s *Service) start(ctx context.Context, p pipeline.Camera, settings Camera, amongOthers bool) {
-	p.Log, p.Store, p.Evidence = s.log, s.state.store(), pipeline.FullEvidence
-	p.Sink = func(m alert.Message) error {
-		s.outbox.Send(m)
-		return nil
+func assignedSetup(ctx context.Context, a *fleet.Assignment, define func([]byte) (Camera, error)) (camera.Setup, error) {
+	c, err := define(a.Definition)
+	if err != nil {
+		return camera.Setup{}, err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	c := &camera{config: settings, stop: stop, done: make(chan struct{})}
-	s.running[p.Camera] = c
-	s.log.Info("starting", "camera", p.Camera, "source", p.Source.String())
-	go func() {
-		if c.err = p.Run(ctx); c.err != nil && amongOthers {
-			c.err = fmt.Errorf("camera %s: %w", p.Camera, c.err)
-			s.log.Error("stopped", "error", c.err)
-		}
-		close(c.done)
-		select {
-		case s.exited <- struct{}{}:
-		default:
-		}
-	}()
+	setup, err := c.setup()
+	if err != nil {
+		return setup, err
+	}
+	seed, err := a.Seed(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		return setup, nil
+	} else if err != nil {
+		return setup, err
+	}
+	setup.Model, err = detect.ReadModel(bytes.NewReader(seed))
+	return setup, err
 }

@@ -5,86 +5,137 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"syscall"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/internal/web"
 )
 
+// waitingLogLines is how many lines may wait for a log that nobody reads.
+const waitingLogLines = 1024
+
 // A Service holds what cameras share: the way to NATS, their controls and the page.
 type Service struct {
-	settings Settings
-	log      *slog.Logger
-	panel    *control.Panel
-	page     *web.Server
+	settings   Settings
+	reporter   fault.Reporter
+	broker     *broker.Broker
+	supervisor supervisor.Supervisor
+	page       *web.Server
+	// closers are called last first.
+	closers []func()
 
-	// A service that stands alone has these. Exited is signalled when a camera has stopped.
-	state   *stateFolder
-	outbox  *bus.Outbox
-	running map[string]*camera
-	exited  chan struct{}
-
-	// One of a fleet has these.
-	depot  *bus.Depot
+	// A service that stands alone has state and sender. One of a fleet has worker.
+	state  *stateFolder
+	sender *broker.Sender
 	worker *fleet.Worker
+
+	// Tests put their own newReader and encoder in place of the real ones.
+	newReader func() capture.FrameReader
+	encoder   record.Encoder
 }
 
-// Open starts a service with no cameras. Stored, if not nil, sees each anomaly and
-// status message once it is safe. Log may be nil.
-func Open(ctx context.Context, settings Settings, stored func(alert.Message), log *slog.Logger) (_ *Service, err error) {
+// Open starts a service with no cameras. Stored, if not nil, sees each anomaly and status
+// message once it is safe. Log may be nil. Neither can hold the service up by blocking.
+func Open(ctx context.Context, settings Settings, stored func(alert.Message), log *slog.Logger) (*Service, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	log = cmp.Or(log, slog.New(slog.DiscardHandler))
-	s := &Service{settings: settings, log: log, running: map[string]*camera{}, exited: make(chan struct{}, 1)}
-	defer func() {
-		if err != nil {
-			s.Close()
-		}
-	}()
-	var archive bus.Archive
-	var name string
-	if settings.Worker == nil {
-		err = s.standAlone(ctx, stored)
-		archive = s.outbox
-	} else {
-		err = s.join(stored)
-		archive, name = s.depot, settings.Worker.Name
-	}
-	if err != nil {
+	s := &Service{settings: settings}
+	s.startLog(log)
+	if err := s.open(ctx, stored); err != nil {
+		s.Close()
 		return nil, err
-	}
-	if s.panel, err = control.NewPanel(name, archive, log); err != nil {
-		return nil, err
-	}
-	if s.page != nil {
-		s.page.Serve(s.panel, archive, s.worker, log)
 	}
 	return s, nil
 }
 
-func (s *Service) standAlone(ctx context.Context, stored func(alert.Message)) (err error) {
-	if s.state, err = openStateFolder(s.settings.State); err != nil {
+func (s *Service) startLog(log *slog.Logger) {
+	if log != nil {
+		writer := async.NewCaller(waitingLogLines)
+		s.closers = append(s.closers, writer.Close)
+		log = slog.New(writer.Handler(log.Handler(), func() { s.reporter.CountDropped("log_lines", 1) }))
+	}
+	s.reporter = fault.NewReporter(log)
+}
+
+func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
+	options := broker.Options{Remote: s.settings.NATS, Retention: s.settings.Evidence, Observe: stored, Reporter: s.reporter}
+	if s.settings.Worker == nil {
+		err = s.standAlone(ctx, options)
+	} else {
+		err = s.joinFleet(options)
+	}
+	if err != nil {
 		return err
+	}
+
+	local := control.NewLocal(&s.supervisor, s.broker.History)
+	requests, err := control.Serve(s.broker.Conns(), local, s.reporter)
+	if err != nil {
+		return err
+	}
+	s.supervisor.Attach = requests.AddCamera
+	s.closers = append(s.closers, requests.Close)
+	if s.page != nil {
+		s.page.Serve(web.Backend{Local: local, Broker: s.broker, Worker: s.worker, Reporter: s.reporter})
+	}
+	s.closers = append(s.closers, s.supervisor.Close)
+	return nil
+}
+
+func (s *Service) standAlone(ctx context.Context, options broker.Options) (err error) {
+	s.state, err = openStateFolder(s.settings.State)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.state.close)
+	if err := s.listen(); err != nil {
+		return err
+	}
+	s.broker, err = broker.OpenEmbedded(ctx, broker.EmbeddedOptions{
+		Options: options, Dir: s.state.outbox(), Listen: s.settings.NATSListen, Hub: s.settings.Hub,
+	})
+	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub.URL == "" {
+		return fmt.Errorf("%w (see --nats and --nats-listen)", err)
+	} else if err != nil {
+		return err
+	}
+	s.sender = s.broker.NewSender(jet.AnyCamera, nil)
+	s.closers = append(s.closers, s.broker.Close, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), broker.CloseGrace)
+		defer cancel()
+		s.sender.Close(ctx)
+	})
+	return nil
+}
+
+func (s *Service) joinFleet(options broker.Options) (err error) {
+	if s.settings.State != "" {
+		s.reporter.Info("a worker keeps everything in NATS, and does not use the state folder")
 	}
 	if err := s.listen(); err != nil {
 		return err
 	}
-	s.outbox, err = bus.OpenOutbox(ctx, bus.OutboxOptions{
-		Dir: s.state.outbox(), Remote: s.settings.NATS, Listen: s.settings.NATSListen, Hub: s.settings.Hub,
-		Retention: s.settings.Evidence, Stored: stored, Log: s.log,
-	})
-	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub.URL == "" {
-		return fmt.Errorf("%w (see --nats and --nats-listen)", err)
+	s.broker, err = broker.OpenFleet(options, s.settings.Worker.Name)
+	if err != nil {
+		return err
 	}
+	s.closers = append(s.closers, s.broker.Close)
+	s.worker, err = fleet.NewWorker(s.broker.Conns()[0], *s.settings.Worker, s.reporter.Logger)
 	return err
 }
 
@@ -96,13 +147,14 @@ func (s *Service) listen() (err error) {
 	s.page, err = web.Listen(options)
 	// Some other program having so common a port is no reason not to watch.
 	if errors.Is(err, syscall.EADDRINUSE) && options.Address == DefaultListen {
-		s.log.Warn("the page's usual address is taken, so it gets another", "taken", options.Address)
+		s.reporter.Warn("the page's usual address is taken, so it gets another", "taken", options.Address)
 		options.Address = "127.0.0.1:0"
 		s.page, err = web.Listen(options)
 	}
 	if err != nil {
 		return fmt.Errorf("the page: %w (see --listen)", err)
 	}
+	s.closers = append(s.closers, s.page.Close)
 	return nil
 }
 
@@ -115,34 +167,12 @@ func (s *Service) Page() string {
 }
 
 // URL returns where to subscribe.
-func (s *Service) URL() string {
-	if s.outbox == nil {
-		return s.settings.NATS.String()
-	}
-	return s.outbox.URL()
-}
+func (s *Service) URL() string { return s.broker.URL() }
 
 // Close stops the cameras, and then delivers what it can.
 func (s *Service) Close() {
-	for _, c := range s.running {
-		c.stop()
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
 	}
-	for _, c := range s.running {
-		<-c.done
-	}
-	if s.page != nil {
-		s.page.Close()
-	}
-	if s.panel != nil {
-		s.panel.Close()
-	}
-	if s.outbox != nil {
-		s.outbox.Close()
-	}
-	if s.depot != nil {
-		s.depot.Close()
-	}
-	if s.state != nil {
-		s.state.close()
-	}
+	s.closers = nil
 }

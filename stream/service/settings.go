@@ -9,6 +9,8 @@ import (
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/internal/analyse"
+	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
@@ -74,18 +76,20 @@ func LoadTimeZone(name string) (*time.Location, error) {
 }
 
 // Prepare loads the camera's model, and makes sure of its clips if it has any.
-func (c Camera) Prepare(id string) (p pipeline.Camera, err error) {
-	p = pipeline.Camera{Source: c.Source, Loop: c.Loop, Config: pipeline.Config{Camera: id, Settings: c.Settings, FPS: c.FPS}}
-	if p.TimeZone, err = LoadTimeZone(c.TimeZone); err != nil {
-		return p, err
+func (c Camera) Prepare(id string) (pipeline.Camera, error) {
+	setup, err := c.setup()
+	config := pipeline.Config{Camera: id, Settings: c.Settings, FPS: c.FPS, TimeZone: setup.TimeZone, Model: setup.Model}
+	return pipeline.Camera{Config: config, Source: c.Source, Loop: c.Loop}, err
+}
+
+func (c Camera) setup() (setup camera.Setup, err error) {
+	setup = camera.Setup{Source: c.Source, Loop: c.Loop, Setup: analyse.Setup{Settings: c.Settings, FPS: c.FPS}}
+	setup.TimeZone, err = LoadTimeZone(c.TimeZone)
+	if err == nil && !c.Source.IsLive() {
+		_, err = c.Source.Clips()
 	}
-	if !c.Source.IsLive() {
-		if _, err := capture.FindClips(c.Source.String()); err != nil {
-			return p, err
-		}
+	if err == nil && c.Model != "" {
+		setup.Model, err = pipeline.LoadModel(c.Model)
 	}
-	if c.Model != "" {
-		p.Model, err = pipeline.LoadModel(c.Model)
-	}
-	return p, err
+	return setup, err
 }

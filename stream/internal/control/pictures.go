@@ -11,7 +11,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/internal/camera"
 )
 
 const (
@@ -31,7 +31,7 @@ type pictures struct {
 }
 
 type viewOf struct {
-	console *pipeline.Console
+	monitor *camera.Monitor
 	view    string
 }
 
@@ -40,14 +40,14 @@ type picture struct {
 	jpeg  []byte
 }
 
-func (p *pictures) get(console *pipeline.Console, view string) ([]byte, error) {
+func (p *pictures) get(monitor *camera.Monitor, view string) ([]byte, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	key, frame := viewOf{console, view}, console.Read().Frames
+	key, frame := viewOf{monitor, view}, monitor.Read().Frames
 	if cached, ok := p.cache[key]; ok && cached.frame == frame {
 		return cached.jpeg, nil
 	}
-	data, err := encodeView(console, view)
+	data, err := encodeView(monitor, view)
 	if err != nil || data == nil {
 		return nil, err
 	}
@@ -59,17 +59,17 @@ func (p *pictures) get(console *pipeline.Console, view string) ([]byte, error) {
 }
 
 // encodeView returns nil if there is nothing to show yet.
-func encodeView(console *pipeline.Console, view string) ([]byte, error) {
+func encodeView(monitor *camera.Monitor, view string) ([]byte, error) {
 	var grey *image.Gray
 	switch view {
 	case "live":
-		if shot := console.Shot(); shot.Picture != nil {
+		if shot := monitor.Shot(); shot.Picture != nil {
 			return shot.JPEG(livePixels)
 		}
 	case "background":
-		console.Inspect(func(d *detect.Detector) { grey = d.Background() })
+		monitor.Inspect(func(d *detect.Detector) { grey = d.Background() })
 	case "foreground":
-		if console.Inspect(func(d *detect.Detector) { grey = d.Foreground() }); grey != nil {
+		if monitor.Inspect(func(d *detect.Detector) { grey = d.Foreground() }); grey != nil {
 			for i, p := range grey.Pix {
 				grey.Pix[i] = uint8(min(foregroundGain*int(p), 255))
 			}
@@ -85,17 +85,17 @@ func encodeView(console *pipeline.Console, view string) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// Picture implements [Desk].
-func (p *Panel) Picture(_ context.Context, id, view string) ([]byte, error) {
-	c, err := p.find(id)
+// Picture implements [Cameras].
+func (l *Local) Picture(_ context.Context, id, view string) ([]byte, error) {
+	c, err := l.find(id)
 	if err != nil {
 		return nil, err
 	}
-	return p.pictures.get(&c.console, view)
+	return l.pictures.get(c.Monitor(), view)
 }
 
 // PicturesEncoded counts the pictures that had to be encoded.
-func (p *Panel) PicturesEncoded() int64 { return p.pictures.encoded.Load() }
+func (l *Local) PicturesEncoded() int64 { return l.pictures.encoded.Load() }
 
 // Habits are what is usual at each block of a camera's view, row by row.
 type Habits struct {
@@ -106,17 +106,17 @@ type Habits struct {
 	Speed []float32 `json:"speed"`
 }
 
-// Habits implements [Desk].
-func (p *Panel) Habits(_ context.Context, id string) (*Habits, error) {
-	c, err := p.find(id)
+// Habits implements [Cameras].
+func (l *Local) Habits(_ context.Context, id string) (*Habits, error) {
+	c, err := l.find(id)
 	if err != nil {
 		return nil, err
 	}
 	var habits *detect.Habits
 	var grid core.Grid
-	if c.console.Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() }); habits == nil {
+	if c.Monitor().Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() }); habits == nil {
 		return nil, nil
 	}
-	core.Scale(habits.Speed, float32(c.console.Read().Size.X)/float32(grid.Size().X))
+	core.Scale(habits.Speed, float32(c.Monitor().Read().Size.X)/float32(grid.Size().X))
 	return &Habits{grid.Cols, grid.Rows, habits.Traffic, habits.Speed}, nil
 }

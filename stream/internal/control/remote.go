@@ -13,6 +13,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/micro"
+
+	"github.com/oddcam/oddcam/stream/internal/camera"
 )
 
 // lookTimeout is how long a worker may take to say or show what it has.
@@ -20,25 +22,25 @@ const lookTimeout = time.Second
 
 var errNoAnswer = errors.New("no worker is answering for it")
 
-// A Remote is the [Desk] of a fleet's cameras. It asks their workers, over NATS.
+// A Remote is the [Cameras] of a fleet's cameras. It asks their workers, over NATS.
 type Remote struct {
 	conn   *nats.Conn
 	roster func() map[string]string
 
 	// One listing at a time serves every viewer, until it is stale.
 	mu     sync.Mutex
-	listed []Status
+	listed []camera.Status
 	stale  time.Time
 }
 
-// NewRemote returns a desk for the cameras that are the keys of a roster. Its
+// NewRemote returns the controls of the cameras that are the keys of a roster. Its
 // values name their workers, and are empty for those that have none.
 func NewRemote(conn *nats.Conn, roster func() map[string]string) *Remote {
 	return &Remote{conn: conn, roster: roster}
 }
 
-// Cameras implements [Desk]. One that no worker answers for is offline.
-func (r *Remote) Cameras(context.Context) []Status {
+// List implements [Cameras]. One that no worker answers for is offline.
+func (r *Remote) List(context.Context) []camera.Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if time.Now().Before(r.stale) {
@@ -46,13 +48,13 @@ func (r *Remote) Cameras(context.Context) []Status {
 	}
 	roster := r.roster()
 	heard := r.gather(roster)
-	r.listed = []Status{}
+	r.listed = []camera.Status{}
 	for _, id := range slices.Sorted(maps.Keys(roster)) {
 		status, ok := heard[id]
 		if !ok && roster[id] == "" {
-			status = absent(id, "", "it is waiting for a worker with room")
+			status = camera.Offline(id, "", "it is waiting for a worker with room")
 		} else if !ok {
-			status = absent(id, roster[id], "its worker is not answering for it")
+			status = camera.Offline(id, roster[id], "its worker is not answering for it")
 		}
 		r.listed = append(r.listed, status)
 	}
@@ -62,8 +64,8 @@ func (r *Remote) Cameras(context.Context) []Status {
 }
 
 // gather asks every process for its cameras, until the roster's workers have answered.
-func (r *Remote) gather(roster map[string]string) map[string]Status {
-	heard, awaited := map[string]Status{}, map[string]bool{}
+func (r *Remote) gather(roster map[string]string) map[string]camera.Status {
+	heard, awaited := map[string]camera.Status{}, map[string]bool{}
 	for _, worker := range roster {
 		awaited[worker] = true
 	}
@@ -118,7 +120,7 @@ func look[T any](ctx context.Context, r *Remote, id, endpoint string) (value T, 
 	return value, err
 }
 
-func (r *Remote) change(ctx context.Context, id, endpoint string, request any) (status Status, _ error) {
+func (r *Remote) change(ctx context.Context, id, endpoint string, request any) (status camera.Status, _ error) {
 	body, err := json.Marshal(request)
 	if err == nil {
 		body, err = r.request(ctx, changeTimeout, id, endpoint, body)
@@ -132,17 +134,17 @@ func (r *Remote) change(ctx context.Context, id, endpoint string, request any) (
 	return status, err
 }
 
-// Status implements [Desk].
-func (r *Remote) Status(ctx context.Context, id string) (Status, error) {
-	return look[Status](ctx, r, id, "status")
+// Status implements [Cameras].
+func (r *Remote) Status(ctx context.Context, id string) (camera.Status, error) {
+	return look[camera.Status](ctx, r, id, "status")
 }
 
-// Habits implements [Desk].
+// Habits implements [Cameras].
 func (r *Remote) Habits(ctx context.Context, id string) (*Habits, error) {
 	return look[*Habits](ctx, r, id, "habits")
 }
 
-// Picture implements [Desk].
+// Picture implements [Cameras].
 func (r *Remote) Picture(ctx context.Context, id, view string) ([]byte, error) {
 	jpeg, err := r.request(ctx, lookTimeout, id, "picture", []byte(view))
 	if len(jpeg) == 0 {
@@ -151,12 +153,12 @@ func (r *Remote) Picture(ctx context.Context, id, view string) ([]byte, error) {
 	return jpeg, nil
 }
 
-// Change implements [Desk].
-func (r *Remote) Change(ctx context.Context, id string, change Change) (Status, error) {
+// Change implements [Cameras].
+func (r *Remote) Change(ctx context.Context, id string, change camera.Change) (camera.Status, error) {
 	return r.change(ctx, id, "change", change)
 }
 
-// MarkNormal implements [Desk].
-func (r *Remote) MarkNormal(ctx context.Context, id, eventID string, normal bool) (Status, error) {
+// MarkNormal implements [Cameras].
+func (r *Remote) MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error) {
 	return r.change(ctx, id, "normal", markRequest{eventID, !normal})
 }

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/micro"
 
-	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/fault"
 )
 
 // prefix starts the subject of every request. It lies outside oddcam.>, so that
@@ -24,22 +25,6 @@ const apiVersion = "1.0.0"
 
 // changeTimeout bounds the work on a request.
 const changeTimeout = 15 * time.Second
-
-// Code returns the HTTP status for an error, which NATS replies use too.
-func Code(err error) int {
-	if relayed, ok := errors.AsType[failure](err); ok {
-		return relayed.code
-	}
-	switch {
-	case errors.Is(err, errNoAnswer):
-		return http.StatusServiceUnavailable
-	case errors.Is(err, ErrNotFound), errors.Is(err, bus.ErrNoObject):
-		return http.StatusNotFound
-	case errors.Is(err, ErrRefused):
-		return http.StatusBadRequest
-	}
-	return http.StatusInternalServerError
-}
 
 // A handler's reply is sent as JSON, unless it is bytes already.
 type handler func(ctx context.Context, body []byte) (any, error)
@@ -68,64 +53,76 @@ func (f failure) Error() string { return f.Text }
 
 // A listing is the reply to a request for the cameras.
 type listing struct {
-	Cameras []Status `json:"cameras"`
+	Cameras []camera.Status `json:"cameras"`
 }
 
-// services are one service, on each server that subscribers use.
-type services []micro.Service
+// A Server answers requests for a process's cameras, on each server that subscribers use.
+type Server struct {
+	conns    []*nats.Conn
+	cameras  Cameras
+	reporter fault.Reporter
+	// Close stops listing the cameras.
+	Close func()
+}
 
-// serve uses no queue group. Every process must list its cameras, and a worker
-// that hangs must not swallow requests for a camera that has moved on.
-func (p *Panel) serve(config micro.Config, group string, handlers map[string]handler) (all services, err error) {
-	defer func() {
-		if err != nil {
-			all.stop()
+// Serve starts to answer requests for the list of cameras.
+func Serve(conns []*nats.Conn, cameras Cameras, reporter fault.Reporter) (s *Server, err error) {
+	s = &Server{conns: conns, cameras: cameras, reporter: reporter}
+	s.Close, err = s.serve(micro.Config{Name: "oddcam", Description: "Lists the cameras of one oddcam"}, prefix, map[string]handler{
+		"cameras": func(ctx context.Context, _ []byte) (any, error) { return listing{cameras.List(ctx)}, nil },
+	})
+	return s, err
+}
+
+// AddCamera gives a camera a service of its own, so that a request goes to the process that has it.
+func (s *Server) AddCamera(id string) (remove func()) {
+	pause := func(paused bool) handler {
+		return func(ctx context.Context, _ []byte) (any, error) {
+			return s.cameras.Change(ctx, id, camera.Change{Paused: &paused})
 		}
-	}()
+	}
+	config := micro.Config{Name: "oddcam-camera", Description: "Steers one camera", Metadata: map[string]string{"camera": id}}
+	remove, err := s.serve(config, prefix+"."+id, map[string]handler{
+		"status": func(ctx context.Context, _ []byte) (any, error) { return s.cameras.Status(ctx, id) },
+		"habits": func(ctx context.Context, _ []byte) (any, error) { return s.cameras.Habits(ctx, id) },
+		"picture": func(ctx context.Context, view []byte) (any, error) {
+			return s.cameras.Picture(ctx, id, cmp.Or(string(view), "live"))
+		},
+		"pause":       pause(true),
+		"resume":      pause(false),
+		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return s.requestSensitivity(ctx, id, body) },
+		"change":      func(ctx context.Context, body []byte) (any, error) { return s.requestChange(ctx, id, body) },
+		"normal":      func(ctx context.Context, body []byte) (any, error) { return s.requestMark(ctx, id, body) },
+	})
+	if err != nil {
+		s.reporter.Error("the camera cannot be steered over NATS", "camera", id, "error", err)
+	}
+	return remove
+}
+
+// serve uses no queue group. Every process must list its cameras, and a worker that hangs
+// must not swallow requests for a camera that has moved on. Stop is never nil.
+func (s *Server) serve(config micro.Config, group string, handlers map[string]handler) (stop func(), _ error) {
+	var services []micro.Service
+	stop = func() {
+		for _, service := range services {
+			_ = service.Stop()
+		}
+	}
 	config.Version, config.QueueGroupDisabled = apiVersion, true
-	for _, conn := range p.archive.Conns() {
+	for _, conn := range s.conns {
 		service, err := micro.AddService(conn, config)
 		if err != nil {
-			return all, err
+			return stop, err
 		}
-		all = append(all, service)
+		services = append(services, service)
 		for name, h := range handlers {
 			if err := service.AddGroup(group).AddEndpoint(name, h); err != nil {
-				return all, err
+				return stop, err
 			}
 		}
 	}
-	return all, nil
-}
-
-func (all services) stop() {
-	for _, service := range all {
-		_ = service.Stop()
-	}
-}
-
-func (p *Panel) serveList() (services, error) {
-	return p.serve(micro.Config{Name: "oddcam", Description: "Lists the cameras of one oddcam"}, prefix, map[string]handler{
-		"cameras": func(ctx context.Context, _ []byte) (any, error) { return listing{p.Cameras(ctx)}, nil },
-	})
-}
-
-// serveCamera gives a camera a service of its own, so that a request goes to the
-// process that has it.
-func (p *Panel) serveCamera(id string) (services, error) {
-	config := micro.Config{Name: "oddcam-camera", Description: "Steers one camera", Metadata: map[string]string{"camera": id}}
-	return p.serve(config, prefix+"."+id, map[string]handler{
-		"status": func(ctx context.Context, _ []byte) (any, error) { return p.Status(ctx, id) },
-		"habits": func(ctx context.Context, _ []byte) (any, error) { return p.Habits(ctx, id) },
-		"picture": func(ctx context.Context, view []byte) (any, error) {
-			return p.Picture(ctx, id, cmp.Or(string(view), "live"))
-		},
-		"pause":       func(ctx context.Context, _ []byte) (any, error) { return p.Change(ctx, id, Change{Paused: new(true)}) },
-		"resume":      func(ctx context.Context, _ []byte) (any, error) { return p.Change(ctx, id, Change{Paused: new(false)}) },
-		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return p.requestSensitivity(ctx, id, body) },
-		"change":      func(ctx context.Context, body []byte) (any, error) { return p.requestChange(ctx, id, body) },
-		"normal":      func(ctx context.Context, body []byte) (any, error) { return p.requestMark(ctx, id, body) },
-	})
+	return stop, nil
 }
 
 // A markRequest is the body of a request to mark an event normal.
@@ -134,26 +131,26 @@ type markRequest struct {
 	Undo    bool   `json:"undo"`
 }
 
-func (p *Panel) requestSensitivity(ctx context.Context, id string, body []byte) (Status, error) {
+func (s *Server) requestSensitivity(ctx context.Context, id string, body []byte) (camera.Status, error) {
 	request, err := Decode[struct{ Sensitivity *float64 }](body)
 	if err != nil || request.Sensitivity == nil {
-		return Status{}, fmt.Errorf(`%w: expected a body such as {"sensitivity": 0.6}`, ErrRefused)
+		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"sensitivity": 0.6}`, camera.ErrRefused)
 	}
-	return p.Change(ctx, id, Change{Sensitivity: request.Sensitivity})
+	return s.cameras.Change(ctx, id, camera.Change{Sensitivity: request.Sensitivity})
 }
 
-func (p *Panel) requestChange(ctx context.Context, id string, body []byte) (Status, error) {
-	change, err := Decode[Change](body)
+func (s *Server) requestChange(ctx context.Context, id string, body []byte) (camera.Status, error) {
+	change, err := Decode[camera.Change](body)
 	if err != nil {
-		return Status{}, err
+		return camera.Status{}, err
 	}
-	return p.Change(ctx, id, change)
+	return s.cameras.Change(ctx, id, change)
 }
 
-func (p *Panel) requestMark(ctx context.Context, id string, body []byte) (Status, error) {
+func (s *Server) requestMark(ctx context.Context, id string, body []byte) (camera.Status, error) {
 	request, err := Decode[markRequest](body)
 	if err != nil || request.EventID == "" {
-		return Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`, ErrRefused)
+		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`, camera.ErrRefused)
 	}
-	return p.MarkNormal(ctx, id, request.EventID, !request.Undo)
+	return s.cameras.MarkNormal(ctx, id, request.EventID, !request.Undo)
 }

@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/history"
 )
 
 const (
@@ -47,17 +48,17 @@ func writeJSON(w http.ResponseWriter, value any) error {
 func readJSON[T any](w http.ResponseWriter, r *http.Request) (request T, _ error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if err != nil {
-		return request, fmt.Errorf("%w: %w", control.ErrRefused, err)
+		return request, fmt.Errorf("%w: %w", camera.ErrRefused, err)
 	}
 	return control.Decode[T](body)
 }
 
 func (s *Server) listCameras(w http.ResponseWriter, r *http.Request) error {
-	return writeJSON(w, map[string]any{"cameras": s.desk.Cameras(r.Context()), "temporary": s.options.Temporary})
+	return writeJSON(w, map[string]any{"cameras": s.cameras.List(r.Context()), "faults": s.faults(), "temporary": s.options.Temporary})
 }
 
 func (s *Server) showCamera(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.desk.Status(r.Context(), r.PathValue("camera"))
+	status, err := s.cameras.Status(r.Context(), r.PathValue("camera"))
 	if err != nil {
 		return err
 	}
@@ -65,11 +66,11 @@ func (s *Server) showCamera(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
-	change, err := readJSON[control.Change](w, r)
+	change, err := readJSON[camera.Change](w, r)
 	if err != nil {
 		return err
 	}
-	status, err := s.desk.Change(r.Context(), r.PathValue("camera"), change)
+	status, err := s.cameras.Change(r.Context(), r.PathValue("camera"), change)
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) markNormal(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.desk.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"), r.Method == http.MethodPut)
+	status, err := s.cameras.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"), r.Method == http.MethodPut)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (s *Server) markNormal(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) showPicture(w http.ResponseWriter, r *http.Request) error {
-	data, err := s.desk.Picture(r.Context(), r.PathValue("camera"), r.PathValue("view"))
+	data, err := s.cameras.Picture(r.Context(), r.PathValue("camera"), r.PathValue("view"))
 	switch {
 	case err != nil:
 		return err
@@ -99,7 +100,7 @@ func (s *Server) showPicture(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) showHabits(w http.ResponseWriter, r *http.Request) error {
-	habits, err := s.desk.Habits(r.Context(), r.PathValue("camera"))
+	habits, err := s.cameras.Habits(r.Context(), r.PathValue("camera"))
 	if err != nil {
 		return err
 	} else if habits == nil {
@@ -111,17 +112,17 @@ func (s *Server) showHabits(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
-	filter := bus.Filter{Camera: query.Get("camera"), Zone: query.Get("zone")}
+	filter := history.Filter{Camera: query.Get("camera"), Zone: query.Get("zone")}
 	for name, bound := range map[string]*time.Time{"since": &filter.Since, "until": &filter.Until} {
 		if text := query.Get(name); text != "" && bound.UnmarshalText([]byte(text)) != nil {
-			return fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", control.ErrRefused, name)
+			return fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", camera.ErrRefused, name)
 		}
 	}
 	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
 	if err != nil || limit < 1 || limit > maxEvents {
-		return fmt.Errorf("%w: limit must be from 1 to %d", control.ErrRefused, maxEvents)
+		return fmt.Errorf("%w: limit must be from 1 to %d", camera.ErrRefused, maxEvents)
 	}
-	timeline, err := s.archive.Timeline(r.Context())
+	timeline, err := s.backend.Broker.Timeline(r.Context())
 	if err != nil {
 		return err
 	}
@@ -129,13 +130,13 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
-	timeline, err := s.archive.Timeline(r.Context())
+	timeline, err := s.backend.Broker.Timeline(r.Context())
 	if err != nil {
 		return err
 	}
 	event, _ := timeline.Find(r.PathValue("event"))
 	name := map[string]string{"snapshot": event.Evidence.Snapshot, "clip": event.Evidence.Clip}[r.PathValue("evidence")]
-	data, err := s.archive.Fetch(r.Context(), name)
+	data, err := s.backend.Broker.Fetch(r.Context(), name)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,10 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/fault"
 )
 
 const maxConnections = 256
@@ -35,18 +36,25 @@ type Options struct {
 	Temporary bool
 }
 
-// A Server serves one panel.
+// A Backend is what a server shows.
+type Backend struct {
+	Local  *control.Local
+	Broker *broker.Broker
+	// Worker, if not nil, has the page show the whole of its fleet.
+	Worker   *fleet.Worker
+	Reporter fault.Reporter
+}
+
+// A Server serves one process.
 type Server struct {
 	options  Options
 	listener net.Listener
 	guard    guard
 	http     http.Server
 
-	// panel has this process's cameras, and desk those that the page shows.
-	panel   *control.Panel
-	desk    control.Desk
-	archive bus.Archive
-	worker  *fleet.Worker
+	backend Backend
+	// cameras are those that the page shows.
+	cameras control.Cameras
 }
 
 // Listen takes the address, and answers nothing until [Server.Serve].
@@ -68,15 +76,17 @@ func Listen(options Options) (*Server, error) {
 // URL returns where the page is.
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 
-// Serve answers in the background, until Close. If worker is not nil, the page
-// shows the whole of its fleet.
-func (s *Server) Serve(panel *control.Panel, archive bus.Archive, worker *fleet.Worker, log *slog.Logger) {
-	s.panel, s.desk, s.archive, s.worker = panel, panel, archive, worker
-	if worker != nil {
-		s.desk = control.NewRemote(archive.Conns()[0], func() map[string]string { return worker.Roster().Cameras })
+// Serve answers in the background, until Close.
+func (s *Server) Serve(b Backend) {
+	s.backend, s.cameras = b, b.Local
+	if b.Worker != nil {
+		s.cameras = control.NewRemote(b.Broker.Conns()[0], func() map[string]string { return b.Worker.Roster().Cameras })
 	}
-	s.http.Handler, s.http.ErrorLog = s.routes(), slog.NewLogLogger(log.Handler(), slog.LevelWarn)
-	s.http.ReadTimeout, s.http.WriteTimeout, s.http.IdleTimeout = 10*time.Second, time.Minute, 30*time.Second
+	s.http.Handler = s.routes()
+	s.http.ErrorLog = slog.NewLogLogger(b.Reporter.Handler(), slog.LevelWarn)
+	s.http.ReadTimeout = 10 * time.Second
+	s.http.WriteTimeout = time.Minute
+	s.http.IdleTimeout = 30 * time.Second
 	go func() { _ = s.http.Serve(netutil.LimitListener(s.listener, maxConnections)) }()
 }
 
@@ -105,4 +115,7 @@ func (s *Server) routes() http.Handler {
 }
 
 // Close drops every connection.
-func (s *Server) Close() { _, _ = s.http.Close(), s.listener.Close() }
+func (s *Server) Close() {
+	_ = s.http.Close()
+	_ = s.listener.Close()
+}

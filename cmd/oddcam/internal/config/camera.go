@@ -30,7 +30,8 @@ func (a Address) source(dir string) (capture.Source, error) {
 		return source, err
 	case !source.IsLive():
 		source = capture.NewSource(within(dir, location))
-	case source.IsURL() && location != a.Source:
+	}
+	if location != a.Source {
 		source = source.ShownAs(a.Source)
 	}
 	if username == "" && password == "" {

@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,33 +28,38 @@ const maxSize = 1 << 20
 type Config struct {
 	service.Settings
 	Cameras map[string]service.Camera
+	// Variables are those that a worker lets the fleet's cameras use.
+	Variables Allowlist
 }
 
 // These types are the file's syntax. A pointer is nil for a key that is left out.
 type (
 	document struct {
-		NATS         natsSection
-		Fleet        fleetSection
-		Evidence     evidenceSection
-		Listen       *value[string]
-		Token, State value[string]
-		AllowHosts   []value[string] `yaml:"allow_hosts"`
-		Defaults     tuning
-		Cameras      map[string]cameraSection
+		NATS       natsSection
+		Fleet      fleetSection
+		Evidence   evidenceSection
+		Listen     *value[string]
+		Token      value[token]
+		State      value[string]
+		AllowHosts []value[string] `yaml:"allow_hosts"`
+		Defaults   tuning
+		Cameras    map[string]cameraSection
 
 		// dir is the file's folder, and tree has its lines.
 		dir  string
 		tree yaml.Node
 	}
 	natsSection struct {
-		URL, Listen, Credentials, Token, CA, Cert, Key value[string]
-		Hub                                            value[string]
-		HubDomain                                      value[string] `yaml:"hub_domain"`
+		URL, Listen, Credentials, CA, Cert, Key value[string]
+		Token                                   value[token]
+		Hub                                     value[string]
+		HubDomain                               value[string] `yaml:"hub_domain"`
 	}
 	fleetSection struct {
-		Join     value[bool]
-		Worker   value[string]
-		Capacity value[int64]
+		Join      value[bool]
+		Worker    value[string]
+		Capacity  value[int64]
+		Variables *[]value[string]
 	}
 	evidenceSection struct {
 		MaxAge *value[time.Duration] `yaml:"max_age"`
@@ -106,7 +112,8 @@ func parse(r io.Reader, dir string) (*Config, error) {
 	if c.Worker != nil && len(doc.Cameras) > 0 {
 		return nil, atLine(doc.Fleet.Join.line, errors.New("a worker gets its cameras from the fleet: move these there with `oddcam cameras add --config`"))
 	} else if c.Worker != nil {
-		return c, nil
+		c.Variables, err = doc.Fleet.allowlist()
+		return c, err
 	}
 	return c, doc.eachCamera(func(id string, section cameraSection, camera service.Camera) (err error) {
 		camera.Source, err = section.source(dir)
@@ -123,12 +130,53 @@ func read(r io.Reader, dir string) (*document, error) {
 		return nil, fmt.Errorf("larger than %d MiB", maxSize>>20)
 	}
 	doc := &document{dir: dir}
+	index, err := doc.findTree(text)
+	if err != nil {
+		return nil, err
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(doc); err != nil && !errors.Is(err, io.EOF) {
-		return nil, plainError(err)
+	for range index + 1 {
+		if err := decoder.Decode(doc); err != nil && !errors.Is(err, io.EOF) {
+			return nil, plainError(err)
+		}
 	}
-	return doc, yaml.Unmarshal(text, &doc.tree)
+	return doc, nil
+}
+
+// findTree parses the one YAML document that is not empty, and returns its index.
+func (doc *document) findTree(text []byte) (index int, _ error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for i := 0; ; i++ {
+		var tree yaml.Node
+		err := decoder.Decode(&tree)
+		switch {
+		case errors.Is(err, io.EOF):
+			return index, checkKeys(&doc.tree)
+		case err != nil:
+			return 0, err
+		case isNull(tree.Content[0]):
+		case !doc.tree.IsZero():
+			return 0, atLine(tree.Line, errors.New("--- starts a second document, which would not be read: remove that line"))
+		default:
+			doc.tree, index = tree, i
+		}
+	}
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+// checkKeys refuses a key that YAML takes for null, since decoding would drop it without a word.
+func checkKeys(node *yaml.Node) error {
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 && isNull(child) {
+			return atLine(child.Line, fmt.Errorf("YAML reads the name %s as no name at all: put it in quotes", cmp.Or(child.Value, "here")))
+		}
+		if err := checkKeys(child); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // eachCamera visits the cameras, of which there must be some. They have no source yet.

@@ -97,15 +97,6 @@ func (d Definition) camera() (service.Camera, error) {
 	return c, cmp.Or(d.checkVariables(), err, check(c))
 }
 
-// Defined returns the camera of a definition's JSON.
-func Defined(definition []byte) (service.Camera, error) {
-	d, err := ParseDefinition(definition)
-	if err != nil {
-		return service.Camera{}, err
-	}
-	return d.camera()
-}
-
 // A List is a config file's cameras, for the fleet on its NATS servers.
 type List struct {
 	NATS    bus.Remote

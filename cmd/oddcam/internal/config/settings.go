@@ -12,11 +12,11 @@ func (doc *document) settings() (service.Settings, error) {
 	n, dir := doc.NATS, doc.dir
 	s := service.Settings{
 		NATS: bus.Remote{
-			URL: n.URL.value, Token: n.Token.value, Credentials: within(dir, n.Credentials.value),
+			URL: n.URL.value, Token: string(n.Token.value), Credentials: within(dir, n.Credentials.value),
 			CA: within(dir, n.CA.value), Cert: within(dir, n.Cert.value), Key: within(dir, n.Key.value),
 		},
 		NATSListen: cmp.Or(n.Listen.value, bus.DefaultAddress), Evidence: bus.DefaultRetention(),
-		Listen: service.DefaultListen, Token: doc.Token.value, State: within(dir, doc.State.value),
+		Listen: service.DefaultListen, Token: string(doc.Token.value), State: within(dir, doc.State.value),
 	}
 	s.Hub = bus.Hub{URL: n.Hub.value, Domain: cmp.Or(n.HubDomain.value, bus.DefaultHubDomain)}
 	if f, usual := doc.Fleet, fleet.DefaultOptions(); f.Join.value {
@@ -38,4 +38,19 @@ func (doc *document) settings() (service.Settings, error) {
 		return s, atLine(size.line, s.Evidence.Validate())
 	}
 	return s, nil
+}
+
+// allowlist returns nil if the section has no list.
+func (f fleetSection) allowlist() (Allowlist, error) {
+	if f.Variables == nil {
+		return nil, nil
+	}
+	names := Allowlist{}
+	for _, name := range *f.Variables {
+		names = append(names, name.value)
+		if err := names.Validate(); err != nil {
+			return nil, atLine(name.line, err)
+		}
+	}
+	return names, nil
 }

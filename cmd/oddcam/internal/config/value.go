@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -35,6 +36,9 @@ func expand(text string) (_ string, unset error) {
 // A template is text whose variables are left for whoever uses it.
 type template string
 
+// A token is text that guards something. Empty, it guards nothing.
+type token string
+
 // UnmarshalYAML expands the value. That comes after parsing, so a secret needs no
 // quoting, and no error repeats it.
 func (v *value[T]) UnmarshalYAML(node *yaml.Node) (err error) {
@@ -46,6 +50,13 @@ func (v *value[T]) UnmarshalYAML(node *yaml.Node) (err error) {
 	expanded := *node
 	if expanded.Value, err = expand(node.Value); err != nil {
 		return atLine(v.line, err)
+	}
+	if text, ok := any(&v.value).(*token); ok && node.Kind == yaml.ScalarNode {
+		*text = token(expanded.Value)
+		if name := variable.FindString(node.Value); name != "" && strings.TrimSpace(expanded.Value) == "" {
+			return atLine(v.line, fmt.Errorf("%s is empty, which would turn the token off: set it, or remove this line", name))
+		}
+		return nil
 	}
 	if text, ok := any(&v.value).(*string); ok && node.Kind == yaml.ScalarNode {
 		*text = expanded.Value

@@ -2,6 +2,7 @@ package motion
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -17,6 +18,9 @@ const (
 	fitObservations = 8000
 	fitRounds       = 10
 )
+
+// ErrRefit marks the failure of a fit, which leaves the baseline before it in use.
+var ErrRefit = errors.New("refit")
 
 // A fitter fits baselines.
 type fitter struct {
@@ -49,7 +53,7 @@ func (f fitter) fit(ctx context.Context, segments, trusted []*flow.Segment) (*Ba
 		b.Excuse, err = f.allowlist(ctx, trusted, b)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("refit: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrRefit, err)
 	}
 	return b, nil
 }

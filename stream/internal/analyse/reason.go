@@ -1,0 +1,48 @@
+package analyse
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+// reason says what is unusual about an event, and how rare that is.
+func reason(e detect.Event) alert.Reason {
+	r := alert.Reason{Kind: string(e.Cause), Text: causeText(e), UnseenSeconds: int64(e.UnseenFor / time.Second)}
+	// A claim of less than two hours would make the event sound common.
+	if e.UnseenFor >= 2*time.Hour {
+		r.Text += fmt.Sprintf(", not seen in %s of watching", hoursOrDays(e.UnseenFor))
+	}
+	return r
+}
+
+func causeText(e detect.Event) string {
+	switch e.Cause {
+	case detect.WrongDirection:
+		return "moving against the usual direction here"
+	case detect.UnusualPlace:
+		return "movement where there is usually none"
+	case detect.UnusualShape:
+		return "something of an unfamiliar size or shape for this place"
+	case detect.StaysTooLong:
+		return fmt.Sprintf("something has stayed here for %s", e.Dwell.Round(time.Second))
+	case detect.CrowdScatter:
+		return fmt.Sprintf("a crowd is scattering, at %.1f× the usual speed", e.SpeedRatio)
+	case detect.UnusualScene:
+		return "the place looks as it seldom has"
+	case detect.UnusualTime:
+		return "activity at an hour that is usually quiet"
+	}
+	return fmt.Sprintf("%.1f× the usual speed here", e.SpeedRatio)
+}
+
+// hoursOrDays rounds two hours or more down, so that it never claims too much.
+func hoursOrDays(d time.Duration) string {
+	hours := int(d.Hours())
+	if hours < 48 {
+		return fmt.Sprintf("%d hours", hours)
+	}
+	return fmt.Sprintf("%d days", hours/24)
+}

@@ -1,0 +1,222 @@
+// Package camera runs one live camera: from its frames to its messages, with its saved
+// model and its controls. It makes single attempts, and leaves retrying to its supervisor.
+package camera
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/analyse"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/store"
+)
+
+// Options hold for a camera's life.
+type Options struct {
+	ID string
+	// Worker names the process, in a fleet.
+	Worker string
+	// Load returns what to watch. It is called again after any failure but the source's.
+	Load func(context.Context) (Setup, error)
+	// Store, if not nil, keeps the model and the controls.
+	Store store.Store
+	// SavePeriod is the time between saves of the model. The default is four minutes.
+	SavePeriod time.Duration
+	// Sink takes the messages, in order. It must not block.
+	Sink     func(alert.Message) error
+	Evidence record.Evidence
+	// Monitor, if not nil, takes the place of the camera's own. Its owner then sets the
+	// controls, and the camera keeps none.
+	Monitor *Monitor
+	// NewReader and Encoder may be nil, for the real ones.
+	NewReader func() capture.FrameReader
+	Encoder   record.Encoder
+	Reporter  fault.Reporter
+}
+
+// A Setup is what a camera watches, and how.
+type Setup struct {
+	// Model is used until the store has one.
+	analyse.Setup
+	Source capture.Source
+	// Loop plays recordings again and again.
+	Loop bool
+}
+
+// A Camera's Watch, Wait and Close are for one goroutine. Its other methods are for any.
+type Camera struct {
+	options    Options
+	reporter   fault.Reporter
+	monitor    *Monitor
+	controller *Controller
+	reader     capture.FrameReader
+	analyser   *analyse.Analyser
+	checkpoint *checkpoint
+	refits     *fault.Tracker
+
+	// setup is nil until it has been loaded. Restored says that its model is the store's.
+	setup    *Setup
+	restored bool
+	// applied are the monitor's controls that are in force.
+	applied *Controls
+	// streams counts connections and clips. Stream is that of the latest frame, and
+	// familiar that of the latest frame to show the learned view.
+	streams, stream, familiar int
+
+	outage   outage
+	overload overload
+	// reading is the camera's own copy of what the monitor shows.
+	reading   Reading
+	stageEnds time.Time
+}
+
+// New returns a camera that has loaded nothing yet.
+func New(o Options) *Camera {
+	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: cmp.Or(o.Monitor, new(Monitor)), reader: new(capture.Decoder)}
+	if o.NewReader != nil {
+		c.reader = o.NewReader()
+	}
+	c.controller = newController(o.ID, o.Store, c.monitor, c.reporter)
+	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)
+	c.refits = c.reporter.Track(fault.Kind{Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded"})
+	c.analyser = analyse.New(analyse.Options{
+		Camera: o.ID, Trace: c.endStage, Refitted: c.refits.Report,
+		Record: record.Options{Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: o.Sink, Reporter: c.reporter},
+	})
+	c.reading = c.monitor.Read()
+	if c.reading.Spent == nil {
+		c.reading.Spent = map[string]time.Duration{}
+	}
+	c.outage.lastFrame = time.Now()
+	return c
+}
+
+// Monitor returns what others can see of the camera.
+func (c *Camera) Monitor() *Monitor { return c.monitor }
+
+// Controller returns the way to change the camera's controls.
+func (c *Camera) Controller() *Controller { return c.controller }
+
+// Watch makes one attempt at the source, and returns why it ended. It returns nil if ctx
+// has ended, or the recordings have. After a [SourceError], what was learned stays in memory.
+func (c *Camera) Watch(ctx context.Context) error {
+	err := c.watch(ctx)
+	if errors.Is(err, analyse.ErrOtherScene) && c.restored {
+		// The saved model is of a camera that has since been replaced.
+		err = c.checkpoint.moveAside(ctx, err)
+		c.setup = nil
+		if err == nil {
+			err = c.watch(ctx)
+		}
+	}
+	if ctx.Err() != nil && !errors.Is(err, analyse.ErrDetector) {
+		return nil
+	}
+	if err != nil && c.setup != nil {
+		err = redacted(c.setup.Source, err)
+	}
+	if err != nil && !errors.As(err, new(*SourceError)) {
+		_ = c.unload(ctx, !errors.Is(err, analyse.ErrDetector))
+	}
+	return err
+}
+
+func (c *Camera) watch(ctx context.Context) error {
+	if c.setup == nil {
+		if err := c.load(ctx); err != nil {
+			return err
+		}
+	}
+	err := c.consume(ctx)
+	if errors.Is(err, analyse.ErrOtherScene) {
+		return fmt.Errorf("%s: %w", c.setup.Source, err)
+	}
+	return err
+}
+
+// load reads the set-up, the controls and the saved model.
+func (c *Camera) load(ctx context.Context) error {
+	setup, err := c.options.Load(ctx)
+	if err != nil {
+		return err
+	}
+	setup.Settings.Live = true
+	if err := cmp.Or(alert.CheckCamera(c.options.ID), setup.Settings.Validate()); err != nil {
+		return err
+	}
+	if c.options.Monitor == nil {
+		if err := c.controller.load(ctx, setup.Settings); err != nil {
+			return err
+		}
+	}
+	saved, err := c.checkpoint.load(ctx)
+	if err != nil {
+		return err
+	}
+	setup.Model = cmp.Or(saved, setup.Model)
+	if c.outage.cause == "" {
+		c.reporter.Info("starting", "source", setup.Source.String())
+	}
+	c.setup, c.restored = &setup, saved != nil
+	c.analyser.Setup = setup.Setup
+	c.applied = nil
+	return nil
+}
+
+// unload ends the open events and drops the detector, which it first saves if asked to.
+func (c *Camera) unload(ctx context.Context, save bool) error {
+	c.monitor.analysing.Lock()
+	c.monitor.detector = nil
+	c.monitor.analysing.Unlock()
+	err := cmp.Or(c.analyser.Interrupt(time.Now()), c.analyser.Recorder.Drain(ctx))
+	var model *detect.Model
+	if detector := c.analyser.Detector(); detector != nil && save {
+		model = detector.Model()
+	}
+	c.checkpoint.finish(model)
+	c.analyser.Reset()
+	c.setup = nil
+	return err
+}
+
+// Close ends the open events, and saves the model. Cause, if not nil, is why the camera
+// will not be tried again.
+func (c *Camera) Close(ctx context.Context, cause error) error {
+	c.reader.Close()
+	err := c.unload(ctx, true)
+	c.reading.Outage = "the recording has ended"
+	if ctx.Err() != nil {
+		c.reading.Outage = "the camera has been stopped"
+	}
+	if cause != nil {
+		c.reading.Outage = cause.Error()
+		err = cmp.Or(err, c.analyser.SendState(alert.Offline, cause.Error(), time.Now()))
+	}
+	c.reading.State, c.reading.Detail = alert.Offline, c.reading.Outage
+	c.reading.Alerting = false
+	c.monitor.show(c.reading)
+	c.refits.Forget()
+	c.checkpoint.forgetFaults()
+	c.controller.setAside.Forget()
+	return err
+}
+
+// redacted returns an error that is err, but whose text has none of a source's secrets.
+func redacted(source capture.Source, err error) error {
+	return redactedError{err, source.Redact(err.Error())}
+}
+
+type redactedError struct {
+	error
+	text string
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.error }

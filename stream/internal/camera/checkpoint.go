@@ -1,0 +1,103 @@
+package camera
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/store"
+)
+
+// defaultSavePeriod leaves time for a slow save, so that a crash loses less than five
+// minutes of learning.
+const defaultSavePeriod = 4 * time.Minute
+
+// A checkpoint keeps a camera's model in a store. A failed save is reported, and stops nothing.
+type checkpoint struct {
+	file
+	period  time.Duration
+	unsaved *fault.Tracker
+
+	savedAt time.Time
+	// learning says that the detector was in its warm-up when last seen.
+	learning     bool
+	busy, failed atomic.Bool
+	saving       sync.WaitGroup
+}
+
+func newCheckpoint(camera string, in store.Store, period time.Duration, reporter fault.Reporter) *checkpoint {
+	return &checkpoint{
+		file: newFile(in, "models/"+camera+".model", "checkpoint", reporter), period: cmp.Or(period, defaultSavePeriod),
+		unsaved: reporter.Track(fault.Kind{Began: "checkpoint not saved", Ended: "checkpoint saved again"}),
+	}
+}
+
+// load returns the stored model, or nil if there is none to go on from.
+func (c *checkpoint) load(ctx context.Context) (model *detect.Model, _ error) {
+	c.savedAt = time.Time{}
+	err := c.read(ctx, func(data []byte) (err error) {
+		model, err = detect.ReadModel(bytes.NewReader(data))
+		if errors.Is(err, detect.ErrModelDamaged) || errors.Is(err, detect.ErrNotModel) {
+			return fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		return err
+	})
+	if model != nil {
+		c.savedAt = time.Now()
+	}
+	return model, err
+}
+
+// keep saves in the background: periodically, and as soon as a warm-up is over.
+func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time) {
+	switch {
+	case state == detect.Learning && !c.learning:
+		c.learning, c.savedAt = true, now
+	case state == detect.Watching && c.learning:
+		c.learning, c.savedAt = false, time.Time{}
+	}
+	period := c.period
+	if c.failed.Load() {
+		period /= 5
+	}
+	healthy := state == detect.Watching || state == detect.Learning
+	if c.store == nil || !healthy || now.Sub(c.savedAt) < period || c.busy.Swap(true) {
+		return
+	}
+	c.savedAt = now
+	model := d.Model()
+	c.saving.Go(func() {
+		defer c.busy.Store(false)
+		c.save(model)
+	})
+}
+
+// finish waits for any save, and then saves a model unless it is nil.
+func (c *checkpoint) finish(model *detect.Model) {
+	c.saving.Wait()
+	if model != nil && c.store != nil {
+		c.save(model)
+	}
+}
+
+func (c *checkpoint) save(model *detect.Model) {
+	var data bytes.Buffer
+	_, err := model.WriteTo(&data)
+	if err == nil {
+		err = c.write(context.Background(), data.Bytes())
+	}
+	c.failed.Store(err != nil)
+	c.unsaved.Report(err)
+}
+
+func (c *checkpoint) forgetFaults() {
+	c.unsaved.Forget()
+	c.setAside.Forget()
+}

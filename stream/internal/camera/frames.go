@@ -1,0 +1,165 @@
+package camera
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/analyse"
+	"github.com/oddcam/oddcam/stream/internal/record"
+)
+
+// tickPeriod is how often a camera does what is due by the clock.
+const tickPeriod = time.Second / 2
+
+// consume analyses the frames of one attempt at the source.
+func (c *Camera) consume(ctx context.Context) error {
+	p := &producer{camera: c, options: c.analyser.CaptureOptions(), queue: newFrameQueue()}
+	ctx, stop := context.WithCancel(ctx)
+	setup, produced := c.setup, make(chan struct{})
+	var failure error
+	go func() {
+		defer close(produced)
+		failure = p.produce(ctx, setup)
+	}()
+	err := c.drain(p.queue, produced)
+	stop()
+	<-produced
+	if err == nil && failure != nil {
+		return &SourceError{failure}
+	}
+	return err
+}
+
+// drain takes frames from the queue, until its producer has ended and it is empty.
+func (c *Camera) drain(queue *frameQueue, produced <-chan struct{}) (err error) {
+	ticker := time.NewTicker(tickPeriod)
+	defer ticker.Stop()
+	for err == nil {
+		select {
+		case <-queue.ready:
+			err = c.step(func() error { return c.takeFrom(queue) })
+		case <-ticker.C:
+			err = c.step(func() error { return c.tick(queue.isEmpty()) })
+		case <-produced:
+			if queue.isEmpty() {
+				return nil
+			}
+		}
+	}
+	return err
+}
+
+// step does some work on the detector under the latest controls, and shows the outcome.
+func (c *Camera) step(work func() error) error {
+	c.monitor.analysing.Lock()
+	defer c.monitor.analysing.Unlock()
+	err := c.applyControls()
+	if err == nil {
+		err = work()
+	}
+	status, result := c.analyser.Status(), c.analyser.Result()
+	c.reading.State, c.reading.Detail = status.State, status.Detail
+	c.reading.Score, c.reading.Alerting = result.Score, len(result.Open) > 0
+	if status.State == alert.Offline {
+		c.reading.Detail = c.reading.Outage // its present cause, which may not have been sent yet
+	}
+	detector := c.analyser.Detector()
+	if detector != nil {
+		c.reading.Progress, c.reading.History = detector.Progress(), detector.History()
+	}
+	c.monitor.show(c.reading)
+	c.monitor.detector = detector
+	return err
+}
+
+func (c *Camera) applyControls() error {
+	controls := c.monitor.controls.Load()
+	if controls == c.applied || c.setup == nil {
+		return nil
+	}
+	c.applied = controls
+	settings := controls.Settings
+	settings.Live = true
+	if err := c.analyser.Adjust(settings, controls.Normal); err != nil {
+		return err
+	}
+	if !controls.Paused || c.analyser.Status().State == alert.Paused {
+		return nil
+	}
+	now := time.Now()
+	return cmp.Or(c.analyser.Interrupt(now), c.analyser.SendState(alert.Paused, "", now))
+}
+
+func (c *Camera) isPaused() bool { return c.applied != nil && c.applied.Paused }
+
+// takeFrom deals with the queue's oldest frame, and accounts for it.
+func (c *Camera) takeFrom(queue *frameQueue) error {
+	a, dropped := queue.pop()
+	c.reading.Dropped += dropped.all
+	c.overload.frames += dropped.overloaded
+	if a == nil {
+		return nil
+	}
+	defer queue.recycle(a)
+	c.stageEnds = time.Now()
+	c.reading.Spent["decode"] += a.Cost
+	if !c.isPaused() {
+		if err := c.analyse(a); err != nil {
+			return err
+		}
+		c.endStage("publish")
+	}
+	c.outage = outage{lastFrame: a.at}
+	c.count(a, c.analyser.Result())
+	c.monitor.shot.Store(new(record.ShotOf(&a.Frame, c.analyser.Result())))
+	return c.checkView(a)
+}
+
+func (c *Camera) analyse(a *arrival) error {
+	if a.stream != c.stream {
+		if err := c.analyser.Interrupt(a.at); err != nil {
+			return err
+		}
+		c.stream = a.stream
+		c.analyser.Enter(analyse.Position{Clip: a.clip})
+	}
+	return c.analyser.Feed(&a.Frame, a.at, true)
+}
+
+func (c *Camera) count(a *arrival, result *detect.Result) {
+	r := &c.reading
+	r.Outage = ""
+	r.Size, r.Lag = a.Size, time.Since(a.at)
+	r.Frames++
+	r.Muted += int64(result.Muted)
+	if result.Refitted {
+		r.Refits++
+	}
+	for _, change := range result.Changes {
+		if change.Phase == detect.Started {
+			r.Events++
+		}
+	}
+}
+
+// checkView asks for a new connection when the view turns strange. OpenCV may garble a
+// stream without a word, as when H.265's height falls.
+func (c *Camera) checkView(a *arrival) error {
+	if !c.analyser.Result().Unfamiliar {
+		c.familiar = a.stream
+	} else if c.familiar == a.stream && c.setup.Source.IsLive() {
+		return &SourceError{fmt.Errorf("%s: the view changed", c.setup.Source)}
+	}
+	return nil
+}
+
+// endStage adds the time since the last stage ended to a stage's total.
+func (c *Camera) endStage(stage detect.Stage) {
+	now := time.Now()
+	c.reading.Spent[string(stage)] += now.Sub(c.stageEnds)
+	c.stageEnds = now
+}

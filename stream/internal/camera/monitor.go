@@ -1,0 +1,109 @@
+package camera
+
+import (
+	"image"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+// Controls are what can be changed while a camera runs.
+type Controls struct {
+	Settings detect.Settings
+	// Normal holds the events that were marked normal.
+	Normal []*detect.Example
+	// Paused keeps the pictures coming, but neither judges nor learns from them.
+	Paused bool
+}
+
+// A Reading is how a camera is doing.
+type Reading struct {
+	// State and Detail are those of the camera's latest status message, if any.
+	State, Detail string
+	// Outage is why no frames are coming, even while the camera is paused.
+	Outage string
+	// Progress is that of the warm-up, from 0 to 1.
+	Progress float64
+	// History is how much footage of its present view the camera has learned from.
+	History time.Duration
+	// Score and Size are the latest frame's. Lag is from its arrival to its verdict.
+	Score float32
+	Size  image.Point
+	Lag   time.Duration
+	// Alerting says that an event is open.
+	Alerting bool
+
+	// Frames, Dropped, Refits and Events count from the monitor's start.
+	Frames, Dropped, Refits, Events int64
+	// Spent is the time by stage: those of package detect, between "decode" and "publish".
+	Spent map[string]time.Duration
+	// Muted counts the repeats that raised no event.
+	Muted int64
+}
+
+// A Monitor lets other goroutines steer a running camera and look at it. Only Inspect ever
+// waits for the camera. The zero value is ready to use, and may serve one camera after another.
+type Monitor struct {
+	controls atomic.Pointer[Controls]
+	shot     atomic.Pointer[capture.Shot]
+
+	mu      sync.Mutex
+	reading Reading
+
+	// analysing is held by the camera while it works on its detector, which it guards.
+	analysing sync.Mutex
+	detector  *detect.Detector
+}
+
+// Set takes the place of the camera's own controls, from its next frame on.
+func (m *Monitor) Set(controls Controls) error {
+	if err := controls.Settings.Validate(); err != nil {
+		return err
+	}
+	m.controls.Store(&controls)
+	return nil
+}
+
+// Read returns the latest reading.
+func (m *Monitor) Read() Reading {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.reading
+	r.Spent = maps.Clone(r.Spent)
+	return r
+}
+
+func (m *Monitor) show(r Reading) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	spent := m.reading.Spent
+	if spent == nil {
+		spent = map[string]time.Duration{}
+	}
+	maps.Copy(spent, r.Spent)
+	r.Spent = spent
+	m.reading = r
+}
+
+// Shot returns the latest frame with its flagged blocks. It has no picture before the
+// first, or if the camera gathers no evidence.
+func (m *Monitor) Shot() capture.Shot {
+	if shot := m.shot.Load(); shot != nil {
+		return *shot
+	}
+	return capture.Shot{}
+}
+
+// Inspect calls look between two frames, if the camera has a detector. Look must be quick,
+// and only read.
+func (m *Monitor) Inspect(look func(*detect.Detector)) {
+	m.analysing.Lock()
+	defer m.analysing.Unlock()
+	if m.detector != nil {
+		look(m.detector)
+	}
+}

@@ -1,0 +1,101 @@
+package camera
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+const overridesVersion = 1
+
+// A Change lists new values for a camera's controls. What is nil stays as it is.
+type Change struct {
+	// Reset first returns sensitivity, masks and zones to those configured.
+	Reset       bool              `json:"reset,omitempty"`
+	Paused      *bool             `json:"paused,omitempty"`
+	Sensitivity *float64          `json:"sensitivity,omitempty"`
+	Ignore      *[]detect.Polygon `json:"ignore,omitempty"`
+	Zones       *[]detect.Zone    `json:"zones,omitempty"`
+}
+
+// A Mark is an event that was marked normal.
+type Mark struct {
+	EventID   string    `json:"event_id"`
+	StartedAt time.Time `json:"started_at"`
+	Reason    string    `json:"reason"`
+	// Excuses says in a sentence what no longer alerts. It is worked out, not stored.
+	Excuses string `json:"excuses,omitempty"`
+}
+
+// overrides are all the changes to one camera so far, as they are stored.
+type overrides struct {
+	Version int `json:"version"`
+	Change
+	Normal []storedMark `json:"normal,omitempty"`
+}
+
+type storedMark struct {
+	Mark
+	Example []byte `json:"example"`
+}
+
+func decodeOverrides(text []byte) (o overrides, _ error) {
+	// The version is read alone, since a newer file's other fields may be of other types.
+	var header struct{ Version int }
+	if err := json.Unmarshal(text, &header); err != nil {
+		return o, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	if header.Version > overridesVersion {
+		return o, fmt.Errorf("it has format %d, where this oddcam reads %d", header.Version, overridesVersion)
+	}
+	if err := json.Unmarshal(text, &o); err != nil {
+		return overrides{}, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	if o.Version != overridesVersion {
+		return overrides{}, fmt.Errorf("%w: it has no version", errDamaged)
+	}
+	return o, nil
+}
+
+func (o overrides) encode() ([]byte, error) {
+	o.Version = overridesVersion
+	return json.Marshal(o)
+}
+
+func (o overrides) with(change Change) overrides {
+	if change.Reset {
+		o.Change = Change{Paused: o.Paused}
+	}
+	o.Paused = cmp.Or(change.Paused, o.Paused)
+	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)
+	o.Ignore = cmp.Or(change.Ignore, o.Ignore)
+	o.Zones = cmp.Or(change.Zones, o.Zones)
+	return o
+}
+
+// replaceSettings reports whether any configured setting is overridden.
+func (o overrides) replaceSettings() bool {
+	return o.Sensitivity != nil || o.Ignore != nil || o.Zones != nil
+}
+
+// over returns the controls that result from laying the overrides over some settings.
+func (o overrides) over(s detect.Settings) (Controls, error) {
+	s.Sensitivity = *cmp.Or(o.Sensitivity, &s.Sensitivity)
+	s.Ignore = *cmp.Or(o.Ignore, &s.Ignore)
+	s.Zones = *cmp.Or(o.Zones, &s.Zones)
+	controls := Controls{Settings: s, Paused: o.Paused != nil && *o.Paused}
+	if len(o.Normal) > detect.MaxExamples {
+		return controls, fmt.Errorf("no more than %d events can be marked normal: undo one first", detect.MaxExamples)
+	}
+	for _, mark := range o.Normal {
+		example := new(detect.Example)
+		if err := example.UnmarshalBinary(mark.Example); err != nil {
+			return controls, fmt.Errorf("event %s: %w", mark.EventID, err)
+		}
+		controls.Normal = append(controls.Normal, example)
+	}
+	return controls, s.Validate()
+}

@@ -1,0 +1,83 @@
+package camera
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+// starting is the state of a camera that has not yet sent a status message.
+const starting = "starting"
+
+// A Status is a camera as it stands.
+type Status struct {
+	Camera string `json:"camera"`
+	// Worker names the process that has the camera, in a fleet.
+	Worker string `json:"worker,omitempty"`
+	State  string `json:"state"`
+	Detail string `json:"detail,omitempty"`
+	// Flowing says that frames are coming, even if the camera is paused.
+	Flowing bool `json:"flowing"`
+	// Progress is that of the warm-up, from 0 to 1.
+	Progress float64 `json:"progress"`
+	// HistorySeconds is how much footage of its present view the camera has learned from.
+	HistorySeconds int64 `json:"history_seconds"`
+	// Score is the latest frame's. The threshold is 1.
+	Score float32 `json:"score"`
+	// Alerting says that an event is open.
+	Alerting bool `json:"alerting"`
+	// MutedRepeats counts the repeats of something anchored, which raised no event.
+	MutedRepeats int64 `json:"muted_repeats"`
+	// Width and Height are those of the source.
+	Width  int `json:"width"`
+	Height int `json:"height"`
+
+	Paused      bool             `json:"paused"`
+	Sensitivity float64          `json:"sensitivity"`
+	Ignore      []detect.Polygon `json:"ignore"`
+	Zones       []detect.Zone    `json:"zones"`
+	// Overridden says that the sensitivity, the masks or the zones are not as configured.
+	Overridden bool   `json:"overridden"`
+	Normal     []Mark `json:"normal"`
+}
+
+// Offline returns the status of a camera that is not running.
+func Offline(id, worker, cause string) Status {
+	return Status{Camera: id, Worker: worker, State: alert.Offline, Detail: cause, Ignore: []detect.Polygon{}, Zones: []detect.Zone{}, Normal: []Mark{}}
+}
+
+// IsJudged reports whether the camera's frames are being judged, or learned from.
+func (s Status) IsJudged() bool {
+	return s.State == string(detect.Watching) || s.State == string(detect.Learning)
+}
+
+// Status returns the camera's status. It waits neither for a frame nor for a save.
+func (c *Camera) Status() Status {
+	r := c.monitor.Read()
+	s := Offline(c.options.ID, c.options.Worker, r.Detail)
+	s.State = cmp.Or(r.State, starting)
+	s.Flowing = r.Frames > 0 && r.Outage == ""
+	s.Progress, s.HistorySeconds = r.Progress, int64(r.History/time.Second)
+	s.Score, s.Alerting = r.Score, r.Alerting
+	s.MutedRepeats = r.Muted
+	s.Width, s.Height = r.Size.X, r.Size.Y
+
+	state := c.controller.state.Load()
+	if state == nil {
+		return s
+	}
+	s.Paused, s.Sensitivity = state.controls.Paused, state.controls.Settings.Sensitivity
+	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
+	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
+	s.Overridden = state.overrides.replaceSettings()
+	for i, mark := range state.overrides.Normal {
+		mark.Excuses = state.controls.Normal[i].Excuses()
+		s.Normal = append(s.Normal, mark.Mark)
+	}
+	if s.Paused {
+		s.State, s.Detail = alert.Paused, r.Outage // the camera may not have noticed the pause yet
+	}
+	return s
+}

@@ -1,0 +1,61 @@
+// Package control lets people and programs see and steer running cameras: through
+// [Cameras], which the page calls, and through NATS requests.
+package control
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/evidence"
+)
+
+// ErrNotFound means that there is no such camera or event.
+var ErrNotFound = errors.New("not found")
+
+// Cameras shows and steers some cameras: [Local] those of its own process, and [Remote]
+// those of a fleet. It is safe for concurrent use.
+type Cameras interface {
+	// List returns the status of each camera, in the order of their IDs.
+	List(ctx context.Context) []camera.Status
+	Status(ctx context.Context, id string) (camera.Status, error)
+	Change(ctx context.Context, id string, change camera.Change) (camera.Status, error)
+	// MarkNormal has a camera trust one of its events, or no longer.
+	MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error)
+	// Picture returns a JPEG of the view "live", "background" or "foreground".
+	// It and Habits return nil while there is nothing to show.
+	Picture(ctx context.Context, id, view string) ([]byte, error)
+	Habits(ctx context.Context, id string) (*Habits, error)
+}
+
+func noCamera(id string) error { return fmt.Errorf("camera %q: %w", id, ErrNotFound) }
+
+// Decode reads the JSON of a request, and refuses a field that it does not know.
+func Decode[T any](text []byte) (request T, _ error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&request); err != nil {
+		return request, fmt.Errorf("%w: bad JSON: %w", camera.ErrRefused, err)
+	}
+	return request, nil
+}
+
+// Code returns the HTTP status for an error, which NATS replies use too.
+func Code(err error) int {
+	if relayed, ok := errors.AsType[failure](err); ok {
+		return relayed.code
+	}
+	switch {
+	case errors.Is(err, errNoAnswer), errors.Is(err, camera.ErrNotLoaded):
+		return http.StatusServiceUnavailable
+	case errors.Is(err, ErrNotFound), errors.Is(err, evidence.ErrNoObject):
+		return http.StatusNotFound
+	case errors.Is(err, camera.ErrRefused):
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}

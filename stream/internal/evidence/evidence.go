@@ -1,0 +1,82 @@
+// Package evidence keeps events' snapshots, clips and examples in a NATS Object Store.
+package evidence
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+// Bucket is the Object Store bucket that evidence goes to.
+const Bucket = "ODDCAM_EVIDENCE"
+
+const fetchTimeout = 15 * time.Second
+
+// ErrNoObject means that an object was never stored, or has outlived its retention.
+var ErrNoObject = errors.New("no such evidence: it may have expired")
+
+// Fetch returns an object that a message has named.
+func Fetch(ctx context.Context, js jetstream.JetStream, bucket, name string) ([]byte, error) {
+	if name == "" {
+		return nil, ErrNoObject
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	var data []byte
+	store, err := js.ObjectStore(ctx, bucket)
+	if err == nil {
+		data, err = store.GetBytes(ctx, name)
+	}
+	if errors.Is(err, jetstream.ErrObjectNotFound) || errors.Is(err, jetstream.ErrBucketNotFound) {
+		return nil, ErrNoObject
+	}
+	return data, err
+}
+
+// Load undoes [Writer.Store]: it returns the message with its evidence attached, not
+// named, so that another server can store it. What cannot be fetched is left out.
+func Load(ctx context.Context, js jetstream.JetStream, m alert.Message) alert.Message {
+	if m.Anomaly == nil {
+		return m
+	}
+	names := m.Anomaly.Evidence
+	m = Without(m)
+	for _, p := range parts(&names, &m.Attached) {
+		*p.data, _ = Fetch(ctx, js, Bucket, *p.name)
+	}
+	return m
+}
+
+// Without returns the message with no evidence, named or attached.
+func Without(m alert.Message) alert.Message { return naming(m, alert.Evidence{}) }
+
+// naming returns the message with the given names in place of its own evidence.
+func naming(m alert.Message, names alert.Evidence) alert.Message {
+	m.Attached = alert.Attachments{}
+	if m.Anomaly != nil {
+		m.Anomaly = new(*m.Anomaly)
+		m.Anomaly.Evidence = names
+	}
+	return m
+}
+
+// A part is one kind of evidence, by name and by content.
+type part struct {
+	name *string
+	data *[]byte
+	// pattern makes the last element of the name from a checksum of the content.
+	pattern string
+}
+
+// parts lists the snapshot last, so that making room for the others cannot remove it.
+func parts(names *alert.Evidence, attached *alert.Attachments) []part {
+	return []part{
+		{&names.Example, &attached.Example, "example-%08x"},
+		{&names.Clip, &attached.Clip, "clip-%08x.mp4"},
+		{&names.Snapshot, &attached.Snapshot, "snapshot-%08x.jpg"},
+	}
+}

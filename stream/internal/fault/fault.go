@@ -1,0 +1,144 @@
+// Package fault keeps a process's present faults and its counts of what it has dropped.
+// The log, the page, /readyz and the metrics all read from it, so they agree.
+package fault
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// relogAfter keeps a fault whose cause keeps changing from flooding the log.
+const relogAfter = time.Minute
+
+// A Kind describes one way of failing.
+type Kind struct {
+	// Began says what is wrong and what follows from it. Ended says that it is over.
+	Began, Ended string
+	// Blocking says that alerts are not reaching their subscribers.
+	Blocking bool
+}
+
+// A Fault is a failure that is present now.
+type Fault struct {
+	// Camera is empty for a fault of the whole process.
+	Camera   string    `json:"camera,omitempty"`
+	Summary  string    `json:"summary"`
+	Cause    string    `json:"cause"`
+	Since    time.Time `json:"since,omitzero"`
+	Blocking bool      `json:"blocking"`
+}
+
+// A Reporter is a log that also remembers faults. It is safe for concurrent use.
+type Reporter struct {
+	*slog.Logger
+	camera string
+	shared *registry
+}
+
+type registry struct {
+	mu      sync.Mutex
+	present map[*Tracker]Fault
+	dropped map[string]int64
+}
+
+// NewReporter returns a reporter with no faults. Log may be nil.
+func NewReporter(log *slog.Logger) Reporter {
+	return Reporter{
+		Logger: cmp.Or(log, slog.New(slog.DiscardHandler)),
+		shared: &registry{present: map[*Tracker]Fault{}, dropped: map[string]int64{}},
+	}
+}
+
+// ForCamera returns a reporter whose lines and faults name a camera.
+func (r Reporter) ForCamera(id string) Reporter {
+	return Reporter{Logger: r.With("camera", id), camera: id, shared: r.shared}
+}
+
+// Present returns the faults of the whole process, oldest first.
+func (r Reporter) Present() []Fault {
+	r.shared.mu.Lock()
+	defer r.shared.mu.Unlock()
+	faults := slices.AppendSeq([]Fault{}, maps.Values(r.shared.present))
+	slices.SortFunc(faults, func(a, b Fault) int {
+		return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Summary, b.Summary))
+	})
+	return faults
+}
+
+// CountDropped adds n to the count of things of one sort that were dropped.
+func (r Reporter) CountDropped(what string, n int64) {
+	r.shared.mu.Lock()
+	defer r.shared.mu.Unlock()
+	r.shared.dropped[what] += n
+}
+
+// Dropped returns the counts of [Reporter.CountDropped].
+func (r Reporter) Dropped() map[string]int64 {
+	r.shared.mu.Lock()
+	defer r.shared.mu.Unlock()
+	return maps.Clone(r.shared.dropped)
+}
+
+// A Tracker follows one fault. It logs when the fault begins, changes its cause and
+// ends, not each time it is met.
+type Tracker struct {
+	reporter Reporter
+	kind     Kind
+	// The registry's lock guards these.
+	loggedCause string
+	loggedAt    time.Time
+}
+
+// Track returns a tracker for a fault that is not present yet.
+func (r Reporter) Track(kind Kind) *Tracker { return &Tracker{reporter: r, kind: kind} }
+
+// Report records how an attempt went. Nil ends the fault.
+func (t *Tracker) Report(err error) {
+	if err == nil {
+		if t.Forget() {
+			t.reporter.Info(t.kind.Ended)
+		}
+		return
+	}
+	if !t.record(err.Error()) {
+		return
+	}
+	if t.kind.Blocking {
+		t.reporter.Error(t.kind.Began, "error", err)
+	} else {
+		t.reporter.Warn(t.kind.Began, "error", err)
+	}
+}
+
+// record notes the present cause, and reports whether the log should have it.
+func (t *Tracker) record(cause string) (isNews bool) {
+	shared := t.reporter.shared
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	now := time.Now()
+	fault, present := shared.present[t]
+	if !present {
+		fault = Fault{Camera: t.reporter.camera, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking}
+	}
+	fault.Cause = cause
+	shared.present[t] = fault
+	if present && (cause == t.loggedCause || now.Sub(t.loggedAt) < relogAfter) {
+		return false
+	}
+	t.loggedCause, t.loggedAt = cause, now
+	return true
+}
+
+// Forget withdraws the fault without logging, as when its owner closes.
+func (t *Tracker) Forget() (wasPresent bool) {
+	shared := t.reporter.shared
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	_, wasPresent = shared.present[t]
+	delete(shared.present, t)
+	return wasPresent
+}

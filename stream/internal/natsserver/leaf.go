@@ -1,0 +1,96 @@
+package natsserver
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
+)
+
+// DefaultHubDomain is the JetStream domain of a hub that names none.
+const DefaultHubDomain = "hub"
+
+// A Hub is a server that the embedded one joins as a leaf node.
+type Hub struct {
+	// URL is that of the hub's port for leaf nodes. It may list several, with commas,
+	// and may hold a login.
+	URL string
+	// Domain is that of the hub's JetStream.
+	Domain string
+}
+
+// hubAccount is the embedded server's account that the hub sees. In the spool's account
+// the hub would hear each message before its turn and its evidence, and the spool would
+// store those of other sites.
+const hubAccount = "uplink"
+
+// A leaf lets this process, and no other client, into the account that the hub sees.
+type leaf struct {
+	owner  *Server
+	secret string
+}
+
+// newLeaf adds the link to the hub to a server's options.
+func newLeaf(owner *Server, options *server.Options) (*leaf, error) {
+	login := owner.options.HubLogin
+	remote := &server.RemoteLeafOpts{LocalAccount: hubAccount, Credentials: login.Credentials}
+	for address := range strings.SplitSeq(owner.options.Hub.URL, ",") {
+		parsed, err := url.Parse(strings.TrimSpace(address))
+		if err != nil || parsed.Host == "" { // the parser's error would quote the password
+			return nil, errors.New("the hub's URL is not one such as nats-leaf://hub:7422")
+		}
+		remote.URLs = append(remote.URLs, parsed)
+		remote.TLS = remote.TLS || parsed.Scheme == "tls"
+	}
+	if login.CA != "" || login.Cert != "" || login.Key != "" {
+		config, err := server.GenTLSConfig(&server.TLSConfigOpts{CaFile: login.CA, CertFile: login.Cert, KeyFile: login.Key})
+		if err != nil {
+			return nil, fmt.Errorf("TLS for the hub: %w", err)
+		}
+		config.RootCAs, config.ClientCAs = config.ClientCAs, nil // the config was made for a server
+		remote.TLSConfig = config
+	}
+
+	l := &leaf{owner: owner, secret: rand.Text()}
+	options.Accounts = []*server.Account{server.NewAccount(hubAccount)}
+	options.LeafNode.Remotes = []*server.RemoteLeafOpts{remote}
+	options.PingInterval = 10 * time.Second // a link may die without closing
+	options.Authorization = ""
+	options.CustomClientAuthentication = l
+	return l, nil
+}
+
+// Check implements [server.Authentication].
+func (l *leaf) Check(client server.ClientAuthentication) bool {
+	offers := func(token string) bool {
+		return subtle.ConstantTimeCompare([]byte(client.GetOpts().Token), []byte(token)) == 1
+	}
+	if !offers(l.secret) {
+		token := l.owner.options.Token
+		return token == "" || offers(token)
+	}
+	account, err := l.owner.server.LookupAccount(hubAccount)
+	if err != nil {
+		return false
+	}
+	client.RegisterUser(&server.User{Account: account})
+	return true
+}
+
+// ConnectToHub returns a connection that sees the hub as its server. There must be a hub.
+func (s *Server) ConnectToHub() (*natsconn.Conn, error) {
+	conn, err := s.connect(s.leaf.secret)
+	if err != nil {
+		return nil, err
+	}
+	linked := func() bool { return s.server.NumLeafNodes() > 0 }
+	return conn, conn.UseHub(cmp.Or(s.options.Hub.Domain, DefaultHubDomain), linked)
+}

@@ -1,0 +1,136 @@
+package spool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/store"
+)
+
+const (
+	positionFile    = "position.json"
+	positionVersion = 1
+	// releasedConsumer is where an outbox with no position file keeps how far it has sent.
+	releasedConsumer = "forwarder"
+)
+
+// A position says how far the stream has been written and sent, in its sequence numbers.
+// It has a file of its own, so that damage to the stream shows.
+type position struct {
+	Version int `json:"version"`
+	// Last is the newest message, and Messages is how many the stream holds.
+	Last     uint64 `json:"last"`
+	Messages uint64 `json:"messages"`
+	// Sent is the newest message that the destination has had.
+	Sent uint64 `json:"sent"`
+	// Unstored is the first message that the destination had but did not store, or 0.
+	Unstored uint64 `json:"unstored,omitempty"`
+	// Resent is where Sent stood before the last rewind. Up to there, a gap is no loss.
+	Resent uint64 `json:"resent,omitempty"`
+}
+
+// advance moves Sent on to a sequence number. Unstored says that it must be sent again.
+func (p *position) advance(sequence uint64, unstored bool) {
+	if unstored && p.Unstored == 0 {
+		p.Unstored = sequence
+	}
+	p.Sent = max(p.Sent, sequence)
+	p.Last = max(p.Last, sequence)
+}
+
+func (p *position) rewind() {
+	if p.Unstored > 0 {
+		p.Resent = p.Sent
+		p.Sent = p.Unstored - 1
+		p.Unstored = 0
+	}
+}
+
+// update changes the position, and saves it. A failed save costs only repeats after a restart.
+func (s *Spool) update(change func(*position)) {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	s.mu.Lock()
+	change(&s.position)
+	s.position.Version = positionVersion
+	text, err := json.Marshal(s.position)
+	s.mu.Unlock()
+	if err == nil {
+		_ = store.Folder(s.options.Dir).Write(context.Background(), positionFile, text)
+	}
+}
+
+// loadPosition reads the position's file. With none, the position is at the start.
+func (s *Spool) loadPosition(ctx context.Context) (position, error) {
+	var p position
+	text, err := store.Folder(s.options.Dir).Read(ctx, positionFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return p, nil
+	case err != nil:
+		return p, err
+	case json.Unmarshal(text, &p) != nil:
+		s.options.Reporter.Warn("the outbox's position is damaged, so alerts may be sent again", "file", positionFile)
+		return position{}, nil
+	case p.Version != positionVersion:
+		return p, fmt.Errorf("%s has format %d, where this oddcam reads %d", positionFile, p.Version, positionVersion)
+	}
+	return p, nil
+}
+
+// reconcile brings the position into line with the stream, and reports what that has lost.
+func (s *Spool) reconcile(ctx context.Context, stream jetstream.Stream) error {
+	s.mu.Lock()
+	p := s.position
+	s.mu.Unlock()
+	if p.Version == 0 {
+		var err error
+		p, err = s.loadPosition(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	if consumer, err := stream.Consumer(ctx, releasedConsumer); err == nil {
+		p.Sent = max(p.Sent, consumer.CachedInfo().AckFloor.Stream)
+	}
+
+	state := stream.CachedInfo().State
+	if expected := min(p.Messages, uint64(s.options.Capacity)); state.Msgs < expected {
+		s.options.Reporter.CountDropped("history", int64(expected-state.Msgs))
+		s.options.Reporter.Error("stored alerts are lost: the outbox was damaged or emptied", "lost", expected-state.Msgs, "folder", s.options.Dir)
+	}
+	p.Last, p.Messages = state.LastSeq, state.Msgs
+	// New messages will reuse the numbers of any that were lost from the end.
+	p.Sent = min(p.Sent, p.Last)
+	if p.Unstored > p.Last {
+		p.Unstored = 0
+	}
+	s.update(func(current *position) {
+		*current = p
+		s.stream = stream
+	})
+	return nil
+}
+
+// alignReleasedConsumer tells an older oddcam, should it get this folder, what has been sent.
+func (s *Spool) alignReleasedConsumer() {
+	if !s.options.Forwarded || s.stream == nil || s.broken != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), natsconn.RequestTimeout)
+	defer cancel()
+	_, err := s.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: releasedConsumer, MaxAckPending: 1, AckPolicy: jetstream.AckAllPolicy,
+	})
+	if err == nil {
+		sent := s.position
+		sent.rewind()
+		_, _ = s.stream.ResetConsumerToSequence(ctx, releasedConsumer, sent.Sent+1) // failing that, it sends repeats
+	}
+}

@@ -1,0 +1,99 @@
+package spool
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddcam/oddcam/stream/internal/evidence"
+	"github.com/oddcam/oddcam/stream/internal/fileerr"
+	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/retry"
+)
+
+const (
+	// A broken store is looked at after firstRepair, and then at least every longestRepair.
+	firstRepair   = time.Second
+	longestRepair = 5 * time.Second
+	// leastRoom is how many bytes the disk must take before the store is restarted.
+	leastRoom = 1 << 20
+)
+
+// start starts the store from what is on disk.
+func (s *Spool) start(ctx context.Context) error {
+	s.mu.Lock()
+	s.stream = nil
+	s.mu.Unlock()
+	if err := s.options.StartStore(); err != nil {
+		return err
+	}
+
+	js := s.options.Conn.JS
+	config := jet.StreamConfig(jet.AnyCamera)
+	config.MaxMsgs = s.options.Capacity
+	config.Subjects = append(config.Subjects, latePrefix+">")
+	config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: latePrefix + ">", Destination: ">"}
+	stream, err := js.CreateOrUpdateStream(ctx, config)
+	if err != nil {
+		// On a full disk the stream cannot be updated, but its backlog can still be sent.
+		if existing, missing := js.Stream(ctx, config.Name); missing == nil {
+			err = cmp.Or(s.reconcile(ctx, existing), err)
+		}
+		return err
+	}
+	if err := s.reconcile(ctx, stream); err != nil {
+		return err
+	}
+	s.evidence = evidence.NewWriter(js, s.options.Retention, 1)
+	s.noEvidence.Report(s.evidence.ApplyRetention(ctx))
+	return nil
+}
+
+// setBroken records how a write went. The store only falls silent, so the disk is asked why.
+func (s *Spool) setBroken(err error) {
+	if err != nil {
+		err = cmp.Or(s.checkRoom(), err)
+	}
+	s.broken = err
+	s.failure.Report(err)
+}
+
+func (s *Spool) keepRepairing(ctx context.Context) {
+	for retry.Sleep(ctx, firstRepair) == nil {
+		_ = retry.Until(ctx, longestRepair, func() error { return s.repair(ctx) })
+	}
+}
+
+// repair restarts a broken store once the disk has room, and stores what bypassed it.
+func (s *Spool) repair(ctx context.Context) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.broken == nil {
+		return nil
+	}
+	err := s.checkRoom()
+	if err == nil {
+		err = s.start(ctx)
+	}
+	if err == nil {
+		err = s.storeLate(ctx)
+	}
+	s.broken = err
+	s.failure.Report(err)
+	return err
+}
+
+// checkRoom returns why the disk takes no more, or nil.
+func (s *Spool) checkRoom() error {
+	path := filepath.Join(s.options.Dir, ".room")
+	defer os.Remove(path)
+	err := os.MkdirAll(s.options.Dir, 0o750)
+	if err == nil {
+		err = os.WriteFile(path, make([]byte, leastRoom), 0o600)
+	}
+	return fileerr.At(s.options.Dir, err)
+}
