@@ -13,6 +13,8 @@ linters:
     - unparam
     - usetesting
   settings:
+    gocritic:
+      enabled-checks: [initClause] # an if header holds only what its condition tests
     misspell:
       locale: UK
       mode: restricted # comments only

@@ -1,4 +1,5 @@
 LINTER := bin/golangci-lint-v2.12.2
+APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: build demo dist test check race lint generate soak capacity traffic reproduce setup
@@ -21,8 +22,12 @@ test: setup
 	go test -timeout 30m -parallel 3 ./...
 
 # The other ways in which the code must build and pass.
+check: PACKAGES += ffmpeg nats-server
 check: setup
-	go test -race -short ./stream/bus ./stream/fleet
+	go test -race -tags noopencv -parallel 8 ./stream/...
+	CGO_ENABLED=0 go vet ./stream/...
+	ODDCAM_NATS_SERVER=/usr/sbin/nats-server go test -run 'WatchResumes|OnlyReferences' ./cmd/oddcam
+	$(APIDIFF) -m -incompatible .ci/released.api $$(go list -m) 2>/dev/null | (! grep .)
 	go test -race -run 'LearnsAsItWatches|TrustIsLearned' ./model/detect
 	go test -tags purego -short ./core/... ./graph/... ./model/...
 	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...

@@ -32,6 +32,9 @@ fleet:
   worker: ""
   # The most cameras that it takes. 0: six for each core.
   capacity: 0
+  # The only environment variables that the fleet's cameras may use. * stands for any
+  # characters. With no list they may use any, and the worker warns of that.
+  #   variables: [GATE_PASSWORD, CAMERA_*]
 
 # Snapshots and clips. The oldest go first.
 evidence:
@@ -40,7 +43,8 @@ evidence:
 
 # Where the page, /metrics, /healthz and /readyz are served. Empty: nowhere.
 listen: 127.0.0.1:8080
-# The page's token, such as ${ODDCAM_TOKEN}. Beyond loopback it is required.
+# The page's token, such as ${ODDCAM_TOKEN}. Beyond loopback it is required. A
+# token's variable must not be empty.
 token: ""
 # Other names by which the page is reached, as through a proxy.
 allow_hosts: []

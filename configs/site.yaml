@@ -2,10 +2,10 @@
 # hub of hub.conf as a leaf node. While the uplink is broken, alerts and their
 # evidence wait in the state folder, and the site's own subscribers and page go on.
 #
-# Camera IDs must differ across all the hub's sites. oddcam.yaml has every key.
+# The hub lists each site's camera IDs, which must differ across its sites. oddcam.yaml has every key.
 
 nats:
-  # Such as tls://site:PASSWORD@hub.example.org:7422
+  # Such as tls://quarry:PASSWORD@hub.example.org:7422
   hub: ${HUB_URL}
   # The authority that signed the hub's certificate. Leave it out if that is a public one.
   ca: hub-ca.pem

@@ -26,7 +26,9 @@ func TestLassoMeetsItsOptimalityConditions(t *testing.T) {
 	const eta = 1.5
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, nonNegative := range []bool{false, true} {
-		atoms, samples, codes := randomMatrix(rng, 12, 9), randomMatrix(rng, 70, 9), core.NewMatrix(70, 12)
+		atoms := randomMatrix(rng, 12, 9)
+		samples := randomMatrix(rng, 70, 9)
+		codes := core.NewMatrix(70, 12)
 		clear(atoms.Row(5))
 		residuals := core.MatrixOf(samples)
 		lasso := core.Lasso{Sweeps: 5000, Tolerance: 1e-6}
@@ -153,7 +155,9 @@ func TestOMPRecoversSparseCodes(t *testing.T) {
 
 func TestOMPLeavesNothingAlongItsAtoms(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	atoms, y, code := core.NewMatrix(12, 20), core.NewMatrix(1, 20), core.NewMatrix(1, 12)
+	atoms := core.NewMatrix(12, 20)
+	y := core.NewMatrix(1, 20)
+	code := core.NewMatrix(1, 12)
 	for _, m := range []*core.Matrix{atoms, y} {
 		for i := range m.Data {
 			m.Data[i] = float32(rng.NormFloat64())

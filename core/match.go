@@ -132,7 +132,9 @@ func (m *Matcher) Descend() (dx, dy float32) {
 	steps := [...]image.Point{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
 	var offsets, costs [len(steps)]int32
 	for {
-		at, centre, stride := m.Best, m.offset(m.Best), int32(m.stride)
+		at := m.Best
+		centre := m.offset(m.Best)
+		stride := int32(m.stride)
 		offsets = [...]int32{centre + 1, centre - 1, centre + stride, centre - stride}
 		simd.Search(costs[:], m.window, m.reference, m.stride, offsets[:])
 		lowest := min(costs[0], costs[1], costs[2], costs[3])

@@ -48,7 +48,9 @@ func (m *Matrix) Dense() *mat.Dense {
 
 // Set makes m a copy of a, in its own memory if that is large enough.
 func (m *Matrix) Set(a *Matrix) {
-	m.Rows, m.Cols, m.Data = a.Rows, a.Cols, append(m.Data[:0], a.Data...)
+	m.Rows = a.Rows
+	m.Cols = a.Cols
+	m.Data = append(m.Data[:0], a.Data...)
 }
 
 // Slice returns the rows from first up to end, without copying.
@@ -70,7 +72,9 @@ func (m *Matrix) Row(i int) []float32 { return m.Data[i*m.Cols:][:m.Cols:m.Cols]
 
 // Reset makes m a matrix of zeros, in its own memory if that is large enough.
 func (m *Matrix) Reset(rows, cols int) {
-	m.Rows, m.Cols, m.Data = rows, cols, Zeros(m.Data, rows*cols)
+	m.Rows = rows
+	m.Cols = cols
+	m.Data = Zeros(m.Data, rows*cols)
 }
 
 // Zeros returns n zeros, in the memory of s if that is large enough.

@@ -66,7 +66,9 @@ func (o *OMP) Code(codes, samples *Matrix, nonZeros int) {
 func (o *OMP) pursue(y []float32, nonZeros int) {
 	// Less than this share of an atom, or of a sample, is rounding error.
 	const leastNovelty, leastGain = 1e-4, 1e-5
-	o.chosen, o.projected, o.correlations = o.chosen[:0], o.projected[:0], Zeros(o.correlations, o.atoms.Rows)
+	o.chosen = o.chosen[:0]
+	o.projected = o.projected[:0]
+	o.correlations = Zeros(o.correlations, o.atoms.Rows)
 	for q := range o.correlations {
 		o.correlations[q] = Dot(o.atoms.Row(q), y) * o.inverses[q]
 	}

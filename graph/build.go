@@ -63,7 +63,9 @@ func Blocks(grid core.Grid, frames int, temporal float64) (*Graph, error) {
 	if min(grid.Cols, grid.Rows, frames) < 1 || !(temporal >= 0 && temporal <= core.Largest) {
 		return nil, fmt.Errorf("%w: %d frames of %d×%d blocks, with a temporal weight of %g", ErrInvalid, frames, grid.Cols, grid.Rows, temporal)
 	}
-	g, lattice, blocks := new(Graph), NewLattice(grid), make([]Block, grid.Cells())
+	g := new(Graph)
+	lattice := NewLattice(grid)
+	blocks := make([]Block, grid.Cells())
 	for cell := range blocks {
 		blocks[cell].Cell = cell
 	}
@@ -98,7 +100,8 @@ func Nearest(ctx context.Context, samples mat.Matrix, k int) (*Graph, error) {
 		best = best[:0]
 		for j := range unit.Rows {
 			if cosine := core.Dot(unit.Row(i), unit.Row(j)); cosine > least && i != j {
-				if best = append(best, Edge{int32(min(i, j)), int32(max(i, j)), cosine}); len(best)/2 == k {
+				best = append(best, Edge{int32(min(i, j)), int32(max(i, j)), cosine})
+				if len(best)/2 == k {
 					slices.SortStableFunc(best, closer)
 					best, least = best[:k], best[k-1].Weight
 				}

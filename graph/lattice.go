@@ -24,7 +24,7 @@ type Lattice struct {
 	Temporal []Edge
 
 	grid core.Grid
-	// These map a cell to its block's number plus one.
+	// current and previous map a cell to its block's number plus one.
 	current, previous []int32
 }
 

@@ -37,7 +37,7 @@ func camerasCommand() *cobra.Command {
 }
 
 func withFleet(ctx context.Context, remote bus.Remote, use func(*fleet.Fleet) error) error {
-	client, err := subscribe.Connect(remote, logger)
+	client, err := subscribe.Connect(subscribe.Remote(remote), logger)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,8 @@ func addCameras(ctx context.Context, remote bus.Remote, cameras map[string]confi
 			}
 			ctx, cancel := context.WithTimeout(ctx, time.Minute)
 			err := f.Add(ctx, id, definition, seed)
-			if cancel(); err != nil {
+			cancel()
+			if err != nil {
 				return fmt.Errorf("camera %s: %w", id, err)
 			}
 			fmt.Println("added", id)
@@ -136,7 +137,8 @@ func removeCamerasCommand(remote *bus.Remote) *cobra.Command {
 			return withFleet(ctx, *remote, func(f *fleet.Fleet) (errs error) {
 				for _, id := range ids {
 					err := f.Remove(ctx, id)
-					if errs = errors.Join(errs, err); err == nil {
+					errs = errors.Join(errs, err)
+					if err == nil {
 						fmt.Println("removed", id)
 					}
 				}

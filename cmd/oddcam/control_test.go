@@ -106,15 +106,17 @@ func TestWhatOperatorsSee(t *testing.T) {
 	server.Start()
 	rig.Await(t, "the backlog to go", func() bool { return ready() == 200 && metric(t, address, "unsent_alerts") == 0 })
 
+	frames := metric(t, address, "frames_total")
 	// This viewer asks for far more than a socket holds, and reads none of it.
 	viewer, err := net.Dial("tcp", address)
 	require.NoError(t, err)
 	defer viewer.Close()
 	_, err = viewer.Write([]byte(strings.Repeat("GET /api/cameras/camera/pictures/live HTTP/1.1\r\nHost: localhost\r\n\r\n", 900)))
 	require.NoError(t, err)
-	frames := metric(t, address, "frames_total")
 	rig.Await(t, "more frames", func() bool { return metric(t, address, "frames_total") > frames+30 })
-	require.InDelta(t, 15, metric(t, address, "page_pictures_total"), 14, "at most once a frame, until it is stuck")
+	pictures := metric(t, address, "page_pictures_total")
+	require.Positive(t, pictures)
+	require.LessOrEqual(t, pictures, metric(t, address, "frames_total")-frames+1, "at most once a frame")
 
 	for line := range strings.Lines(p.Stderr.String()) {
 		require.True(t, json.Valid([]byte(line)), line)

@@ -61,7 +61,7 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 	if remote.URL == "" {
 		remote.URL = s.URL()
 	}
-	client, err := subscribe.Connect(remote, logger)
+	client, err := subscribe.Connect(subscribe.Remote(remote), logger)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,8 @@ func printWholeEvents(ctx context.Context, subscription *subscribe.Subscription,
 	open := map[string]bool{}
 	show := func(m alert.Message) error {
 		if m.Anomaly != nil && m.Camera() == demoCamera {
-			if open[m.Anomaly.EventID] = true; m.Type == alert.AnomalyEnded {
+			open[m.Anomaly.EventID] = true
+			if m.Type == alert.AnomalyEnded {
 				delete(open, m.Anomaly.EventID)
 			}
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,7 +64,9 @@ func requireWholeEvents(t *testing.T, all messages) {
 
 func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	realTime(t)
-	rng, dir, server := rand.New(rand.NewPCG(1, 1)), t.TempDir(), rig.StartNATS(t)
+	rng := rand.New(rand.NewPCG(1, 1))
+	dir := t.TempDir()
+	server := rig.StartNATS(t)
 	clip := filepath.Join(dir, "race.avi") // a cyclist is in view from its first frame
 	require.NoError(t, filmScene(t.Context(), clip, scene.New(2, -time.Second), 5*time.Second))
 	args := []string{clip, "--model", sceneModel, "--state", dir, "--nats", server.URL}
@@ -161,14 +164,37 @@ func TestAFullDiskStopsNeitherDetectionNorLiveAlerts(t *testing.T) {
 			source := rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10)
 			p := startRun(t, append(args, source, "--model", sceneModel, "--state", t.TempDir())...)
 			p.awaitStates("camera", "watching")
-			require.NoError(t, unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, new(unix.Rlimit), nil)) // every write now fails
+			limitFiles := func(size uint64) {
+				require.NoError(t, unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+			}
+			limitFiles(0)
 
 			watcher := start(t, "watch", "--json", "--nats", url)
 			watcher.awaitMessage(alert.AnomalyEnded)
 			require.Len(t, watcher.messages().of(alert.AnomalyStarted), 1)
+			limitFiles(unix.RLIM_INFINITY)
+			p.awaitLog("alerts are stored again")
+			require.Equal(t, p.messages().ids(), stored(t, url).ids())
 			require.Zero(t, p.Stop(syscall.SIGTERM))
 			require.Equal(t, 1, strings.Count(p.Stderr.String(), "alerts cannot be stored"))
-			require.Contains(t, p.Stderr.String(), "checkpoint not saved")
 		})
 	}
+}
+
+func TestOutputThatNobodyReadsDelaysNeitherDeliveryNorStopping(t *testing.T) {
+	realTime(t)
+	unread, full, err := os.Pipe()
+	require.NoError(t, err)
+	defer unread.Close()
+	defer full.Close()
+	size, err := unix.FcntlInt(full.Fd(), unix.F_GETPIPE_SZ, 0)
+	require.NoError(t, err)
+	_, err = full.Write(make([]byte, size))
+	require.NoError(t, err)
+
+	server := rig.StartNATS(t)
+	p := rig.StartInto(t, full, "oddcam", nil, "run", rideClip, "--model", sceneModel, "--json", "--nats", server.URL, "--listen", "")
+	rig.Await(t, "an alert", func() bool { return len(stored(t, server.URL).of(alert.AnomalyStarted)) > 0 })
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+	requireWholeEvents(t, stored(t, server.URL))
 }

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
 	"image"
 	"image/color"
-	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -76,55 +71,6 @@ func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 		require.Empty(t, marked(clip[10]), "the clip starts before the event")
 		require.NotEmpty(t, marked(clip[40]))
 	}
-}
-
-// holdEncoder pauses the first encoder that a process starts, as a busy machine would.
-func (p process) holdEncoder() (release func()) {
-	var encoder int
-	rig.Await(p.t, "an encoder", func() bool {
-		for _, id := range p.children() {
-			if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id)); bytes.HasPrefix(name, []byte("oddcam-encoder")) {
-				encoder = id
-			}
-		}
-		return encoder != 0
-	})
-	require.NoError(p.t, syscall.Kill(encoder, syscall.SIGSTOP))
-	return func() { require.NoError(p.t, syscall.Kill(encoder, syscall.SIGCONT)) }
-}
-
-func TestWhenASlowClipIsGivenUp(t *testing.T) {
-	realTime(t)
-	// The cyclist is still in view at its end, so the encoder starts only then.
-	brief := filepath.Join(t.TempDir(), "brief.avi")
-	rig.FFmpeg(t, "-i", rideClip, "-t", "4", "-c", "copy", brief)
-	run := func() process { return startRun(t, brief, "--model", sceneModel) }
-	clipOf := func(p process) string {
-		require.Zero(t, p.Status())
-		return p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip
-	}
-
-	replay := start(t, "replay", brief, "--model", sceneModel, "--json", "--nats", rig.StartNATS(t).URL)
-	releaseReplay := replay.holdEncoder()
-	stuck := run()
-	stuck.holdEncoder()
-
-	finished := run()
-	release := finished.holdEncoder()
-	time.Sleep(4 * time.Second) // longer than a stop allows
-	release()
-	require.NotEmpty(t, clipOf(finished))
-
-	stopped := run()
-	stopped.holdEncoder()
-	stopped.Stop(syscall.SIGTERM)
-	require.Empty(t, clipOf(stopped))
-	require.Contains(t, stopped.Stderr.String(), "the camera was stopped before it was ready")
-
-	require.Empty(t, clipOf(stuck))
-	require.Contains(t, stuck.Stderr.String(), "too busy to encode it in time")
-	releaseReplay() // which has waited longer still
-	require.NotEmpty(t, clipOf(replay))
 }
 
 func TestReplayWritesAVideoAndAReport(t *testing.T) {

@@ -100,7 +100,7 @@ func checkFlags(command *cobra.Command, check func() error) {
 	}
 }
 
-// These variables hold tokens, which a flag would show to every user.
+// Tokens come from the environment, since a flag would show them to every user.
 const natsTokenVariable, pageTokenVariable = "ODDCAM_NATS_TOKEN", "ODDCAM_TOKEN"
 
 func addServiceFlags(command *cobra.Command) *service.Settings {

@@ -21,8 +21,8 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
-// A crew is a test's fleet, seen from outside.
-type crew struct {
+// A testFleet is a fleet, seen from outside.
+type testFleet struct {
 	t    *testing.T
 	url  string
 	conn *nats.Conn
@@ -33,30 +33,30 @@ type crew struct {
 	pages       map[string]string
 }
 
-func newCrew(t *testing.T, url string) *crew {
+func newTestFleet(t *testing.T, url string) *testFleet {
 	conn, err := nats.Connect(url, nats.ReconnectWait(time.Second/10))
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	js, err := jetstream.New(conn)
 	require.NoError(t, err)
-	return &crew{t: t, url: url, conn: conn, js: js, workers: map[string]process{}, pages: map[string]string{}}
+	return &testFleet{t: t, url: url, conn: conn, js: js, workers: map[string]process{}, pages: map[string]string{}}
 }
 
-func (c *crew) hire(names ...string) {
+func (c *testFleet) startWorkers(names ...string) {
 	for _, name := range names {
 		c.pages[name] = rig.FreeAddress(c.t)
 		c.workers[name] = startWith(c.t, c.environment,
-			"run", "--fleet", "--json", "--nats", c.url, "--worker", name, "--capacity", "12", "--listen", c.pages[name])
+			"run", "--fleet", "--json", "--nats", c.url, "--worker", name, "--capacity", "12", "--camera-variables", "GATE,WHO*,ODDCAM_UNSET", "--listen", c.pages[name])
 	}
 }
 
-func (c *crew) cameras(args ...string) string {
+func (c *testFleet) cameras(args ...string) string {
 	c.t.Helper()
 	return succeed(c.t, slices.Concat([]string{"cameras", "--nats", c.url}, args)...).Stdout.String()
 }
 
 // statuses returns what a worker's page lists.
-func (c *crew) statuses(worker string) []status {
+func (c *testFleet) statuses(worker string) []status {
 	var listing struct{ Cameras []status }
 	_, reply := call(c.t, "GET", "http://"+c.pages[worker]+"/api/cameras", "")
 	require.NoError(c.t, json.Unmarshal([]byte(reply), &listing))
@@ -64,7 +64,7 @@ func (c *crew) statuses(worker string) []status {
 }
 
 // awaitShares waits until a worker's page shows so many cameras watched by each worker.
-func (c *crew) awaitShares(worker string, want map[string]int) {
+func (c *testFleet) awaitShares(worker string, want map[string]int) {
 	c.t.Helper()
 	c.workers[worker].awaitLog("publishing")
 	rig.Await(c.t, fmt.Sprint("shares of ", want), func() bool {
@@ -80,7 +80,7 @@ func (c *crew) awaitShares(worker string, want map[string]int) {
 }
 
 // printed returns the messages that workers have had acknowledged.
-func (c *crew) printed() (all messages) {
+func (c *testFleet) printed() (all messages) {
 	for _, p := range c.workers {
 		all = append(all, p.messages()...)
 	}
@@ -104,7 +104,7 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 	}
 	servers, urls := rig.StartCluster(t)
 	// A cyclist comes every 6 s. A model with less footage behind it would soon find that usual.
-	c, model := newCrew(t, urls), filepath.Join(t.TempDir(), "model")
+	c, model := newTestFleet(t, urls), filepath.Join(t.TempDir(), "model")
 	camera := rig.StartRTSP(t, rig.Encode(t, rideClip, `select=lt(t\,4)+gt(t\,10),setpts=N/10/TB`), "", "")
 	succeed(t, append([]string{"train", "--out", model}, slices.Repeat([]string{walkClip}, 12)...)...)
 	var ids []string
@@ -116,7 +116,7 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 	var heard rig.Output
 	_, err := c.conn.Subscribe("oddcam.>", func(msg *nats.Msg) { fmt.Fprintf(&heard, "%s\n", msg.Data) })
 	require.NoError(t, err)
-	c.hire("a", "b", "c")
+	c.startWorkers("a", "b", "c")
 	c.cameras("add", "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), list))
 	c.awaitShares("a", map[string]int{"a": 4, "b": 4, "c": 4})
 	// With the models that they were added with gone, only a checkpoint spares a camera its warm-up.
@@ -148,7 +148,7 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 		}
 	}
 	endure("a worker is killed", func() { c.workers["c"].Stop(syscall.SIGKILL) }, "a", map[string]int{"a": 6, "b": 6})
-	c.hire("d")
+	c.startWorkers("d")
 	c.awaitShares("d", map[string]int{"a": 4, "b": 4, "d": 4})
 	endure("the leases' server is killed", func() {
 		leases, err := c.js.Stream(t.Context(), "KV_ODDCAM_LEASES")
@@ -182,7 +182,7 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 }
 
 // awaitNewMessage waits until a stream has taken one.
-func (c *crew) awaitNewMessage(name string) {
+func (c *testFleet) awaitNewMessage(name string) {
 	since := time.Now()
 	rig.Await(c.t, name+" to take a message", func() bool {
 		ctx, cancel := context.WithTimeout(c.t.Context(), time.Second/2)
@@ -194,8 +194,8 @@ func (c *crew) awaitNewMessage(name string) {
 
 func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
 	realTime(t)
-	c := newCrew(t, rig.StartNATS(t).URL)
-	c.hire("a", "b")
+	c := newTestFleet(t, rig.StartNATS(t).URL)
+	c.startWorkers("a", "b")
 	for _, id := range []string{"gate", "yard"} {
 		c.cameras("add", id, rideClip, "--model", sceneModel)
 	}
@@ -240,7 +240,7 @@ func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
 func TestAFleetKeepsOnlyReferencesToSecrets(t *testing.T) {
 	realTime(t)
 	const password = "s3cret@/#?%+"
-	c, camera := newCrew(t, rig.StartNATS(t).URL), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password)
+	c, camera := newTestFleet(t, rig.StartNATS(t).URL), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password)
 	var traffic rig.Output
 	_, err := c.conn.Subscribe(">", func(msg *nats.Msg) { _, _ = traffic.Write(msg.Data) })
 	require.NoError(t, err)
@@ -252,13 +252,18 @@ func TestAFleetKeepsOnlyReferencesToSecrets(t *testing.T) {
 	c.cameras("add", "gate", login("${GATE}"))
 	c.cameras("add", "whole", "${WHOLE}")
 	c.cameras("add", "unset", login("${ODDCAM_UNSET}"))
-	c.environment = []string{"GATE=" + password, "WHOLE=" + login(password)}
-	c.hire("a")
+	c.cameras("add", "x-forbidden", login("${OTHER}"))
+	c.cameras("add", "x-path", "/missing/${GATE}/clip.mp4")
+	c.environment = []string{"OTHER=s3cret", "GATE=" + password, "WHOLE=" + login(password)}
+	c.startWorkers("a")
 	p := c.workers["a"]
 	p.awaitStates("gate", "learning")
 	p.awaitStates("whole", "learning")
 	p.awaitStates("unset", "offline")
 	rig.Await(t, "the page to give the cause", func() bool { return strings.Contains(c.statuses("a")[1].Detail, "${ODDCAM_UNSET} is not set") })
+
+	p.awaitLog("${OTHER} is not among the variables")
+	p.awaitStates("x-path", "offline")
 
 	c.cameras("add", "unset", login("${GATE}"))
 	p.awaitStates("unset", "offline", "learning")

@@ -49,7 +49,9 @@ func TestMain(m *testing.M) {
 
 func makeFootage(dir string) error {
 	ctx := context.Background()
-	sceneModel, walkClip, rideClip = filepath.Join(dir, "model"), filepath.Join(dir, "walk.avi"), filepath.Join(dir, "ride.avi")
+	sceneModel = filepath.Join(dir, "model")
+	walkClip = filepath.Join(dir, "walk.avi")
+	rideClip = filepath.Join(dir, "ride.avi")
 	if err := errors.Join(filmScene(ctx, walkClip, scene.New(1), 20*time.Second), filmScene(ctx, rideClip, scene.New(2, 2*time.Second), 12*time.Second)); err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
-// These are the defaults for images: the paper's share of outliers, and its μ.
+// The defaults for images are the paper's share of outliers, and its μ.
 const blockShare, blockMu = 0.12, 10
 
 func (f *outlierFinder) findBlocks(ctx context.Context, args []string) error {
@@ -46,7 +46,8 @@ func (f *outlierFinder) findBlocks(ctx context.Context, args []string) error {
 	o, paper := &f.options, blocks.PaperOptions()
 	o.Atoms, o.Graph = cmp.Or(o.Atoms, paper.Atoms), set.Graph
 	f.unless("eta", &o.Eta, paper.Eta)
-	if f.unless("mu", &o.Mu, blockMu); o.Lambda == 0 {
+	f.unless("mu", &o.Mu, blockMu)
+	if o.Lambda == 0 {
 		f.unless("share", &o.OutlierShare, blockShare)
 	}
 	if err := os.MkdirAll(f.out, 0o777); err != nil {

@@ -134,7 +134,9 @@ func TestThePageIsGuarded(t *testing.T) {
 
 	address := rig.FreeAddress(t)
 	url, bearer := "http://"+address, []string{"Authorization", "Bearer " + token}
-	p := startRun(t, "--listen", address, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+	state := t.TempDir()
+	writeFile(t, filepath.Join(state, "controls/gate.json"), "{")
+	p := startRun(t, "--listen", address, "--state", state, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
 		fmt.Sprintf("token: %s\nallow_hosts: [cams.example]\ncameras: {gate: {source: %q}}", token, rig.StartMJPEG(t, scene.New(1), time.Second/10))))
 	p.awaitStates("gate", "learning")
 	for _, c := range []struct {
@@ -149,7 +151,7 @@ func TestThePageIsGuarded(t *testing.T) {
 		{401, "PATCH", "/api/cameras/gate", []string{"Authorization", "Bearer wrong"}},
 		{401, "GET", "/api/events", []string{"Cookie", "oddcam="}},
 		{200, "GET", "/metrics", bearer},
-		{200, "PATCH", "/api/cameras/gate", append(bearer, "Origin", url)},
+		{404, "PATCH", "/api/cameras/other", append(bearer, "Origin", url)},
 		{403, "PATCH", "/api/cameras/gate", append(bearer, "Origin", "http://127.0.0.1:1")},
 		{403, "GET", "/api/cameras", append(bearer, "Origin", "null")},
 		{403, "GET", "/", []string{"Host", "localhost.evil.example"}},
@@ -171,5 +173,6 @@ func TestThePageIsGuarded(t *testing.T) {
 	b.AwaitText(".camera .badge", "%")
 	b.Await(`document.querySelector(".picture img").naturalWidth > 0`)
 	b.Screenshot("learning")
+	b.AwaitText("#faults", "gate: controls set aside")
 	require.NotContains(t, p.Stderr.String(), token)
 }

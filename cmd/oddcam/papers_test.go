@@ -21,7 +21,9 @@ func TestOutliersFindsPlantedRows(t *testing.T) {
 	t.Parallel()
 	rng, text := rand.New(rand.NewPCG(1, 1)), "a,b,c,d\n"
 	for row := 1; row <= 100; row++ {
-		x, y, off := rng.NormFloat64(), rng.NormFloat64(), 0.01*rng.NormFloat64()
+		x := rng.NormFloat64()
+		y := rng.NormFloat64()
+		off := 0.01 * rng.NormFloat64()
 		if row%25 == 0 {
 			off = 4
 		}
@@ -41,7 +43,9 @@ func TestOutliersFindsPlantedRows(t *testing.T) {
 
 func TestOutliersMarksTheOddBlockOfAnImage(t *testing.T) {
 	t.Parallel()
-	dir, picture, rng := t.TempDir(), scene.New(1).Draw(nil, 0), rand.New(rand.NewPCG(1, 1))
+	dir := t.TempDir()
+	picture := scene.New(1).Draw(nil, 0)
+	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range 64 {
 		picture.SetGray(16+i%8, 224+i/8, color.Gray{uint8(rng.IntN(2) * 255)})
 	}

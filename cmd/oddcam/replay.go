@@ -117,7 +117,9 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 		if err != nil {
 			return err
 		}
-		r.tally, r.config.Evidence, taken = set.Tally(r.config), pipeline.Snapshots, append(taken, set.LabelsPath)
+		r.tally = set.Tally(r.config)
+		r.config.Evidence = pipeline.Snapshots
+		taken = append(taken, set.LabelsPath)
 		r.observers = append(r.observers, r.tally.Observe)
 	}
 	outputs := slices.DeleteFunc([]string{r.scores, r.video, r.report}, func(path string) bool { return path == "" })

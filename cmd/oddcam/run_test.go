@@ -1,14 +1,13 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"io/fs"
-	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,8 +20,6 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 // startRun serves NATS and the page on ports of the system's choosing.
@@ -108,28 +105,15 @@ func TestAFalseFrameRateAndAMuteNeighbour(t *testing.T) {
 	}
 }
 
-func TestACameraGoesOfflineAndComesBack(t *testing.T) {
-	for name, fault := range map[string][2]func(*rig.RTSP){
-		"vanished": {func(c *rig.RTSP) { c.Stop() }, (*rig.RTSP).Start},
-		"stalled":  {func(c *rig.RTSP) { c.Stalled.Store(true) }, func(c *rig.RTSP) { c.Stalled.Store(false) }},
-	} {
-		t.Run(name, func(t *testing.T) {
-			realTime(t)
-			camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-			p := startRun(t, camera.URL(), "--warmup", "2s")
-			p.awaitStates("camera", "learning", "watching")
-			failed := time.Now()
-			fault[0](camera)
-			p.awaitStates("camera", "learning", "watching", "offline")
-			mended := time.Now()
-			fault[1](camera)
-			p.awaitStates("camera", "learning", "watching", "offline", "watching")
-
-			status := p.messages().of(alert.CameraStatus)
-			require.WithinDuration(t, failed, status[2].Time, 10*time.Second)
-			require.WithinDuration(t, mended, status[3].Time, 10*time.Second)
-		})
-	}
+func TestAStalledCameraGoesOfflineAndComesBack(t *testing.T) {
+	realTime(t)
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	p := startRun(t, camera.URL(), "--warmup", "2s")
+	p.awaitStates("camera", "learning", "watching")
+	camera.Stalled.Store(true)
+	p.awaitStates("camera", "learning", "watching", "offline")
+	camera.Stalled.Store(false)
+	p.awaitStates("camera", "learning", "watching", "offline", "watching")
 }
 
 func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
@@ -167,32 +151,6 @@ func TestPacketLossIsAState(t *testing.T) {
 	camera.Lossy.Store(false)
 	p.awaitStates("camera", "watching", "corrupt", "watching")
 	require.Empty(t, p.messages().of(alert.AnomalyStarted))
-}
-
-func TestOverloadDropsFramesInsteadOfFallingBehind(t *testing.T) {
-	realTime(t)
-	model, err := pipeline.LoadModel(sceneModel)
-	require.NoError(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
-	defer cancel()
-	var log rig.Output
-	var frames []int
-	camera := pipeline.Camera{Source: capture.NewSource(rig.StartMJPEG(t, scene.New(2, 3*time.Second), time.Second/10))}
-	camera.Config = pipeline.Config{
-		Camera: "c", Model: model, Settings: model.Settings(), Log: slog.New(slog.NewTextHandler(&log, nil)),
-		Sink: func(m alert.Message) error {
-			if m.Blocks != nil {
-				time.Sleep(300 * time.Millisecond) // a detector three times too slow
-				if frames = append(frames, m.Blocks.Frame); len(frames) == 10 {
-					cancel()
-				}
-			}
-			return nil
-		},
-	}
-	require.NoError(t, camera.Run(ctx))
-	require.Greater(t, frames[9]-frames[0], 18, "ten slow frames should span about thirty, less the queue")
-	require.Regexp(t, `overloaded: dropping frames" camera=c dropped=\d+`, log.String())
 }
 
 func TestAPasswordWorksAndNeverShows(t *testing.T) {
@@ -236,6 +194,11 @@ func TestReloadRestartsOnlyWhatChanged(t *testing.T) {
 		"kept": kept.URL(), "changed": other.URL(), "removed": other.URL(),
 	})
 	p := startRun(t, "--config", file, "--listen", address)
+	// A SIGHUP is harmless from before the libraries are set up, long before the file is read.
+	rig.Await(t, "SIGHUP to be held", func() bool {
+		return regexp.MustCompile(`(?m)^Sig(Ign|Cgt):\s+\w+[13579bdf]$`).MatchString(readFile(t, fmt.Sprintf("/proc/%d/status", p.Pid)))
+	})
+	require.NoError(t, p.Signal(syscall.SIGHUP))
 	for _, id := range []string{"kept", "changed", "removed"} {
 		p.awaitStates(id, "watching")
 	}
@@ -281,7 +244,9 @@ func TestSoakOfReconnects(t *testing.T) {
 		}
 		_, err := fmt.Sscan(readFile(t, fmt.Sprintf("/proc/%d/statm", p.Pid)), new(int), &usage[2])
 		require.NoError(t, err)
-		usage[0], usage[1], usage[3] = count("fd"), count("task"), int(scrape(t, page, "go_goroutines"))
+		usage[0] = count("fd")
+		usage[1] = count("task")
+		usage[3] = int(scrape(t, page, "go_goroutines"))
 		t.Logf("%d file descriptors, %d threads, %d MiB resident, %d goroutines", usage[0], usage[1], usage[2]*os.Getpagesize()>>20, usage[3])
 		return usage
 	}

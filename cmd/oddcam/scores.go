@@ -20,7 +20,9 @@ type scoresFile struct {
 }
 
 func (s *scoresFile) observe(from capture.Clip, f *capture.Frame, r *detect.Result) (err error) {
-	clip, frame, score := from.Name, f.Number, r.Score
+	clip := from.Name
+	frame := f.Number
+	score := r.Score
 	if s.file == nil {
 		if s.file, err = os.Create(s.path); err != nil {
 			return err

@@ -32,7 +32,8 @@ func separateCommand() *cobra.Command {
 	flags.Float64Var(&options.Threshold, "threshold", options.Threshold, "grey levels from the background at which a pixel is foreground")
 	var separator *separate.Separator
 	checkFlags(command, func() (err error) {
-		if separator, err = separate.New(options); *format != "png" {
+		separator, err = separate.New(options)
+		if *format != "png" {
 			err = cmp.Or(err, capture.CheckFilmName("."+*format))
 		}
 		return cmp.Or(err, capture.CheckFPS(*fps))
@@ -89,7 +90,8 @@ type partsWriter struct {
 }
 
 func (w *partsWriter) write(ctx context.Context, f *capture.Frame, parts separate.Parts) error {
-	if w.frames++; w.frames == 1 {
+	w.frames++
+	if w.frames == 1 {
 		if err := w.open(ctx, f); err != nil {
 			return err
 		}

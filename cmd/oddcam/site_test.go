@@ -31,19 +31,24 @@ func writeCertificate(t *testing.T, dir string) (certificate, key string) {
 
 func TestASitesAlertsWaitOutABrokenUplink(t *testing.T) {
 	realTime(t)
-	dir, clients, sites := t.TempDir(), rig.FreeAddress(t), rig.FreeAddress(t)
+	dir := t.TempDir()
+	clients := rig.FreeAddress(t)
+	sites := rig.FreeAddress(t)
 	certificate, key := writeCertificate(t, dir)
 	hub := rig.StartNATSFrom(t, clients, strings.NewReplacer(
 		"127.0.0.1:4222", clients, "127.0.0.1:7422", sites, "hub-state", strconv.Quote(t.TempDir()),
 		"hub.pem", strconv.Quote(certificate), "hub-key.pem", strconv.Quote(key),
-	).Replace(readFile(t, "../../configs/hub.conf")), "SITE_PASSWORD=s3cret")
+	).Replace(readFile(t, "../../configs/hub.conf")), "QUARRY_PASSWORD=s3cret")
 	uplink, camera := rig.StartLink(t, sites), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
 	config := writeFile(t, filepath.Join(dir, "site.yaml"), readFile(t, "../../configs/site.yaml"))
 	writeFile(t, filepath.Join(dir, "state/models/quarry-gate.model"), readFile(t, sceneModel))
 	local, page := rig.FreeAddress(t), rig.FreeAddress(t)
-	run := func() process {
-		p := startWith(t, []string{"HUB_URL=tls://site:s3cret@" + uplink.Address, "GATE_URL=" + camera.URL()},
+	startSite := func() process {
+		return startWith(t, []string{"HUB_URL=tls://quarry:s3cret@" + uplink.Address, "GATE_URL=" + camera.URL()},
 			"run", "--json", "--config", config, "--nats-listen", local, "--listen", page)
+	}
+	run := func() process {
+		p := startSite()
 		p.awaitStates("quarry-gate", "watching")
 		return p
 	}
@@ -80,5 +85,22 @@ func TestASitesAlertsWaitOutABrokenUplink(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(reply.Data), `"paused":true`)
 	require.Zero(t, second.Stop(syscall.SIGTERM))
+
+	// With the same login, no message gets through for a camera of another site.
+	forged, err := conn.SubscribeSync("oddcam.harbour-gate.>")
+	require.NoError(t, err)
+	require.NoError(t, conn.Flush())
+	writeFile(t, config, strings.ReplaceAll(readFile(t, config), "quarry-gate", "harbour-gate"))
+	impostor := startSite()
+	impostor.awaitLog("NATS is not taking alerts")
+	rig.Await(t, "the cause", func() bool {
+		code, body := call(t, "GET", "http://"+page+"/readyz", "")
+		return code == 503 && strings.Contains(body, "oddcam.harbour-gate.status")
+	})
+	require.NoError(t, conn.Flush())
+	heard, _, err := forged.Pending()
+	require.NoError(t, err)
+	require.Zero(t, heard)
+	require.Empty(t, stored(t, hub.URL).states("harbour-gate"))
 	require.NotContains(t, first.Stderr.String()+second.Stderr.String(), "s3cret")
 }

@@ -91,7 +91,7 @@ func measureTraffic(t *testing.T, cameras, workers int) {
 	awaitStarts := func(n int) { rig.Await(t, "cameras to start", func() bool { return started.Load() >= int64(n) }) }
 	m.log("a cold start", func() {
 		for i := range workers {
-			client, err := subscribe.Connect(bus.Remote{URL: m.links[i%3].Address}, nil)
+			client, err := subscribe.Connect(subscribe.Remote{URL: m.links[i%3].Address}, nil)
 			require.NoError(t, err)
 			m.conns = append(m.conns, client.Conn())
 			worker, err := fleet.NewWorker(m.conns[i], fleet.Options{Name: fmt.Sprintf("worker-%03d", i), Capacity: 2 * cameras / workers}, nil)

@@ -24,7 +24,7 @@ func watchCommand() *cobra.Command {
 	dir := command.Flags().String("save", "", "download each event's snapshot and clip to `DIR`")
 
 	command.RunE = work(func(ctx context.Context, _ []string) error {
-		client, err := subscribe.Connect(remote, logger)
+		client, err := subscribe.Connect(subscribe.Remote(remote), logger)
 		if err != nil {
 			return err
 		}

@@ -49,7 +49,10 @@ func (l *lab) blocks(ctx context.Context) error {
 		{"λ for its count", 0, 207.5 / 1653, 10, "207", "55%"},
 	} {
 		o := blocks.PaperOptions()
-		o.Lambda, o.OutlierShare, o.Graph, o.Mu = c.lambda, c.share, set.Graph, c.mu
+		o.Lambda = c.lambda
+		o.OutlierShare = c.share
+		o.Graph = set.Graph
+		o.Mu = c.mu
 		fit, err := robustdl.Fit(ctx, set.Samples, o)
 		if err != nil {
 			return err
@@ -102,7 +105,10 @@ func (l *lab) convergence(ctx context.Context) error {
 		return err
 	}
 	o := blocks.PaperOptions()
-	o.Lambda, o.Graph, o.Mu, o.Rounds = 36, set.Graph, 10, 2
+	o.Lambda = 36
+	o.Graph = set.Graph
+	o.Mu = 10
+	o.Rounds = 2
 	early, err := robustdl.Fit(ctx, set.Samples, o)
 	if err != nil {
 		return err
@@ -119,7 +125,9 @@ func (l *lab) convergence(ctx context.Context) error {
 	for _, o.Atoms = range []int{16, 32, 64, 128} {
 		var last []any
 		for _, o.Solver = range []robustdl.Solver{robustdl.Proximal, robustdl.Accelerated} {
-			o.Rounds, o.Steps, o.Tolerance = 40, 5, 1e-12
+			o.Rounds = 40
+			o.Steps = 5
+			o.Tolerance = 1e-12
 			fit, err := robustdl.Fit(ctx, set.Samples, o)
 			if err != nil {
 				return err
@@ -153,7 +161,9 @@ func (l *lab) outlierCurves(ctx context.Context, residuals mat.Matrix, o robustd
 		{"α = 0.1/Λ", robustdl.Proximal, 0.1, ""}, {"α = 0.3/Λ", robustdl.Proximal, 0.3, ""}, {"α = 1/Λ", robustdl.Proximal, 1, "under 20, and the best α"},
 		{"accelerated", robustdl.Accelerated, 1, ""}, {"node-wise", robustdl.NodeWise, 0, ""},
 	} {
-		o.Solver, o.StepSize, o.Rounds = s.solver, s.size/bound, 1000
+		o.Solver = s.solver
+		o.StepSize = s.size / bound
+		o.Rounds = 1000
 		solution, err := robustdl.SolveOutliers(ctx, residuals, o)
 		if err != nil {
 			return err

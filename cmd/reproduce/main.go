@@ -29,7 +29,8 @@ type lab struct {
 
 func main() {
 	capture.Serve()
-	if log.SetFlags(0); len(os.Args) < 3 {
+	log.SetFlags(0)
+	if len(os.Args) < 3 {
 		log.Fatal("usage: reproduce DATA OUT [blocks|convergence|usps|subspace|highway|speed]...")
 	}
 	l := &lab{data: os.Args[1], out: os.Args[2], table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
@@ -78,13 +79,17 @@ type chart struct {
 
 func newChart(title, x, y string) *chart {
 	c := &chart{Plot: plot.New()}
-	c.Title.Text, c.X.Label.Text, c.Y.Label.Text = title, x, y
+	c.Title.Text = title
+	c.X.Label.Text = x
+	c.Y.Label.Text = y
 	c.Add(plotter.NewGrid())
 	return c
 }
 
 func (c *chart) logarithmic() *chart {
-	c.Y.Scale, c.Y.Tick.Marker, c.Legend.Top = plot.LogScale{}, plot.LogTicks{Prec: 1}, true
+	c.Y.Scale = plot.LogScale{}
+	c.Y.Tick.Marker = plot.LogTicks{Prec: 1}
+	c.Legend.Top = true
 	return c
 }
 

@@ -33,7 +33,9 @@ func (l *lab) speed(ctx context.Context) error {
 		return err
 	}
 	peer := exec.CommandContext(ctx, "/usr/bin/python3", "-c", peerScript) // the one that has Debian's packages
-	peer.Stdin, peer.Stderr, peer.Env = bytes.NewReader(request), os.Stderr, append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
+	peer.Stdin = bytes.NewReader(request)
+	peer.Stderr = os.Stderr
+	peer.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
 	reply, err := peer.Output()
 	if err != nil {
 		return fmt.Errorf("scikit-learn: %w", err)
@@ -47,14 +49,17 @@ func (l *lab) speed(ctx context.Context) error {
 	}
 
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	o.Seeding, o.Rounds, o.Tolerance = robustdl.PrincipalAxes, 300, 1e-12 // the start that scikit-learn takes too
+	o.Seeding = robustdl.PrincipalAxes
+	o.Rounds = 300
+	o.Tolerance = 1e-12 // the start that scikit-learn takes too
 	long, err := robustdl.Fit(ctx, set.Samples, o)
 	if err != nil {
 		return err
 	}
 	l.row("scikit-learn's solver\tits objective\tits time\tour objective\tour rounds\tour time\tspeed-up")
 	for _, r := range results {
-		if o.Rounds = 1 + slices.IndexFunc(long.Objective, func(x float64) bool { return x <= r.Objective }); o.Rounds == 0 {
+		o.Rounds = 1 + slices.IndexFunc(long.Objective, func(x float64) bool { return x <= r.Objective })
+		if o.Rounds == 0 {
 			return fmt.Errorf("the objective stays at %.0f, above scikit-learn's %.0f", slices.Min(long.Objective), r.Objective)
 		}
 		began := time.Now()

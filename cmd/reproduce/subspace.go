@@ -76,7 +76,9 @@ func (s stream) recovery(ctx context.Context, o rpca.Options, seed uint64) ([]fl
 func (s stream) best(ctx context.Context, truncation int) (curve []float64, penalty float64, _ error) {
 	for _, candidate := range []float64{0.3, 1, 3, 10, 30, 100} {
 		o := rpca.DefaultOptions(streamDim, s.rank)
-		o.Truncation, o.RankPenalty, o.Rounds = truncation, candidate/math.Sqrt(streamDim), 30
+		o.Truncation = truncation
+		o.RankPenalty = candidate / math.Sqrt(streamDim)
+		o.Rounds = 30
 		mean := make([]float64, streamLooks)
 		for seed := range uint64(streamSeeds) {
 			expressed, err := s.recovery(ctx, o, seed)

@@ -9,7 +9,9 @@ package simd
 //	codes[q] = max(floor, soft(targets[q] − Σₖ coupling[q,k]·codes[k], penalties[q]))
 func LassoSweep(codes, targets, coupling, penalties []float32, floor float32) float32 {
 	atoms := len(penalties)
-	_, _, _ = codes[atoms*Lanes-1], targets[atoms*Lanes-1], coupling[atoms*atoms-1]
+	_ = codes[atoms*Lanes-1]
+	_ = targets[atoms*Lanes-1]
+	_ = coupling[atoms*atoms-1]
 	if useAVX2 {
 		return lassoSweepAVX2(&codes[0], &targets[0], &coupling[0], &penalties[0], atoms, floor)
 	}

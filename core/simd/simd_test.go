@@ -56,15 +56,21 @@ func TestTrackMatchesItsTwin(t *testing.T) {
 	in := newInputs(t)
 	for _, m := range lengths {
 		for _, rank := range []int{1, 4, 9} {
-			basis, r, gain := in.floats(rank*m, 40), in.floats(rank, 1), in.floats(rank, 1)
+			basis := in.floats(rank*m, 40)
+			r := in.floats(rank, 1)
+			gain := in.floats(rank, 1)
 			wantBasis := slices.Clone(basis)
 
-			z, e, want := in.floats(m, 50), in.floats(m, 1), make([]float32, m)
+			z := in.floats(m, 50)
+			e := in.floats(m, 1)
+			want := make([]float32, m)
 			Track(e, z, basis, r, gain, 6)
 			trackGo(want, z, wantBasis, m, r, gain, 6)
 			require.InDeltaSlice(t, want, e, 1e-3)
 
-			pixels, sparse, wantSparse := in.bytes(m), in.bytes(m), make([]uint8, m)
+			pixels := in.bytes(m)
+			sparse := in.bytes(m)
+			wantSparse := make([]uint8, m)
 			TrackBytes(sparse, pixels, basis, r, gain, 6)
 			trackBytesGo(wantSparse, pixels, wantBasis, m, r, gain, 6)
 			require.InDeltaSlice(t, wantSparse, sparse, 1)
@@ -77,13 +83,17 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 	in := newInputs(t)
 	for _, n := range lengths {
 		stride := n + 3
-		dst, rows, coefficients := in.floats(n, 1), in.floats(4*stride+n, 1), in.floats(5, 1)
+		dst := in.floats(n, 1)
+		rows := in.floats(4*stride+n, 1)
+		coefficients := in.floats(5, 1)
 		want := slices.Clone(dst)
 		Combine(dst, rows, stride, coefficients)
 		combineGo(want, rows, stride, coefficients)
 		require.InDeltaSlice(t, want, dst, 1e-5)
 
-		w, a, b := in.floats(n, 1), in.floats(n, 1), in.floats(n, 1)
+		w := in.floats(n, 1)
+		a := in.floats(n, 1)
+		b := in.floats(n, 1)
 		require.InDelta(t, weightedDotGo(w, a, b), WeightedDot(w, a, b), 1e-4)
 
 		HuberWeights(w, a, 0.5)

@@ -13,7 +13,9 @@ const Bias = 128
 //	basis += gain·cᵀ
 func Track(e, z, basis, r, gain []float32, limit float32) {
 	m := len(z)
-	_, _, _ = e[m-1], basis[len(r)*m-1], gain[len(r)-1]
+	_ = e[m-1]
+	_ = basis[len(r)*m-1]
+	_ = gain[len(r)-1]
 	done := accelerated(m, Lanes)
 	if done > 0 {
 		trackAVX2(&e[0], &z[0], &basis[0], 4*m, &r[0], &gain[0], len(r), done/Lanes, limit)
@@ -24,7 +26,9 @@ func Track(e, z, basis, r, gain []float32, limit float32) {
 // TrackBytes is [Track] for pixels. It rounds e, saturates it and adds [Bias].
 func TrackBytes(e, z []uint8, basis, r, gain []float32, limit float32) {
 	m := len(z)
-	_, _, _ = e[m-1], basis[len(r)*m-1], gain[len(r)-1]
+	_ = e[m-1]
+	_ = basis[len(r)*m-1]
+	_ = gain[len(r)-1]
 	done := accelerated(m, Lanes)
 	if done > 0 {
 		trackBytesAVX2(&e[0], &z[0], &basis[0], 4*m, &r[0], &gain[0], len(r), done/Lanes, limit)

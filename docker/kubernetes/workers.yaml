@@ -32,6 +32,7 @@ spec:
             - --fleet
             - --nats=nats://nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
             - --capacity=12
+            - --camera-variables=*_PASSWORD,*_URL
             - --listen=:8080
             - --log-format=json
           # ODDCAM_TOKEN, ODDCAM_NATS_TOKEN, and each ${NAME} of the cameras.

@@ -90,7 +90,7 @@ type Detector struct {
 	flowing  bool
 	done     func(Stage)
 
-	// These are of the latest frame.
+	// frame and withheld are of the latest frame.
 	frame    cue.Frame
 	withheld []image.Rectangle
 	open     []event.Event

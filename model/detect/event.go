@@ -42,7 +42,7 @@ const (
 type Event struct {
 	// Serial counts a detector's events from 1.
 	Serial int
-	// These give the first and the latest frame with flagged blocks.
+	// First and Last are the first and the latest frame with flagged blocks.
 	FirstFrame, LastFrame int
 	FirstTime, LastTime   time.Duration
 	// Score is the highest so far, and Cause is what has flagged the most blocks.

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -23,15 +24,18 @@ const (
 
 // An Example is what made one event. It never changes.
 type Example struct {
-	stored storedExample
+	// stored is a pointer, so that examples can be compared. It is nil in the zero value.
+	stored *storedExample
 }
+
+func (e *Example) content() *storedExample { return cmp.Or(e.stored, new(storedExample)) }
 
 // storedExample is an example's encoded form, in gob.
 type storedExample struct {
 	Version int
 	Grid    core.Grid
 	Take    *flow.Segment
-	// These are from version 2. Kept is by the name of each cue that flagged the event.
+	// Cause and Kept are from version 2. Kept is by the name of each cue that flagged the event.
 	Cause Cause
 	Kept  map[string][]byte
 }
@@ -53,12 +57,12 @@ func (d *Detector) Example(serial int) *Example {
 	if e.Cause == cue.UnusualScene || e.Cause == cue.UnusualTime {
 		movement = new(flow.Segment)
 	}
-	return &Example{storedExample{Version: exampleVersion, Grid: d.grid, Take: movement, Cause: causes[e.Cause], Kept: kept}}
+	return &Example{&storedExample{Version: exampleVersion, Grid: d.grid, Take: movement, Cause: causes[e.Cause], Kept: kept}}
 }
 
 // Excuses says in a sentence what trusting the example will stop alerting.
 func (e *Example) Excuses() string {
-	switch e.stored.Cause {
+	switch e.content().Cause {
 	case UnusualScene:
 		return "The place will not alert when it looks like this."
 	case UnusualTime:
@@ -75,7 +79,7 @@ func (e *Example) Excuses() string {
 // a refit if they differ from those of the last. It passes over any from another
 // grid, and any beyond [MaxExamples].
 func (d *Detector) Trust(examples []*Example) {
-	d.trusted = slices.DeleteFunc(slices.Clone(examples), func(e *Example) bool { return e.stored.Grid != d.grid })
+	d.trusted = slices.DeleteFunc(slices.Clone(examples), func(e *Example) bool { return e.content().Grid != d.grid })
 	d.trusted = d.trusted[:min(len(d.trusted), MaxExamples)]
 	d.view.trust(d.trusted)
 }
@@ -84,8 +88,8 @@ func (v *view) trust(examples []*Example) {
 	var movements []*flow.Segment
 	kept := map[string][][]byte{}
 	for _, e := range examples {
-		movements = append(movements, e.stored.Take)
-		for name, data := range e.stored.Kept {
+		movements = append(movements, e.content().Take)
+		for name, data := range e.content().Kept {
 			kept[name] = append(kept[name], data)
 		}
 	}
@@ -100,7 +104,7 @@ func (v *view) trust(examples []*Example) {
 // MarshalBinary encodes the example, with the version of its format.
 func (e *Example) MarshalBinary() ([]byte, error) {
 	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(&e.stored)
+	err := gob.NewEncoder(&data).Encode(e.content())
 	return data.Bytes(), err
 }
 
@@ -115,6 +119,6 @@ func (e *Example) UnmarshalBinary(data []byte) error {
 	case checkGrid(s.Grid) != nil || !s.Take.Valid(s.Grid.Cells(), event.ExampleFrames):
 		return errors.New("a damaged example")
 	}
-	e.stored = s
+	e.stored = &s
 	return nil
 }

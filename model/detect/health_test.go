@@ -119,7 +119,8 @@ func TestABareFloorIsNeitherMovedNorCovered(t *testing.T) {
 
 func TestPeopleCloseUpAreNoNewView(t *testing.T) {
 	crowd := perPixel(func(x, y int, v float64, since time.Duration) float64 {
-		if x += int(since / Interval); (x/24+y/48)%3 == 0 {
+		x += int(since / Interval)
+		if (x/24+y/48)%3 == 0 {
 			return float64(255 * ((x/8 + y/8) % 2))
 		}
 		return v

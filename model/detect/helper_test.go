@@ -76,7 +76,8 @@ func seasoned(t *testing.T) *showing {
 
 func (s *showing) play(sc *scene.Scene, length time.Duration, alter effect) {
 	for start := s.now; s.now < start+length; s.now += s.step {
-		if s.picture = sc.Draw(s.picture, s.now); alter != nil {
+		s.picture = sc.Draw(s.picture, s.now)
+		if alter != nil {
 			alter(s.picture, s.now-start)
 		}
 		r, err := s.Process(Frame{Pix: s.picture.Pix, Number: len(s.scores) + 1, Time: s.now})

@@ -118,7 +118,8 @@ func TestMarksOfTheSceneAndOfTheHourExcuseOnlyTheirLike(t *testing.T) {
 				v.yard.crate = image.Rect(0, 0, 24, 20).Add(crate)
 			}
 			for _, e := range v.watch(time.Minute) {
-				if example := v.Example(e.Serial); e.Cause == UnusualScene || e.Cause == UnusualTime {
+				example := v.Example(e.Serial)
+				if e.Cause == UnusualScene || e.Cause == UnusualTime {
 					causes, examples = append(causes, e.Cause), append(examples, example)
 				}
 			}

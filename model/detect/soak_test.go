@@ -45,7 +45,8 @@ func TestSoak(t *testing.T) {
 		var now runtime.MemStats
 		s.Close()
 		runtime.GC()
-		if runtime.ReadMemStats(&now); i == 0 {
+		runtime.ReadMemStats(&now)
+		if i == 0 {
 			first = now
 		}
 		require.Less(t, now.HeapAlloc, first.HeapAlloc+1<<20)

@@ -151,7 +151,9 @@ func (y *yard) moveClouds(at time.Time) {
 
 // expose lights the ground, as a camera would that sets its own exposure.
 func (y *yard) expose() {
-	sky, sun, lamp := max(y.elevation+0.1, 0.002), 4*max(y.elevation, 0)*(1-y.cloud), 0.0
+	sky := max(y.elevation+0.1, 0.002)
+	sun := 4 * max(y.elevation, 0) * (1 - y.cloud)
+	lamp := 0.0
 	if y.elevation < -0.05 {
 		lamp = 0.03
 	}

@@ -72,7 +72,9 @@ func TestCSVReadsTheSameHoweverItWasSaved(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	pick := func(choices ...string) string { return choices[rng.IntN(len(choices))] }
 	for range 300 {
-		separator, end, cell := pick(",", ";", "\t"), pick("\n", "\r\n", "\r"), pick("%v", `"%v"`, " %v ")
+		separator := pick(",", ";", "\t")
+		end := pick("\n", "\r\n", "\r")
+		cell := pick("%v", `"%v"`, " %v ")
 		row := func(first, clip, last any) string {
 			return fmt.Sprintf(cell+separator+cell+separator+cell+pick("", separator)+end, first, clip, last)
 		}

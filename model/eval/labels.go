@@ -80,7 +80,9 @@ func ReadCSV(r io.Reader) (Labels, error) {
 	}
 	for _, separator := range ",;\t|" {
 		table := csv.NewReader(strings.NewReader(text))
-		table.Comma, table.FieldsPerRecord, table.LazyQuotes = separator, -1, true
+		table.Comma = separator
+		table.FieldsPerRecord = -1
+		table.LazyQuotes = true
 		if columns, width := findHeader(table); columns != nil {
 			return readRows(table, columns, width)
 		}
@@ -122,7 +124,9 @@ func readRows(table *csv.Reader, columns []int, width int) (Labels, error) {
 			}
 		}
 		line, _ := table.FieldPos(0)
-		switch clip, first, last := cells[0], cells[1], cells[2]; {
+		clip := cells[0]
+		first, last := cells[1], cells[2]
+		switch {
 		case clip+first+last == "" || slices.Equal(cells[:], labelColumns):
 		case len(row) > width && clean(strings.Join(row[width:], "")) != "":
 			return nil, fmt.Errorf("line %d: more cells than the header: does a number or a name hold the separator?", line)

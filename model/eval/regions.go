@@ -94,7 +94,8 @@ func (r *Regions) follow(grid core.Grid, size image.Point, marked []bool) (truth
 		for _, i := range pixels {
 			t.cells[cellOf(grid, size, i)]++
 			if len(r.previous) == len(marked) && r.previous[i] != nil {
-				if overlaps[r.previous[i]]++; overlaps[r.previous[i]] > overlaps[t.track] {
+				overlaps[r.previous[i]]++
+				if overlaps[r.previous[i]] > overlaps[t.track] {
 					t.track = r.previous[i]
 				}
 			}

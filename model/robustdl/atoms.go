@@ -23,7 +23,8 @@ func (f *fitter) updateAtoms() {
 			copy(u, cross.Row(q))
 			core.Scale(u, -1)
 			simd.Combine(u, f.atoms.Data, f.atoms.Cols, gram.Row(q))
-			if core.AddScaled(f.atoms.Row(q), -1/use, u); f.options.NonZeros == 0 {
+			core.AddScaled(f.atoms.Row(q), -1/use, u)
+			if f.options.NonZeros == 0 {
 				core.ProjectBall(f.atoms.Row(q))
 			}
 		}

@@ -144,7 +144,8 @@ func (c *coder) code(ctx context.Context, codes, samples, atoms *core.Matrix, sw
 	const batch = 1024 // between looks at the context
 	for first := 0; first < samples.Rows && ctx.Err() == nil; first += batch {
 		end := min(first+batch, samples.Rows)
-		if s, y := codes.Slice(first, end), samples.Slice(first, end); o.NonZeros > 0 {
+		s, y := codes.Slice(first, end), samples.Slice(first, end)
+		if o.NonZeros > 0 {
 			c.omp.Code(&s, &y, o.NonZeros)
 		} else {
 			c.lasso.Code(&s, &y)

@@ -69,7 +69,9 @@ func TestOutliersDoNotBendTheDictionary(t *testing.T) {
 	y, chain := planted(1)
 	start := core.MatrixOf(mat.DenseCopyOf(y).Slice(outliers, outliers+atoms, 0, dim))
 	bend := func(o robustdl.Options) (*robustdl.Result, float64) {
-		o.Atoms, o.Eta, o.Start = atoms, 0.05, start
+		o.Atoms = atoms
+		o.Eta = 0.05
+		o.Start = start
 		fit, err := robustdl.Fit(t.Context(), y, o)
 		require.NoError(t, err)
 		return fit, mat.Norm(fit.Atoms.ColView(dim-1), 2)

@@ -68,7 +68,9 @@ func (s *OutlierStep) Take(outliers, residuals *core.Matrix, g *graph.Graph, fix
 		size = 1 / (1 + s.Mu*g.Bound())
 	}
 	for n := fixed; n < g.Len(); n++ {
-		o, p, stiffness := outliers.Row(n), s.pull.Row(n), 1+s.Mu*g.Degree(n)
+		o := outliers.Row(n)
+		p := s.pull.Row(n)
+		stiffness := 1 + s.Mu*g.Degree(n)
 		if s.Solver != NodeWise {
 			// The gradient (7a) is stiffness·o − p.
 			core.Scale(o, 1-size*stiffness)

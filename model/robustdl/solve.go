@@ -67,12 +67,16 @@ func SolveOutliers(ctx context.Context, residuals mat.Matrix, o Options) (*Solut
 	if err := o.validateOutliers(r.Rows); err != nil {
 		return nil, err
 	}
-	s, outliers, g, step := new(Solution), core.NewMatrix(r.Dims()), o.graph(r.Rows), o.step()
+	s := new(Solution)
+	outliers := core.NewMatrix(r.Dims())
+	g := o.graph(r.Rows)
+	step := o.step()
 	for range cmp.Or(o.Rounds, 1000) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if step.Take(outliers, r, g, 0); s.record(step.cost(outliers, r, g), cmp.Or(o.Tolerance, 1e-7)) {
+		step.Take(outliers, r, g, 0)
+		if s.record(step.cost(outliers, r, g), cmp.Or(o.Tolerance, 1e-7)) {
 			break
 		}
 	}

@@ -27,7 +27,9 @@ func TestAllSolversReachTheSameOutliers(t *testing.T) {
 		require.True(t, mat.EqualApprox(want.Outliers, solve(solver, 5000).Outliers, 0.02))
 	}
 
-	plain, accelerated, least := solve(robustdl.Proximal, 30), solve(robustdl.Accelerated, 30), slices.Min(want.Objective)
+	plain := solve(robustdl.Proximal, 30)
+	accelerated := solve(robustdl.Accelerated, 30)
+	least := slices.Min(want.Objective)
 	require.Equal(t, robustdl.OutOfRounds, plain.Stop)
 	require.IsDecreasing(t, plain.Objective)
 	require.Less(t, accelerated.Objective[29]-least, (plain.Objective[29]-least)/5)

@@ -74,7 +74,9 @@ func (f *balance) find(factor square) {
 // (L + (z − e − Lr)·rᵀN⁻¹)·NM⁻¹. The product LRᵀ is all that matters, so the
 // factor NM⁻¹, which shrinks the penalised directions, goes into A instead.
 func (f *balance) admit(gain, coefficients []float64) {
-	rho, r, u := f.forgetting, f.r, f.u
+	rho := f.forgetting
+	r := f.r
+	u := f.u
 	f.toBalanced.apply(r, blas.Trans, coefficients)
 
 	for j := range u {

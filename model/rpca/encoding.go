@@ -33,7 +33,7 @@ func (t *Tracker) UnmarshalBinary(data []byte) error {
 	if s.Version != formatVersion {
 		return fmt.Errorf("rpca: a tracker in format %d, where this one reads %d", s.Version, formatVersion)
 	}
-	// So what is allocated is bounded by what was read.
+	// Checking the size bounds what is allocated by what was read.
 	if d := s.Options.Rank; d < 1 || len(s.State.Coefficients) != d || len(s.State.Moment) != d*d {
 		return fmt.Errorf("%w: the state is not of rank %d", ErrShape, d)
 	}

@@ -41,10 +41,14 @@ func newProbe(dim int, o Options) probe {
 	}
 	n := len(p.starts) * p.run
 	p.scale = float64(dim) / float64(n)
-	p.z, p.weights, p.ones = make([]float32, n), make([]float32, n), slices.Repeat([]float32{1}, n)
+	p.z = make([]float32, n)
+	p.weights = make([]float32, n)
+	p.ones = slices.Repeat([]float32{1}, n)
 	p.basis = core.NewMatrix(o.Rank, n)
 	p.normal = newSquare(o.Rank)
-	p.previous, p.step, p.negated = make([]float64, o.Rank), make([]float64, o.Rank), make([]float32, o.Rank)
+	p.previous = make([]float64, o.Rank)
+	p.step = make([]float64, o.Rank)
+	p.negated = make([]float32, o.Rank)
 	return p
 }
 

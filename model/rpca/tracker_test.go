@@ -111,7 +111,9 @@ func TestCoefficientsAreOptimal(t *testing.T) {
 	s, tracker := newStream(1, 0.2), newTracker(t, dim, o)
 	s.feed(t, tracker, 300)
 
-	z, e, lowRank := s.next(), make([]float32, dim), make([]float32, dim)
+	z := s.next()
+	e := make([]float32, dim)
+	lowRank := make([]float32, dim)
 	before := core.MatrixOf(tracker.Basis().T())
 	state := tracker.State()
 	require.NoError(t, tracker.Update(e, z))
@@ -149,10 +151,14 @@ func TestWakesAfterALongSilence(t *testing.T) {
 }
 
 func TestRestoredTrackerContinuesExactly(t *testing.T) {
-	s, original, restored := newStream(1, 0.1), newTracker(t, dim, options(rank)), newTracker(t, dim, options(rank))
+	s := newStream(1, 0.1)
+	original := newTracker(t, dim, options(rank))
+	restored := newTracker(t, dim, options(rank))
 	s.feed(t, original, 50)
 	require.NoError(t, restored.Restore(original.State()))
-	z, want, got := s.next(), make([]float32, dim), make([]float32, dim)
+	z := s.next()
+	want := make([]float32, dim)
+	got := make([]float32, dim)
 	require.NoError(t, original.Update(want, z))
 	require.NoError(t, restored.Update(got, z))
 	require.Equal(t, want, got)
@@ -164,7 +170,9 @@ func TestSeparatesPixelsWithoutAllocating(t *testing.T) {
 	tracker := newTracker(t, pixels, rpca.Options{
 		Rank: 4, Truncation: 1, RankPenalty: 500, SparsePenalty: 6, Forgetting: 0.99, Probes: 512,
 	})
-	background, z, e := make([]uint8, pixels), make([]uint8, pixels), make([]uint8, pixels)
+	background := make([]uint8, pixels)
+	z := make([]uint8, pixels)
+	e := make([]uint8, pixels)
 	for i := range background {
 		background[i] = uint8(100 + i*37%100)
 	}

@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/history"
 	"github.com/oddcam/oddcam/stream/internal/jet"
 	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/retry"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
@@ -25,17 +27,42 @@ import (
 // Deprecated: Use [subscribe.ErrNoObject].
 var ErrNoObject = subscribe.ErrNoObject
 
-// Deprecated: Use package subscribe to read messages, and package service to keep events.
-type (
-	// A Subscription delivers anomaly and status messages in order.
-	Subscription = subscribe.Subscription
-	// A Timeline holds the latest events of a stream.
-	Timeline = history.Timeline
-	// An Event is an anomaly as its latest message gave it.
-	Event = history.Event
-	// A Filter picks events.
-	Filter = history.Filter
-)
+// A Subscription delivers anomaly and status messages in order.
+//
+// Deprecated: Use [subscribe.Subscription].
+type Subscription struct{ *subscribe.Subscription }
+
+// An Event is an anomaly as its latest message gave it.
+//
+// Deprecated: Use package service's routes.
+type Event history.Event
+
+// A Filter picks events. A field that is zero picks all.
+//
+// Deprecated: Use package service's routes.
+type Filter history.Filter
+
+// A Timeline holds the latest events of a stream.
+//
+// Deprecated: Use package service's routes.
+type Timeline struct{ events *history.Timeline }
+
+func (t *Timeline) held() *history.Timeline { return cmp.Or(t.events, new(history.Timeline)) }
+
+// Find returns the event with an ID.
+func (t *Timeline) Find(id string) (Event, bool) {
+	event, ok := t.held().Find(id)
+	return Event(event), ok
+}
+
+// Latest returns at most limit events, newest first.
+func (t *Timeline) Latest(f Filter, limit int) []Event {
+	events := []Event{}
+	for _, event := range t.held().Latest(history.Filter(f), limit) {
+		events = append(events, Event(event))
+	}
+	return events
+}
 
 // A Client is a connection to NATS that reconnects for ever.
 //
@@ -52,18 +79,33 @@ type Client struct {
 //
 // Deprecated: Use [subscribe.Connect] or [NewPublisher].
 func Connect(r Remote, log *slog.Logger) (*Client, error) {
-	reader, err := subscribe.Connect(r, log)
+	reader, err := subscribe.Connect(subscribe.Remote(r), log)
 	if err != nil {
 		return nil, err
 	}
 	reporter := fault.NewReporter(log)
-	conn, err := natsconn.Dial(r, reporter.Logger)
+	conn, err := natsconn.Dial(natsconn.Remote(r), reporter.Logger)
 	if err != nil {
 		reader.Close()
 		return nil, err
 	}
 	publisher := delivery.NewPublisher(conn, delivery.PublisherOptions{EvidencePause: time.Minute, Reporter: reporter})
 	return &Client{Client: reader, conn: conn, publisher: publisher}, nil
+}
+
+// Subscribe returns the messages that are sent from now on, while connected.
+func (c *Client) Subscribe() (*Subscription, error) { return wrap(c.Client.Subscribe()) }
+
+// Resume returns the stored messages that have not yet been handled under this name, and then the new ones.
+func (c *Client) Resume(ctx context.Context, name string) (*Subscription, error) {
+	return wrap(c.Client.Resume(ctx, name))
+}
+
+func wrap(s *subscribe.Subscription, err error) (*Subscription, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Subscription{s}, nil
 }
 
 // Attach stores what is attached to a message, and returns the message with the names of
@@ -153,12 +195,20 @@ func (a *archive) Timeline(ctx context.Context) (*Timeline, error) {
 			}
 		}()
 	})
-	return a.broker.Timeline(ctx)
+	events, err := a.broker.Timeline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Timeline{events}, nil
 }
 
 func (a *archive) close() {
 	a.stop()
 	a.broker.Close()
+}
+
+func brokerOptions(r Remote, retention Retention, stored func(alert.Message), log *slog.Logger) broker.Options {
+	return broker.Options{Remote: natsconn.Remote(r), Retention: evidence.Retention(retention), Observe: stored, Reporter: fault.NewReporter(log)}
 }
 
 // OutboxOptions configure an [Outbox].
@@ -197,8 +247,8 @@ type Outbox struct {
 // Deprecated: Use package service.
 func OpenOutbox(ctx context.Context, o OutboxOptions) (*Outbox, error) {
 	b, err := broker.OpenEmbedded(ctx, broker.EmbeddedOptions{
-		Options: broker.Options{Remote: o.Remote, Retention: o.Retention, Observe: o.Stored, Reporter: fault.NewReporter(o.Log)},
-		Dir:     o.Dir, Listen: o.Listen, Hub: o.Hub, Capacity: o.Capacity,
+		Options: brokerOptions(o.Remote, o.Retention, o.Stored, o.Log),
+		Dir:     o.Dir, Listen: o.Listen, Hub: natsserver.Hub(o.Hub), Capacity: o.Capacity,
 	})
 	if err != nil {
 		return nil, err
@@ -243,7 +293,7 @@ type Depot struct{ *archive }
 //
 // Deprecated: Use package service.
 func OpenDepot(o DepotOptions) (*Depot, error) {
-	b, err := broker.OpenFleet(broker.Options{Remote: o.Remote, Retention: o.Retention, Observe: o.Stored, Reporter: fault.NewReporter(o.Log)}, o.Worker)
+	b, err := broker.OpenFleet(brokerOptions(o.Remote, o.Retention, o.Stored, o.Log), o.Worker)
 	if err != nil {
 		return nil, err
 	}

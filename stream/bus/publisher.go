@@ -9,6 +9,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
 )
 
 // publishTimeout is how long a message may take, with its retries.
@@ -23,7 +24,7 @@ type Publisher struct {
 
 // NewPublisher fails if the server cannot be reached now. Log may be nil.
 func NewPublisher(r Remote, log *slog.Logger) (*Publisher, error) {
-	b, err := broker.OpenDirect(broker.Options{Remote: r, Reporter: fault.NewReporter(log)})
+	b, err := broker.OpenDirect(broker.Options{Remote: natsconn.Remote(r), Reporter: fault.NewReporter(log)})
 	if err != nil {
 		return nil, err
 	}

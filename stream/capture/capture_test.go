@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -79,4 +80,9 @@ func TestPacerKeepsTenFramesASecond(t *testing.T) {
 		}
 		require.InDelta(t, want, due, 1, "%g frames a second", fps)
 	}
+}
+
+func TestAProgramThatForgetsServeStartsNoChild(t *testing.T) {
+	_, err := childCommand(t.Context(), decoderRole, "")
+	require.ErrorIs(t, err, cmp.Or(errNoOpenCV, errNotServed))
 }

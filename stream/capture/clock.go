@@ -55,7 +55,9 @@ func newClock(given, claimed float64, live bool) clock {
 
 // tick returns the time of a frame with the given stamp and time of arrival.
 func (c *clock) tick(stamp time.Duration, arrival time.Time) time.Duration {
-	stamped, waited, first := stamp-c.stamp, arrival.Sub(c.arrival), c.arrival.IsZero()
+	stamped := stamp - c.stamp
+	waited := arrival.Sub(c.arrival)
+	first := c.arrival.IsZero()
 	c.stamp, c.arrival = stamp, arrival
 	if first {
 		c.auditStart = arrival
@@ -97,7 +99,8 @@ func (p *pacer) due(now time.Duration) bool {
 	if now+early < p.next && !p.every {
 		return false
 	}
-	if p.next += detect.Interval; p.next < now+detect.Interval/2 {
+	p.next += detect.Interval
+	if p.next < now+detect.Interval/2 {
 		p.next = now + detect.Interval
 	}
 	return true

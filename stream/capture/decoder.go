@@ -94,7 +94,8 @@ func (d *Decoder) relay(source Source, options Options, yield func(*Frame, error
 				break
 			}
 		}
-		if r.Frame.Pix = pix; r.Frame.Damage != "" {
+		r.Frame.Pix = pix
+		if r.Frame.Damage != "" {
 			r.Frame.Damage = source.Redact(r.Frame.Damage)
 		}
 		if !yield(&r.Frame, nil) {
@@ -130,7 +131,10 @@ func (d *Decoder) start(live bool) error {
 	if err := child.Start(); err != nil {
 		return err
 	}
-	d.child, d.live, d.requests, d.output = child, live, gob.NewEncoder(input), bufio.NewReaderSize(output, pipeSize)
+	d.child = child
+	d.live = live
+	d.requests = gob.NewEncoder(input)
+	d.output = bufio.NewReaderSize(output, pipeSize)
 	d.replies = gob.NewDecoder(d.output)
 	return nil
 }

@@ -45,7 +45,9 @@ func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 		return nil, io.EOF
 	}
 	path := r.paths[r.index]
-	f.Time, f.Period, f.Total = time.Duration(r.index)*r.period, r.period, len(r.paths)
+	f.Time = time.Duration(r.index) * r.period
+	f.Period = r.period
+	f.Total = len(r.paths)
 	r.index++
 
 	// OpenCV aborts on a header that claims a huge size, so look at that first.
@@ -57,7 +59,8 @@ func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 		_ = r.picture.Close()
 		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth|gocv.IMReadAnyColor)
 		if len(r.log.drain()) == 0 && !r.picture.Empty() {
-			if r.narrow(); !pace.due(f.Time) {
+			r.narrow()
+			if !pace.due(f.Time) {
 				return nil, nil
 			}
 			return &r.picture, checkSize(r.picture.Cols(), r.picture.Rows())

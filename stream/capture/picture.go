@@ -38,7 +38,9 @@ func PictureOf(img image.Image) *Picture {
 	for i := range luma {
 		y, blue, red := color.RGBToYCbCr(rgba.Pix[4*i], rgba.Pix[4*i+1], rgba.Pix[4*i+2])
 		at := p.ChromaAt(i)
-		luma[i], cb[at], cr[at] = uint8(black+(int(y)*lumaRange+127)/255), uint8(black+int(blue)*chromaRange/255), uint8(black+int(red)*chromaRange/255)
+		luma[i] = uint8(black + (int(y)*lumaRange+127)/255)
+		cb[at] = uint8(black + int(blue)*chromaRange/255)
+		cr[at] = uint8(black + int(red)*chromaRange/255)
 	}
 	return p
 }
@@ -62,9 +64,12 @@ func (p *Picture) Masked(mask *image.Gray) *Picture {
 	luma, cb, cr := masked.Planes()
 	_, ownCb, ownCr := p.Planes()
 	for i, kept := range mask.Pix {
-		if luma[i] = black; kept > 0 {
+		luma[i] = black
+		if kept > 0 {
 			at := p.ChromaAt(i)
-			luma[i], cb[at], cr[at] = p.I420[i], ownCb[at], ownCr[at]
+			luma[i] = p.I420[i]
+			cb[at] = ownCb[at]
+			cr[at] = ownCr[at]
 		}
 	}
 	return masked

@@ -24,7 +24,10 @@ func NewSource(location string) Source {
 	if parts == nil {
 		return Source{location: location}
 	}
-	scheme, user, password, rest := parts[1], parts[2], parts[3], parts[4]
+	scheme := parts[1]
+	user := parts[2]
+	password := parts[3]
+	rest := parts[4]
 	if u, err := url.Parse(location); err == nil && (u.User != nil && !strings.Contains(u.Path+u.RawQuery+u.Fragment, "@")) {
 		return Source{location: location}
 	}

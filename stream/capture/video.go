@@ -63,7 +63,9 @@ func openVideo(source Source, fps float64, log *libraryLog) (*video, error) {
 
 // openCapture names the backend, because OpenCV's others print the URL.
 func openCapture(source Source) (*gocv.VideoCapture, error) {
-	location, backend, failure := source.location, gocv.VideoCaptureFFmpeg, "no video from the camera"
+	location := source.location
+	backend := gocv.VideoCaptureFFmpeg
+	failure := "no video from the camera"
 	switch {
 	case source.IsURL():
 	case source.IsLive():

@@ -15,7 +15,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/jet"
 )
 
-// These are the limits of the buckets, in an account that demands limits.
+// The buckets get these limits in an account that demands limits.
 const (
 	bucketBytes = 4 << 20
 	stateBytes  = 16 << 30
@@ -45,7 +45,9 @@ func Open(ctx context.Context, conn *nats.Conn) (*Fleet, error) {
 			return nil, describe(config.Bucket, err)
 		}
 	}
-	f.cameras, f.claims, f.leases = &mirror{bucket: buckets[0]}, &mirror{bucket: buckets[1]}, leases{buckets[2]}
+	f.cameras = &mirror{bucket: buckets[0]}
+	f.claims = &mirror{bucket: buckets[1]}
+	f.leases = leases{buckets[2]}
 	if ttl := f.leases.stream.CachedInfo().Config.MaxAge; ttl < leaseLife {
 		return nil, fmt.Errorf("bucket %s has a TTL of %s, where it needs %s", leasesBucket, ttl, leaseLife)
 	}

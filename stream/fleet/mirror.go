@@ -43,7 +43,8 @@ func (m *mirror) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.created = cmp.Or(m.created, info.Created); !info.Created.Equal(m.created) {
+	m.created = cmp.Or(m.created, info.Created)
+	if !info.Created.Equal(m.created) {
 		return fmt.Errorf("it was made anew, so its revisions mean nothing: %w", jetstream.ErrStreamNotFound)
 	}
 	if latest := info.State.LastSeq; m.watcher == nil || latest < m.seen || m.catchUp(ctx, latest) != nil {
@@ -65,7 +66,9 @@ func (m *mirror) watch(ctx context.Context) (err error) {
 		stop()
 		return err
 	}
-	m.entries, m.stop, m.loaded = map[string]entry{}, stop, false
+	m.entries = map[string]entry{}
+	m.stop = stop
+	m.loaded = false
 	return nil
 }
 

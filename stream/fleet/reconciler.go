@@ -40,11 +40,13 @@ func (r *reconciler) round(ctx context.Context) error {
 	if _, listed := v.held[r.lease.key]; !listed || term == 0 || term != r.term || now.Sub(r.lastRound) > settling {
 		r.steady = now
 	}
-	if r.term, r.lastRound = term, now; err != nil {
+	r.term, r.lastRound = term, now
+	if err != nil {
 		return err
 	}
 	r.seen.Store(&v)
-	if r.review(); term == 0 {
+	r.review()
+	if term == 0 {
 		return nil
 	}
 
@@ -165,7 +167,8 @@ func (r *reconciler) claim(ctx context.Context, camera string) error {
 		r.watch(a.watching, a)
 		asked := a.watching.Err() != nil
 		a.revoke()
-		if a.over.Store(true); asked {
+		a.over.Store(true)
+		if asked {
 			select {
 			case r.vacated <- struct{}{}:
 			default:

@@ -63,7 +63,8 @@ func (v view) quotas() map[leaseKey]int {
 	for key := range v.held {
 		if _, capacity := key.parts(); capacity > 0 {
 			quotas[key] = cameras * capacity / room
-			if left -= quotas[key]; cameras*capacity%room > 0 {
+			left -= quotas[key]
+			if cameras*capacity%room > 0 {
 				roundedDown = append(roundedDown, key)
 			}
 		}

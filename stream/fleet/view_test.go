@@ -11,7 +11,9 @@ import (
 func TestSharesAreFairAndSettleInOneStep(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
-		v, cameras, room := view{held: map[leaseKey][]string{}}, 0, 0
+		v := view{held: map[leaseKey][]string{}}
+		cameras := 0
+		room := 0
 		some := func(most int) (ids []string) {
 			for range rng.IntN(most + 1) {
 				ids, cameras = append(ids, fmt.Sprint(cameras)), cameras+1

@@ -116,7 +116,8 @@ func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context
 	r := newReconciler(w, f, watch)
 	defer r.end()
 	for tick := time.Tick(period); !errors.Is(err, jetstream.ErrStreamNotFound); {
-		if err = r.round(ctx); ctx.Err() != nil {
+		err = r.round(ctx)
+		if ctx.Err() != nil {
 			return nil
 		}
 		outage.Report(err)
@@ -136,7 +137,8 @@ func (w *Worker) keepLease(ctx context.Context, in leases) {
 	for ctx.Err() == nil {
 		// A renewal that was abandoned could land after the erasure.
 		err, next := w.lease.renew(context.WithoutCancel(ctx), in), period
-		if failing.Report(err); err != nil {
+		failing.Report(err)
+		if err != nil {
 			next = period / 4
 		}
 		_ = retry.Sleep(ctx, next)

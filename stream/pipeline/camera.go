@@ -15,17 +15,6 @@ import (
 	"github.com/oddcam/oddcam/stream/store"
 )
 
-type (
-	// A Monitor lets other goroutines steer a running [Camera] with Set, and look at it
-	// with Read, Shot and Inspect. The zero value is ready to use.
-	Monitor = camera.Monitor
-	// Controls are what can be changed while a camera runs: its Settings, the examples that
-	// are Normal, and whether it is Paused.
-	Controls = camera.Controls
-	// A Reading is how a camera is doing: its state, its latest score and its counts.
-	Reading = camera.Reading
-)
-
 // A Camera is a pipeline on a live source, or on clips played at their own speed.
 type Camera struct {
 	Config
@@ -53,7 +42,7 @@ func (c Camera) Run(ctx context.Context) error {
 		Options: camera.Options{
 			ID: c.Camera, Store: c.Store, SavePeriod: c.SavePeriod, Sink: c.Sink, Evidence: record.Evidence(c.Evidence),
 			Load:    func(context.Context) (camera.Setup, error) { return c.cameraSetup(), nil },
-			Monitor: cmp.Or(c.Monitor, c.Console.monitor(), new(Monitor)), Reporter: fault.NewReporter(c.Log),
+			Monitor: &cmp.Or(c.Monitor, c.Console, new(Monitor)).monitor, Reporter: fault.NewReporter(c.Log),
 		},
 		IsFinal: func(err error) bool { return !c.Source.IsLive() || !errors.As(err, new(*camera.SourceError)) },
 	}

@@ -18,8 +18,11 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/evidence"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/record"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/internal/web"
@@ -73,7 +76,9 @@ func (s *Service) startLog(log *slog.Logger) {
 }
 
 func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
-	options := broker.Options{Remote: s.settings.NATS, Retention: s.settings.Evidence, Observe: stored, Reporter: s.reporter}
+	options := broker.Options{
+		Remote: natsconn.Remote(s.settings.NATS), Retention: evidence.Retention(s.settings.Evidence), Observe: stored, Reporter: s.reporter,
+	}
 	if s.settings.Worker == nil {
 		err = s.standAlone(ctx, options)
 	} else {
@@ -107,7 +112,7 @@ func (s *Service) standAlone(ctx context.Context, options broker.Options) (err e
 		return err
 	}
 	s.broker, err = broker.OpenEmbedded(ctx, broker.EmbeddedOptions{
-		Options: options, Dir: s.state.outbox(), Listen: s.settings.NATSListen, Hub: s.settings.Hub,
+		Options: options, Dir: s.state.outbox(), Listen: s.settings.NATSListen, Hub: natsserver.Hub(s.settings.Hub),
 	})
 	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub.URL == "" {
 		return fmt.Errorf("%w (see --nats and --nats-listen)", err)

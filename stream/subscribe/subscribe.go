@@ -20,8 +20,11 @@ import (
 const DefaultURL = "nats://127.0.0.1:4222"
 
 // A Remote says how to reach a NATS server: its URL and, as needed, a Token, the path of a
-// Credentials file, and those of the PEM files CA, Cert and Key. It prints without any login.
-type Remote = natsconn.Remote
+// Credentials file, and those of the PEM files CA, Cert and Key.
+type Remote natsconn.Remote
+
+// String returns the URL without any login.
+func (r Remote) String() string { return natsconn.Remote(r).String() }
 
 // ErrNoObject means that evidence was never stored, or has outlived its retention.
 var ErrNoObject = evidence.ErrNoObject
@@ -35,7 +38,7 @@ type Client struct {
 // Connect fails if the server cannot be reached now. Log may be nil.
 func Connect(r Remote, log *slog.Logger) (*Client, error) {
 	log = cmp.Or(log, slog.New(slog.DiscardHandler))
-	conn, err := natsconn.Dial(r, log)
+	conn, err := natsconn.Dial(natsconn.Remote(r), log)
 	if err != nil {
 		return nil, err
 	}

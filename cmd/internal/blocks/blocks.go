@@ -65,7 +65,9 @@ func (s *Set) Add(picture image.Image) error {
 			}
 		}
 	}
-	s.Samples.Rows, s.pictures, s.firsts = s.Graph.Len(), append(s.pictures, picture), append(s.firsts, first)
+	s.Samples.Rows = s.Graph.Len()
+	s.pictures = append(s.pictures, picture)
+	s.firsts = append(s.firsts, first)
 	return nil
 }
 

@@ -79,7 +79,9 @@ func (s *Separator) Next(p *capture.Picture) (_ Parts, err error) {
 		if err != nil {
 			return Parts{}, err
 		}
-		s.size, s.sparse, s.lowRank = p.Size, make([]uint8, len(p.I420)), make([]float32, len(p.I420))
+		s.size = p.Size
+		s.sparse = make([]uint8, len(p.I420))
+		s.lowRank = make([]float32, len(p.I420))
 	}
 	if err := cmp.Or(s.tracker.UpdatePixels(s.sparse, p.I420), s.tracker.LowRank(s.lowRank)); err != nil {
 		return Parts{}, err

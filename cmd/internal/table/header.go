@@ -78,7 +78,8 @@ func (p *parser) chooseColumns(rows []row) error {
 			p.used = append(p.used, column)
 		}
 	}
-	if p.samples.Cols = len(p.used); p.used == nil {
+	p.samples.Cols = len(p.used)
+	if p.used == nil {
 		return errors.New("no columns are left")
 	}
 	return nil

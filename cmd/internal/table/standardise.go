@@ -16,7 +16,8 @@ func Standardise(samples *core.Matrix) {
 			spread += float64(max(x-median, median-x)) / float64(len(column))
 		}
 		for n := range column {
-			if x := &samples.Row(n)[j]; spread > 0 {
+			x := &samples.Row(n)[j]
+			if spread > 0 {
 				*x = float32(float64(*x-median) / spread)
 			} else {
 				*x = 0

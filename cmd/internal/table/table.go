@@ -104,7 +104,9 @@ func separatorOf(text string) rune {
 
 func (p *parser) parse(text string) (*core.Matrix, error) {
 	table := csv.NewReader(strings.NewReader(text))
-	table.Comma, table.FieldsPerRecord, table.LazyQuotes = separatorOf(text), -1, true
+	table.Comma = separatorOf(text)
+	table.FieldsPerRecord = -1
+	table.LazyQuotes = true
 	table.TrimLeadingSpace = table.Comma != '\t'
 	var opening []row
 	for {
@@ -128,7 +130,8 @@ func (p *parser) parse(text string) (*core.Matrix, error) {
 		if failure := p.take(opening); failure != nil {
 			return nil, failure
 		}
-		if opening = opening[:0]; err != nil {
+		opening = opening[:0]
+		if err != nil {
 			return p.samples, p.numbers.doubt()
 		}
 	}

@@ -8,9 +8,13 @@ import (
 
 func lassoSweep() {
 	kernel("lassoSweepAVX2", "func(codes, targets, coupling, penalties *float32, atoms int, floor float32) float32")
-	codes, targets, coupling := integer("codes"), integer("targets"), integer("coupling")
+	codes := integer("codes")
+	targets := integer("targets")
+	coupling := integer("coupling")
 	penalties, atoms := integer("penalties"), integer("atoms")
-	floor, origin, largest := broadcast("floor"), zero(), zero()
+	floor := broadcast("floor")
+	origin := zero()
+	largest := zero()
 	stride, own := GP64(), clone(codes)
 	MOVQ(U32(unroll*vectorBytes), stride)
 

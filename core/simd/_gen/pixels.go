@@ -28,10 +28,14 @@ func search() {
 	stride := integer("stride")
 	var window [windowSide / 2]VecVirtual
 	rowPairs(integer("window"), stride, func(pair int, v VecVirtual) { window[pair] = v })
-	reference, offsets, costs := integer("reference"), integer("offsets"), integer("costs")
+	reference := integer("reference")
+	offsets := integer("offsets")
+	costs := integer("costs")
 
 	repeat("candidate", integer("count"), func() {
-		corner, sum, t := GP64(), zero(), XMM()
+		corner := GP64()
+		sum := zero()
+		t := XMM()
 		MOVLQSX(Mem{Base: offsets}, corner)
 		ADDQ(reference, corner)
 		rowPairs(corner, stride, func(pair int, v VecVirtual) {
@@ -86,7 +90,9 @@ func blockSAD() {
 func blockCount() {
 	kernel("blockCountAVX2", "func(counts *int32, e *uint8, stride, groups int, level uint32)")
 	level := broadcastByte(Load(Param("level"), GP32()))
-	bias, one, origin := constantByte(128), constantByte(1), zero()
+	bias := constantByte(128)
+	one := constantByte(1)
+	origin := zero()
 	strips := []Register{integer("e")}
 	sumBlocks(integer("counts"), integer("stride"), integer("groups"), strips, func(at []Mem) VecVirtual {
 		v := YMM()

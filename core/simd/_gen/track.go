@@ -20,8 +20,13 @@ type samples interface {
 func track(name string, s samples) {
 	kernel(name, fmt.Sprintf(
 		"func(e, z *%s, basis *float32, strideBytes int, r, gain *float32, rank, groups int, limit float32)", s.goType()))
-	e, z, basis := integer("e"), integer("z"), integer("basis")
-	stride, r, gain, rank := integer("strideBytes"), integer("r"), integer("gain"), integer("rank")
+	e := integer("e")
+	z := integer("z")
+	basis := integer("basis")
+	stride := integer("strideBytes")
+	r := integer("r")
+	gain := integer("gain")
+	rank := integer("rank")
 	high, low := broadcast("limit"), zero()
 	VSUBPS(high, low, low)
 	store := s.storer()

@@ -8,7 +8,9 @@ import (
 
 func combine() {
 	kernel("combineAVX2", "func(dst, rows *float32, strideBytes int, coefficients *float32, count, groups int)")
-	dst, rows, stride := integer("dst"), integer("rows"), integer("strideBytes")
+	dst := integer("dst")
+	rows := integer("rows")
+	stride := integer("strideBytes")
 	coefficients, count := integer("coefficients"), integer("count")
 
 	repeat("group", integer("groups"), func() {
@@ -28,7 +30,9 @@ func combine() {
 
 func weightedDot() {
 	kernel("weightedDotAVX2", "func(w, a, b *float32, groups int) float32")
-	w, a, b := integer("w"), integer("a"), integer("b")
+	w := integer("w")
+	a := integer("a")
+	b := integer("b")
 	sums := unrolled(func(int) VecVirtual { return zero() })
 
 	repeat("group", integer("groups"), func() {
@@ -82,7 +86,9 @@ func wideThenNarrow(n Register, pointers []Register, wide, between, narrow func(
 
 func dot() {
 	kernel("dotAVX2", "func(a, b *float32, n int) float32")
-	a, b, total := integer("a"), integer("b"), XMM()
+	a := integer("a")
+	b := integer("b")
+	total := XMM()
 	sums := unrolled(func(int) VecVirtual { return zero() })
 	wideThenNarrow(integer("n"), []Register{a, b}, func() {
 		for i, v := range loadUnrolled(a) {
@@ -98,7 +104,9 @@ func dot() {
 
 func addScaled() {
 	kernel("addScaledAVX2", "func(dst, x *float32, n int, c float32)")
-	dst, x, c := integer("dst"), integer("x"), broadcast("c")
+	dst := integer("dst")
+	x := integer("x")
+	c := broadcast("c")
 	wideThenNarrow(integer("n"), []Register{dst, x}, func() {
 		for i, v := range loadUnrolled(dst) {
 			VFMADD231PS(vector(x, i), c, v)

@@ -51,7 +51,8 @@ func (p *pictures) get(monitor *camera.Monitor, view string) ([]byte, error) {
 	if err != nil || data == nil {
 		return nil, err
 	}
-	if p.encoded.Add(1); p.cache == nil || len(p.cache) == cachedPictures {
+	p.encoded.Add(1)
+	if p.cache == nil || len(p.cache) == cachedPictures {
 		p.cache = map[viewOf]picture{}
 	}
 	p.cache[key] = picture{frame, data}
@@ -69,7 +70,8 @@ func encodeView(monitor *camera.Monitor, view string) ([]byte, error) {
 	case "background":
 		monitor.Inspect(func(d *detect.Detector) { grey = d.Background() })
 	case "foreground":
-		if monitor.Inspect(func(d *detect.Detector) { grey = d.Foreground() }); grey != nil {
+		monitor.Inspect(func(d *detect.Detector) { grey = d.Foreground() })
+		if grey != nil {
 			for i, p := range grey.Pix {
 				grey.Pix[i] = uint8(min(foregroundGain*int(p), 255))
 			}
@@ -114,7 +116,8 @@ func (l *Local) Habits(_ context.Context, id string) (*Habits, error) {
 	}
 	var habits *detect.Habits
 	var grid core.Grid
-	if c.Monitor().Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() }); habits == nil {
+	c.Monitor().Inspect(func(d *detect.Detector) { habits, grid = d.Habits(), d.Grid() })
+	if habits == nil {
 		return nil, nil
 	}
 	core.Scale(habits.Speed, float32(c.Monitor().Read().Size.X)/float32(grid.Size().X))

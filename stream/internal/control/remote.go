@@ -58,7 +58,7 @@ func (r *Remote) List(context.Context) []camera.Status {
 		}
 		r.listed = append(r.listed, status)
 	}
-	// So a page costs the fleet at most a thousand statuses a second.
+	// Reusing a listing means that a page costs the fleet at most a thousand statuses a second.
 	r.stale = time.Now().Add(max(200*time.Millisecond, time.Duration(len(roster))*time.Millisecond))
 	return r.listed
 }
@@ -86,7 +86,8 @@ func (r *Remote) gather(roster map[string]string) map[string]camera.Status {
 		var theirs listing
 		_ = json.Unmarshal(reply.Data, &theirs) // a stranger's reply lists nothing
 		for _, status := range theirs.Cameras {
-			if delete(awaited, status.Worker); status.Worker != "" {
+			delete(awaited, status.Worker)
+			if status.Worker != "" {
 				heard[status.Camera] = status
 			}
 		}
@@ -95,7 +96,7 @@ func (r *Remote) gather(roster map[string]string) map[string]camera.Status {
 }
 
 func (r *Remote) request(ctx context.Context, timeout time.Duration, id, endpoint string, body []byte) ([]byte, error) {
-	if _, listed := r.roster()[id]; !listed { // so it is safe in a subject, too
+	if _, listed := r.roster()[id]; !listed { // a listed ID is safe in a subject, too
 		return nil, noCamera(id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -130,7 +131,7 @@ func (r *Remote) change(ctx context.Context, id, endpoint string, request any) (
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.stale = time.Time{} // or the page would show the change undone
+	r.stale = time.Time{} // an old listing would show the change undone
 	return status, err
 }
 

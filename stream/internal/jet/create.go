@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// These are errors of the server's that the client library has no names for.
+// The client library has no names for these errors of the server's.
 var (
 	errNotClustered     = &jetstream.APIError{ErrorCode: 10074}
 	errMaxBytesRequired = &jetstream.APIError{ErrorCode: 10113}

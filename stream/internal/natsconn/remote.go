@@ -13,7 +13,7 @@ type Remote struct {
 	// Credentials is the path of a .creds file.
 	Credentials string
 	Token       string
-	// These are paths of PEM files: the authority to trust, and our own pair.
+	// CA, Cert and Key are paths of PEM files: the authority to trust, and our own pair.
 	CA, Cert, Key string
 }
 

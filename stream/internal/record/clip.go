@@ -25,7 +25,9 @@ var encoding = make(chan struct{}, 1)
 func (r *Recorder) encode(rec *recording) {
 	ctx, abandon := context.WithCancelCause(context.Background())
 	shots, done := rec.shots, make(chan []byte, 1)
-	rec.shots, rec.clip, rec.abandon = nil, done, abandon
+	rec.shots = nil
+	rec.clip = done
+	rec.abandon = abandon
 	go func() {
 		defer abandon(nil)
 		if r.options.Live {

@@ -13,6 +13,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
 // Evidence says what is attached to the messages of an event.
@@ -113,7 +114,8 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 	for _, e := range result.Open {
 		rec := r.open(e.Serial)
 		if weight := weigh(e.Boxes, f, result); weight > rec.weight {
-			rec.best, rec.weight, rec.best.Boxes = shot, weight, slices.Clone(e.Boxes)
+			rec.best, rec.weight = shot, weight
+			rec.best.Boxes = slices.Clone(e.Boxes)
 		}
 	}
 	if r.options.Evidence != FullEvidence {
@@ -124,7 +126,8 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 		if rec.shots == nil {
 			continue
 		}
-		if rec.shots = append(rec.shots, shot); shot.Time-rec.shots[0].Time >= clipLength {
+		rec.shots = append(rec.shots, shot)
+		if shot.Time-rec.shots[0].Time >= clipLength {
 			r.encode(rec)
 		}
 	}
@@ -150,7 +153,8 @@ func (r *Recorder) open(serial int) *recording {
 		}
 	}
 	rec := &recording{serial: serial}
-	if r.records = append(r.records, rec); r.options.Evidence == FullEvidence && clips < maxClips {
+	r.records = append(r.records, rec)
+	if r.options.Evidence == FullEvidence && clips < maxClips {
 		rec.shots = append([]capture.Shot{}, r.recent...)
 	} else if r.options.Evidence == FullEvidence {
 		r.noClip(errTooManyClips)
@@ -185,7 +189,8 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) (e
 		m.Attached.Clip, _ = rec.collect()
 		return r.options.Sink(m)
 	}
-	if rec.end = &m; rec.shots != nil {
+	rec.end = &m
+	if rec.shots != nil {
 		r.encode(rec)
 	}
 	return r.Release()
@@ -211,14 +216,15 @@ func (r *Recorder) Release() (err error) {
 // Once ctx has ended, it waits no longer than closingPatience.
 func (r *Recorder) Drain(ctx context.Context) error {
 	awaited := slices.DeleteFunc(slices.Clone(r.records), func(rec *recording) bool { return rec.end == nil || rec.clip == nil })
+	drained, finish := context.WithCancel(context.Background())
+	defer finish()
 	if len(awaited) > 0 {
-		stop := context.AfterFunc(ctx, func() {
-			time.Sleep(closingPatience)
+		defer context.AfterFunc(ctx, func() {
+			_ = retry.Sleep(drained, closingPatience)
 			for _, rec := range awaited {
 				rec.abandon(errStopped)
 			}
-		})
-		defer stop()
+		})()
 	}
 	for _, rec := range awaited {
 		rec.clip <- <-rec.clip

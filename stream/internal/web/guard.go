@@ -104,7 +104,8 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if r.Header.Set("Authorization", "Bearer "+token.Token); !g.admits(r) {
+	r.Header.Set("Authorization", "Bearer "+token.Token)
+	if !g.admits(r) {
 		fail(w, http.StatusUnauthorized, "that is not the token")
 		return nil
 	}

@@ -69,10 +69,14 @@ func Run(ctx context.Context, model *detect.Model, clips []capture.Clip, fps flo
 		if err != nil {
 			return r, err
 		}
-		detector, refit, mog2 = append(detector, cost.frame+cost.refit), append(refit, cost.refit), append(mog2, peer)
+		detector = append(detector, cost.frame+cost.refit)
+		refit = append(refit, cost.refit)
+		mog2 = append(mog2, peer)
 		r.Memory = max(r.Memory, cost.megabytes)
 	}
-	r.Detector, r.Refit, r.MOG2 = median(detector), median(refit), median(mog2)
+	r.Detector = median(detector)
+	r.Refit = median(refit)
+	r.MOG2 = median(mog2)
 	r.Speedup = r.MOG2 / r.Detector
 	return r, nil
 }

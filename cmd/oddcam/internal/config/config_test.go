@@ -67,9 +67,11 @@ func TestOverridesAndTheEnvironment(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, c, parsed(t, "\uFEFF"+windows))
 	require.Equal(t, c, parsed(t, wide))
+	require.Equal(t, c, parsed(t, "---\n# a title\n---\n"+example+"---\n"), "empty documents are nothing")
 }
 
 func TestMistakesAreNamedWithTheirLine(t *testing.T) {
+	t.Setenv("ODDCAM_EMPTY", "")
 	const camera = "cameras:\n  a:\n    source: x.mp4\n"
 	for text, want := range map[string]string{
 		"":                                               "no cameras",
@@ -88,6 +90,12 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		camera + "  b: rtsp://s3cret@cam":                "line 4: wrong kind of value",
 		camera + "fleet: {join: true}":                   "line 4: a worker gets its cameras from the fleet",
 		camera + "fleet: {join: yes please}":             "line 4: expected true or false",
+		camera + "---\ncameras: {b: {source: y.mp4}}":    "line 4: --- starts a second document",
+		camera + "  null: {source: y.mp4}":               "line 4: YAML reads the name null as no name at all",
+		camera + "    zones: {~: {}}":                    "line 4: YAML reads the name ~",
+		camera + "token: ${ODDCAM_EMPTY}":                "line 4: ${ODDCAM_EMPTY} is empty, which would turn the token off",
+		camera + "nats: {token: '${ODDCAM_EMPTY}'}":      "line 4: ${ODDCAM_EMPTY} is empty",
+		"fleet: {join: true, variables: [a-b]}":          "line 1: a camera variable's name",
 		camera + "defaults: {refit_period: 1ms}":         "line 4: refit period",
 		camera + strings.Repeat("#", 2<<20):              "larger than 1 MiB",
 	} {

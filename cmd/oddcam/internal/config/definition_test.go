@@ -50,11 +50,21 @@ func TestNoSecretIsListed(t *testing.T) {
 		{Source: "rtsp://admin:${X}@cam/a?channel=1&token=${Y}"}:        accepted,
 		{Source: "${CAMERA}", Username: "admin", Password: "${X}"}:      accepted,
 	} {
-		if _, err := Define(address, ".", service.Camera{}); want == accepted {
+		_, err := Define(address, ".", service.Camera{})
+		if want == accepted {
 			require.NoError(t, err, address)
 		} else {
 			require.ErrorContains(t, err, want, address)
 			require.NotContains(t, err.Error(), "s3cret")
 		}
+	}
+}
+
+func TestAWorkerNamesTheVariablesThatCamerasMayUse(t *testing.T) {
+	t.Setenv("CAMERA_1", "s3cret")
+	definition := []byte(`{"version": 1, "source": "rtsp://cam/a", "username": "admin", "password": "${CAMERA_1}"}`)
+	for text, allowed := range map[string]bool{"": true, ", variables: [CAMERA_*]": true, ", variables: [CAMERA]": false, ", variables: []": false} {
+		_, err := parsed(t, "fleet: {join: true"+text+"}").Variables.Camera(definition)
+		require.Equal(t, allowed, err == nil, text)
 	}
 }

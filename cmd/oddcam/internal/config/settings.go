@@ -19,7 +19,8 @@ func (doc *document) settings() (service.Settings, error) {
 		Listen: service.DefaultListen, Token: string(doc.Token.value), State: within(dir, doc.State.value),
 	}
 	s.Hub = bus.Hub{URL: n.Hub.value, Domain: cmp.Or(n.HubDomain.value, bus.DefaultHubDomain)}
-	if f, usual := doc.Fleet, fleet.DefaultOptions(); f.Join.value {
+	f, usual := doc.Fleet, fleet.DefaultOptions()
+	if f.Join.value {
 		s.Worker = &fleet.Options{Name: cmp.Or(f.Worker.value, usual.Name), Capacity: cmp.Or(int(f.Capacity.value), usual.Capacity)}
 	}
 	if doc.Listen != nil {
@@ -29,7 +30,8 @@ func (doc *document) settings() (service.Settings, error) {
 		s.AllowHosts = append(s.AllowHosts, host.value)
 	}
 	if age := doc.Evidence.MaxAge; age != nil {
-		if s.Evidence.Age = age.value; s.Evidence.Validate() != nil {
+		s.Evidence.Age = age.value
+		if s.Evidence.Validate() != nil {
 			return s, atLine(age.line, s.Evidence.Validate())
 		}
 	}

@@ -29,7 +29,8 @@ type Dataset struct {
 // Folders returns a data set's Train folder, if it has one, and its Test folder
 // or else dir itself.
 func Folders(dir string) (train, test string) {
-	if test = child(dir, "Test"); test == "" {
+	test = child(dir, "Test")
+	if test == "" {
 		test = dir
 	}
 	return child(dir, "Train"), test

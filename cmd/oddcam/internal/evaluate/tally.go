@@ -114,7 +114,8 @@ func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) (
 		return nil
 	}
 	t.frames.Add(float64(r.Score), t.clip().labelled.Contains(f.Number))
-	if t.grid = cmp.Or(f.Grid, t.grid); t.masks[f.Number] == "" || t.grid.Cells() == 0 {
+	t.grid = cmp.Or(f.Grid, t.grid)
+	if t.masks[f.Number] == "" || t.grid.Cells() == 0 {
 		return nil
 	}
 	mask, err := capture.ReadImage(t.masks[f.Number])
@@ -136,10 +137,15 @@ func (t *Tally) Result() (_ *Result, err error) {
 		for _, e := range c.events {
 			raised = append(raised, eval.Span{First: e.FirstFrame, Last: e.LastFrame})
 		}
-		c.Anomalies, c.Caught, c.FalseEvents = len(c.labelled), c.labelled.Overlapping(raised), len(raised)-raised.Overlapping(c.labelled)
-		r.Anomalies, r.Caught, r.FalseEvents = r.Anomalies+c.Anomalies, r.Caught+c.Caught, r.FalseEvents+c.FalseEvents
+		c.Anomalies = len(c.labelled)
+		c.Caught = c.labelled.Overlapping(raised)
+		c.FalseEvents = len(raised) - raised.Overlapping(c.labelled)
+		r.Anomalies = r.Anomalies + c.Anomalies
+		r.Caught = r.Caught + c.Caught
+		r.FalseEvents = r.FalseEvents + c.FalseEvents
 	}
-	if r.labelled = t.set.labels != nil; !r.labelled {
+	r.labelled = t.set.labels != nil
+	if !r.labelled {
 		return r, errors.New("no labels were found beside the clips, or given with --labels")
 	}
 	if t.frames.Len() == 0 {
@@ -148,7 +154,9 @@ func (t *Tally) Result() (_ *Result, err error) {
 	if r.roc, err = t.frames.ROC(); err != nil {
 		return r, err
 	}
-	r.Frames, r.AUC, r.EER = t.frames.Len(), r.roc.AUC(), r.roc.EER()
+	r.Frames = t.frames.Len()
+	r.AUC = r.roc.AUC()
+	r.EER = r.roc.EER()
 	if roc, err := t.pixel.ROC(); err == nil {
 		r.Pixel = &PixelResult{Frames: t.pixel.Len(), AUC: roc.AUC(), EER: roc.EER()}
 		r.Pixel.RBDC, r.Pixel.TBDC = t.regions.Criteria()

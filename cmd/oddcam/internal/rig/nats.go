@@ -21,8 +21,12 @@ import (
 // NATSRole is the role of a process that must call [ServeNATS].
 const NATSRole = "nats-server"
 
-// ServeNATS runs a server on the config file that is the process's argument.
+// ServeNATS runs a server on the config file that is the process's argument: the program
+// that ODDCAM_NATS_SERVER names, or else the embedded one.
 func ServeNATS() {
+	if path := os.Getenv("ODDCAM_NATS_SERVER"); path != "" {
+		log.Fatal(syscall.Exec(path, []string{path, "-c", os.Args[1]}, os.Environ()))
+	}
 	options, err := server.ProcessConfigFile(os.Args[1])
 	if err != nil {
 		log.Fatal(err)

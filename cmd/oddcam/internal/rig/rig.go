@@ -72,11 +72,19 @@ const RoleVariable = "ODDCAM_TEST_ROLE"
 
 // Start starts a process with some more variables. It ends with the test at the latest.
 func Start(t *testing.T, role string, environment []string, args ...string) *Process {
+	return StartInto(t, nil, role, environment, args...)
+}
+
+// StartInto is [Start] with standard output going to a file, unless that is nil.
+func StartInto(t *testing.T, stdout *os.File, role string, environment []string, args ...string) *Process {
 	p := &Process{exited: make(chan struct{})}
 	command := exec.Command(os.Args[0], args...)
 	command.Env = slices.Concat(os.Environ(), environment, []string{RoleVariable + "=" + role, "TMPDIR=" + t.TempDir()})
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // should the tests be killed
 	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
+	if stdout != nil {
+		command.Stdout = stdout
+	}
 	require.NoError(t, command.Start())
 	p.Process = command.Process
 	go func() {
@@ -85,7 +93,8 @@ func Start(t *testing.T, role string, environment []string, args ...string) *Pro
 		close(p.exited)
 	}()
 	t.Cleanup(func() {
-		if p.Stop(syscall.SIGKILL); t.Failed() {
+		p.Stop(syscall.SIGKILL)
+		if t.Failed() {
 			t.Logf("%s %v\n%.1500s\n%.9000s", role, args, &p.Stdout, &p.Stderr)
 		}
 	})

@@ -128,10 +128,12 @@ func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, h264 *f
 		}
 		film := c.Film.Load().frames
 		units := film[frame%len(film)]
-		if frame++; c.Stalled.Load() {
+		frame++
+		if c.Stalled.Load() {
 			continue
 		}
-		if last := units[len(units)-1]; c.Lossy.Load() {
+		last := units[len(units)-1]
+		if c.Lossy.Load() {
 			units = append(units[:len(units)-1:len(units)-1], last[:len(last)/2+1])
 		}
 		c.Sent.Store(frame, time.Now())

@@ -23,7 +23,7 @@ const (
 	// leastFootage is how much it takes to show what passes.
 	leastFootage = time.Minute
 
-	// These give each place its allowance: see [ceiling]. The least mass is about that of
+	// Mass and speed give each place its allowance: see [ceiling]. The least mass is about that of
 	// a distant walker, and the least speed is in pixels a second.
 	leastMass, massShare   = 7, 0.1
 	leastSpeed, speedShare = 60, 0.3

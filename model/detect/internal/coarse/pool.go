@@ -50,7 +50,9 @@ func (p *pool) advance(kept float32) {
 			sums[x-1] += row[x]
 		}
 	}
-	above, level, below := p.across[:len(p.means)], p.across[width:][:len(p.means)], p.across[2*width:][:len(p.means)]
+	above := p.across[:len(p.means)]
+	level := p.across[width:][:len(p.means)]
+	below := p.across[2*width:][:len(p.means)]
 	share := (1 - kept) / 9
 	for i, mean := range p.means {
 		p.means[i] = scalar.Flush(kept*mean + share*(above[i]+level[i]+below[i]))

@@ -54,8 +54,8 @@ func (t *track) reaches(box image.Rectangle, now time.Duration) bool {
 	return slices.ContainsFunc(t.trail[:], widened(box, cells).Overlaps)
 }
 
-// take adds one of a frame's patches.
-func (t *track) take(p Patch, frame int, now time.Duration) {
+// extend adds one of a frame's patches.
+func (t *track) extend(p Patch, frame int, now time.Duration) {
 	t.LastFrame, t.LastTime = frame, now
 	t.Zones |= p.Zones
 	t.Cues |= p.Cues

@@ -89,7 +89,7 @@ func (e *Tracker) Gather(frame int, now time.Duration, f *cue.Frame) {
 		t.Boxes = t.Boxes[:0]
 	}
 	for i, p := range e.patches {
-		e.owners[i].take(p, frame, now)
+		e.owners[i].extend(p, frame, now)
 	}
 	for i := range e.tracks {
 		t := &e.tracks[i]

@@ -17,7 +17,7 @@ const blockPixels = core.BlockSide * core.BlockSide
 const (
 	// fullArea is how many foreground pixels give a block its full weight.
 	fullArea = 18
-	// These are costs of a match, as shares of a wrong one's. A poor match nearby
+	// A match's cost is measured as a share of a wrong match's. A poor match nearby
 	// calls for a scan, whose result must be clearly better still.
 	goodMatch, poorMatch, clearlyBetter = 0.65, 0.7, 0.8
 	scanRadius, scanStep                = 18, 3
@@ -148,9 +148,11 @@ func (m *Meter) follow(cell int, texture float32) (vx, vy, quality float32) {
 	match := &m.matcher
 	match.StartAmong(m.planes[0], m.planes[1], cell, m.guess(cell))
 	dx, dy := match.Descend()
-	if near, cost := match.Best, match.Cost; float32(cost) > poorMatch*texture {
+	near, cost := match.Best, match.Cost
+	if float32(cost) > poorMatch*texture {
 		match.Scan(scanRadius, scanStep)
-		if farX, farY := match.Descend(); float32(match.Cost) < clearlyBetter*float32(cost) {
+		farX, farY := match.Descend()
+		if float32(match.Cost) < clearlyBetter*float32(cost) {
 			dx, dy = farX, farY
 		} else {
 			match.Best, match.Cost = near, cost

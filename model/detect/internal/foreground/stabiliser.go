@@ -27,7 +27,7 @@ const (
 type stabiliser struct {
 	grid    core.Grid
 	anchors []int
-	// These count down the frames to the next renewal, and since the last shake.
+	// age counts down the frames to the next renewal, and shaking those since the last shake.
 	age, shaking int
 
 	background, frame *core.Plane

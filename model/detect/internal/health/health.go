@@ -187,7 +187,7 @@ func (m *Monitor) judgeUnfamiliar(now time.Duration) Verdict {
 	return Unusable
 }
 
-// These are sums of absolute differences in a block. Compression alone changes it by
+// A block's change is its sum of absolute differences. Compression alone changes it by
 // less than frozenChange, and a camera's noise by less than quietChange.
 const frozenChange, quietChange = 2 * blockPixels, 4 * blockPixels
 

@@ -37,7 +37,7 @@ type outlineMeter struct {
 	Outline
 	grid core.Grid
 
-	// These are of the latest picture.
+	// edges, match and share are of the latest picture.
 	edges        []float32
 	match, share float32
 

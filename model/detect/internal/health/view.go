@@ -139,6 +139,8 @@ func (m *Monitor) Restore(data []byte) error {
 	if !fits || !core.Finite(s.Outline.Edges) || !core.Finite(s.Signature) || min(s.Outline.Frames, s.Samples) < 0 {
 		return errors.New("the view does not fit the grid")
 	}
-	m.view.outline.Outline, m.view.usual, m.view.samples = s.Outline, s.Signature, s.Samples
+	m.view.outline.Outline = s.Outline
+	m.view.usual = s.Signature
+	m.view.samples = s.Samples
 	return nil
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
-// These are of second differences of the logarithm of brightness, in a sharp picture.
+// Detail is measured by second differences of the logarithm of brightness, in a sharp picture.
 const (
 	// A block has detail if their RMS reaches detailShare of its contrast with the
 	// background, brought within leastDetail and ampleDetail.
 	detailShare, leastDetail, ampleDetail = 0.25, 0.04, 0.09
-	// It is blurred if their RMS is under leastSharpness of the first differences'.
+	// A patch is blurred if their RMS is under leastSharpness of the first differences'.
 	leastSharpness = 0.42
 	// sharpScene is that ratio for a whole picture that is in focus.
 	sharpScene = 0.8

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// These are in segments: a turn, and how many of each half are scored.
+	// longestTurn is a turn's length in segments, and mostHeld how many of each half are scored.
 	longestTurn, mostHeld = 7, 32
 
 	// The tail is fitted between these quantiles of the peaks. They are low so that

@@ -33,7 +33,7 @@ const (
 	// When all that moves is on average more than calmCrowd spreads too fast, the
 	// rest is added to each block.
 	calmCrowd = 0.3
-	// These weigh the other elements against the speed bins, of which a sprinter
+	// The gains weigh the other elements against the speed bins, of which a sprinter
 	// fills several.
 	presenceGain, headingGain, shapeGain, stayGain = 1.5, 2, 3, 6
 	// pathMemory is the time constant of the average along a block's path.

@@ -9,12 +9,12 @@ import (
 
 // A component is of a kind in full within the first of each pair, and not at all from the second.
 const (
-	// These are ratios of sizes.
+	// Sizes are compared by their ratio.
 	likeLarger, tooLarge  = 1.25, 1.9
 	likeSmaller, tooSmall = 0.6, 0.45
-	// These are logarithms of a ratio of speeds.
+	// Speeds are compared by the logarithm of their ratio.
 	likeFaster, tooFast = 0.25, 0.55
-	// These are differences in the share of level edges.
+	// Shapes are compared by the difference in their shares of level edges.
 	likeShape, otherShape = 0.08, 0.14
 )
 

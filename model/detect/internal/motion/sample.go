@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// These bound the sample to 10 MiB.
+	// The number and length of segments bound the sample to 10 MiB.
 	maxSegments   = 128
 	segmentFrames = int(rarity.TailSpan / cue.Interval)
 

@@ -33,7 +33,9 @@ type atom struct {
 // see notes that the region looks like the atom.
 func (a *atom) see(now time.Duration) {
 	if !a.Open {
-		a.First, a.Open, a.Flagged = now, true, false
+		a.First = now
+		a.Open = true
+		a.Flagged = false
 	}
 	a.Last = now
 }

@@ -13,7 +13,7 @@ const (
 	// Light adds up, so a few atoms also explain mixtures of their lights.
 	nonZeros, shortlisted = 3, 12
 
-	// These are distances between looks. One within sameLook of an atom is that
+	// Looks are compared by distance. One within sameLook of an atom is that
 	// atom's. A change of less than noticeable is not worth coding again.
 	sameLook, noticeable = 0.25, 0.05
 	// A tile that changes by sudden between two samples has not changed by the sun's moving.
@@ -39,13 +39,13 @@ type region struct {
 	// trusted holds the patches that were marked normal.
 	trusted []patch
 
-	// These are of the latest sample, and previous is the look before.
+	// pixels and look are of the latest sample, and previous is the look before.
 	pixels         patch
 	look, previous look
 	// disturbed says that there has been a sudden change since the look was last explained.
 	disturbed bool
 
-	// These are of the look that was last coded. Its distances are from each atom.
+	// coded is the look that was last coded, with its residual and its distances from each atom.
 	coded, residual look
 	distances       []float32
 	explaining      int

@@ -5,7 +5,8 @@
  * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, history_seconds: number,
  *   score: number, alerting: boolean, width: number, height: number, paused: boolean, sensitivity: number, ignore: Polygon[], zones: Zone[],
  *   overridden: boolean, normal: Mark[]}} Status
- * @typedef {{cameras: Status[], temporary: boolean}} Overview
+ * @typedef {{camera?: string, summary: string, cause: string, blocking: boolean}} Fault
+ * @typedef {{cameras: Status[], faults: Fault[], temporary: boolean}} Overview
  * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, repeat?: number, zones?: string[],
  *   reason: {kind: string, text: string}, evidence?: {snapshot?: string, clip?: string, example?: string}}} Anomaly
  * @typedef {{node: HTMLElement, update: (overview: Overview) => void}} View

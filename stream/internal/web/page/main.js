@@ -1,11 +1,15 @@
 import { get, news, poll, request } from "./api.js";
 import { cameraView } from "./camera.js";
-import { attempt, el, fill } from "./dom.js";
+import { attempt, el, fill, onChange } from "./dom.js";
 import { timelineView } from "./timeline.js";
 import { wallView } from "./wall.js";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const lost = /** @type {HTMLElement} */ (document.getElementById("lost"));
+const faults = /** @type {HTMLElement} */ (document.getElementById("faults"));
+const showFaults = onChange((/** @type {import("./api.js").Fault[]} */ present) =>
+  fill(faults, ...present.map((fault) => el("li", { className: fault.blocking ? "blocking" : "" },
+    el("b", {}, fault.camera ? `${fault.camera}: ${fault.summary}` : fault.summary), ` (${fault.cause})`))));
 let showing = new AbortController();
 
 /** @param {(signal: AbortSignal) => import("./api.js").View} make */
@@ -22,6 +26,7 @@ function show(make) {
     const overview = await get("cameras").catch(() => undefined);
     if (signal.aborted || turn !== asked) return; // an answer from before a change would undo it on the page
     lost.hidden = overview !== undefined;
+    showFaults(overview?.faults ?? []);
     if (overview) view.update(overview);
   };
   news.addEventListener("changed", refresh, { signal });

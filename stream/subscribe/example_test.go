@@ -1,4 +1,4 @@
-package bus_test
+package subscribe_test
 
 import (
 	"bytes"
@@ -9,12 +9,14 @@ import (
 	"log"
 	"log/slog"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
+	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/service"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // A subscriber waits for an alert, and fetches its snapshot.
@@ -23,7 +25,7 @@ func Example() {
 	url, raise, stop := standIn(ctx) // for `oddcam run`, whose URL is nats://127.0.0.1:4222
 	defer stop()
 
-	client, err := bus.Connect(bus.Remote{URL: url}, slog.Default())
+	client, err := subscribe.Connect(subscribe.Remote{URL: url}, slog.Default())
 	if err != nil {
 		log.Panic(err)
 	}
@@ -54,13 +56,17 @@ func Example() {
 
 // standIn runs the NATS side of oddcam, with a way to raise one alert.
 func standIn(ctx context.Context) (url string, raise, stop func()) {
-	dir := must(os.MkdirTemp("", "oddcam-example-"))
-	outbox := must(bus.OpenOutbox(ctx, bus.OutboxOptions{Dir: dir, Listen: "127.0.0.1:0"}))
+	oddcam := natstest.Must(service.Open(ctx, service.Settings{NATSListen: "127.0.0.1:0"}, nil, nil))
+	publisher := natstest.Must(bus.NewPublisher(bus.Remote{URL: oddcam.URL()}, nil))
 	var snapshot bytes.Buffer
 	_ = jpeg.Encode(&snapshot, scene.New(1, 0).Paint(3*time.Second), nil)
 	m := alert.Message{
 		ID: "1", Type: alert.AnomalyStarted, Attached: alert.Attachments{Snapshot: snapshot.Bytes()},
 		Anomaly: &alert.Anomaly{Camera: "gate", EventID: "1", Reason: alert.Reason{Kind: "too_fast", Text: "3.6× the usual speed here"}},
 	}
-	return outbox.URL(), func() { outbox.Send(m) }, func() { outbox.Close(); _ = os.RemoveAll(dir) }
+	raise = func() { natstest.Must(publisher.Publish(ctx, m)) }
+	return oddcam.URL(), raise, func() {
+		publisher.Close()
+		oddcam.Close()
+	}
 }

@@ -1,0 +1,68 @@
+package camera
+
+import (
+	"context"
+	"os"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/store"
+)
+
+func TestControlsOfFormat1Open(t *testing.T) {
+	text, err := os.ReadFile("testdata/controls-v1.json")
+	require.NoError(t, err)
+	stored, err := decodeOverrides(text)
+	require.NoError(t, err)
+	controls, err := stored.over(detect.DefaultSettings())
+	require.NoError(t, err)
+	require.True(t, controls.Paused)
+	require.Equal(t, 0.6, controls.Settings.Sensitivity)
+	require.Equal(t, []detect.Polygon{{{0, 0}, {0.3, 0}, {0.3, 0.1}}}, controls.Settings.Ignore)
+	require.Equal(t, new(0.0), controls.Settings.Zones[0].Sensitivity)
+	require.Len(t, controls.Normal, 1)
+
+	reset, err := stored.with(Change{Reset: true}).over(detect.DefaultSettings())
+	require.NoError(t, err)
+	controls.Settings = detect.DefaultSettings()
+	require.Equal(t, controls, reset, "a reset keeps the pause and the marks")
+}
+
+func loaded(t *testing.T, in store.Store, configured detect.Settings) *Camera {
+	c := New(Options{ID: "gate", Store: in, Reporter: fault.NewReporter(nil)})
+	require.ErrorIs(t, c.Controller().Change(t.Context(), Change{}), ErrNotLoaded)
+	require.NoError(t, c.Controller().load(t.Context(), configured))
+	return c
+}
+
+func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {
+	configured, folder := detect.DefaultSettings(), store.Folder(t.TempDir())
+	configured.Ignore = []detect.Polygon{{{0, 0}, {1, 0}, {1, 1}}}
+	require.NoError(t, loaded(t, folder, configured).Controller().Change(t.Context(), Change{Ignore: &[]detect.Polygon{}}))
+	require.Empty(t, loaded(t, folder, configured).Status().Ignore)
+}
+
+// A slowStore's writes wait for their outcome.
+type slowStore struct {
+	store.Folder
+	outcome chan error
+}
+
+func (s slowStore) Write(context.Context, string, []byte) error { return <-s.outcome }
+
+func TestASlowOrFailedSaveShowsTheOldValue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		files := slowStore{store.Folder(t.TempDir()), make(chan error)}
+		c, changed := loaded(t, files, detect.DefaultSettings()), make(chan error)
+		go func() { changed <- c.Controller().Change(t.Context(), Change{Sensitivity: new(0.9)}) }()
+		synctest.Wait()
+		require.Equal(t, 0.5, c.Status().Sensitivity)
+		files.outcome <- os.ErrPermission
+		require.ErrorContains(t, <-changed, "nothing was changed")
+		require.Equal(t, 0.5, c.Status().Sensitivity)
+	})
+}
