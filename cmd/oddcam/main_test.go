@@ -29,7 +29,8 @@ import (
 var sceneModel, walkClip, rideClip string
 
 func TestMain(m *testing.M) {
-	switch capture.Serve(); os.Getenv(rig.RoleVariable) {
+	capture.Serve()
+	switch os.Getenv(rig.RoleVariable) {
 	case "oddcam":
 		main()
 	case rig.NATSRole:

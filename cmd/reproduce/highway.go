@@ -23,9 +23,9 @@ func (t *tally) add(mask *image.Gray, truth image.Image) {
 	for i, p := range mask.Pix {
 		switch label := color.GrayModel.Convert(truth.At(i%mask.Stride, i/mask.Stride)).(color.Gray).Y; {
 		case label == 255 && p > 0:
-			t.right = t.right + 1
-			t.flagged = t.flagged + 1
-			t.moving = t.moving + 1
+			t.right++
+			t.flagged++
+			t.moving++
 		case label == 255:
 			t.moving++
 		case label <= 50 && p > 0:

@@ -50,7 +50,8 @@ type Setup struct {
 	Loop bool
 }
 
-// A Camera's Watch, Wait and Close are for one goroutine. Its other methods are for any.
+// A Camera is one live camera. Watch, Wait and Close are for one goroutine, and its other
+// methods for any.
 type Camera struct {
 	options    Options
 	reporter   fault.Reporter

@@ -140,9 +140,9 @@ func (t *Tally) Result() (_ *Result, err error) {
 		c.Anomalies = len(c.labelled)
 		c.Caught = c.labelled.Overlapping(raised)
 		c.FalseEvents = len(raised) - raised.Overlapping(c.labelled)
-		r.Anomalies = r.Anomalies + c.Anomalies
-		r.Caught = r.Caught + c.Caught
-		r.FalseEvents = r.FalseEvents + c.FalseEvents
+		r.Anomalies += c.Anomalies
+		r.Caught += c.Caught
+		r.FalseEvents += c.FalseEvents
 	}
 	r.labelled = t.set.labels != nil
 	if !r.labelled {
