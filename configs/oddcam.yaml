@@ -39,7 +39,7 @@ fleet:
 # Snapshots and clips. The oldest go first.
 evidence:
   max_age: 168h
-  max_mib: 256
+  max_mib: 2048
 
 # Where the page, /metrics, /healthz and /readyz are served. Empty: nowhere.
 listen: 127.0.0.1:8080
@@ -67,13 +67,28 @@ defaults:
   # Where the camera is, such as Europe/Berlin, for the time of day. Empty: this
   # machine's time zone.
   time_zone: ""
+  # RTSP over tcp or udp. Empty: TCP, or UDP if the camera has no other.
+  transport: ""
+  # How long a camera may send nothing before it is dialled again. 0s: 4s, or 20s
+  # for a slow camera and for HLS.
+  timeout: 0s
+  # For rtsps:// and https://, a PEM file of the authority that must have signed
+  # the camera's certificate. With neither this nor `fingerprint`, any is taken.
+  ca: ""
+  # Decode in hardware: vaapi, cuda, v4l2m2m, or another of FFmpeg's names. Untested.
+  hardware: ""
 
 cameras:
   # The key is the camera's ID: letters, digits, _ and -.
   front-door:
     # An RTSP or HTTP URL, a device, a video file or a folder. It has no default.
     source: rtsp://127.0.0.1:8554/stream
-    # A login for the URL. Any character may be used, as in ${DOOR_PASSWORD}.
+    # A larger H.264 or H.265 stream of the same view, for snapshots and clips. It is
+    # not decoded until an event needs it, so `source` can be the camera's small stream.
+    evidence_source: ""
+    # The SHA-256 that the camera's certificate must have, for one that it signed itself.
+    fingerprint: ""
+    # A login for both URLs. Any character may be used, as in ${DOOR_PASSWORD}.
     username: ""
     password: ""
     # A model to start from, until the state folder has one for this camera.

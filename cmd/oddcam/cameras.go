@@ -21,7 +21,6 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/pipeline"
-	"github.com/oddcam/oddcam/stream/service"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
@@ -60,8 +59,9 @@ in its place, and each worker fills that in from its own environment.`,
 	flags, p := command.Flags(), newPipelineFlags(command)
 	p.addDetection(flags)
 	p.addTimeZone(command)
+	p.addReading(command)
 	path := flags.String("config", "", "add every camera of the config `FILE`, with its masks and zones")
-	for _, perCamera := range []string{"model", "warmup", "sensitivity", "fps", "time-zone"} {
+	for _, perCamera := range cameraFlags {
 		command.MarkFlagsMutuallyExclusive("config", perCamera)
 	}
 	var one config.Definition
@@ -74,7 +74,8 @@ in its place, and each worker fills that in from its own environment.`,
 		if err := alert.CheckCamera(args[0]); err != nil {
 			return errors.New("the ID comes first, and must be 1 to 100 letters, digits, _ or -") // it may be a URL with a password
 		}
-		one, err = config.Define(config.Address{Source: args[1]}, ".", service.Camera{Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings})
+		camera, _ := p.liveCamera(args[1]) // the worker judges the sources, once it has filled them in
+		one, err = config.Define(config.Address{Source: args[1], EvidenceSource: p.evidenceSource}, ".", camera)
 		return err
 	}
 	command.RunE = work(func(ctx context.Context, args []string) error {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 func checkCommand() *cobra.Command {
@@ -40,11 +41,8 @@ func check(ctx context.Context, path string) error {
 	group.SetLimit(8) // each takes a decoder
 	for i, id := range ids {
 		group.Go(func() error {
-			camera, err := c.Cameras[id].Prepare(id)
-			if err == nil {
-				size, probeErr := camera.Probe(ctx)
-				findings[i], err = fmt.Sprintf("%s: ok, %d×%d", id, size.X, size.Y), probeErr
-			}
+			var err error
+			findings[i], err = probe(ctx, id, c.Cameras[id])
 			if err != nil {
 				findings[i] = fmt.Sprintf("%s: %v", id, err)
 				return fmt.Errorf("%s: not every camera works", path)
@@ -57,4 +55,23 @@ func check(ctx context.Context, path string) error {
 		fmt.Println(finding)
 	}
 	return err
+}
+
+// probe tries a camera's sources, and says how they are.
+func probe(ctx context.Context, id string, c service.Camera) (finding string, _ error) {
+	camera, err := c.Prepare(id)
+	if err != nil {
+		return "", err
+	}
+	size, err := camera.Probe(ctx)
+	finding = fmt.Sprintf("%s: ok, %d×%d", id, size.X, size.Y)
+	if err == nil && c.EvidenceSource.IsURL() {
+		camera.Source, camera.Model = c.EvidenceSource, nil
+		size, err = camera.Probe(ctx)
+		finding += fmt.Sprintf(", evidence at %d×%d", size.X, size.Y)
+	}
+	if c.Source.IsUnverified() {
+		finding += ", but its certificate is not verified: set its ca or its fingerprint"
+	}
+	return finding, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
@@ -26,6 +27,9 @@ type pipelineFlags struct {
 	start         time.Time
 	timeZone      string
 	settings      detect.Settings
+	// reading and evidenceSource are for a live camera.
+	reading        capture.Settings
+	evidenceSource string
 }
 
 func newPipelineFlags(command *cobra.Command) *pipelineFlags {
@@ -74,6 +78,35 @@ func (p *pipelineFlags) addRecording(command *cobra.Command) {
 		return err
 	})
 	p.addTimeZone(command)
+}
+
+// cameraFlags are those that describe one live camera, and so do not go with a config file.
+var cameraFlags = []string{
+	"model", "warmup", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca", "camera-fingerprint", "hardware", "evidence-source",
+}
+
+func (p *pipelineFlags) addReading(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&p.reading.Transport, "transport", "", "RTSP over tcp or udp, in place of whichever works")
+	flags.DurationVar(&p.reading.Timeout, "timeout", 0, "dial the camera again after this long with no frame")
+	flags.StringVar(&p.reading.CA, "camera-ca", "", "PEM `FILE` of the authority that must have signed the camera's certificate")
+	flags.StringVar(&p.reading.Fingerprint, "camera-fingerprint", "", "the `SHA-256` that the camera's certificate must have")
+	flags.StringVar(&p.reading.Hardware, "hardware", "", "decode with this `KIND` of hardware, such as vaapi or v4l2m2m")
+	flags.StringVar(&p.evidenceSource, "evidence-source", "", "the `URL` of a larger stream of the camera, for snapshots and clips")
+	checkFlags(command, func() error { return p.reading.Validate() })
+}
+
+// liveCamera returns the camera at a source, as the flags describe it.
+func (p *pipelineFlags) liveCamera(source string) (service.Camera, error) {
+	c := service.Camera{Source: capture.NewSource(source).With(p.reading), Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings}
+	if p.evidenceSource == "" {
+		return c, nil
+	}
+	c.EvidenceSource = capture.NewSource(p.evidenceSource).With(p.reading)
+	if !c.Source.IsLive() || !c.EvidenceSource.IsURL() {
+		return c, config.ErrEvidenceSource
+	}
+	return c, nil
 }
 
 func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {

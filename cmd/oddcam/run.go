@@ -17,7 +17,6 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/service"
 )
@@ -47,6 +46,7 @@ worker on the same NATS servers.`,
 	r.addDetection(flags)
 	r.addCamera(flags)
 	r.addTimeZone(command)
+	r.addReading(command)
 	r.service = addServiceFlags(command)
 	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
 	usual := fleet.DefaultOptions()
@@ -55,7 +55,7 @@ worker on the same NATS servers.`,
 	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
 	flags.StringSliceVar(&r.variables, "camera-variables", nil,
 		"the only environment variables that the fleet's cameras may use, as `NAMES` such as GATE_PASSWORD,CAMERA_*, or \"\" for none")
-	for _, perCamera := range []string{"camera", "model", "warmup", "sensitivity", "fps", "time-zone"} {
+	for _, perCamera := range append([]string{"camera"}, cameraFlags...) {
 		command.MarkFlagsMutuallyExclusive("config", "fleet", perCamera)
 	}
 	command.Args = func(_ *cobra.Command, args []string) error {
@@ -86,9 +86,11 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		}
 		reloads = r.reloadOn(ctx, hangups, c)
 	} else if !r.joins {
-		c.Cameras = map[string]service.Camera{
-			r.camera: {Source: capture.NewSource(args[0]), Model: r.model, FPS: r.fps, TimeZone: r.timeZone, Settings: r.settings},
+		camera, err := r.liveCamera(args[0])
+		if err != nil {
+			return err
 		}
+		c.Cameras = map[string]service.Camera{r.camera: camera}
 	}
 	for id, camera := range c.Cameras { // bad input is named before anything starts
 		if _, err := camera.Prepare(id); err != nil {

@@ -35,18 +35,22 @@ type Anomaly struct {
 // fetched when the message was sent. One that is not there yet has no name.
 type Evidence struct {
 	Bucket string `json:"bucket"`
-	// Snapshot is a JPEG of the best frame so far, and Clip an H.264 MP4.
+	// Snapshot is a JPEG of the best frame so far, and Clip an MP4.
 	Snapshot string `json:"snapshot,omitempty"`
 	Clip     string `json:"clip,omitempty"`
+	// Crop is a JPEG of the part of the snapshot that has the event.
+	Crop string `json:"crop,omitempty"`
 	// Example is what oddcam needs to mark the event normal.
 	Example string `json:"example,omitempty"`
 }
 
 // Attachments are evidence on its way to being stored and named.
-type Attachments struct{ Snapshot, Clip, Example []byte }
+type Attachments struct{ Snapshot, Clip, Example, Crop []byte }
 
 // Size returns their size in bytes.
-func (a Attachments) Size() int64 { return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example)) }
+func (a Attachments) Size() int64 {
+	return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example) + len(a.Crop))
+}
 
 // MediaType returns that of the evidence with a name.
 func MediaType(name string) string {

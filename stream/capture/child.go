@@ -7,46 +7,22 @@ import (
 	"cmp"
 	"encoding/gob"
 	"errors"
-	"image"
 	"io"
 	"net"
 	"os"
+	"runtime/debug"
+	"sync/atomic"
 	"time"
 
-	"gocv.io/x/gocv"
 	"golang.org/x/sys/unix"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
 )
 
-// serveDecoder answers a [Decoder], and never returns.
-func serveDecoder(output *os.File, log *libraryLog) {
-	requests := make(chan request)
-	go func() {
-		// The parent's death closes this pipe, however stuck the decoding is.
-		for decoder := gob.NewDecoder(os.Stdin); ; {
-			var r request
-			if decoder.Decode(&r) != nil {
-				os.Exit(0)
-			}
-			requests <- r
-		}
-	}()
-	_, _ = unix.FcntlInt(output.Fd(), unix.F_SETPIPE_SZ, pipeSize) // a smaller pipe is only slower
-	buffered := bufio.NewWriterSize(output, pipeSize)
-	c := child{output: buffered, replies: gob.NewEncoder(buffered), log: log, halved: gocv.NewMat(), grey: gocv.NewMat(), scaled: gocv.NewMat(), colouriser: newColouriser()}
-	for r := range requests {
-		end := reply{End: true}
-		if err := c.decode(Source{location: r.Location}, r.Options); err != nil {
-			_, end.Damaged = errors.AsType[damage](err)
-			end.Failure = err.Error()
-		}
-		if c.replies.Encode(&end) != nil || buffered.Flush() != nil {
-			os.Exit(1)
-		}
-	}
-}
+// unaskedPicturePeriod is how often a picture is made though nobody looks, so that a camera
+// which goes offline has a recent one to show.
+const unaskedPicturePeriod = 30 * time.Second
 
 // damage is the child's side of a [DamageError].
 type damage string
@@ -55,85 +31,92 @@ func (d damage) Error() string { return string(d) }
 
 // A reader reads one kind of source.
 type reader interface {
-	// next fills in a frame's Time, Total and damage. It returns its picture only
+	// next fills in a frame's time, damage and packets. It returns the frame's picture only
 	// if that is readable and due. The end is io.EOF.
-	next(f *Frame, pace *pacer) (*gocv.Mat, error)
+	next(r *reply, pace *pacer) (picture, error)
 	close()
 }
 
+// A child answers a [Decoder].
 type child struct {
-	output               *bufio.Writer
-	replies              *gob.Encoder
-	log                  *libraryLog
-	halved, grey, scaled gocv.Mat
-	colouriser           *colouriser
+	output    *bufio.Writer
+	replies   *gob.Encoder
+	log       *libraryLog
+	workspace *workspace
+	// looking says that someone wants pictures.
+	looking atomic.Bool
 }
 
-func (c *child) open(source Source, fps float64) (reader, error) {
-	c.log.reset()
-	if isDir(source.location) {
-		return openFolder(source.location, fps, c.log)
+// serveDecoder never returns.
+func serveDecoder(output *os.File, log *libraryLog) {
+	// Packets are the only garbage, and a small heap is collected in no time.
+	debug.SetGCPercent(25)
+	_, _ = unix.FcntlInt(output.Fd(), unix.F_SETPIPE_SZ, pipeSize) // a smaller pipe is only slower
+	buffered := bufio.NewWriterSize(output, pipeSize)
+	c := &child{output: buffered, replies: gob.NewEncoder(buffered), log: log, workspace: newWorkspace()}
+	requests := make(chan request, 1)
+	go c.readRequests(requests)
+	for r := range requests {
+		end := reply{End: true}
+		if err := c.decode(r); err != nil {
+			_, end.Damaged = errors.AsType[damage](err)
+			end.WrongLogin = errors.Is(err, ErrWrongLogin)
+			end.Failure = err.Error()
+		}
+		if c.replies.Encode(&end) != nil || buffered.Flush() != nil {
+			os.Exit(1)
+		}
 	}
-	return openVideo(source, fps, c.log)
 }
 
-func (c *child) decode(source Source, o Options) error {
-	r, err := c.open(source, o.FPS)
+// readRequests ends the process when the parent's death closes the pipe, however stuck the decoding is.
+func (c *child) readRequests(requests chan<- request) {
+	decoder := gob.NewDecoder(os.Stdin)
+	for {
+		var r request
+		if decoder.Decode(&r) != nil {
+			os.Exit(0)
+		}
+		c.looking.Store(r.Looking)
+		if r.Location != "" {
+			requests <- r
+		}
+	}
+}
+
+func (c *child) open(source Source, r request) (reader, error) {
+	switch {
+	case source.IsLive() && !source.IsURL():
+		return openDevice(source.location, r.FPS)
+	case isDir(source.location):
+		return openFolder(source.location, r.FPS, c.log)
+	}
+	return openVideo(source, r)
+}
+
+func (c *child) decode(asked request) error {
+	source := Source{location: asked.Location, settings: asked.Settings}
+	in, err := c.open(source, asked)
 	if err != nil {
 		return err
 	}
-	defer r.close()
+	defer in.close()
 
-	pace, least := pacer{every: o.EveryFrame}, detect.WorkingPixels
-	if o.EveryFrame || o.Unenlarged {
-		least = 0
-	}
-	live, spent := source.IsLive(), cpuTime()
-	var unshown string // damage to skipped frames, which shows in the next picture
+	s := stream{child: c, request: asked, spent: cpuTime()}
+	live, pace := source.IsLive(), pacer{every: asked.EveryFrame}
 	for number := 1; ; number++ {
-		f := Frame{Number: number}
-		picture, err := r.next(&f, &pace)
+		r := reply{Number: number}
+		p, err := in.next(&r, &pace)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		var pix, planes []uint8
-		var colourSize image.Point
-		if !f.Unreadable {
-			unshown = cmp.Or(unshown, f.Damage)
-		}
-		if picture != nil {
-			f.Damage, unshown = unshown, ""
-			f.Size = image.Pt(picture.Cols(), picture.Rows())
-			if o.Grid == (core.Grid{}) {
-				o.Grid = detect.GridFor(f.Size)
-			}
-			f.Grid = o.Grid
-			small := c.halve(*picture, o.Grid.Size())
-			if pix, err = c.convert(small, o.Grid.Size()); err != nil {
-				return err
-			}
-			if o.PicturePixels > 0 {
-				colourSize = fitPicture(f.Size, o.PicturePixels, least)
-				if colourSize.X > small.Cols() {
-					small = *picture
-				}
-				if planes, err = c.colouriser.convert(small, colourSize); err != nil {
-					return err
-				}
-			}
-			f.Cost = cpuTime() - spent
-			spent += f.Cost
-		}
-		if err := c.replies.Encode(&reply{Frame: f, Pixels: len(pix), PictureSize: colourSize}); err != nil {
+		if err := s.send(&r, p); err != nil {
 			return err
 		}
-		if _, err := (&net.Buffers{pix, planes}).WriteTo(c.output); err != nil {
-			return err
-		}
-		// A camera's frames must not wait. A recording's small ones go several to a write.
-		if live {
+		// A camera's pictures must not wait. Other frames go several to a write.
+		if live && (p != nil || asked.PacketsOnly) {
 			if err := c.output.Flush(); err != nil {
 				return err
 			}
@@ -141,51 +124,71 @@ func (c *child) decode(source Source, o Options) error {
 	}
 }
 
+// A stream is the child's state while it sends one source's frames.
+type stream struct {
+	*child
+	request request
+	// spent is the process's CPU time at the last picture.
+	spent time.Duration
+	// unshown is damage to skipped frames, which shows in the next picture.
+	unshown string
+	// copyable says that clips are cut from packets, and so need no pictures.
+	copyable    bool
+	nextUnasked time.Duration
+}
+
+// send writes a reply, and after it the frame's picture unless that is nil.
+func (s *stream) send(r *reply, p picture) (err error) {
+	if r.Format != nil {
+		s.copyable = r.Format.Copyable()
+	}
+	if !r.Unreadable {
+		s.unshown = cmp.Or(s.unshown, r.Damage)
+	}
+	var pix, planes []uint8
+	if p != nil {
+		r.Damage, s.unshown = s.unshown, ""
+		pix, planes, err = s.convert(r, p)
+		if err != nil {
+			return err
+		}
+		r.Cost = cpuTime() - s.spent
+		s.spent += r.Cost
+	}
+	if err := s.replies.Encode(r); err != nil {
+		return err
+	}
+	_, err = (&net.Buffers{pix, planes}).WriteTo(s.output)
+	return err
+}
+
+// convert returns a picture in grey and, if it is wanted, in colour.
+func (s *stream) convert(r *reply, p picture) (pix, planes []uint8, err error) {
+	o := &s.request
+	r.Size = p.size()
+	if o.Grid == (core.Grid{}) {
+		o.Grid = detect.GridFor(r.Size)
+	}
+	r.Grid = o.Grid
+	pix, err = p.grey(s.workspace, o.Grid.Size())
+	r.Pixels = len(pix)
+	unwanted := s.copyable && !s.looking.Load() && r.Time < s.nextUnasked
+	if err != nil || o.PicturePixels == 0 || unwanted {
+		return pix, nil, err
+	}
+	s.nextUnasked = r.Time + unaskedPicturePeriod
+	least := detect.WorkingPixels
+	if o.EveryFrame || o.Unenlarged {
+		least = 0
+	}
+	r.PictureSize = fitPicture(r.Size, o.PicturePixels, least)
+	planes, err = p.colour(s.workspace, r.PictureSize)
+	return pix, planes, err
+}
+
 // cpuTime returns how much the process has used.
 func cpuTime() time.Duration {
 	var t unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)
 	return time.Duration(t.Nano())
-}
-
-// halve brings a large picture nearer to a size. OpenCV averages 2×2 pixels many
-// times faster than it does any other area.
-func (c *child) halve(picture gocv.Mat, size image.Point) gocv.Mat {
-	for picture.Cols() >= 3*size.X && picture.Rows() >= 3*size.Y {
-		gocv.Resize(picture, &c.halved, image.Pt(picture.Cols()/2, picture.Rows()/2), 0, 0, gocv.InterpolationArea)
-		picture = c.halved
-	}
-	return picture
-}
-
-// convert returns an 8-bit picture in grey, at the given size.
-func (c *child) convert(picture gocv.Mat, size image.Point) ([]uint8, error) {
-	if picture.Channels() > 1 {
-		gocv.CvtColor(picture, &c.grey, gocv.ColorBGRToGray)
-		picture = c.grey
-	}
-	if picture.Cols() == size.X && picture.Rows() == size.Y && picture.IsContinuous() {
-		return picture.DataPtrUint8()
-	}
-	method := gocv.InterpolationArea
-	if picture.Cols() < size.X {
-		method = gocv.InterpolationLinear
-	}
-	gocv.Resize(picture, &c.scaled, size, 0, 0, method)
-	return c.scaled.DataPtrUint8()
-}
-
-// A colouriser turns decoded frames into the planes of pictures.
-type colouriser struct{ scaled, planes gocv.Mat }
-
-func newColouriser() *colouriser { return &colouriser{gocv.NewMat(), gocv.NewMat()} }
-
-// convert takes 8 bits of grey or BGR. The planes are valid until the next call.
-func (d *colouriser) convert(frame gocv.Mat, size image.Point) ([]uint8, error) {
-	gocv.Resize(frame, &d.scaled, size, 0, 0, gocv.InterpolationLinear)
-	if frame.Channels() == 1 {
-		gocv.CvtColor(d.scaled, &d.scaled, gocv.ColorGrayToBGR)
-	}
-	gocv.CvtColor(d.scaled, &d.planes, gocv.ColorBGRToYUVI420)
-	return d.planes.DataPtrUint8()
 }

@@ -55,7 +55,7 @@ func clipsAt(path string) ([]Clip, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, fileerr.At(path, err)
+		return nil, fileerr.At(NewSource(path).String(), err)
 	}
 	if !info.IsDir() {
 		return []Clip{videoClip(path)}, nil

@@ -4,24 +4,19 @@ import (
 	"bufio"
 	"context"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os/exec"
 	"slices"
+	"strings"
+
+	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
-const (
-	// liveOptions make OpenCV give up on a mute camera within seconds, and open a
-	// healthy one quickly.
-	liveOptions = "OPENCV_FFMPEG_CAPTURE_OPTIONS=rtsp_transport;tcp|timeout;5000000|fpsprobesize;0|analyzeduration;500000"
-	// recordingOptions make it tell of a damaged TIFF, which it decodes regardless.
-	recordingOptions = "OPENCV_LOG_LEVEL=DEBUG"
-)
-
-// pipeSize is what the decoder's pipe is asked to hold, in bytes. Each time it fills,
-// both processes must be woken, which costs more than decoding a small frame.
-const pipeSize = 256 << 10
+// tiffLogging makes OpenCV tell of a damaged TIFF, which it decodes regardless.
+const tiffLogging = "OPENCV_LOG_LEVEL=DEBUG"
 
 // A FrameReader turns sources into frames, one source at a time. [Decoder] is the real
 // one, and a test may supply its own.
@@ -36,7 +31,6 @@ type FrameReader interface {
 // is ready to use. It is not safe for concurrent use.
 type Decoder struct {
 	child    *exec.Cmd
-	live     bool
 	requests *gob.Encoder
 	output   *bufio.Reader
 	replies  *gob.Decoder
@@ -47,7 +41,7 @@ type Decoder struct {
 // blocked read at once.
 func (d *Decoder) Frames(ctx context.Context, source Source, options Options) iter.Seq2[*Frame, error] {
 	return func(yield func(*Frame, error) bool) {
-		if err := d.start(source.IsLive()); err != nil {
+		if err := d.start(); err != nil {
 			yield(nil, fmt.Errorf("%s: start the decoder: %w", source, err))
 			return
 		}
@@ -67,56 +61,91 @@ func (d *Decoder) Frames(ctx context.Context, source Source, options Options) it
 }
 
 // relay passes on the child's frames, and reports whether it came to their end.
-func (d *Decoder) relay(source Source, options Options, yield func(*Frame, error) bool) (finished bool, _ error) {
-	var r reply
-	var pix []uint8
-	err := d.requests.Encode(request{source.location, options})
-	for err == nil {
-		r = reply{} // gob leaves out zero fields
-		if err = d.replies.Decode(&r); err != nil {
+func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool) (finished bool, _ error) {
+	isLooking := func() bool { return o.Looking != nil && o.Looking.Load() }
+	asked := request{
+		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, PicturePixels: o.PicturePixels,
+		Unenlarged: o.Unenlarged, EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Looking: isLooking(),
+	}
+	if source.location == "" {
+		return true, errors.New("no source")
+	}
+	var in receiver
+	for err := d.requests.Encode(asked); err == nil; {
+		in.reply = reply{} // gob leaves out zero fields
+		if d.replies.Decode(&in.reply) != nil {
 			break
 		}
-		switch {
-		case r.Damaged:
-			return true, &DamageError{source, source.Redact(r.Failure)}
-		case r.Failure != "":
-			return true, fmt.Errorf("%s: %s", source, source.Redact(r.Failure))
-		case r.End:
-			return true, nil
+		if in.reply.End {
+			return true, in.reply.failure(source)
 		}
-		pix = slices.Grow(pix[:0], r.Pixels)[:r.Pixels]
-		if _, err = io.ReadFull(d.output, pix); err != nil {
+		if in.receive(d.output) != nil {
 			break
 		}
-		if r.PictureSize.X > 0 {
-			r.Frame.Picture = &Picture{r.PictureSize, make([]uint8, planesSize(r.PictureSize))}
-			if _, err = io.ReadFull(d.output, r.Frame.Picture.I420); err != nil {
-				break
-			}
-		}
-		r.Frame.Pix = pix
-		if r.Frame.Damage != "" {
-			r.Frame.Damage = source.Redact(r.Frame.Damage)
-		}
-		if !yield(&r.Frame, nil) {
+		if !yield(&in.frame, nil) {
 			return false, nil
+		}
+		if isLooking() != asked.Looking {
+			asked.Looking = !asked.Looking
+			err = d.requests.Encode(request{Looking: asked.Looking})
 		}
 	}
 	return false, fmt.Errorf("%s: the decoder crashed", source)
 }
 
+// A receiver turns one source's replies into frames.
+type receiver struct {
+	reply reply
+	frame Frame
+	ring  *packets.Ring
+}
+
+// receive reads what follows the reply, and fills in the frame.
+func (in *receiver) receive(output io.Reader) error {
+	r, pix := &in.reply, in.frame.Pix
+	in.frame = r.frame()
+	in.frame.Pix = slices.Grow(pix[:0], r.Pixels)[:r.Pixels]
+	if _, err := io.ReadFull(output, in.frame.Pix); err != nil {
+		return err
+	}
+	if r.PictureSize.X > 0 {
+		in.frame.Picture = &Picture{r.PictureSize, make([]uint8, planesSize(r.PictureSize))}
+		if _, err := io.ReadFull(output, in.frame.Picture.I420); err != nil {
+			return err
+		}
+	}
+	if r.Format != nil {
+		in.ring = packets.NewRing(*r.Format)
+	}
+	if in.ring != nil && r.Shown > 0 {
+		for _, p := range r.Packets {
+			in.ring.Append(p)
+		}
+		in.frame.Packet = in.ring.Show(r.Shown, r.Time)
+	}
+	return nil
+}
+
+// failure returns the error that an ending reply stands for, or nil.
+func (r *reply) failure(source Source) error {
+	switch {
+	case r.Damaged:
+		return &DamageError{source, r.Failure}
+	case r.WrongLogin:
+		return fmt.Errorf("%s: %w%s", source, ErrWrongLogin, strings.TrimPrefix(r.Failure, ErrWrongLogin.Error()))
+	case r.Failure != "":
+		return fmt.Errorf("%s: %s", source, source.Redact(r.Failure))
+	}
+	return nil
+}
+
 // start makes sure of a child. The source goes to it through a pipe, so that no
 // password shows on a command line.
-func (d *Decoder) start(live bool) error {
-	if d.child != nil && d.live == live {
+func (d *Decoder) start() error {
+	if d.child != nil {
 		return nil
 	}
-	d.Close()
-	options := recordingOptions
-	if live {
-		options = liveOptions
-	}
-	child, err := childCommand(context.Background(), decoderRole, options)
+	child, err := childCommand(context.Background(), decoderRole, tiffLogging)
 	if err != nil {
 		return err
 	}
@@ -132,7 +161,6 @@ func (d *Decoder) start(live bool) error {
 		return err
 	}
 	d.child = child
-	d.live = live
 	d.requests = gob.NewEncoder(input)
 	d.output = bufio.NewReaderSize(output, pipeSize)
 	d.replies = gob.NewDecoder(d.output)

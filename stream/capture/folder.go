@@ -25,7 +25,7 @@ type folder struct {
 	index   int
 	picture gocv.Mat
 	log     *libraryLog
-	// depth is the number of bits that the first readable frame uses, or zero.
+	// depth is the most bits that a readable frame has used so far, or zero.
 	depth int
 }
 
@@ -37,7 +37,7 @@ func openFolder(dir string, fps float64, log *libraryLog) (*folder, error) {
 	return &folder{paths: paths, period: period(cmp.Or(fps, folderFPS)), picture: gocv.NewMat(), log: log}, nil
 }
 
-func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
+func (r *folder) next(f *reply, pace *pacer) (picture, error) {
 	if r.index == len(r.paths) {
 		if r.depth == 0 {
 			return nil, errors.New("no readable frames in this folder")
@@ -58,12 +58,12 @@ func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 	if !errors.Is(err, image.ErrFormat) {
 		_ = r.picture.Close()
 		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth|gocv.IMReadAnyColor)
-		if len(r.log.drain()) == 0 && !r.picture.Empty() {
+		if !r.log.sawDamagedTIFF() && !r.picture.Empty() {
 			r.narrow()
 			if !pace.due(f.Time) {
 				return nil, nil
 			}
-			return &r.picture, checkSize(r.picture.Cols(), r.picture.Rows())
+			return matPicture{r.picture}, checkSize(r.picture.Cols(), r.picture.Rows())
 		}
 	}
 	f.Damage, f.Unreadable = filepath.Base(path)+" is unreadable", true
@@ -71,17 +71,17 @@ func (r *folder) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
 }
 
 // narrow brings the picture to 8 bits. Sensors of 10 to 14 bits leave the top
-// of a 16-bit file empty, so the first frame sets the scale for all.
+// of a 16-bit file empty, so the brightest pixel so far sets the scale.
 func (r *folder) narrow() {
 	if r.picture.Type() != gocv.MatTypeCV16UC1 && r.picture.Type() != gocv.MatTypeCV16UC3 {
 		r.depth = cmp.Or(r.depth, 8)
 		return
 	}
-	if r.depth == 0 {
+	if r.depth < 16 {
 		values := r.picture.Reshape(1, 0)
 		defer values.Close()
 		_, brightest, _, _ := gocv.MinMaxLoc(values)
-		r.depth = max(8, (bits.Len(uint(brightest))+1)&^1)
+		r.depth = max(r.depth, 8, (bits.Len(uint(brightest))+1)&^1)
 	}
 	r.picture.ConvertToWithParams(&r.picture, gocv.MatTypeCV8U, 255/float32(int(1)<<r.depth-1), 0)
 }

@@ -3,9 +3,11 @@ package capture
 import (
 	"fmt"
 	"image"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
 // MaxPixels is the size of the largest frame that is decoded: 8K video fits.
@@ -37,6 +39,12 @@ type Frame struct {
 	Damage string
 	// Unreadable says that the damage left no picture at all.
 	Unreadable bool
+
+	// Bursts says that the source comes in segments, so that its frames may stop for many seconds.
+	Bursts bool
+	// Packet is the frame's place among the source's latest packets, if [Options.Packets]
+	// asked for them and the source has any. It is for oddcam's own evidence.
+	Packet packets.Cursor
 }
 
 // Options say how to deliver a source's frames.
@@ -53,6 +61,12 @@ type Options struct {
 	Unenlarged bool
 	// EveryFrame skips none, and enlarges no picture.
 	EveryFrame bool
+	// Packets keeps the source's latest packets. If clips can be cut from those, frames have
+	// a picture only now and then, and while Looking is true.
+	Packets bool
+	Looking *atomic.Bool
+	// PacketsOnly decodes nothing but the first frame, and yields no pixels.
+	PacketsOnly bool
 }
 
 // A DamageError ends a source whose earlier frames were sound.
@@ -62,23 +76,6 @@ type DamageError struct {
 }
 
 func (e *DamageError) Error() string { return fmt.Sprintf("%s: %s", e.Source, e.Cause) }
-
-// A request asks the child to decode one source.
-type request struct {
-	Location string
-	Options  Options
-}
-
-// A reply is the child's next frame, followed by its pixels and its picture, or the end.
-type reply struct {
-	Frame       Frame
-	Pixels      int
-	PictureSize image.Point
-	End         bool
-	Failure     string
-	// Damaged says that the failure came after sound frames.
-	Damaged bool
-}
 
 func checkSize(width, height int) error {
 	if float64(width)*float64(height) > MaxPixels {

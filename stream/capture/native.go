@@ -3,11 +3,7 @@
 package capture
 
 // #cgo pkg-config: opencv4
-// #cgo LDFLAGS: -ldl
-// #include <stdint.h>
 // void oddcam_use_one_thread(void);
-// void oddcam_decode_on_one_thread(int64_t pixels);
-// void oddcam_log_verbosely(void);
 // int oddcam_grab(void *capture);
 // int oddcam_retrieve(void *capture, void *picture);
 import "C"
@@ -33,10 +29,3 @@ func native(c *gocv.VideoCapture) unsafe.Pointer { return *(*unsafe.Pointer)(uns
 // Its thread pool costs more CPU than it saves on pictures this small, and GoCV
 // 0.31 has no call for this.
 func useOneThread() { C.oddcam_use_one_thread() }
-
-// logVerbosely makes FFmpeg print more than its errors, each line with its level.
-func logVerbosely() { C.oddcam_log_verbosely() }
-
-// decodeSmallOnOneThread keeps FFmpeg from sharing out pictures that are so small
-// that passing them between threads costs more than decoding them.
-func decodeSmallOnOneThread() { C.oddcam_decode_on_one_thread(640 * 360) }

@@ -22,7 +22,6 @@ func serve(role string) {
 		os.Exit(1)
 	}
 	if role == decoderRole {
-		decodeSmallOnOneThread()
 		serveDecoder(output, log)
 	}
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, 0, 10) // cameras come first

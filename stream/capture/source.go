@@ -5,43 +5,58 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 )
 
-// A Source is somewhere that frames come from. It prints without its secrets.
+// A Source is somewhere that frames come from. A URL prints as its scheme, host and port
+// alone, since any other part may hold a secret.
 type Source struct {
 	location string
 	// shown, if not empty, is printed in its place.
-	shown string
+	shown    string
+	settings Settings
 }
 
-// NewSource returns the source at an RTSP or HTTP URL, a device path or number,
-// or the path of a clip. A URL's password may be written as it is, unescaped.
-func NewSource(location string) Source {
-	parts := credentialsPattern.FindStringSubmatch(location)
-	if parts == nil {
-		return Source{location: location}
-	}
-	scheme := parts[1]
-	user := parts[2]
-	password := parts[3]
-	rest := parts[4]
-	if u, err := url.Parse(location); err == nil && (u.User != nil && !strings.Contains(u.Path+u.RawQuery+u.Fragment, "@")) {
-		return Source{location: location}
-	}
-	return Source{location: scheme + rest}.WithLogin(user, password)
-}
+// mistyped is printed for a source that could not be made sense of, and may hold a password.
+const mistyped = "(a source that is neither a valid URL nor a file)"
 
 var (
 	// The password runs to the last @, so that it may hold any character.
 	credentialsPattern = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*://)([^:/\[]*):(.*)@([^@]*)$`)
-	urlPattern         = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/?#]*@)?([^/?#]*)(.*)$`)
-	devicePattern      = regexp.MustCompile(`^(\d{1,2}|/dev/video\d+|/dev/v4l/.+)$`)
+	urlPattern         = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/?#]*@)?([^/?#]*)(.*)$`)
+	// A host and a port may be the ${NAME}s of a template.
+	hostPattern   = regexp.MustCompile(`^(\[[0-9a-fA-F:.]+\]|[\w.${}-]+)(:\d{1,5}|:\$\{\w+\})?$`)
+	devicePattern = regexp.MustCompile(`^(\d{1,2}|/dev/video\d+|/dev/v4l/.+)$`)
 	// Some cameras take their password in the path or the query.
-	secretPattern = regexp.MustCompile(`(?i)((?:pass(?:word|wd)?|pwd|pw|token|key|secret|auth|signature)=)([^&;\s]+)`)
+	secretPattern = regexp.MustCompile(`(?i)(?:pas\w*|pwd|pw|\bp|token|key|secret|auth|signature)=[^&;\s]+`)
 )
+
+// NewSource returns the source at an RTSP or HTTP URL, a device path or number,
+// or the path of a clip. A URL's password may be written as it is, unescaped.
+func NewSource(location string) Source {
+	if trimmed := strings.TrimSpace(location); urlPattern.MatchString(trimmed) {
+		location = trimmed
+	}
+	parts := credentialsPattern.FindStringSubmatch(location)
+	if parts == nil || isWellFormed(location) {
+		return Source{location: location}
+	}
+	scheme, rest := parts[1], parts[4]
+	return Source{location: scheme + rest}.WithLogin(parts[2], parts[3])
+}
+
+// isWellFormed reports whether a URL's last @ is in its place: after the login, or in a query's value.
+func isWellFormed(location string) bool {
+	u, err := url.Parse(location)
+	if err != nil || strings.Contains(u.Path+u.Fragment, "@") {
+		return false
+	}
+	before, _, inQuery := strings.Cut(u.RawQuery, "@")
+	return (u.User != nil && !inQuery) || (inQuery && u.Path != "" && strings.Contains(before, "="))
+}
 
 // WithLogin returns the source with a user name and a password in its URL.
 func (s Source) WithLogin(user, password string) Source {
@@ -52,6 +67,15 @@ func (s Source) WithLogin(user, password string) Source {
 	s.location = parts[1] + url.UserPassword(user, password).String() + "@" + parts[2] + parts[3]
 	return s
 }
+
+// With returns the source with settings for reading it.
+func (s Source) With(settings Settings) Source {
+	s.settings = settings
+	return s
+}
+
+// Settings returns those given to [Source.With].
+func (s Source) Settings() Settings { return s.settings }
 
 // ShownAs returns the source, to be printed as a template: a URL or a path that has only
 // the names of the secrets that were put into it.
@@ -72,13 +96,31 @@ func (s Source) IsURL() bool { return urlPattern.MatchString(s.location) }
 // IsLive reports whether the source is a camera, which sets its own pace.
 func (s Source) IsLive() bool { return s.IsURL() || devicePattern.MatchString(s.location) }
 
-// String returns the source's location, without any login or secret.
+// IsUnverified reports whether the source uses TLS, and takes any certificate.
+func (s Source) IsUnverified() bool { return s.usesTLS() && !s.settings.verifies() }
+
+func (s Source) scheme() string {
+	scheme, _, _ := strings.Cut(s.location, "://")
+	return strings.ToLower(scheme)
+}
+
+func (s Source) usesTLS() bool { return s.IsURL() && (s.scheme() == "rtsps" || s.scheme() == "https") }
+
+// String returns what can be shown of the source.
 func (s Source) String() string {
-	parts := urlPattern.FindStringSubmatch(s.location)
-	if parts == nil || s.shown != "" {
-		return cmp.Or(s.shown, s.location)
+	if s.shown != "" {
+		return s.shown
 	}
-	return parts[1] + parts[2] + secretPattern.ReplaceAllString(parts[3], "${1}xxxxx")
+	if parts := urlPattern.FindStringSubmatch(s.location); parts != nil {
+		if !hostPattern.MatchString(parts[2]) {
+			return mistyped
+		}
+		return parts[1] + parts[2]
+	}
+	if _, err := os.Stat(s.location); err != nil && !s.IsLive() && strings.ContainsAny(s.location, ":@?=") {
+		return mistyped
+	}
+	return s.location
 }
 
 // GoString keeps secrets out of the %#v format too.
@@ -93,20 +135,14 @@ func (s Source) Clips() ([]Clip, error) {
 	return clips, err
 }
 
-// Redact removes the source's secrets from a text, such as an error that names a clip.
+// Redact replaces the source's location in a text, such as an error that names a clip, with what can be shown.
 func (s Source) Redact(text string) string {
-	if s.location == "" {
+	if s.shown == "" && !s.IsURL() {
 		return text
 	}
-	text = strings.ReplaceAll(text, s.location, s.String())
-	if s.shown != "" && !s.IsLive() {
+	text = strings.ReplaceAll(text, cmp.Or(s.location, s.shown), s.String())
+	if !s.IsLive() {
 		text = strings.ReplaceAll(text, filepath.Clean(s.location), s.shown)
 	}
-	if u, err := url.Parse(s.location); err == nil {
-		if password, _ := u.User.Password(); password != "" {
-			_, escaped, _ := strings.Cut(u.User.String(), ":")
-			text = strings.NewReplacer(escaped, "xxxxx", password, "xxxxx").Replace(text)
-		}
-	}
-	return secretPattern.ReplaceAllString(text, "${1}xxxxx")
+	return text
 }

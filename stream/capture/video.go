@@ -3,165 +3,234 @@
 package capture
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"gocv.io/x/gocv"
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/ffmpeg"
+	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
-// A video reads a file, a network stream or a device.
+const (
+	// A camera that flags no key frame in keyFrameWait is decoded regardless.
+	keyFrameWait = 15 * time.Second
+	// A picture with this many times the detector's pixels is averaged down so far that the
+	// edges of its blocks do not show, with or without the loop filter.
+	unfilteredFrom = 2.5
+	// mostUndecoded bounds the packets that may go by with no frame.
+	mostUndecoded = 1000
+)
+
+// A video reads a file or a network stream, through FFmpeg's libraries.
 type video struct {
-	capture *gocv.VideoCapture
-	picture gocv.Mat
-	log     *libraryLog
+	input   *input
+	decoder *ffmpeg.Decoder
+	request request
 	clock   clock
 	live    bool
-	// read counts frames, and total is how many a file claims.
-	read, total int
-	// spoilt says why no more pictures can be trusted.
-	spoilt damage
-	// greenCorner says that the scene itself has the colour of blank memory.
-	greenCorner bool
+	opened  time.Time
+	// intraOnly says that a frame which is not due need not be decoded.
+	intraOnly bool
+
+	// serial is that of the last packet. stamps holds the time stamps of those being decoded.
+	serial int64
+	stamps map[int64]time.Duration
+	// unsent holds the packets that have yet to go to the parent, if it wants them.
+	unsent []packets.Packet
+	// read counts frames, and size is that of the first.
+	read int
+	size image.Point
+	// fault is what has gone wrong since the last frame, and end is why no packet is left.
+	fault string
+	end   error
+	// resized is not empty once the pictures have changed their size.
+	resized damage
 }
 
-func openVideo(source Source, fps float64, log *libraryLog) (*video, error) {
-	capture, err := openCapture(source)
+func openVideo(source Source, r request) (*video, error) {
+	in, err := openInput(source)
 	if err != nil {
-		if said := log.drain(); len(said) > 0 {
-			err = fmt.Errorf("%w (%s)", err, said[len(said)-1].text)
-		}
 		return nil, err
 	}
-	log.drain() // joining a stream between key frames always draws complaints
-
-	v := &video{capture: capture, picture: gocv.NewMat(), log: log, live: source.IsLive()}
-	if v.live {
-		logVerbosely()
+	v := &video{
+		input: in, request: r, live: source.IsLive(), opened: time.Now(), stamps: map[int64]time.Duration{},
+		clock: newClock(r.FPS, in.fps, source.IsLive()), intraOnly: ffmpeg.IsIntraOnly(in.format.Codec),
 	}
-	codec := capture.CodecString()
-	v.clock = newClock(fps, capture.Get(gocv.VideoCaptureFPS), v.live)
-	// Devices and MJPEG streams have no time stamps, whatever they claim.
-	v.clock.byArrival = v.live && (!source.IsURL() || strings.EqualFold(codec, "mjpg") || strings.EqualFold(codec, "mjpe"))
-	if frames := capture.Get(gocv.VideoCaptureFrameCount); !v.live && frames > 0 && frames < 1e9 {
-		v.total = int(frames)
+	v.clock.byArrival = v.live && v.intraOnly // MJPEG has no time stamps, whatever it claims
+	err = checkSize(in.format.Size.X, in.format.Size.Y)
+	if err == nil {
+		v.decoder, err = ffmpeg.NewDecoder(in.format, in.file, ffmpeg.DecoderOptions{Hardware: source.settings.Hardware, MaxPixels: 2 * MaxPixels})
 	}
-	if err := checkSize(int(capture.Get(gocv.VideoCaptureFrameWidth)), int(capture.Get(gocv.VideoCaptureFrameHeight))); err != nil {
-		v.close()
+	if err != nil {
+		in.close()
 		return nil, err
 	}
 	return v, nil
 }
 
-// openCapture names the backend, because OpenCV's others print the URL.
-func openCapture(source Source) (*gocv.VideoCapture, error) {
-	location := source.location
-	backend := gocv.VideoCaptureFFmpeg
-	failure := "no video from the camera"
-	switch {
-	case source.IsURL():
-	case source.IsLive():
-		if _, err := strconv.Atoi(location); err == nil {
-			location = "/dev/video" + location
+func (v *video) next(r *reply, pace *pacer) (picture, error) {
+	// Where no frame refers to another, a packet's time says whether to decode it.
+	var timed bool
+	for undecoded := 0; undecoded < mostUndecoded; undecoded++ {
+		frame, err := v.decoder.Receive()
+		v.noteFault(err)
+		if frame != nil {
+			return v.show(r, frame, timed || v.stamp(r, frame.Serial, pace))
 		}
-		backend, failure = gocv.VideoCaptureV4L2, "cannot open the device"
-	default:
-		file, err := os.Open(location)
-		if err != nil {
-			return nil, errors.Unwrap(err)
+		if v.end != nil {
+			return nil, v.ending()
 		}
-		_ = file.Close()
-		// FFmpeg would draw a text file as a film, and take a colon for a protocol.
-		failure = "not a video"
-		if hasExtension(location, []string{".txt", ".nfo", ".asc", ".diz"}) {
-			return nil, errors.New(failure)
+		p, ok := v.nextPacket()
+		if !ok {
+			continue
 		}
-		if location, err = filepath.Abs(location); err != nil {
+		if v.request.PacketsOnly && v.read > 0 {
+			return v.pass(r, p)
+		}
+		if v.intraOnly {
+			timed = v.stamp(r, p.Serial, pace)
+			if !timed {
+				v.read++
+				return nil, nil
+			}
+		}
+		v.noteFault(v.decoder.Send(p, v.input.file != nil && v.input.file.Hidden()))
+		v.keep(p)
+	}
+	return nil, errors.New("none of its frames can be decoded")
+}
+
+// nextPacket returns a packet to decode, if the input has one and the stream has started.
+func (v *video) nextPacket() (packets.Packet, bool) {
+	var p packets.Packet
+	p, v.end = v.input.read()
+	if v.end != nil {
+		v.decoder.Flush()
+		return p, false
+	}
+	// What comes before a camera's first key frame would decode to grey.
+	if v.live && v.serial == 0 && !p.Key && !v.intraOnly && time.Since(v.opened) < keyFrameWait {
+		return p, false
+	}
+	v.serial++
+	p.Serial, p.Key = v.serial, p.Key || v.intraOnly
+	v.stamps[p.Serial] = p.Time
+	delete(v.stamps, p.Serial-mostUndecoded)
+	if p.Corrupt {
+		v.fault = cmp.Or(v.fault, "a packet is damaged")
+	}
+	return p, true
+}
+
+func (v *video) noteFault(err error) {
+	if err != nil {
+		v.fault = cmp.Or(v.fault, "a frame cannot be decoded: "+err.Error())
+	}
+}
+
+func (v *video) keep(p packets.Packet) {
+	if v.request.Packets {
+		v.unsent = append(v.unsent, p)
+	}
+}
+
+// stamp fills in a frame's time, and reports whether the frame is due.
+func (v *video) stamp(r *reply, serial int64, pace *pacer) bool {
+	r.Time = v.clock.tick(v.stamps[serial], time.Now())
+	r.Period, r.Total = v.clock.step, v.input.frames
+	r.Bursts = v.input.bursts
+	delete(v.stamps, serial)
+	return pace.due(r.Time)
+}
+
+// show fills in the rest of the reply for a decoded frame, and returns its picture if that is due.
+func (v *video) show(r *reply, frame *ffmpeg.Frame, due bool) (picture, error) {
+	if v.size == (image.Point{}) {
+		if err := v.begin(r, frame); err != nil {
 			return nil, err
 		}
 	}
-	capture, err := gocv.VideoCaptureFileWithAPI(location, backend)
-	if err != nil || !capture.IsOpened() {
-		_ = capture.Close()
-		return nil, errors.New(failure) // GoCV's error holds the password
-	}
-	return capture, nil
-}
-
-func (v *video) next(f *Frame, pace *pacer) (*gocv.Mat, error) {
-	ok, due := grab(v.capture), false
-	if ok {
-		stamp := time.Duration(v.capture.Get(gocv.VideoCapturePosMsec) * float64(time.Millisecond))
-		f.Time, f.Total = v.clock.tick(stamp, time.Now()), v.total
-		f.Period = v.clock.step
-		due = pace.due(f.Time)
-		ok = !due || retrieve(v.capture, &v.picture)
-	}
-	complaints := v.log.drain()
-	// After a change of resolution OpenCV repeats or garbles every frame.
-	grown := slices.ContainsFunc(complaints, func(c complaint) bool { return c.from == "swscaler" })
-	if grown || v.log.resized || (ok && due && v.shrunk()) {
-		v.spoilt = cmp.Or(v.spoilt, damage(fmt.Sprintf("the resolution changed at frame %d", v.read+1)))
-	}
-	if v.spoilt != "" && (v.live || !ok) {
-		return nil, v.spoilt
-	}
-	complaints = slices.DeleteFunc(complaints, harmless)
-	if !ok {
-		return nil, v.ending(complaints)
-	}
 	v.read++
-	if v.spoilt != "" {
-		f.Damage, f.Unreadable = string(v.spoilt), true
+	if frame.Size != v.size {
+		v.resized = cmp.Or(v.resized, damage(fmt.Sprintf("the resolution changed at frame %d", v.read)))
+	}
+	if v.resized != "" && v.live {
+		return nil, v.resized
+	} else if v.resized != "" {
+		r.Damage, r.Unreadable = string(v.resized), true
+		v.unsent = nil
 		return nil, nil
 	}
-	if len(complaints) > 0 && (v.read > 1 || !v.live) {
-		f.Damage = complaints[0].text
+
+	if frame.Damaged {
+		v.fault = cmp.Or(v.fault, "a part of a frame is missing")
 	}
-	if !due {
+	if v.read > 1 || !v.live { // joining a stream may draw a complaint
+		r.Damage = v.fault
+	}
+	if v.end == nil {
+		v.fault = "" // a fault at the very end says that the file broke off
+	}
+	r.Packets, r.Shown = v.unsent, frame.Serial
+	v.unsent = nil
+	if !due || v.request.PacketsOnly {
 		return nil, nil
 	}
-	return &v.picture, nil
+	return framePicture{frame}, nil
 }
 
-// shrunk reports whether the stream has become narrower than the picture. The
-// top right corner then comes from blank memory, which converts to one green.
-func (v *video) shrunk() bool {
-	pix, err := v.picture.DataPtrUint8()
-	end := v.picture.Cols() * v.picture.Channels()
-	green := err == nil && bytes.HasSuffix(pix[:end], []uint8{0, 135, 0, 0, 135, 0})
-	v.greenCorner = v.greenCorner || (green && v.read == 0)
-	return green && !v.greenCorner
+// begin learns from the first frame what the container may not have said.
+func (v *video) begin(r *reply, frame *ffmpeg.Frame) error {
+	v.size = frame.Size
+	format := v.input.format
+	format.Size, format.PixelFormat = frame.Size, frame.PixelFormat()
+	if v.request.Packets {
+		r.Format = &format
+	}
+	// Pictures that people will keep are decoded in full.
+	forPeople := v.request.EveryFrame || v.request.PicturePixels > 640*360
+	if float64(frame.Size.X*frame.Size.Y) >= unfilteredFrom*detect.WorkingPixels && !forPeople {
+		v.decoder.SkipLoopFilter()
+	}
+	return checkSize(frame.Size.X, frame.Size.Y)
 }
 
-// harmless picks out complaints about the data round a picture, which some
-// cameras draw with every frame.
-func harmless(c complaint) bool {
-	return strings.Contains(c.text, "SEI") || strings.Contains(c.text, "APP field") || strings.Contains(c.text, "overread")
+// pass fills in the reply for a packet that is not decoded. Its time counts from the first frame's.
+func (v *video) pass(r *reply, p packets.Packet) (picture, error) {
+	r.Time = time.Since(v.clock.arrival)
+	if p.Timed && !v.clock.byArrival {
+		r.Time = p.Time - v.clock.stamp
+	}
+	r.Packets, r.Shown = slices.Concat(v.unsent, []packets.Packet{p}), p.Serial
+	v.unsent = nil
+	return nil, nil
 }
 
 // ending says why there is no next frame.
-func (v *video) ending(complaints []complaint) error {
+func (v *video) ending() error {
 	switch {
+	case errors.Is(v.end, ErrWrongLogin):
+		return v.end
 	case v.live:
 		return errors.New("the stream stopped")
-	case v.read == 0:
+	case v.size == image.Point{}:
 		return errors.New("not a video, or no frame of it can be decoded")
-	case len(complaints) > 0:
-		return damage(fmt.Sprintf("truncated or damaged after frame %d (%s)", v.read, complaints[0].text))
+	case v.resized != "":
+		return v.resized
+	case !errors.Is(v.end, io.EOF):
+		return damage(fmt.Sprintf("truncated or damaged after frame %d (%v)", v.read, v.end))
+	case v.fault != "":
+		return damage(fmt.Sprintf("truncated or damaged after frame %d (%s)", v.read, v.fault))
 	}
 	return io.EOF
 }
 
 func (v *video) close() {
-	_ = v.capture.Close()
-	_ = v.picture.Close()
+	v.decoder.Close()
+	v.input.close()
 }

@@ -19,6 +19,8 @@ import (
 type Camera struct {
 	Config
 	Source capture.Source
+	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
+	EvidenceSource capture.Source
 	// Store, if not nil, keeps what has been learned as models/ID.model. If that
 	// exists, it takes the place of Model.
 	Store store.Store
@@ -49,8 +51,8 @@ func (c Camera) Run(ctx context.Context) error {
 	return new(supervisor.Supervisor).Start(ctx, job).Wait()
 }
 
-// Probe makes one attempt to read a picture and to start a detector on it, and
-// returns the picture's size.
+// Probe makes one attempt to read pictures that movement could be measured between, and
+// to start a detector on them. It returns their size.
 func (c Camera) Probe(ctx context.Context) (image.Point, error) {
 	if err := c.validate(); err != nil {
 		return image.Point{}, err
@@ -61,5 +63,5 @@ func (c Camera) Probe(ctx context.Context) (image.Point, error) {
 }
 
 func (c Camera) cameraSetup() camera.Setup {
-	return camera.Setup{Setup: c.setup(), Source: c.Source, Loop: c.Loop}
+	return camera.Setup{Setup: c.setup(), Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop}
 }

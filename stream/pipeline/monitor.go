@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"context"
+
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/camera"
@@ -23,9 +25,12 @@ func (m *Monitor) Set(controls Controls) error { return m.monitor.Set(camera.Con
 // Read returns the latest reading. It never waits for the camera.
 func (m *Monitor) Read() Reading { return Reading(m.monitor.Read()) }
 
-// Shot returns the latest frame with its flagged blocks. It has no picture before the
-// first, or if the camera gathers no evidence.
-func (m *Monitor) Shot() capture.Shot { return m.monitor.Shot() }
+// Shot returns the latest frame with its flagged blocks. It has no picture before the first,
+// or if the camera gathers no evidence. After a pause in looking, it may wait some frames.
+func (m *Monitor) Shot() capture.Shot {
+	m.monitor.AwaitShot(context.Background())
+	return m.monitor.Shot()
+}
 
 // Inspect calls look between two frames, if the camera has a detector. Look must be quick, and only read.
 func (m *Monitor) Inspect(look func(*detect.Detector)) { m.monitor.Inspect(look) }

@@ -51,6 +51,8 @@ func (s Settings) Validate() error {
 // A Camera holds one camera's settings.
 type Camera struct {
 	Source capture.Source
+	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
+	EvidenceSource capture.Source
 	// Loop plays recordings again and again.
 	Loop bool
 	// Model is the path of one to start from, if any.
@@ -79,11 +81,11 @@ func LoadTimeZone(name string) (*time.Location, error) {
 func (c Camera) Prepare(id string) (pipeline.Camera, error) {
 	setup, err := c.setup()
 	config := pipeline.Config{Camera: id, Settings: c.Settings, FPS: c.FPS, TimeZone: setup.TimeZone, Model: setup.Model}
-	return pipeline.Camera{Config: config, Source: c.Source, Loop: c.Loop}, err
+	return pipeline.Camera{Config: config, Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop}, err
 }
 
 func (c Camera) setup() (setup camera.Setup, err error) {
-	setup = camera.Setup{Source: c.Source, Loop: c.Loop, Setup: analyse.Setup{Settings: c.Settings, FPS: c.FPS}}
+	setup = camera.Setup{Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop, Setup: analyse.Setup{Settings: c.Settings, FPS: c.FPS}}
 	setup.TimeZone, err = LoadTimeZone(c.TimeZone)
 	if err == nil && !c.Source.IsLive() {
 		_, err = c.Source.Clips()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -86,6 +87,11 @@ func (a *Analyser) CaptureOptions() capture.Options {
 	options := capture.Options{FPS: a.Setup.FPS, PicturePixels: a.Setup.PicturePixels, Unenlarged: true}
 	if a.options.Record.Evidence != record.NoEvidence {
 		options.PicturePixels = max(options.PicturePixels, record.PicturePixels)
+	}
+	options.Packets = a.options.Record.Evidence == record.FullEvidence
+	if a.Setup.PicturePixels > 0 { // whoever has asked for pictures gets them all
+		options.Looking = new(atomic.Bool)
+		options.Looking.Store(true)
 	}
 	if a.detector != nil {
 		options.Grid = a.detector.Grid()

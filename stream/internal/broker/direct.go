@@ -24,7 +24,7 @@ func OpenFleet(o Options, worker string) (*Broker, error) {
 		return nil, err
 	}
 	b.plug = func(steps *delivery.Options, camera string) func() {
-		steps.Limits = delivery.Limits{Messages: 512, EvidenceBytes: 8 << 20}
+		steps.Limits = delivery.Limits{Messages: 512, EvidenceBytes: 64 << 20}
 		steps.Worker = worker
 		steps.Reporter = o.Reporter.ForCamera(camera)
 		steps.Recover = func(ctx context.Context) ([]alert.Message, error) { return history.MissingEnds(ctx, conn.JS, camera) }

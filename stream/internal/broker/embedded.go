@@ -94,7 +94,7 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 	})
 	b.closers = append(b.closers, disk.Close)
 	b.plug = func(steps *delivery.Options, camera string) func() {
-		steps.Limits = delivery.Limits{Messages: 4096, EvidenceBytes: 32 << 20}
+		steps.Limits = delivery.Limits{Messages: 4096, EvidenceBytes: 256 << 20}
 		steps.Spool = disk
 		steps.Recover = func(ctx context.Context) ([]alert.Message, error) {
 			// A store that cannot be read must not hold up new alerts.

@@ -46,6 +46,8 @@ type Setup struct {
 	// Model is used until the store has one.
 	analyse.Setup
 	Source capture.Source
+	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
+	EvidenceSource capture.Source
 	// Loop plays recordings again and again.
 	Loop bool
 }
@@ -67,9 +69,10 @@ type Camera struct {
 	restored bool
 	// applied are the monitor's controls that are in force.
 	applied *Controls
-	// streams counts connections and clips. Stream is that of the latest frame, and
-	// familiar that of the latest frame to show the learned view.
-	streams, stream, familiar int
+	// streams counts connections and clips, and stream is that of the latest frame to be analysed.
+	streams, stream int
+	continuity      continuity
+	lastArrival     time.Time
 
 	outage   outage
 	overload overload
@@ -80,10 +83,8 @@ type Camera struct {
 
 // New returns a camera that has loaded nothing yet.
 func New(o Options) *Camera {
-	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: cmp.Or(o.Monitor, new(Monitor)), reader: new(capture.Decoder)}
-	if o.NewReader != nil {
-		c.reader = o.NewReader()
-	}
+	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: cmp.Or(o.Monitor, new(Monitor))}
+	c.reader = c.newReader()
 	c.controller = newController(o.ID, o.Store, c.monitor, c.reporter)
 	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)
 	c.refits = c.reporter.Track(fault.Kind{Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded"})
@@ -97,6 +98,13 @@ func New(o Options) *Camera {
 	}
 	c.outage.lastFrame = time.Now()
 	return c
+}
+
+func (c *Camera) newReader() capture.FrameReader {
+	if c.options.NewReader != nil {
+		return c.options.NewReader()
+	}
+	return new(capture.Decoder)
 }
 
 // Monitor returns what others can see of the camera.
@@ -164,6 +172,9 @@ func (c *Camera) load(ctx context.Context) error {
 	setup.Model = cmp.Or(saved, setup.Model)
 	if c.outage.cause == "" {
 		c.reporter.Info("starting", "source", setup.Source.String())
+		if setup.Source.IsUnverified() || setup.EvidenceSource.IsUnverified() {
+			c.reporter.Warn("the camera's certificate is not verified: set its ca or its fingerprint")
+		}
 	}
 	c.setup, c.restored = &setup, saved != nil
 	c.analyser.Setup = setup.Setup

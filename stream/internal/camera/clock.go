@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
 )
 
 const (
@@ -18,13 +19,15 @@ const (
 	overloadLogPeriod = time.Minute
 )
 
-// An outage is the time since the last frame.
+// An outage is the time since the last frame at which movement could be measured.
 type outage struct {
 	lastFrame time.Time
 	// cause is why the latest attempt ended, if one has. Certain says that the camera is
 	// offline at once, since the fault is not one that passes by itself.
 	cause   string
 	certain bool
+	// blindness is why the frames that have come since were of no use.
+	blindness string
 	// stated is when a status last gave the cause.
 	stated time.Time
 }
@@ -42,7 +45,7 @@ func (c *Camera) Wait(ctx context.Context, d time.Duration, cause error) error {
 		c.reporter.Warn("trying again", "cause", cause.Error())
 	}
 	c.outage.cause = cause.Error()
-	c.outage.certain = !errors.As(cause, new(*SourceError))
+	c.outage.certain = !errors.As(cause, new(*SourceError)) || errors.Is(cause, capture.ErrWrongLogin)
 
 	over, ticker := time.After(d), time.NewTicker(tickPeriod)
 	defer ticker.Stop()
@@ -63,6 +66,7 @@ func (c *Camera) Wait(ctx context.Context, d time.Duration, cause error) error {
 // tick does what is due by the clock. Idle says that no frame is waiting.
 func (c *Camera) tick(idle bool) error {
 	now := time.Now()
+	c.monitor.expireLooking(now)
 	c.checkpoint.keep(c.analyser.Detector(), c.analyser.Result().State, now)
 	if o := &c.overload; o.frames > o.logged && now.Sub(o.loggedAt) >= overloadLogPeriod {
 		c.reporter.Warn("overloaded: dropping frames", "dropped", o.frames)
@@ -79,6 +83,9 @@ func (c *Camera) tick(idle bool) error {
 // stateOutage says that the camera is offline, and says so again if the cause has changed.
 func (c *Camera) stateOutage(now time.Time) error {
 	cause := cmp.Or(c.outage.cause, errNoFrames.Error())
+	if c.outage.blindness != "" && now.Sub(c.lastArrival) < openTimeout {
+		cause = c.outage.blindness
+	}
 	c.reading.Outage = cause
 	sent := c.analyser.Status()
 	restates := sent.Detail != cause && now.Sub(c.outage.stated) >= restateAfter

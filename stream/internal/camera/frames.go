@@ -3,7 +3,6 @@ package camera
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -17,7 +16,10 @@ const tickPeriod = time.Second / 2
 
 // consume analyses the frames of one attempt at the source.
 func (c *Camera) consume(ctx context.Context) error {
-	p := &producer{camera: c, options: c.analyser.CaptureOptions(), queue: newFrameQueue()}
+	p := &producer{camera: c, options: c.analyser.CaptureOptions(), queue: newFrameQueue(), flowing: func() {}}
+	if p.options.Looking == nil {
+		p.options.Looking = &c.monitor.looking
+	}
 	ctx, stop := context.WithCancel(ctx)
 	setup, produced := c.setup, make(chan struct{})
 	var failure error
@@ -105,18 +107,28 @@ func (c *Camera) takeFrom(queue *frameQueue) error {
 		return nil
 	}
 	defer queue.recycle(a)
-	c.stageEnds = time.Now()
+	c.stageEnds, c.lastArrival = time.Now(), a.at
 	c.reading.Spent["decode"] += a.Cost
-	if !c.isPaused() {
+	measurable, cause := c.continuity.check(a, c.setup.Source.IsLive())
+	// A frame that nothing can be measured at must not bring a camera back from offline.
+	if !c.isPaused() && (measurable || (cause == "" && c.reading.Outage == "")) {
 		if err := c.analyse(a); err != nil {
 			return err
 		}
 		c.endStage("publish")
+		c.countVerdict(c.analyser.Result())
 	}
-	c.outage = outage{lastFrame: a.at}
-	c.count(a, c.analyser.Result())
-	c.monitor.shot.Store(new(record.ShotOf(&a.Frame, c.analyser.Result())))
-	return c.checkView(a)
+	if measurable {
+		c.outage = outage{lastFrame: a.at}
+		c.reading.Outage = ""
+	}
+	c.outage.blindness = cmp.Or(cause, c.outage.blindness)
+	c.reading.Size, c.reading.Lag = a.Size, time.Since(a.at)
+	c.reading.Frames++
+	if a.Picture != nil {
+		c.monitor.shot.Store(&timedShot{record.ShotOf(&a.Frame, c.analyser.Result()), a.at})
+	}
+	return nil
 }
 
 func (c *Camera) analyse(a *arrival) error {
@@ -130,11 +142,8 @@ func (c *Camera) analyse(a *arrival) error {
 	return c.analyser.Feed(&a.Frame, a.at, true)
 }
 
-func (c *Camera) count(a *arrival, result *detect.Result) {
+func (c *Camera) countVerdict(result *detect.Result) {
 	r := &c.reading
-	r.Outage = ""
-	r.Size, r.Lag = a.Size, time.Since(a.at)
-	r.Frames++
 	r.Muted += int64(result.Muted)
 	if result.Refitted {
 		r.Refits++
@@ -144,17 +153,6 @@ func (c *Camera) count(a *arrival, result *detect.Result) {
 			r.Events++
 		}
 	}
-}
-
-// checkView asks for a new connection when the view turns strange. OpenCV may garble a
-// stream without a word, as when H.265's height falls.
-func (c *Camera) checkView(a *arrival) error {
-	if !c.analyser.Result().Unfamiliar {
-		c.familiar = a.stream
-	} else if c.familiar == a.stream && c.setup.Source.IsLive() {
-		return &SourceError{fmt.Errorf("%s: the view changed", c.setup.Source)}
-	}
-	return nil
 }
 
 // endStage adds the time since the last stage ended to a stage's total.

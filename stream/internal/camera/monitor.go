@@ -1,6 +1,7 @@
 package camera
 
 import (
+	"context"
 	"image"
 	"maps"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
 // Controls are what can be changed while a camera runs.
@@ -49,7 +51,10 @@ type Reading struct {
 // waits for the camera. The zero value is ready to use, and may serve one camera after another.
 type Monitor struct {
 	controls atomic.Pointer[Controls]
-	shot     atomic.Pointer[capture.Shot]
+	shot     atomic.Pointer[timedShot]
+	// looking asks the decoder for pictures, from lookedAt for lookFor.
+	looking  atomic.Bool
+	lookedAt atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
 	reading Reading
@@ -89,13 +94,44 @@ func (m *Monitor) show(r Reading) {
 	m.reading = r
 }
 
-// Shot returns the latest frame with its flagged blocks. It has no picture before the
-// first, or if the camera gathers no evidence.
+// lookFor is how long pictures are made after someone has looked at one.
+const lookFor = 3 * time.Second
+
+type timedShot struct {
+	capture.Shot
+	at time.Time
+}
+
+// Shot returns the latest picture with its flagged blocks. It has none before the first, or
+// if the camera gathers no evidence. Pictures may be made only while someone looks, so the
+// first after a pause can be half a minute old.
 func (m *Monitor) Shot() capture.Shot {
+	m.lookedAt.Store(new(time.Now()))
+	m.looking.Store(true)
 	if shot := m.shot.Load(); shot != nil {
-		return *shot
+		return shot.Shot
 	}
 	return capture.Shot{}
+}
+
+// AwaitShot has pictures made, and waits a moment for a recent one if frames are coming.
+func (m *Monitor) AwaitShot(ctx context.Context) {
+	const recent, longestWait = 500 * time.Millisecond, 800 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
+	defer cancel()
+	m.Shot()
+	_ = retry.Until(ctx, recent/10, func() error {
+		if shot := m.shot.Load(); shot != nil && time.Since(shot.at) > recent && m.Read().Outage == "" {
+			return errNoFrames
+		}
+		return nil
+	})
+}
+
+func (m *Monitor) expireLooking(now time.Time) {
+	if at := m.lookedAt.Load(); at != nil && now.Sub(*at) > lookFor {
+		m.looking.Store(false)
+	}
 }
 
 // Inspect calls look between two frames, if the camera has a detector. Look must be quick,

@@ -6,18 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"sync"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/retry"
-)
-
-const (
-	// A camera may take a whole group of pictures to start, but not to go on. The second
-	// is shorter than FFmpeg's own time-out, after which it delivers stale frames.
-	openTimeout = 20 * time.Second
-	readTimeout = 4 * time.Second
 )
 
 var errNoFrames = errors.New("no frames are coming")
@@ -32,12 +26,15 @@ type producer struct {
 	camera  *Camera
 	options capture.Options
 	queue   *frameQueue
+	// flowing is called at every picture.
+	flowing  func()
+	evidence evidenceStream
 }
 
 // produce reads the source until it ends. It returns nil only for the end of recordings.
 func (p *producer) produce(ctx context.Context, setup *Setup) error {
 	if setup.Source.IsLive() {
-		return p.connect(ctx, setup.Source)
+		return p.watchLive(ctx, setup)
 	}
 	clips, err := setup.Source.Clips()
 	for i := 0; err == nil && (setup.Loop || i < len(clips)); i++ {
@@ -46,17 +43,30 @@ func (p *producer) produce(ctx context.Context, setup *Setup) error {
 	return err
 }
 
-// connect reads a camera for as long as one connection lasts.
-func (p *producer) connect(ctx context.Context, source capture.Source) error {
+// watchLive reads a camera for as long as one connection lasts.
+func (p *producer) watchLive(ctx context.Context, setup *Setup) error {
+	var following sync.WaitGroup
+	defer following.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if setup.EvidenceSource.IsURL() {
+		// A camera that is down, or refuses the login, is not dialled twice.
+		p.flowing = sync.OnceFunc(func() {
+			following.Go(func() { p.evidence.follow(ctx, setup.EvidenceSource, p.camera.newReader(), p.camera.reporter) })
+		})
+	}
+	return connect(ctx, setup.Source, func(ctx context.Context, alive func(*capture.Frame) error) error {
+		return p.read(ctx, setup.Source, "", alive)
+	})
+}
+
+// connect runs read, which must call alive at every frame, until the frames stop. It always returns an error.
+func connect(ctx context.Context, source capture.Source, read func(ctx context.Context, alive func(*capture.Frame) error) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(openTimeout, func() { cancel(fmt.Errorf("%s: %w", source, errNoFrames)) })
-	defer watchdog.Stop()
-	err := p.read(ctx, source, "", func(*capture.Frame) error {
-		watchdog.Reset(readTimeout)
-		return nil
-	})
-	return cmp.Or(err, errors.New("the stream ended"))
+	dog := newWatchdog(source, func() { cancel(fmt.Errorf("%s: %w", source, errNoFrames)) })
+	defer dog.timer.Stop()
+	return cmp.Or(read(ctx, dog.feed), errors.New("the stream ended"))
 }
 
 // play reads a recording at its own speed.
@@ -65,6 +75,9 @@ func (p *producer) play(ctx context.Context, clip capture.Clip) error {
 	return p.read(ctx, clip.Source(), clip.Name, func(f *capture.Frame) error {
 		if start.IsZero() {
 			start = time.Now()
+		}
+		if len(f.Pix) == 0 {
+			return nil // waking for a skipped frame would be work for nothing
 		}
 		return retry.Sleep(ctx, time.Until(start.Add(f.Time)))
 	})
@@ -90,14 +103,16 @@ func (p *producer) read(ctx context.Context, source capture.Source, clip string,
 			logged = f.Damage
 		case len(f.Pix) > 0:
 			p.options.Grid = f.Grid // later clips must fit the same detector
+			p.flowing()
+			p.evidence.substitute(f)
 			p.queue.push(arrival{Frame: *f, at: time.Now(), clip: clip, stream: c.streams})
 		}
 	}
 	return nil
 }
 
-// Probe makes one attempt to read a picture and to start a detector on it, and returns the
-// picture's size.
+// Probe makes one attempt to read two pictures that movement could be measured between, and
+// to start a detector on them. It returns their size.
 func Probe(ctx context.Context, setup Setup, reader capture.FrameReader) (_ image.Point, err error) {
 	defer func() {
 		if err != nil {
@@ -117,15 +132,25 @@ func Probe(ctx context.Context, setup Setup, reader capture.FrameReader) (_ imag
 	defer analyser.Reset()
 
 	silent := fmt.Errorf("%s: %w", source, errNoFrames)
-	ctx, cancel := context.WithTimeoutCause(ctx, openTimeout, silent)
+	ctx, cancel := context.WithTimeoutCause(ctx, max(openTimeout, source.Settings().Timeout), silent)
 	defer cancel()
+	var frames continuity
+	var size image.Point
 	for f, err := range reader.Frames(ctx, source, analyser.CaptureOptions()) {
 		if err != nil {
-			return image.Point{}, err
+			return size, err
 		}
-		if len(f.Pix) > 0 {
-			return f.Size, analyser.Start(f)
+		if len(f.Pix) == 0 {
+			continue
+		}
+		size = f.Size
+		measurable, cause := frames.check(&arrival{Frame: *f, stream: 1}, false)
+		if cause != "" {
+			return size, fmt.Errorf("%s: %s", source, cause)
+		}
+		if err := analyser.Start(f); err != nil || measurable {
+			return size, err
 		}
 	}
-	return image.Point{}, silent
+	return size, silent
 }

@@ -5,6 +5,7 @@ package cameratest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"iter"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/packets"
 	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
@@ -109,10 +111,17 @@ var Model = sync.OnceValue(func() *detect.Model {
 type Encoder struct{ Delay time.Duration }
 
 // Snapshot implements the recorder's encoder.
-func (Encoder) Snapshot(capture.Shot) ([]byte, error) { return []byte("snapshot"), nil }
+func (Encoder) Snapshot(context.Context, capture.Shot, *packets.Excerpt, bool) (whole, crop []byte, _ error) {
+	return []byte("snapshot"), []byte("crop"), nil
+}
 
-// Clip implements the recorder's encoder.
-func (e Encoder) Clip(ctx context.Context, _ []capture.Shot) ([]byte, error) {
+// Copy implements the recorder's encoder.
+func (Encoder) Copy(e *packets.Excerpt) ([]byte, error) {
+	return fmt.Appendf(nil, "%v to %v", e.Packets[0].Time, e.Packets[len(e.Packets)-1].Time), nil
+}
+
+// Encode implements the recorder's encoder.
+func (e Encoder) Encode(ctx context.Context, _ []capture.Shot) ([]byte, error) {
 	if err := retry.Sleep(ctx, e.Delay); err != nil {
 		return nil, err
 	}

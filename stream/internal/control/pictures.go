@@ -88,10 +88,13 @@ func encodeView(monitor *camera.Monitor, view string) ([]byte, error) {
 }
 
 // Picture implements [Cameras].
-func (l *Local) Picture(_ context.Context, id, view string) ([]byte, error) {
+func (l *Local) Picture(ctx context.Context, id, view string) ([]byte, error) {
 	c, err := l.find(id)
 	if err != nil {
 		return nil, err
+	}
+	if view == "live" {
+		c.Monitor().AwaitShot(ctx)
 	}
 	return l.pictures.get(c.Monitor(), view)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // lookTimeout is how long a worker may take to say or show what it has.
-const lookTimeout = time.Second
+const lookTimeout = 1500 * time.Millisecond
 
 var errNoAnswer = errors.New("no worker is answering for it")
 

@@ -22,7 +22,7 @@ type Retention struct {
 }
 
 // DefaultRetention is what a zero [Retention] stands for.
-func DefaultRetention() Retention { return Retention{7 * 24 * time.Hour, 256} }
+func DefaultRetention() Retention { return Retention{7 * 24 * time.Hour, 2048} }
 
 // Validate reports why r would not keep even one event.
 func (r Retention) Validate() error {

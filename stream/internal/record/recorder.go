@@ -4,16 +4,16 @@ package record
 import (
 	"bytes"
 	"context"
-	"errors"
 	"image"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
 // Evidence says what is attached to the messages of an event.
@@ -22,24 +22,18 @@ type Evidence int
 // The amounts of evidence.
 const (
 	NoEvidence Evidence = iota
+	// Snapshots are of at most PicturePixels.
 	Snapshots
-	// FullEvidence adds a clip, and the example by which it can be marked normal.
+	// FullEvidence has a snapshot at the source's size, a close crop, a clip, and the example
+	// by which the event can be marked normal.
 	FullEvidence
 )
 
 const (
 	// PicturePixels keeps the pictures that wait for an event to 9 MB a camera.
 	PicturePixels = 640 * 360
-	// A clip runs from clipLead before an event's start is announced, for at most
-	// clipLength.
-	clipLead, clipLength = 2500 * time.Millisecond, 8 * time.Second
 	// exampleGrowsFor covers the updates in which an event's example is still growing.
 	exampleGrowsFor = 25 * time.Second
-	// maxClips bounds those of one camera that are being gathered or encoded.
-	maxClips = 4
-	// A live camera gives up a clip after clipPatience. Any does so closingPatience
-	// after it is told to stop.
-	clipPatience, closingPatience = 30 * time.Second, 3 * time.Second
 )
 
 // Options configure a recorder.
@@ -53,40 +47,52 @@ type Options struct {
 	Reporter fault.Reporter
 }
 
-// A Recorder gathers the evidence of events, and passes their messages on with it.
-// Only an event's end waits for its clip, and holds up no other message.
+// An Encoder makes the files of evidence. It is called on goroutines of its own.
+type Encoder interface {
+	// Snapshot returns a shot's JPEG, and if asked a close crop of its boxes. Frame, if not
+	// nil, ends with the shot's own packet, and takes the place of its picture.
+	Snapshot(ctx context.Context, s capture.Shot, frame *packets.Excerpt, withCrop bool) (whole, crop []byte, _ error)
+	// Encode makes an MP4 of pictures, and Copy one of packets.
+	Encode(context.Context, []capture.Shot) ([]byte, error)
+	Copy(*packets.Excerpt) ([]byte, error)
+}
+
+// A Recorder gathers the evidence of events, and passes their messages on with it. Files are
+// made off the caller's goroutine, and a message waits only for those of its own event.
 type Recorder struct {
 	options Options
-	recent  []capture.Shot
-	records []*recording
+	// recent holds the latest pictures, for a source with no packets to copy.
+	recent []capture.Shot
+	events []*event
+	// encoding counts the clips of pictures that are being gathered or encoded.
+	encoding atomic.Int32
+	// waiting holds the messages that have not been passed on, oldest first.
+	waiting []*outgoing
+}
+
+// An event is the evidence of one open event.
+type event struct {
+	serial int
+	// best is the frame in which the event's flagged blocks weigh most, and bestFrame its packets.
+	best               capture.Shot
+	bestFrame          *packets.Excerpt
+	weight, sentWeight float32
+	sentExample        []byte
+	// footage is not nil while the clip is being gathered, and clip from then until it is sent.
+	footage footage
+	clip    *job
 }
 
 // New returns a recorder.
 func New(o Options) *Recorder {
 	if o.Encoder == nil {
-		o.Encoder = videoEncoder{}
+		o.Encoder = nativeEncoder{}
 	}
 	return &Recorder{options: o}
 }
 
 // Interrupt says that the next frame will not follow on from the last.
 func (r *Recorder) Interrupt() { r.recent = nil }
-
-// A recording is the evidence of one event, until its end has been sent.
-type recording struct {
-	serial int
-	// best is the frame in which its flagged blocks weigh most.
-	best               capture.Shot
-	weight, sentWeight float32
-	// sentExample is the last one.
-	sentExample []byte
-
-	// shots is not nil while they are gathered, and clip from then until it is sent.
-	shots   []capture.Shot
-	clip    chan []byte
-	abandon context.CancelCauseFunc
-	end     *alert.Message
-}
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
 func ShotOf(f *capture.Frame, r *detect.Result) capture.Shot {
@@ -111,26 +117,28 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 	}
 	shot := ShotOf(f, result)
 	shot.Blocks = nil // they would hide what people need to see
-	for _, e := range result.Open {
-		rec := r.open(e.Serial)
-		if weight := weigh(e.Boxes, f, result); weight > rec.weight {
-			rec.best, rec.weight = shot, weight
-			rec.best.Boxes = slices.Clone(e.Boxes)
+	for _, open := range result.Open {
+		e := r.find(open.Serial)
+		if e == nil {
+			e = &event{serial: open.Serial, footage: r.startFootage(f)}
+			r.events = append(r.events, e)
+		}
+		e.consider(shot, f, weigh(open.Boxes, f, result), open.Boxes)
+		if e.footage != nil && !e.footage.add(f, shot, f.Time-open.LastTime < detect.Interval/2) {
+			r.finishFootage(e)
 		}
 	}
-	if r.options.Evidence != FullEvidence {
-		return
+	r.recent = slices.DeleteFunc(r.recent, func(s capture.Shot) bool { return shot.Time-s.Time >= encodedLead })
+	if r.options.Evidence == FullEvidence && !f.Packet.Copyable() && f.Picture != nil {
+		r.recent = append(r.recent, shot)
 	}
-	r.recent = append(slices.DeleteFunc(r.recent, func(s capture.Shot) bool { return shot.Time-s.Time >= clipLead }), shot)
-	for _, rec := range r.records {
-		if rec.shots == nil {
-			continue
-		}
-		rec.shots = append(rec.shots, shot)
-		if shot.Time-rec.shots[0].Time >= clipLength {
-			r.encode(rec)
-		}
+}
+
+func (r *Recorder) find(serial int) *event {
+	if i := slices.IndexFunc(r.events, func(e *event) bool { return e.serial == serial }); i >= 0 {
+		return r.events[i]
 	}
+	return nil
 }
 
 func weigh(boxes []image.Rectangle, f *capture.Frame, r *detect.Result) (weight float32) {
@@ -142,92 +150,60 @@ func weigh(boxes []image.Rectangle, f *capture.Frame, r *detect.Result) (weight 
 	return weight
 }
 
-// open returns an event's recording, which it starts if there is none.
-func (r *Recorder) open(serial int) *recording {
-	var clips int
-	for _, rec := range r.records {
-		if rec.serial == serial && rec.end == nil {
-			return rec
-		} else if rec.shots != nil || rec.clip != nil {
-			clips++
-		}
+// consider keeps a frame if it shows the event better than any before.
+func (e *event) consider(shot capture.Shot, f *capture.Frame, weight float32, boxes []image.Rectangle) {
+	if weight <= e.weight {
+		return
 	}
-	rec := &recording{serial: serial}
-	r.records = append(r.records, rec)
-	if r.options.Evidence == FullEvidence && clips < maxClips {
-		rec.shots = append([]capture.Shot{}, r.recent...)
-	} else if r.options.Evidence == FullEvidence {
-		r.noClip(errTooManyClips)
+	frame := f.Packet.Excerpt(0)
+	if frame == nil && shot.Picture == nil {
+		return
 	}
-	return rec
+	e.best, e.bestFrame = shot, frame
+	e.best.Boxes = slices.Clone(boxes)
+	e.weight = weight
 }
 
-// Send passes on the message for a change to an event.
-func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) (err error) {
-	if r.options.Evidence == NoEvidence {
-		return r.options.Sink(m)
+// Send passes on the message for a change to an event, once its evidence is ready.
+func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) error {
+	out := &outgoing{message: m, serial: c.Serial}
+	r.waiting = append(r.waiting, out)
+	e, ended := r.find(c.Serial), c.Phase == detect.Ended
+	if e == nil {
+		return r.Release()
 	}
-	rec, ended := r.open(c.Serial), c.Phase == detect.Ended
-	// While it lasts, only what is twice as good is worth another object.
-	if rec.weight > 2*rec.sentWeight || (ended && rec.weight > rec.sentWeight) {
-		m.Attached.Snapshot, err = r.options.Encoder.Snapshot(rec.best)
-		rec.sentWeight = rec.weight
+	// While the event lasts, only what is twice as good is worth another object.
+	if e.weight > 2*e.sentWeight || (ended && e.weight > e.sentWeight) {
+		out.jobs = append(out.jobs, r.startSnapshot(e.best, e.bestFrame))
+		e.sentWeight = e.weight
 	}
-	if example := d.Example(c.Serial); r.options.Evidence == FullEvidence && example != nil && err == nil {
-		var data []byte
-		data, err = example.MarshalBinary()
-		// An event may be marked normal while it is open, so its first updates each have one.
-		due := ended || c.LastTime-c.FirstTime < exampleGrowsFor
-		if due && !bytes.Equal(data, rec.sentExample) {
-			m.Attached.Example, rec.sentExample = data, data
-		}
+	// An event may be marked normal while it is open, so its first updates each have an example.
+	if r.options.Evidence == FullEvidence && (ended || c.LastTime-c.FirstTime < exampleGrowsFor) {
+		out.message.Attached.Example = r.newExample(e, d.Example(c.Serial))
 	}
+	if ended {
+		r.finishFootage(e)
+		r.events = slices.DeleteFunc(r.events, func(other *event) bool { return other == e })
+	}
+	if e.clip != nil && (ended || e.clip.isDone()) {
+		out.jobs = append(out.jobs, e.clip)
+		e.clip = nil
+	}
+	return r.Release()
+}
+
+// newExample returns an example's bytes, unless they are those that the event last sent.
+func (r *Recorder) newExample(e *event, example *detect.Example) []byte {
+	if example == nil {
+		return nil
+	}
+	data, err := example.MarshalBinary()
 	if err != nil {
-		r.options.Reporter.Error("no evidence", "error", err)
+		r.options.Reporter.Error("an event gets no example", "error", err)
 	}
-	if !ended {
-		m.Attached.Clip, _ = rec.collect()
-		return r.options.Sink(m)
+	if err != nil || bytes.Equal(data, e.sentExample) {
+		return nil
 	}
-	rec.end = &m
-	if rec.shots != nil {
-		r.encode(rec)
-	}
-	return r.Release()
-}
-
-// Release sends the ends that wait for nothing more.
-func (r *Recorder) Release() (err error) {
-	r.records = slices.DeleteFunc(r.records, func(rec *recording) (sent bool) {
-		if rec.end == nil {
-			return false
-		}
-		clip, pending := rec.collect()
-		if !pending {
-			rec.end.Attached.Clip = clip
-			err = errors.Join(err, r.options.Sink(*rec.end))
-		}
-		return !pending
-	})
-	return err
-}
-
-// Drain waits for the clips of the events that have ended, and sends their ends.
-// Once ctx has ended, it waits no longer than closingPatience.
-func (r *Recorder) Drain(ctx context.Context) error {
-	awaited := slices.DeleteFunc(slices.Clone(r.records), func(rec *recording) bool { return rec.end == nil || rec.clip == nil })
-	drained, finish := context.WithCancel(context.Background())
-	defer finish()
-	if len(awaited) > 0 {
-		defer context.AfterFunc(ctx, func() {
-			_ = retry.Sleep(drained, closingPatience)
-			for _, rec := range awaited {
-				rec.abandon(errStopped)
-			}
-		})()
-	}
-	for _, rec := range awaited {
-		rec.clip <- <-rec.clip
-	}
-	return r.Release()
+	e.sentExample = data
+	return data
 }

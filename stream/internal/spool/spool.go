@@ -71,7 +71,7 @@ type Spool struct {
 func Open(ctx context.Context, o Options) *Spool {
 	o.Capacity = cmp.Or(o.Capacity, jet.StreamMessages)
 	s := &Spool{
-		options: o, late: delivery.NewQueue(delivery.Limits{Messages: 4096, EvidenceBytes: 32 << 20}),
+		options: o, late: delivery.NewQueue(delivery.Limits{Messages: 4096, EvidenceBytes: 64 << 20}),
 		failure: o.Reporter.Track(fault.Kind{
 			Began: "alerts cannot be stored, and are sent live only", Ended: "alerts are stored again", Blocking: !o.Forwarded,
 		}),

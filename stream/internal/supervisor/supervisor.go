@@ -12,6 +12,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 )
 
@@ -104,7 +105,11 @@ func (t *Task) keepWatching(ctx context.Context) error {
 		if time.Since(began) > steadyAfter {
 			pauses.Reset()
 		}
-		if err := t.camera.Wait(ctx, pauses.NextBackOff(), err); err != nil {
+		pause := pauses.NextBackOff()
+		if errors.Is(err, capture.ErrWrongLogin) {
+			pause = camera.LoginRetry
+		}
+		if err := t.camera.Wait(ctx, pause, err); err != nil {
 			return err
 		}
 	}

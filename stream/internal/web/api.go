@@ -135,7 +135,7 @@ func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	event, _ := timeline.Find(r.PathValue("event"))
-	name := map[string]string{"snapshot": event.Evidence.Snapshot, "clip": event.Evidence.Clip}[r.PathValue("evidence")]
+	name := map[string]string{"snapshot": event.Evidence.Snapshot, "crop": event.Evidence.Crop, "clip": event.Evidence.Clip}[r.PathValue("evidence")]
 	data, err := s.backend.Broker.Fetch(r.Context(), name)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func (l Allowlist) Camera(definition []byte) (service.Camera, error) {
 	if err != nil {
 		return service.Camera{}, err
 	}
-	for _, part := range []string{d.Source, d.Username, d.Password} {
+	for _, part := range d.parts() {
 		for _, reference := range variable.FindAllStringSubmatch(part, -1) {
 			if !l.allows(reference[1]) {
 				return service.Camera{}, fmt.Errorf("%s is not among the variables that this worker lets cameras use", reference[0])

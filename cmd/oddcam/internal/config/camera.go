@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -14,14 +15,39 @@ import (
 
 // An Address is where a camera is, as it was written. Each part may have ${NAME}s.
 type Address struct {
-	Source   string `json:"source"`
-	Username string `json:"username,omitempty"`
-	Password string `json:"password,omitempty"`
+	Source string `json:"source"`
+	// EvidenceSource is the URL of a larger stream, with the same login.
+	EvidenceSource string `json:"evidence_source,omitempty"`
+	Username       string `json:"username,omitempty"`
+	Password       string `json:"password,omitempty"`
 }
 
-// source fills the address in from the environment. A path starts from dir.
-func (a Address) source(dir string) (capture.Source, error) {
-	location, err1 := expand(a.Source)
+func (a Address) parts() []string {
+	return []string{a.Source, a.EvidenceSource, a.Username, a.Password}
+}
+
+// locate gives a camera its sources, filled in from the environment. They keep the settings
+// of the camera's present source. A path starts from dir.
+func (a Address) locate(c service.Camera, dir string) (_ service.Camera, err error) {
+	settings := c.Source.Settings()
+	c.Source, err = a.source(a.Source, dir)
+	c.Source = c.Source.With(settings)
+	if err != nil || a.EvidenceSource == "" {
+		return c, err
+	}
+	c.EvidenceSource, err = a.source(a.EvidenceSource, dir)
+	c.EvidenceSource = c.EvidenceSource.With(settings)
+	if err == nil && !(c.Source.IsLive() && c.EvidenceSource.IsURL()) {
+		err = ErrEvidenceSource
+	}
+	return c, err
+}
+
+// ErrEvidenceSource means that an evidence source cannot go with its source.
+var ErrEvidenceSource = errors.New("an evidence source must be a URL, and its source a camera")
+
+func (a Address) source(template, dir string) (capture.Source, error) {
+	location, err1 := expand(template)
 	username, err2 := expand(a.Username)
 	password, err3 := expand(a.Password)
 	source := capture.NewSource(location)
@@ -31,8 +57,8 @@ func (a Address) source(dir string) (capture.Source, error) {
 	case !source.IsLive():
 		source = capture.NewSource(within(dir, location))
 	}
-	if location != a.Source {
-		source = source.ShownAs(a.Source)
+	if location != template {
+		source = source.ShownAs(template)
 	}
 	if username == "" && password == "" {
 		return source, nil
@@ -45,17 +71,17 @@ func (a Address) source(dir string) (capture.Source, error) {
 var errLogin = errors.New("a login needs a username, and a URL for the source")
 
 func (s cameraSection) address() Address {
-	return Address{string(s.Source.value), string(s.Username.value), string(s.Password.value)}
+	return Address{string(s.Source.value), string(s.EvidenceSource.value), string(s.Username.value), string(s.Password.value)}
 }
 
-func (s cameraSection) source(dir string) (capture.Source, error) {
-	for _, part := range []value[template]{s.Source, s.Username, s.Password} {
+func (s cameraSection) locate(c service.Camera, dir string) (service.Camera, error) {
+	for _, part := range []value[template]{s.Source, s.EvidenceSource, s.Username, s.Password} {
 		if _, err := expand(string(part.value)); err != nil {
-			return capture.Source{}, atLine(part.line, err)
+			return c, atLine(part.line, err)
 		}
 	}
-	source, err := s.address().source(dir)
-	return source, atLine(max(s.Username.line, s.Password.line), err)
+	c, err := s.address().locate(c, dir)
+	return c, atLine(max(s.EvidenceSource.line, s.Username.line, s.Password.line), err)
 }
 
 // tune lays all but the section's address over a camera.
@@ -64,7 +90,8 @@ func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Cam
 		return c, atLine(line, errors.New("no source"))
 	}
 	c.Model = within(dir, s.Model.value)
-	if err := s.Tuning.apply(&c); err != nil {
+	fingerprint := setReading(&c, &s.Fingerprint, func(r *capture.Settings) { r.Fingerprint = s.Fingerprint.value })
+	if err := cmp.Or(fingerprint, s.Tuning.apply(&c, dir)); err != nil {
 		return c, err
 	}
 	for _, polygon := range s.Ignore {
@@ -88,14 +115,27 @@ func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Cam
 	return c, nil
 }
 
-func (t tuning) apply(c *service.Camera) error {
+func (t tuning) apply(c *service.Camera, dir string) error {
 	return cmp.Or(
 		set(c, t.Sensitivity, func(x float64) { c.Settings.Sensitivity = x }),
 		set(c, t.FPS, func(x float64) { c.FPS = x }),
 		set(c, t.Warmup, func(d time.Duration) { c.Settings.Warmup = d }),
 		set(c, t.RefitPeriod, func(d time.Duration) { c.Settings.RefitPeriod = d }),
 		set(c, t.TimeZone, func(name string) { c.TimeZone = name }),
+		setReading(c, t.Transport, func(r *capture.Settings) { r.Transport = strings.ToLower(t.Transport.value) }),
+		setReading(c, t.Timeout, func(r *capture.Settings) { r.Timeout = t.Timeout.value }),
+		setReading(c, t.CA, func(r *capture.Settings) { r.CA = within(dir, t.CA.value) }),
+		setReading(c, t.Hardware, func(r *capture.Settings) { r.Hardware = strings.ToLower(t.Hardware.value) }),
 	)
+}
+
+// setReading is [set] for a setting of how the camera's source is read.
+func setReading[T any](c *service.Camera, v *value[T], assign func(*capture.Settings)) error {
+	return set(c, v, func(T) {
+		settings := c.Source.Settings()
+		assign(&settings)
+		c.Source = c.Source.With(settings)
+	})
 }
 
 // set assigns a value, if it was given, and blames its line if that spoils the camera.
@@ -110,5 +150,5 @@ func set[T any](c *service.Camera, v *value[T], assign func(T)) error {
 // check reports the first of a camera's settings that is out of range.
 func check(c service.Camera) error {
 	_, badZone := service.LoadTimeZone(c.TimeZone)
-	return cmp.Or(c.Settings.Validate(), capture.CheckFPS(c.FPS), badZone)
+	return cmp.Or(c.Settings.Validate(), capture.CheckFPS(c.FPS), c.Source.Settings().Validate(), badZone)
 }

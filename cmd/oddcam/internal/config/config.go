@@ -66,14 +66,17 @@ type (
 		MaxMiB *value[int64]         `yaml:"max_mib"`
 	}
 	tuning struct {
-		Sensitivity, FPS *value[float64]
-		Warmup           *value[time.Duration]
-		RefitPeriod      *value[time.Duration] `yaml:"refit_period"`
-		TimeZone         *value[string]        `yaml:"time_zone"`
+		Sensitivity, FPS        *value[float64]
+		Warmup                  *value[time.Duration]
+		RefitPeriod             *value[time.Duration] `yaml:"refit_period"`
+		TimeZone                *value[string]        `yaml:"time_zone"`
+		Transport, CA, Hardware *value[string]
+		Timeout                 *value[time.Duration]
 	}
 	cameraSection struct {
 		Source, Username, Password value[template]
-		Model                      value[string]
+		EvidenceSource             value[template] `yaml:"evidence_source"`
+		Model, Fingerprint         value[string]
 		Tuning                     tuning `yaml:",inline"`
 		Ignore                     []value[detect.Polygon]
 		Zones                      map[string]zoneSection
@@ -116,7 +119,7 @@ func parse(r io.Reader, dir string) (*Config, error) {
 		return c, err
 	}
 	return c, doc.eachCamera(func(id string, section cameraSection, camera service.Camera) (err error) {
-		camera.Source, err = section.source(dir)
+		camera, err = section.locate(camera, dir)
 		c.Cameras[id] = camera
 		return err
 	})
@@ -185,7 +188,7 @@ func (doc *document) eachCamera(visit func(id string, section cameraSection, c s
 		return errors.New("no cameras")
 	}
 	defaults := service.Camera{Settings: detect.DefaultSettings()}
-	if err := doc.Defaults.apply(&defaults); err != nil {
+	if err := doc.Defaults.apply(&defaults, doc.dir); err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(doc.Cameras)) {

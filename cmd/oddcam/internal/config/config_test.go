@@ -96,6 +96,9 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		camera + "token: ${ODDCAM_EMPTY}":                "line 4: ${ODDCAM_EMPTY} is empty, which would turn the token off",
 		camera + "nats: {token: '${ODDCAM_EMPTY}'}":      "line 4: ${ODDCAM_EMPTY} is empty",
 		"fleet: {join: true, variables: [a-b]}":          "line 1: a camera variable's name",
+		camera + "    transport: quic":                   `line 4: transport "quic" is neither`,
+		camera + "    fingerprint: AB:CD":                "line 4: a fingerprint must be",
+		camera + "    evidence_source: y.mp4":            "line 4: an evidence source must be a URL",
 		camera + "defaults: {refit_period: 1ms}":         "line 4: refit period",
 		camera + strings.Repeat("#", 2<<20):              "larger than 1 MiB",
 	} {

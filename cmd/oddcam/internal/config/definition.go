@@ -17,7 +17,12 @@ import (
 	"github.com/oddcam/oddcam/stream/service"
 )
 
-const definitionVersion = 1
+// A definition has the lowest version that holds it, so that older workers go on reading
+// what they can. They must not pass over a certificate that is to be checked.
+const (
+	plainDefinition  = 1
+	latestDefinition = 2
+)
 
 // A Definition is a camera as a fleet lists it. It holds no secret: the ${NAME}s
 // of its address are filled in by the worker that has it.
@@ -31,6 +36,8 @@ type Definition struct {
 	TimeZone    string           `json:"time_zone,omitempty"`
 	Ignore      []detect.Polygon `json:"ignore,omitempty"`
 	Zones       []detect.Zone    `json:"zones,omitempty"`
+	// Reading is from version 2, as is the address's evidence source.
+	Reading capture.Settings `json:"reading,omitzero"`
 	// Model is the path of one to start from. It is uploaded, so no worker needs the path.
 	Model string `json:"-"`
 }
@@ -44,32 +51,39 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	switch isPath := !capture.NewSource(a.Source).IsLive() && !strings.HasPrefix(a.Source, "${"); {
 	case a.Source == "":
 		return d, errors.New("no source")
-	case a.spellsOutSecret():
+	case spellsOutSecret(a.Source) || spellsOutSecret(a.EvidenceSource) || variable.ReplaceAllString(a.Password, "") != "":
 		return d, errors.New("a fleet stores no secret: write ${NAME} in its place, in single quotes in a shell, and set NAME for every worker")
 	case a.Username == "" && a.Password != "", a.Username != "" && isPath:
 		return d, errLogin
 	case isPath:
 		a.Source, err = filepath.Abs(within(dir, a.Source))
 	}
-	s := c.Settings
+	s, reading := c.Settings, c.Source.Settings()
+	if reading.CA != "" && err == nil {
+		reading.CA, err = filepath.Abs(reading.CA)
+	}
+	version := plainDefinition
+	if reading != (capture.Settings{}) || a.EvidenceSource != "" {
+		version = latestDefinition
+	}
 	return Definition{
-		Version: definitionVersion, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
+		Version: version, Reading: reading, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
 		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
 	}, cmp.Or(err, a.checkVariables())
 }
 
-func (a Address) spellsOutSecret() bool {
-	location := variable.ReplaceAllString(a.Source, "")
-	if !capture.NewSource(location).IsURL() && !filepath.IsAbs(a.Source) {
+func spellsOutSecret(template string) bool {
+	location := variable.ReplaceAllString(template, "")
+	if !capture.NewSource(location).IsURL() && !filepath.IsAbs(template) {
 		location = "rtsp://" + strings.TrimPrefix(location, "://") // its start is a variable, or was forgotten
 	}
-	return capture.NewSource(location).HasSecret() || variable.ReplaceAllString(a.Password, "") != ""
+	return capture.NewSource(location).HasSecret()
 }
 
 var ownToken = regexp.MustCompile(`\$\{ODDCAM_\w*TOKEN\}`)
 
 func (a Address) checkVariables() error {
-	if token := ownToken.FindString(a.Source + a.Username + a.Password); token != "" {
+	if token := ownToken.FindString(strings.Join(a.parts(), " ")); token != "" {
 		return fmt.Errorf("%s is the worker's own, and is sent to no camera", token)
 	}
 	return nil
@@ -82,18 +96,18 @@ func ParseDefinition(text []byte) (Definition, error) {
 	if err := json.Unmarshal(text, &d); err != nil {
 		return d, fmt.Errorf("its definition is not valid: %w", err)
 	}
-	if d.Version != definitionVersion {
-		return d, fmt.Errorf("its definition has format %d, where this oddcam reads %d", d.Version, definitionVersion)
+	if d.Version < plainDefinition || d.Version > latestDefinition {
+		return d, fmt.Errorf("its definition has format %d, where this oddcam reads up to %d", d.Version, latestDefinition)
 	}
 	return d, nil
 }
 
 // camera fills the definition in from the environment. Recordings play in a loop.
 func (d Definition) camera() (service.Camera, error) {
-	source, err := d.source("/")
-	c := service.Camera{Source: source, Loop: true, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
+	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
 		Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
 	}}
+	c, err := d.locate(c, "/")
 	return c, cmp.Or(d.checkVariables(), err, check(c))
 }
 

@@ -5,9 +5,11 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/service"
 )
 
@@ -30,8 +32,8 @@ func TestAListedCameraIsTheOneOfTheFile(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
-	_, err = ParseDefinition([]byte(`{"version": 2}`))
-	require.ErrorContains(t, err, "has format 2")
+	_, err = ParseDefinition([]byte(`{"version": 3}`))
+	require.ErrorContains(t, err, "has format 3")
 }
 
 func TestNoSecretIsListed(t *testing.T) {
@@ -66,5 +68,27 @@ func TestAWorkerNamesTheVariablesThatCamerasMayUse(t *testing.T) {
 	for text, allowed := range map[string]bool{"": true, ", variables: [CAMERA_*]": true, ", variables: [CAMERA]": false, ", variables: []": false} {
 		_, err := parsed(t, "fleet: {join: true"+text+"}").Variables.Camera(definition)
 		require.Equal(t, allowed, err == nil, text)
+	}
+}
+
+func TestSettingsForReadingNeedFormat2(t *testing.T) {
+	const file = `defaults: {transport: UDP, timeout: 30s}
+cameras:
+  gate: {source: 'rtsps://cam/small', evidence_source: 'rtsps://cam/large', ca: ca.pem, hardware: vaapi}`
+	list, err := parseList(strings.NewReader(file), "/etc/oddcam")
+	require.NoError(t, err)
+	written, err := json.Marshal(list.Cameras["gate"])
+	require.NoError(t, err)
+	require.Contains(t, string(written), `"version":2`)
+	stored, err := os.ReadFile("testdata/definition-v2.json")
+	require.NoError(t, err)
+
+	want := parsed(t, file).Cameras["gate"]
+	want.Loop = true
+	require.Equal(t, capture.Settings{Transport: "udp", Timeout: 30 * time.Second, CA: "/etc/oddcam/ca.pem", Hardware: "vaapi"}, want.EvidenceSource.Settings())
+	for _, text := range [][]byte{written, stored} {
+		got, err := Allowlist(nil).Camera(text)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
 	}
 }

@@ -1,0 +1,204 @@
+//go:build cgo && !noopencv
+
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/capture/internal/rtsp"
+	"github.com/oddcam/oddcam/stream/capture/internal/tlsproxy"
+	"github.com/oddcam/oddcam/stream/internal/ffmpeg"
+	"github.com/oddcam/oddcam/stream/internal/packets"
+)
+
+// An input is a file or a network stream that has been opened.
+type input struct {
+	format packets.Format
+	// read returns the next packet. The end is io.EOF.
+	read  func() (packets.Packet, error)
+	close func()
+	// file is nil unless FFmpeg reads a file. fps and frames are what that claims.
+	file   *ffmpeg.Input
+	fps    float64
+	frames int
+	// bursts says that the packets come many at a time, seconds apart.
+	bursts bool
+}
+
+func openInput(source Source) (*input, error) {
+	if !source.IsURL() {
+		return openFile(source.location)
+	}
+	if source.settings.verifies() && !source.usesTLS() {
+		return nil, errors.New("a CA or a fingerprint needs an rtsps:// or https:// source")
+	}
+	if source.String() == mistyped {
+		return nil, errors.New("its host and port make no sense")
+	}
+	open := openURL
+	if strings.HasPrefix(source.scheme(), "rtsp") {
+		open = openRTSP
+	}
+	in, err := open(source)
+	return in, explain(err)
+}
+
+// explain words a server's refusal for the camera's owner.
+func explain(err error) error {
+	switch {
+	case errors.Is(err, ffmpeg.ErrUnauthorised), errors.Is(err, rtsp.ErrUnauthorised):
+		return fmt.Errorf("%w (401): check the user name and the password", ErrWrongLogin)
+	case errors.Is(err, ffmpeg.ErrForbidden):
+		return fmt.Errorf("%w (403): the account may be locked, or not allowed to watch", ErrWrongLogin)
+	case errors.Is(err, ffmpeg.ErrNotFound):
+		return errors.New("no such stream (404): check the URL's path")
+	case err != nil:
+		return fmt.Errorf("no video from the camera: %w", err)
+	}
+	return nil
+}
+
+func openFile(path string) (*input, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	_ = file.Close()
+	absolute, err := filepath.Abs(path) // FFmpeg would take a colon for a protocol
+	if err != nil {
+		return nil, err
+	}
+	opened, err := ffmpeg.Open(absolute, "", nil, false)
+	if err == nil && opened.Container == "tty" { // FFmpeg would draw a text file as a film
+		opened.Close()
+	} else if err == nil {
+		return &input{format: opened.Format, read: opened.Read, close: opened.Close, file: opened, fps: opened.FPS, frames: opened.Frames}, nil
+	}
+	return nil, errors.New("not a video")
+}
+
+// openRTSP leaves the protocol to FFmpeg, which has met the most cameras, unless it needs
+// what FFmpeg lacks: a check of the certificate, or a login by SHA-256.
+//
+// No time-out is passed. The parent keeps that, and FFmpeg 4 takes the option to mean "listen".
+func openRTSP(source Source) (*input, error) {
+	settings := source.settings
+	config, err := settings.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	if !settings.verifies() {
+		options := map[string]string{"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
+		if settings.Transport != "" {
+			options["rtsp_transport"] = settings.Transport
+		}
+		opened, err := ffmpeg.Open(withLowerScheme(source), "", options, true)
+		if err == nil {
+			return &input{format: opened.Format, read: opened.Read, close: opened.Close}, nil
+		}
+		if !errors.Is(err, ffmpeg.ErrUnauthorised) || !rtsp.AsksForSHA256(source.location, config) {
+			return nil, err
+		}
+	}
+	session, err := rtsp.Play(source.location, settings.Transport, config)
+	if err != nil {
+		return nil, err
+	}
+	return &input{format: session.Format, read: session.Read, close: session.Close}, nil
+}
+
+func withLowerScheme(source Source) string {
+	return source.scheme() + source.location[len(source.scheme()):]
+}
+
+// openURL opens any other URL, such as one of MJPEG, of HLS, or of single pictures.
+func openURL(source Source) (*input, error) {
+	// HLS starts two segments from the end, so that the next is there in time.
+	options := map[string]string{"analyzeduration": "500000", "fpsprobesize": "0", "live_start_index": "-2"}
+	location, proxy := withLowerScheme(source), new(tlsproxy.Proxy)
+	if source.settings.verifies() {
+		config, err := source.settings.tlsConfig()
+		if err == nil {
+			location, err = proxy.Start(location, config)
+		}
+		if err != nil {
+			return nil, err
+		}
+		options["protocol_whitelist"] = "http,tcp,crypto" // so that no redirect goes unchecked
+	}
+	opened, err := ffmpeg.Open(location, "", options, true)
+	if err != nil {
+		proxy.Close()
+		return nil, cmp.Or(proxy.Failure(), err)
+	}
+
+	p := &poller{opened: opened, asked: time.Now(), reopen: func() (*ffmpeg.Input, error) {
+		return ffmpeg.Open(location, opened.Container, options, true)
+	}}
+	in := &input{format: opened.Format, read: p.read, bursts: opened.Container == "hls", close: func() {
+		p.close()
+		proxy.Close()
+	}}
+	if in.bursts {
+		in.read = paced(in.read)
+	}
+	return in, nil
+}
+
+// A poller reads a URL again and again, if that turns out to give one picture a request.
+type poller struct {
+	// opened is nil after a failure to reopen.
+	opened *ffmpeg.Input
+	reopen func() (*ffmpeg.Input, error)
+	asked  time.Time
+	// count is of the packets from the present request.
+	count int
+}
+
+func (p *poller) read() (packets.Packet, error) {
+	packet, err := p.opened.Read()
+	ended := errors.Is(err, io.EOF) || errors.Is(err, ffmpeg.ErrBrokenOff)
+	if ended && p.count == 1 {
+		p.close()
+		time.Sleep(time.Until(p.asked.Add(detect.Interval)))
+		p.asked, p.count = time.Now(), 0
+		p.opened, err = p.reopen()
+		if err != nil {
+			return packet, explain(err)
+		}
+		packet, err = p.opened.Read()
+	}
+	p.count++
+	return packet, err
+}
+
+func (p *poller) close() {
+	if p.opened != nil {
+		p.opened.Close()
+		p.opened = nil
+	}
+}
+
+// paced holds each packet back until its time, so that a segment is not taken for a burst of frames.
+func paced(read func() (packets.Packet, error)) func() (packets.Packet, error) {
+	// After a longer wait or delay than this, the time stamps have jumped or the stream has stalled.
+	const longestWait = 2 * time.Second
+	var zero time.Time
+	return func() (packets.Packet, error) {
+		p, err := read()
+		if wait := time.Until(zero.Add(p.Time)); wait > longestWait || wait < -longestWait {
+			zero = time.Now().Add(-p.Time)
+		} else {
+			time.Sleep(wait)
+		}
+		return p, err
+	}
+}

@@ -1,0 +1,59 @@
+package capture
+
+import (
+	"image"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/stream/internal/packets"
+)
+
+// pipeSize is what the decoder's pipe is asked to hold, in bytes. Each time it fills,
+// both processes must be woken, which costs more than decoding a small frame.
+const pipeSize = 256 << 10
+
+// A request asks the child to decode one source. One with no location only changes Looking.
+type request struct {
+	Location string
+	Settings Settings
+	// Grid to EveryFrame are the [Options].
+	Grid                   core.Grid
+	FPS                    float64
+	PicturePixels          int
+	Unenlarged, EveryFrame bool
+	// Packets asks for the source's own. PacketsOnly asks for nothing else.
+	Packets, PacketsOnly bool
+	// Looking says that someone wants pictures of a source whose packets make its clips.
+	Looking bool
+}
+
+// A reply is the child's next frame, followed by its pixels and its picture, or the end.
+type reply struct {
+	// Number to Bursts are the [Frame]'s.
+	Number, Total      int
+	Time, Period, Cost time.Duration
+	Size               image.Point
+	Grid               core.Grid
+	Damage             string
+	Unreadable, Bursts bool
+
+	Pixels      int
+	PictureSize image.Point
+	// Packets are those read since the last reply, and Shown is the serial of this frame's
+	// own. Format comes with the first.
+	Format  *packets.Format
+	Packets []packets.Packet
+	Shown   int64
+
+	End     bool
+	Failure string
+	// Damaged says that the failure came after sound frames.
+	Damaged, WrongLogin bool
+}
+
+func (r *reply) frame() Frame {
+	return Frame{
+		Number: r.Number, Total: r.Total, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
+		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts,
+	}
+}

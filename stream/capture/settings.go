@@ -1,0 +1,86 @@
+package capture
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// ErrWrongLogin means that a camera has refused the user name or the password. Trying again
+// soon may lock the account.
+var ErrWrongLogin = errors.New("wrong login")
+
+// Settings say how to read a source. The zero value suits most cameras.
+type Settings struct {
+	// Transport is "tcp" or "udp", for RTSP. The default is TCP, or UDP if the camera has no other.
+	Transport string `json:"transport,omitempty"`
+	// Timeout is how long a camera may send nothing before it is dialled again. The default
+	// follows its frame rate.
+	Timeout time.Duration `json:"timeout_nanoseconds,omitempty"`
+	// CA is the path of a PEM file with the authority that signed the camera's certificate.
+	// Fingerprint is the SHA-256 of the certificate itself, in hex. Each is enforced if set.
+	CA          string `json:"ca,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Hardware names FFmpeg's way to decode in hardware, such as vaapi, cuda or v4l2m2m.
+	Hardware string `json:"hardware,omitempty"`
+}
+
+var hardwarePattern = regexp.MustCompile(`^[a-z0-9_]*$`)
+
+// Validate reports the first setting that is out of range.
+func (s Settings) Validate() error {
+	switch _, badFingerprint := s.fingerprint(); {
+	case s.Transport != "" && s.Transport != "tcp" && s.Transport != "udp":
+		return fmt.Errorf("transport %q is neither tcp nor udp", s.Transport)
+	case s.Timeout != 0 && (s.Timeout < time.Second || s.Timeout > 10*time.Minute):
+		return fmt.Errorf("timeout %s is not from 1s to 10m", s.Timeout)
+	case !hardwarePattern.MatchString(s.Hardware):
+		return fmt.Errorf("hardware %q is not a name such as vaapi or v4l2m2m", s.Hardware)
+	default:
+		return badFingerprint
+	}
+}
+
+func (s Settings) verifies() bool { return s.CA != "" || s.Fingerprint != "" }
+
+// fingerprint reads hex as openssl and browsers show it, with colons or spaces.
+func (s Settings) fingerprint() ([]byte, error) {
+	digits := s.Fingerprint[strings.LastIndex(s.Fingerprint, "=")+1:]
+	sum, err := hex.DecodeString(strings.NewReplacer(":", "", " ", "").Replace(digits))
+	if s.Fingerprint != "" && (err != nil || len(sum) != sha256.Size) {
+		return nil, errors.New("a fingerprint must be a certificate's SHA-256: 64 hex digits")
+	}
+	return sum, nil
+}
+
+// tlsConfig returns one that enforces the CA and the fingerprint, if either is set.
+func (s Settings) tlsConfig() (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: s.CA == ""}
+	if s.CA != "" {
+		pem, err := os.ReadFile(s.CA)
+		if err != nil {
+			return nil, err
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("%s has no certificate in PEM", s.CA)
+		}
+	}
+	wanted, err := s.fingerprint()
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		sum := sha256.Sum256(state.PeerCertificates[0].Raw)
+		if len(wanted) > 0 && !bytes.Equal(sum[:], wanted) {
+			return fmt.Errorf("the camera's certificate has another fingerprint: %x", sum)
+		}
+		return nil
+	}
+	return config, err
+}

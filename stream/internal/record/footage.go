@@ -1,0 +1,101 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/packets"
+)
+
+const (
+	// A copied clip runs from the key frame at least copiedLead before its event is announced
+	// to copiedTail after its last flagged frame, within copiedLength and copiedBytes.
+	copiedLead   = 4 * time.Second
+	copiedTail   = 2 * time.Second
+	copiedLength = time.Minute
+	copiedBytes  = 32 << 20
+
+	// An encoded clip runs from encodedLead before its event is announced, for at most encodedLength.
+	encodedLead   = 2500 * time.Millisecond
+	encodedLength = 8 * time.Second
+	// maxEncoded bounds a camera's clips that are being gathered or encoded. Each holds 28 MB of pictures.
+	maxEncoded = 4
+)
+
+var errTooManyClips = errors.New("too many are being encoded")
+
+// footage is what a clip will be made of.
+type footage interface {
+	// add takes the next frame, which shows the event if flagged. It returns false once there is enough.
+	add(f *capture.Frame, shot capture.Shot, flagged bool) bool
+	makeClip(context.Context, Encoder) ([]byte, error)
+}
+
+// copied footage is the source's own packets.
+type copied struct{ *packets.Excerpt }
+
+func (c copied) add(f *capture.Frame, _ capture.Shot, flagged bool) bool {
+	length, ok := c.Extend(f.Packet, flagged)
+	return ok && length < copiedLength && c.Bytes < copiedBytes
+}
+
+func (c copied) makeClip(_ context.Context, e Encoder) ([]byte, error) {
+	c.Trim(copiedTail)
+	return e.Copy(c.Excerpt)
+}
+
+// encoded footage is pictures.
+type encoded struct{ shots []capture.Shot }
+
+func (e *encoded) add(_ *capture.Frame, shot capture.Shot, _ bool) bool {
+	if shot.Picture == nil {
+		return false
+	}
+	e.shots = append(e.shots, shot)
+	return shot.Time-e.shots[0].Time < encodedLength
+}
+
+func (e *encoded) makeClip(ctx context.Context, encoder Encoder) ([]byte, error) {
+	return encoder.Encode(ctx, e.shots)
+}
+
+// startFootage returns the footage that leads up to a frame, or nil if its event gets no clip.
+func (r *Recorder) startFootage(f *capture.Frame) footage {
+	if r.options.Evidence != FullEvidence {
+		return nil
+	}
+	var err error
+	switch excerpt := f.Packet.Excerpt(copiedLead); {
+	case f.Packet.Copyable() && excerpt != nil:
+		return copied{excerpt}
+	case f.Picture == nil:
+		err = errors.New("the camera's last key frame is too far back")
+	case r.encoding.Load() >= maxEncoded:
+		err = errTooManyClips
+	default:
+		r.encoding.Add(1)
+		return &encoded{slices.Clone(r.recent)}
+	}
+	r.reportLost("clip", err)
+	return nil
+}
+
+// finishFootage starts to make the event's clip, if it is still gathering footage.
+func (r *Recorder) finishFootage(e *event) {
+	gathered := e.footage
+	if gathered == nil {
+		return
+	}
+	e.footage = nil
+	e.clip = r.start("clip", clipTimeout, func(ctx context.Context) (alert.Attachments, error) {
+		if _, ok := gathered.(*encoded); ok {
+			defer r.encoding.Add(-1)
+		}
+		clip, err := gathered.makeClip(ctx, r.options.Encoder)
+		return alert.Attachments{Clip: clip}, err
+	})
+}
