@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -43,14 +44,14 @@ type child struct {
 	replies   *gob.Encoder
 	log       *libraryLog
 	workspace *workspace
-	// looking says that someone wants pictures.
-	looking atomic.Bool
+	wishes    atomic.Pointer[wishes]
 }
 
 // serveDecoder never returns.
 func serveDecoder(output *os.File, log *libraryLog) {
 	// Packets are the only garbage, and a small heap is collected in no time.
 	debug.SetGCPercent(25)
+	runtime.GOMAXPROCS(1)                                          // a second would only be woken to look for work
 	_, _ = unix.FcntlInt(output.Fd(), unix.F_SETPIPE_SZ, pipeSize) // a smaller pipe is only slower
 	buffered := bufio.NewWriterSize(output, pipeSize)
 	c := &child{output: buffered, replies: gob.NewEncoder(buffered), log: log, workspace: newWorkspace()}
@@ -77,7 +78,7 @@ func (c *child) readRequests(requests chan<- request) {
 		if decoder.Decode(&r) != nil {
 			os.Exit(0)
 		}
-		c.looking.Store(r.Looking)
+		c.wishes.Store(&r.Wishes)
 		if r.Location != "" {
 			requests <- r
 		}
@@ -115,8 +116,8 @@ func (c *child) decode(asked request) error {
 		if err := s.send(&r, p); err != nil {
 			return err
 		}
-		// A camera's pictures must not wait. Other frames go several to a write.
-		if live && (p != nil || asked.PacketsOnly) {
+		// A recording's frames go as many to a write as fit.
+		if live && (p != nil || asked.PacketsOnly) && s.endsBatch(&r) {
 			if err := c.output.Flush(); err != nil {
 				return err
 			}
@@ -135,6 +136,23 @@ type stream struct {
 	// copyable says that clips are cut from packets, and so need no pictures.
 	copyable    bool
 	nextUnasked time.Duration
+	// batched counts the pictures that wait to be written, of which the first is of batchStart.
+	batched    int
+	batchStart time.Duration
+}
+
+// endsBatch reports whether a camera's picture must be written now, with those that wait.
+func (s *stream) endsBatch(r *reply) bool {
+	if s.batched == 0 {
+		s.batchStart = r.Time
+	}
+	s.batched++
+	next := r.Time + max(r.Period, detect.Interval)
+	if s.wishes.Load().Batched && r.Number > 1 && next-s.batchStart <= BatchTime {
+		return false
+	}
+	s.batched = 0
+	return true
 }
 
 // send writes a reply, and after it the frame's picture unless that is nil.
@@ -172,7 +190,7 @@ func (s *stream) convert(r *reply, p picture) (pix, planes []uint8, err error) {
 	r.Grid = o.Grid
 	pix, err = p.grey(s.workspace, o.Grid.Size())
 	r.Pixels = len(pix)
-	unwanted := s.copyable && !s.looking.Load() && r.Time < s.nextUnasked
+	unwanted := s.copyable && !s.wishes.Load().Looking && r.Time < s.nextUnasked
 	if err != nil || o.PicturePixels == 0 || unwanted {
 		return pix, nil, err
 	}

@@ -62,10 +62,9 @@ func (d *Decoder) Frames(ctx context.Context, source Source, options Options) it
 
 // relay passes on the child's frames, and reports whether it came to their end.
 func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool) (finished bool, _ error) {
-	isLooking := func() bool { return o.Looking != nil && o.Looking.Load() }
 	asked := request{
 		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, PicturePixels: o.PicturePixels,
-		Unenlarged: o.Unenlarged, EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Looking: isLooking(),
+		Unenlarged: o.Unenlarged, EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
 	}
 	if source.location == "" {
 		return true, errors.New("no source")
@@ -85,9 +84,9 @@ func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool
 		if !yield(&in.frame, nil) {
 			return false, nil
 		}
-		if isLooking() != asked.Looking {
-			asked.Looking = !asked.Looking
-			err = d.requests.Encode(request{Looking: asked.Looking})
+		if now := o.wishes(); now != asked.Wishes {
+			asked.Wishes = now
+			err = d.requests.Encode(request{Wishes: now})
 		}
 	}
 	return false, fmt.Errorf("%s: the decoder crashed", source)
@@ -162,7 +161,7 @@ func (d *Decoder) start() error {
 	}
 	d.child = child
 	d.requests = gob.NewEncoder(input)
-	d.output = bufio.NewReaderSize(output, pipeSize)
+	d.output = bufio.NewReaderSize(output, pipeSize/8)
 	d.replies = gob.NewDecoder(d.output)
 	return nil
 }

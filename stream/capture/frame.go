@@ -13,6 +13,9 @@ import (
 // MaxPixels is the size of the largest frame that is decoded: 8K video fits.
 const MaxPixels = 36_000_000
 
+// BatchTime is how long a frame may wait for others, with [Options.Batched].
+const BatchTime = 350 * time.Millisecond
+
 // A Frame is one frame of a source.
 type Frame struct {
 	// Number counts from 1, and includes skipped and unreadable frames.
@@ -65,6 +68,9 @@ type Options struct {
 	// a picture only now and then, and while Looking is true.
 	Packets bool
 	Looking *atomic.Bool
+	// Batched, while true, lets a camera's frames wait up to [BatchTime], to come several
+	// at a time. Waking for each frame can cost more than judging it.
+	Batched *atomic.Bool
 	// PacketsOnly decodes nothing but the first frame, and yields no pixels.
 	PacketsOnly bool
 }

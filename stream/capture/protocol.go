@@ -10,9 +10,9 @@ import (
 
 // pipeSize is what the decoder's pipe is asked to hold, in bytes. Each time it fills,
 // both processes must be woken, which costs more than decoding a small frame.
-const pipeSize = 256 << 10
+const pipeSize = 512 << 10
 
-// A request asks the child to decode one source. One with no location only changes Looking.
+// A request asks the child to decode one source. One with no location only changes its wishes.
 type request struct {
 	Location string
 	Settings Settings
@@ -23,8 +23,14 @@ type request struct {
 	Unenlarged, EveryFrame bool
 	// Packets asks for the source's own. PacketsOnly asks for nothing else.
 	Packets, PacketsOnly bool
-	// Looking says that someone wants pictures of a source whose packets make its clips.
-	Looking bool
+	Wishes               wishes
+}
+
+// wishes are the options that may change while a source is read.
+type wishes struct{ Looking, Batched bool }
+
+func (o Options) wishes() wishes {
+	return wishes{Looking: o.Looking != nil && o.Looking.Load(), Batched: o.Batched != nil && o.Batched.Load()}
 }
 
 // A reply is the child's next frame, followed by its pixels and its picture, or the end.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -73,6 +74,8 @@ type Camera struct {
 	streams, stream int
 	continuity      continuity
 	lastArrival     time.Time
+	// batched is the source's [capture.Options.Batched].
+	batched atomic.Bool
 
 	outage   outage
 	overload overload

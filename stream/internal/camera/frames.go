@@ -11,12 +11,17 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
-// tickPeriod is how often a camera does what is due by the clock.
-const tickPeriod = time.Second / 2
+const (
+	// tickPeriod is how often a camera does what is due by the clock.
+	tickPeriod = time.Second / 2
+	// promptFrom is the score from which frames no longer wait for each other.
+	promptFrom = 0.8
+)
 
 // consume analyses the frames of one attempt at the source.
 func (c *Camera) consume(ctx context.Context) error {
 	p := &producer{camera: c, options: c.analyser.CaptureOptions(), queue: newFrameQueue(), flowing: func() {}}
+	p.options.Batched = &c.batched
 	if p.options.Looking == nil {
 		p.options.Looking = &c.monitor.looking
 	}
@@ -43,7 +48,8 @@ func (c *Camera) drain(queue *frameQueue, produced <-chan struct{}) (err error) 
 	for err == nil {
 		select {
 		case <-queue.ready:
-			err = c.step(func() error { return c.takeFrom(queue) })
+			err = c.step(func() error { return cmp.Or(c.takeFrom(queue), c.tick(queue.isEmpty())) })
+			ticker.Reset(tickPeriod) // the clock needs no wake-up of its own while frames come
 		case <-ticker.C:
 			err = c.step(func() error { return c.tick(queue.isEmpty()) })
 		case <-produced:
@@ -73,6 +79,8 @@ func (c *Camera) step(work func() error) error {
 	if detector != nil {
 		c.reading.Progress, c.reading.History = detector.Progress(), detector.History()
 	}
+	// Frames come one by one from when something is nearly unusual, and while someone looks.
+	c.batched.Store(result.Score < promptFrom && len(result.Open) == 0 && !c.monitor.looking.Load())
 	c.monitor.show(c.reading)
 	c.monitor.detector = detector
 	return err

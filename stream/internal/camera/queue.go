@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// queueFrames bounds a camera's lag to half a second.
-	queueFrames = 5
+	// queueFrames bounds a camera's lag to under a second, and has room for two batches.
+	queueFrames = 8
 	// openingBurst is how much of a stream may arrive at once when it opens. Dropping some
 	// of that is no sign of overload.
 	openingBurst = 2 * time.Second

@@ -17,7 +17,7 @@ func TestAFullQueueDropsTheOldestAndPassesItsDamageToTheNext(t *testing.T) {
 	push(1, "")
 	busy, _ := q.pop()
 	push(2, "lost packets")
-	for number := 3; number <= 9; number++ {
+	for number := 3; number <= 4+queueFrames; number++ {
 		push(number, "")
 	}
 

@@ -79,7 +79,14 @@ func (p *producer) play(ctx context.Context, clip capture.Clip) error {
 		if len(f.Pix) == 0 {
 			return nil // waking for a skipped frame would be work for nothing
 		}
-		return retry.Sleep(ctx, time.Until(start.Add(f.Time)))
+		wait := time.Until(start.Add(f.Time))
+		if wait <= 0 {
+			return ctx.Err()
+		}
+		if p.options.Batched.Load() {
+			wait += capture.BatchTime // the frames that fall due meanwhile then come at once
+		}
+		return retry.Sleep(ctx, wait)
 	})
 }
 

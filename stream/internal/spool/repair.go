@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	// A broken store is looked at after firstRepair, and then at least every longestRepair.
-	firstRepair   = time.Second
+	// longestRepair is the longest pause between attempts to repair a broken store.
 	longestRepair = 5 * time.Second
 	// leastRoom is how many bytes the disk must take before the store is restarted.
 	leastRoom = 1 << 20
@@ -57,14 +56,23 @@ func (s *Spool) start(ctx context.Context) error {
 func (s *Spool) setBroken(err error) {
 	if err != nil {
 		err = cmp.Or(s.checkRoom(), err)
+		select {
+		case s.breakages <- struct{}{}:
+		default:
+		}
 	}
 	s.broken = err
 	s.failure.Report(err)
 }
 
 func (s *Spool) keepRepairing(ctx context.Context) {
-	for retry.Sleep(ctx, firstRepair) == nil {
-		_ = retry.Until(ctx, longestRepair, func() error { return s.repair(ctx) })
+	for {
+		select {
+		case <-s.breakages:
+			_ = retry.Until(ctx, longestRepair, func() error { return s.repair(ctx) })
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 

@@ -43,7 +43,9 @@ type Spool struct {
 	options                       Options
 	failure, overflow, noEvidence *fault.Tracker
 	stop                          context.CancelFunc
-	repairer                      sync.WaitGroup
+	// breakages wakes the repairer.
+	breakages chan struct{}
+	repairer  sync.WaitGroup
 
 	// writing is held to store a message and to repair the store. It guards these.
 	writing  sync.Mutex
@@ -71,7 +73,7 @@ type Spool struct {
 func Open(ctx context.Context, o Options) *Spool {
 	o.Capacity = cmp.Or(o.Capacity, jet.StreamMessages)
 	s := &Spool{
-		options: o, late: delivery.NewQueue(delivery.Limits{Messages: 4096, EvidenceBytes: 64 << 20}),
+		options: o, breakages: make(chan struct{}, 1), late: delivery.NewQueue(delivery.Limits{Messages: 4096, EvidenceBytes: 64 << 20}),
 		failure: o.Reporter.Track(fault.Kind{
 			Began: "alerts cannot be stored, and are sent live only", Ended: "alerts are stored again", Blocking: !o.Forwarded,
 		}),
