@@ -22,7 +22,7 @@ test: setup
 	go test -timeout 30m -parallel 3 ./...
 
 # The other ways in which the code must build and pass.
-check: PACKAGES += ffmpeg nats-server
+check: PACKAGES += ffmpeg nats-server qemu-user
 check: setup
 	go test -race -tags noopencv -parallel 8 ./stream/...
 	CGO_ENABLED=0 go vet ./stream/...
@@ -31,6 +31,8 @@ check: setup
 	go test -race -run 'LearnsAsItWatches|TrustIsLearned' ./model/detect
 	go test -tags purego -short ./core/... ./graph/... ./model/...
 	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...
+	CGO_ENABLED=0 GOARCH=arm64 go vet ./core/simd
+	CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 ./core/simd
 	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 5s -fuzzminimizetime 0s ./model/detect
 	go test -run '^$$' -fuzz FuzzLabels -fuzztime 5s ./model/eval
 

@@ -4,4 +4,9 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+const pixelKernelsName = "avx2"
+
+var (
+	useAVX2         = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	usePixelKernels = useAVX2
+)

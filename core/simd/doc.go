@@ -1,6 +1,7 @@
 // Package simd holds the loops that run for every pixel or block.
 //
-// Each has an AVX2/FMA kernel, chosen at run time, and a twin in plain Go that
+// Each has an AVX2/FMA kernel, chosen at run time. Those for pixels, which are most of a
+// frame's work, have a NEON one too. Each has a twin in plain Go that
 // serves other processors and the elements left over after the last whole
 // register. The purego build tag leaves only the twins. The two agree exactly
 // on integers, and up to rounding on floats.
@@ -11,10 +12,10 @@ package simd
 // Lanes is how many float32 values a kernel takes in one step.
 const Lanes = 32
 
-// Path names the implementation in use: "avx2" or "go".
+// Path names the implementation in use: "avx2", "neon" or "go".
 func Path() string {
-	if useAVX2 {
-		return "avx2"
+	if usePixelKernels {
+		return pixelKernelsName
 	}
 	return "go"
 }

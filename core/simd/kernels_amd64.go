@@ -8,7 +8,7 @@ package simd
 func trackAVX2(e *float32, z *float32, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
 
 //go:noescape
-func trackBytesAVX2(e *uint8, z *uint8, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
+func trackBytesKernel(e *uint8, z *uint8, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
 
 //go:noescape
 func combineAVX2(dst *float32, rows *float32, strideBytes int, coefficients *float32, count int, groups int)
@@ -29,10 +29,10 @@ func huberWeightsAVX2(w *float32, residual *float32, groups int, limit float32)
 func lassoSweepAVX2(codes *float32, targets *float32, coupling *float32, penalties *float32, atoms int, floor float32) float32
 
 //go:noescape
-func searchAVX2(window *uint8, reference *uint8, stride int, offsets *int32, count int, costs *int32)
+func searchKernel(window *uint8, reference *uint8, stride int, offsets *int32, count int, costs *int32)
 
 //go:noescape
-func blockSADAVX2(sums *int32, a *uint8, b *uint8, stride int, groups int)
+func blockSADKernel(sums *int32, a *uint8, b *uint8, stride int, groups int)
 
 //go:noescape
-func blockCountAVX2(counts *int32, e *uint8, stride int, groups int, level uint32)
+func blockCountKernel(counts *int32, e *uint8, stride int, groups int, level uint32)

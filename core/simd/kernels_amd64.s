@@ -85,9 +85,9 @@ update:
 	VZEROUPPER
 	RET
 
-// func trackBytesAVX2(e *uint8, z *uint8, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
+// func trackBytesKernel(e *uint8, z *uint8, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
 // Requires: AVX, AVX2, FMA3, SSE
-TEXT ·trackBytesAVX2(SB), NOSPLIT, $0-68
+TEXT ·trackBytesKernel(SB), NOSPLIT, $0-68
 	MOVQ         e+0(FP), AX
 	MOVQ         z+8(FP), CX
 	MOVQ         basis+16(FP), DX
@@ -498,9 +498,9 @@ other:
 	VZEROUPPER
 	RET
 
-// func searchAVX2(window *uint8, reference *uint8, stride int, offsets *int32, count int, costs *int32)
+// func searchKernel(window *uint8, reference *uint8, stride int, offsets *int32, count int, costs *int32)
 // Requires: AVX, AVX2
-TEXT ·searchAVX2(SB), NOSPLIT, $0-48
+TEXT ·searchKernel(SB), NOSPLIT, $0-48
 	MOVQ           stride+16(FP), AX
 	MOVQ           window+0(FP), CX
 	VBROADCASTI128 (CX), Y0
@@ -588,9 +588,9 @@ candidate:
 	VZEROUPPER
 	RET
 
-// func blockSADAVX2(sums *int32, a *uint8, b *uint8, stride int, groups int)
+// func blockSADKernel(sums *int32, a *uint8, b *uint8, stride int, groups int)
 // Requires: AVX, AVX2
-TEXT ·blockSADAVX2(SB), NOSPLIT, $0-40
+TEXT ·blockSADKernel(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
 	MOVQ sums+0(FP), DX
@@ -643,9 +643,9 @@ group:
 	VZEROUPPER
 	RET
 
-// func blockCountAVX2(counts *int32, e *uint8, stride int, groups int, level uint32)
+// func blockCountKernel(counts *int32, e *uint8, stride int, groups int, level uint32)
 // Requires: AVX, AVX2
-TEXT ·blockCountAVX2(SB), NOSPLIT, $0-36
+TEXT ·blockCountKernel(SB), NOSPLIT, $0-36
 	MOVL         level+32(FP), AX
 	VMOVD        AX, X0
 	VPBROADCASTB X0, Y0

@@ -21,16 +21,26 @@ func Search(costs []int32, window, reference []uint8, stride int, offsets []int3
 	for _, offset := range offsets {
 		_ = corners[offset]
 	}
-	if useAVX2 {
-		searchAVX2(&window[0], &reference[0], stride, &offsets[0], len(offsets), &costs[0])
+	if usePixelKernels {
+		searchKernel(&window[0], &reference[0], stride, &offsets[0], len(offsets), &costs[0])
 		return
 	}
 	searchGo(costs, window, reference, stride, offsets)
 }
 
 func searchGo(costs []int32, window, reference []uint8, stride int, offsets []int32) {
+	var rows [WindowSide][2]uint64
+	for y := range rows {
+		rows[y] = [2]uint64{load(window[y*stride:]), load(window[y*stride+8:])}
+	}
 	for i, offset := range offsets {
-		costs[i] = squareSAD(window, reference[offset:], stride, WindowSide)
+		var sums uint64
+		for y := range rows {
+			at := int(offset) + y*stride
+			other := reference[at : at+WindowSide : at+WindowSide]
+			sums += pairSums(distances(rows[y][0], load(other))) + pairSums(distances(rows[y][1], load(other[8:])))
+		}
+		costs[i] = total(sums)
 	}
 }
 
@@ -39,18 +49,23 @@ func searchGo(costs []int32, window, reference []uint8, stride int, offsets []in
 func BlockSAD(sums []int32, a, b []uint8, stride int) {
 	last := (BlockSide-1)*stride + len(sums)*BlockSide - 1
 	_, _ = a[last], b[last]
-	if accelerated(len(sums), blocksPerStep) == 0 {
+	if !usePixelKernels || len(sums) < blocksPerStep {
 		blockSADGo(sums, a, b, stride)
 		return
 	}
-	blockSADAVX2(&sums[0], &a[0], &b[0], stride, len(sums)/blocksPerStep)
+	blockSADKernel(&sums[0], &a[0], &b[0], stride, len(sums)/blocksPerStep)
 	tail := len(sums) - blocksPerStep // one more step, which may overlap, takes what is left
-	blockSADAVX2(&sums[tail], &a[tail*BlockSide], &b[tail*BlockSide], stride, 1)
+	blockSADKernel(&sums[tail], &a[tail*BlockSide], &b[tail*BlockSide], stride, 1)
 }
 
 func blockSADGo(sums []int32, a, b []uint8, stride int) {
 	for i := range sums {
-		sums[i] = squareSAD(a[i*BlockSide:], b[i*BlockSide:], stride, BlockSide)
+		var sum uint64
+		for y := range BlockSide {
+			at := y*stride + i*BlockSide
+			sum += pairSums(distances(load(a[at:at+BlockSide:at+BlockSide]), load(b[at:at+BlockSide:at+BlockSide])))
+		}
+		sums[i] = total(sum)
 	}
 }
 
@@ -58,41 +73,23 @@ func blockSADGo(sums []int32, a, b []uint8, stride int) {
 // strip that differ from [Bias] by more than level.
 func BlockCount(counts []int32, e []uint8, stride int, level uint8) {
 	_ = e[(BlockSide-1)*stride+len(counts)*BlockSide-1]
-	if accelerated(len(counts), blocksPerStep) == 0 {
+	if !usePixelKernels || len(counts) < blocksPerStep {
 		blockCountGo(counts, e, stride, level)
 		return
 	}
-	blockCountAVX2(&counts[0], &e[0], stride, len(counts)/blocksPerStep, uint32(level))
+	blockCountKernel(&counts[0], &e[0], stride, len(counts)/blocksPerStep, uint32(level))
 	tail := len(counts) - blocksPerStep
-	blockCountAVX2(&counts[tail], &e[tail*BlockSide], stride, 1, uint32(level))
+	blockCountKernel(&counts[tail], &e[tail*BlockSide], stride, 1, uint32(level))
 }
 
 func blockCountGo(counts []int32, e []uint8, stride int, level uint8) {
+	levels := uint64(level) * eachByte
 	for i := range counts {
-		var count int32
+		var within uint64
 		for y := range BlockSide {
-			for _, x := range e[y*stride+i*BlockSide:][:BlockSide] {
-				if distance(x, Bias) > int32(level) {
-					count++
-				}
-			}
+			at := y*stride + i*BlockSide
+			within += atLeast(levels, distances(load(e[at:at+BlockSide:at+BlockSide]), Bias*eachByte)) >> 7
 		}
-		counts[i] = count
+		counts[i] = BlockSide*BlockSide - total(pairSums(within))
 	}
-}
-
-func squareSAD(a, b []uint8, stride, side int) int32 {
-	var sum int32
-	for y := range side {
-		other := b[y*stride:][:side]
-		for x, p := range a[y*stride:][:side] {
-			sum += distance(p, other[x])
-		}
-	}
-	return sum
-}
-
-func distance(a, b uint8) int32 {
-	d := int32(a) - int32(b)
-	return max(d, -d)
 }

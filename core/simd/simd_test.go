@@ -55,7 +55,7 @@ func TestTrackByHand(t *testing.T) {
 func TestTrackMatchesItsTwin(t *testing.T) {
 	in := newInputs(t)
 	for _, m := range lengths {
-		for _, rank := range []int{1, 4, 9} {
+		for _, rank := range []int{1, 2, 4, 9} {
 			basis := in.floats(rank*m, 40)
 			r := in.floats(rank, 1)
 			gain := in.floats(rank, 1)
@@ -161,4 +161,30 @@ func TestDotAndAddScaledMatchTheirTwins(t *testing.T) {
 		AddScaled(a, 3, b)
 		require.InDeltaSlice(t, want, a, 1e-5)
 	}
+}
+
+func TestWordsAgreeWithArithmeticOnEveryPairOfBytes(t *testing.T) {
+	for a := range 256 {
+		for b := range 256 {
+			// The neighbouring lanes borrow and carry, if anything does.
+			got := distances(uint64(a)<<8|0xff00ff, uint64(b)<<8|0xff000000)
+			if want := uint64(max(a-b, b-a))<<8 | 0xffff00ff; got != want {
+				t.Fatalf("%d and %d: got %x, want %x", a, b, got, want)
+			}
+		}
+	}
+	require.Equal(t, []uint8{0, 126, 128, 130, 255}, []uint8{biased(-999), biased(-2.5), biased(0.5), biased(1.5), biased(999)})
+}
+
+func TestTheTwinForTwoRowsIsTheGeneralOne(t *testing.T) {
+	in := newInputs(t)
+	const m = 515
+	basis, pixels := in.floats(2*m, 40), in.bytes(m)
+	r, gain := in.floats(2, 1), in.floats(2, 1)
+	wantBasis, sparse := slices.Clone(basis), in.bytes(m)
+	trackBytesGo(sparse, pixels, basis, m, r, gain, 60)
+	for i, x := range pixels {
+		require.Equal(t, biased(trackOne(float32(x), wantBasis[i:], m, r, gain, 60)), sparse[i])
+	}
+	require.InDeltaSlice(t, wantBasis, basis, 1e-4)
 }

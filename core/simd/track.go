@@ -29,9 +29,10 @@ func TrackBytes(e, z []uint8, basis, r, gain []float32, limit float32) {
 	_ = e[m-1]
 	_ = basis[len(r)*m-1]
 	_ = gain[len(r)-1]
-	done := accelerated(m, Lanes)
-	if done > 0 {
-		trackBytesAVX2(&e[0], &z[0], &basis[0], 4*m, &r[0], &gain[0], len(r), done/Lanes, limit)
+	var done int
+	if usePixelKernels && m >= Lanes {
+		done = m - m%Lanes
+		trackBytesKernel(&e[0], &z[0], &basis[0], 4*m, &r[0], &gain[0], len(r), done/Lanes, limit)
 	}
 	trackBytesGo(e[done:], z[done:], basis[done:], m, r, gain, limit)
 }
@@ -43,10 +44,46 @@ func trackGo(e, z, basis []float32, stride int, r, gain []float32, limit float32
 }
 
 func trackBytesGo(e, z []uint8, basis []float32, stride int, r, gain []float32, limit float32) {
-	for i, x := range z {
-		sparse := trackOne(float32(x), basis[i:], stride, r, gain, limit)
-		e[i] = uint8(math.RoundToEven(float64(clamp(sparse, -Bias, Bias-1))) + Bias)
+	if len(r) == 2 {
+		trackTwoRows(e, z, basis[:len(z)], basis[stride:][:len(z)], [2]float32(r), [2]float32(gain), limit)
+		return
 	}
+	for i, x := range z {
+		e[i] = biased(trackOne(float32(x), basis[i:], stride, r, gain, limit))
+	}
+}
+
+// trackTwoRows is for the detector's own rank. It keeps the coefficients in registers.
+func trackTwoRows(e, z []uint8, first, second []float32, r, gain [2]float32, limit float32) {
+	e, first = e[:len(z)], first[:len(z)]
+	second = second[:len(z)]
+	r0, r1 := r[0], r[1]
+	gain0, gain1 := gain[0], gain[1]
+	for i, pixel := range z {
+		a, b := first[i], second[i]
+		x := pixelValues[pixel] - r0*a - r1*b
+		e[i] = Bias
+		if x > limit || x < -limit { // true of few pixels
+			clipped := clamp(x, -limit, limit)
+			e[i] = biased(x - clipped)
+			x = clipped
+		}
+		first[i], second[i] = a+gain0*x, b+gain1*x
+	}
+}
+
+// pixelValues is quicker than converting, which makes each pixel wait for the last.
+var pixelValues = func() (values [256]float32) {
+	for i := range values {
+		values[i] = float32(i)
+	}
+	return values
+}()
+
+// biased rounds a residual to the nearest even, saturates it and adds [Bias].
+func biased(x float32) uint8 {
+	// From 2²³ on a float32 has no fraction, so the sum's low bits are the rounded value.
+	return uint8(math.Float32bits(clamp(x, -Bias, Bias-1) + (1<<23 + Bias)))
 }
 
 func trackOne(x float32, column []float32, stride int, r, gain []float32, limit float32) float32 {

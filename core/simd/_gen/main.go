@@ -20,7 +20,7 @@ const (
 func main() {
 	ConstraintExpr("amd64,!purego")
 	track("trackAVX2", floatSamples{})
-	track("trackBytesAVX2", byteSamples{})
+	track("trackBytesKernel", byteSamples{})
 	combine()
 	dot()
 	addScaled()

@@ -24,7 +24,7 @@ func rowPairs(corner, stride Register, use func(pair int, v VecVirtual)) {
 }
 
 func search() {
-	kernel("searchAVX2", "func(window, reference *uint8, stride int, offsets *int32, count int, costs *int32)")
+	kernel("searchKernel", "func(window, reference *uint8, stride int, offsets *int32, count int, costs *int32)")
 	stride := integer("stride")
 	var window [windowSide / 2]VecVirtual
 	rowPairs(integer("window"), stride, func(pair int, v VecVirtual) { window[pair] = v })
@@ -77,7 +77,7 @@ func sumBlocks(sums, stride, groups Register, strips []Register, row func(at []M
 }
 
 func blockSAD() {
-	kernel("blockSADAVX2", "func(sums *int32, a, b *uint8, stride, groups int)")
+	kernel("blockSADKernel", "func(sums *int32, a, b *uint8, stride, groups int)")
 	strips := []Register{integer("a"), integer("b")}
 	sumBlocks(integer("sums"), integer("stride"), integer("groups"), strips, func(at []Mem) VecVirtual {
 		v := YMM()
@@ -88,7 +88,7 @@ func blockSAD() {
 }
 
 func blockCount() {
-	kernel("blockCountAVX2", "func(counts *int32, e *uint8, stride, groups int, level uint32)")
+	kernel("blockCountKernel", "func(counts *int32, e *uint8, stride, groups int, level uint32)")
 	level := broadcastByte(Load(Param("level"), GP32()))
 	bias := constantByte(128)
 	one := constantByte(1)

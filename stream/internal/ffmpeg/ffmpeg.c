@@ -53,40 +53,47 @@ int32_t *oddcam_new_display_matrix(AVStream *stream) {
 }
 #endif
 
-// shrink_row is inlined with a constant count of taps, so that its inner loop is unrolled.
-static inline __attribute__((always_inline)) void shrink_row(uint8_t *restrict dst, const uint16_t *restrict sums, oddcam_axis x, int taps,
+// shrink_row is inlined with a constant count of words, so that its inner loop is unrolled.
+// One multiplication sums four pixels by their weights: in the product's top 16 bits, which
+// no lower sum is large enough to carry into.
+static inline __attribute__((always_inline)) void shrink_row(uint8_t *restrict dst, const uint16_t *restrict means, oddcam_axis x, int words,
                                                              const uint8_t *restrict levels) {
   for (int i = 0; i < x.length; i++) {
-    const uint16_t *inputs = sums + x.first[i], *weights = x.weights + i * taps;
-    uint32_t sum = 0;
-    for (int t = 0; t < taps; t++) {
-      sum += (uint32_t)inputs[t] * weights[t];
+    uint64_t sum = 0;
+    for (int w = 0; w < words; w++) {
+      uint64_t pixels, weights;
+      memcpy(&pixels, means + x.first[i] + 4 * w, sizeof pixels);
+      memcpy(&weights, x.weights + 4 * (i * words + w), sizeof weights);
+      sum += pixels * weights;
     }
-    dst[i] = levels[(sum + 2048) >> 12];
+    dst[i] = levels[sum >> 52];
   }
 }
 
-// oddcam_shrink averages areas of a plane. Rows are summed first, since the compiler can
-// vectorise that, and it leaves fewer columns to sum. Levels maps 16 times a mean to a pixel.
-void oddcam_shrink(uint8_t *dst, const uint8_t *src, int stride, int width, oddcam_axis x, oddcam_axis y, uint16_t *restrict sums,
+// oddcam_shrink averages areas of a plane. Rows are averaged first, since the compiler can
+// vectorise that, and it leaves fewer pixels. Levels maps 16 times a mean to a pixel.
+void oddcam_shrink(uint8_t *dst, const uint8_t *src, int stride, int width, oddcam_axis x, oddcam_axis y, uint16_t *restrict means,
                    const uint8_t *levels) {
   for (int row = 0; row < y.length; row++, dst += x.length) {
-    memset(sums, 0, width * sizeof *sums);
-    for (int t = 0; t < y.taps; t++) {
-      const uint16_t weight = y.weights[row * y.taps + t];
-      const uint8_t *restrict line = src + (ptrdiff_t)(y.first[row] + t) * stride;
+    const uint8_t *restrict line = src + (ptrdiff_t)y.first[row] * stride;
+    const uint16_t *weights = y.weights + row * y.taps;
+    for (int i = 0; i < width; i++) {
+      means[i] = line[i] * weights[0] + 128;
+    }
+    for (int t = 1; t < y.taps; t++) {
+      const uint16_t weight = weights[t];
+      line += stride;
       for (int i = 0; weight && i < width; i++) {
-        sums[i] += line[i] * weight;
+        means[i] += line[i] * weight;
       }
     }
-    switch (x.taps) {
-      case 1: shrink_row(dst, sums, x, 1, levels); break;
-      case 2: shrink_row(dst, sums, x, 2, levels); break;
-      case 3: shrink_row(dst, sums, x, 3, levels); break;
-      case 4: shrink_row(dst, sums, x, 4, levels); break;
-      case 5: shrink_row(dst, sums, x, 5, levels); break;
-      case 6: shrink_row(dst, sums, x, 6, levels); break;
-      default: shrink_row(dst, sums, x, x.taps, levels);
+    for (int i = 0; i < width; i++) {
+      means[i] >>= 8;
+    }
+    switch (x.taps / 4) {
+      case 1: shrink_row(dst, means, x, 1, levels); break;
+      case 2: shrink_row(dst, means, x, 2, levels); break;
+      default: shrink_row(dst, means, x, x.taps / 4, levels);
     }
   }
 }

@@ -32,7 +32,7 @@ type Frame struct {
 	converter *C.struct_SwsContext
 
 	x, y                 axis
-	sums                 []uint16
+	means                []uint16
 	grey, planes, turned []uint8
 }
 
@@ -71,14 +71,14 @@ func (f *Frame) Grey(size image.Point) ([]uint8, error) {
 	}
 
 	coded := f.turn(size)
-	f.x.fit(f.Size.X, coded.X)
-	f.y.fit(f.Size.Y, coded.Y)
-	f.sums = resized(f.sums, f.Size.X)
+	f.x.fit(f.Size.X, coded.X, wordTaps)
+	f.y.fit(f.Size.Y, coded.Y, 1)
+	f.means = resized(f.means, f.Size.X+wordTaps)
 	f.grey = resized(f.grey, size.X*size.Y)
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	C.oddcam_shrink((*C.uint8_t)(&f.grey[0]), source.data[0], source.linesize[0], C.int(f.Size.X),
-		f.x.forC(&pinner), f.y.forC(&pinner), (*C.uint16_t)(&f.sums[0]), (*C.uint8_t)(&levels[0]))
+		f.x.forC(&pinner), f.y.forC(&pinner), (*C.uint16_t)(&f.means[0]), (*C.uint8_t)(&levels[0]))
 	if f.turns == 0 {
 		return f.grey, nil
 	}
@@ -171,8 +171,12 @@ type axis struct {
 	weights    []uint16
 }
 
-// fit makes the axis average from so many inputs to so many outputs.
-func (a *axis) fit(from, to int) {
+// wordTaps is how many pixels of a row are summed by one multiplication.
+const wordTaps = 4
+
+// fit makes the axis average from so many inputs to so many outputs, with its weights in
+// reversed groups. The last group may reach past the inputs, with weights of 0.
+func (a *axis) fit(from, to, group int) {
 	if a.from == from && len(a.first) == to {
 		return
 	}
@@ -181,14 +185,16 @@ func (a *axis) fit(from, to int) {
 	for i := range to {
 		a.taps = max(a.taps, ((i+1)*from-1)/to-i*from/to+1)
 	}
+	used := a.taps
+	a.taps = (used + group - 1) / group * group
 	a.first, a.weights = make([]int32, to), make([]uint16, to*a.taps)
 	for i := range to {
-		first := min(i*from/to, from-a.taps)
+		first := min(i*from/to, from-used)
 		a.first[i] = int32(first)
 		// Rounding the running share makes the weights add up exactly.
 		share := func(input int) int { return (256*min(max(input*to-i*from, 0), from) + from/2) / from }
 		for t := range a.taps {
-			a.weights[i*a.taps+t] = uint16(share(first+t+1) - share(first+t))
+			a.weights[i*a.taps+t/group*group+group-1-t%group] = uint16(share(first+t+1) - share(first+t))
 		}
 	}
 }
