@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"image"
 	"image/color"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -37,10 +39,30 @@ func marked(picture image.Image) (box image.Rectangle) {
 	return box
 }
 
+// describeVideo returns a file's codec, width, height, rate and number of frames.
+func describeVideo(t *testing.T, path string) string {
+	text, err := exec.Command("ffprobe", "-v", "error", "-count_frames", "-of", "csv=p=0",
+		"-show_entries", "stream=codec_name,width,height,r_frame_rate,nb_read_frames", path).CombinedOutput()
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestASourceWithNoPacketsToCopyGetsAnEncodedClip(t *testing.T) {
+	t.Parallel()
+	server, dir := rig.StartNATS(t), t.TempDir()
+	succeed(t, "replay", rideClip, "--model", sceneModel, "--nats", server.URL)
+	start(t, "watch", "--json", "--nats", server.URL, "--save", dir, "--resume", "me").awaitMessage(alert.AnomalyEnded)
+	files, _ := filepath.Glob(filepath.Join(dir, "*.mp4"))
+	clip := picturesIn(t, files[0])
+	require.InDelta(t, 80, len(clip), 2)
+	require.Empty(t, marked(clip[10]), "the clip starts before the event")
+	require.NotEmpty(t, marked(clip[40]))
+}
+
 func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 	realTime(t)
 	large := filepath.Join(t.TempDir(), "ride.mp4")
-	rig.FFmpeg(t, "-i", rideClip, "-s", "1080x720", "-preset", "ultrafast", large)
+	rig.FFmpeg(t, "-i", rideClip, "-s", "1080x720", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-r", "25", "-g", "25", large)
 	for _, command := range []string{"run", "replay"} {
 		server, dir := rig.StartNATS(t), filepath.Join(t.TempDir(), "new")
 		watch := start(t, "watch", "--json", "--nats", server.URL, "--save", dir)
@@ -60,16 +82,16 @@ func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 		require.Len(t, files, 2)
 		snapshot, err := capture.ReadImage(files[0])
 		require.NoError(t, err)
-		require.Equal(t, image.Pt(588, 392), snapshot.Bounds().Size())
+		require.Equal(t, image.Pt(1080, 720), snapshot.Bounds().Size())
 		wall := color.RGBAModel.Convert(snapshot.At(8, 8)).(color.RGBA)
 		require.Greater(t, wall.R, wall.B+30, "the wall is of brick")
 		box := marked(snapshot)
-		require.True(t, box.Min.Y > 220 && box.Dx() > 30 && box.Dx() < 140, "the box is round the cyclist: %v", box)
+		require.True(t, box.Min.Y > 400 && box.Dx() > 55 && box.Dx() < 260, "the box is round the cyclist: %v", box)
 
-		clip := picturesIn(t, files[1])
-		require.InDelta(t, 80, len(clip), 3)
-		require.Empty(t, marked(clip[10]), "the clip starts before the event")
-		require.NotEmpty(t, marked(clip[40]))
+		var frames int
+		_, err = fmt.Sscanf(describeVideo(t, files[1]), "h264,1080,720,25/1,%d", &frames)
+		require.NoError(t, err, "the clip has the source's size and rate")
+		require.GreaterOrEqual(t, frames, watch.awaitMessage(alert.AnomalyEnded).Anomaly.LastFrame, "and runs from the start to the event's end")
 	}
 }
 

@@ -125,6 +125,22 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.AwaitText("header", "No connection")
 }
 
+func TestACopiedClipPlaysAndPicturesAreMadeForWhoeverLooks(t *testing.T) {
+	realTime(t)
+	b, address := rig.StartBrowser(t), rig.FreeAddress(t)
+	camera := rig.StartRTSP(t, rig.Encode(t, rideClip, "scale=720:480"), "", "")
+	p := startRun(t, camera.URL(), "--model", sceneModel, "--listen", address)
+	p.awaitMessage(alert.AnomalyEnded)
+	_, first := call(t, "GET", "http://"+address+"/api/cameras/camera/pictures/live", "")
+	rig.Await(t, "another picture", func() bool {
+		_, next := call(t, "GET", "http://"+address+"/api/cameras/camera/pictures/live", "")
+		return next != first
+	})
+	b.Do(chromedp.Navigate("http://" + address + "/#/events"))
+	b.Click(".event:last-child", "the usual speed here")
+	b.Await(`document.querySelector("video")?.currentTime > 1 && document.querySelector("video").videoWidth === 720`)
+}
+
 func TestThePageIsGuarded(t *testing.T) {
 	realTime(t)
 	const token = "s3cret"

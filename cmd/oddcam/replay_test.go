@@ -70,6 +70,21 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 	}
 }
 
+func TestSixteenBitsAfterABlackFrameGiveTheSameAsEight(t *testing.T) {
+	t.Parallel()
+	flagged := func(format string) (flags string) {
+		dir := writeFrames(t, t.TempDir(), rideClip, "%d.png", "-t", "5", "-vf", "format=gray,geq=lum='if(N,p(X,Y),0)'", "-pix_fmt", format)
+		_, rows := replayed(t, dir)
+		for _, row := range rows {
+			flags += row[len(row)-1:]
+		}
+		return flags
+	}
+	want := flagged("gray")
+	require.Contains(t, want, "1")
+	require.Equal(t, want, flagged("gray16be"))
+}
+
 func TestAnUnreadableFrameKeepsItsNumber(t *testing.T) {
 	t.Parallel()
 	dir := writeFrames(t, filepath.Join(t.TempDir(), "=clip"), rideClip, "%d.png")

@@ -36,12 +36,15 @@ func TestFindClips(t *testing.T) {
 
 func TestSourcesKeepTheirSecrets(t *testing.T) {
 	for typed, want := range map[string]string{
-		"rtsp://u:s3cret@cam:554/a":          "rtsp://u:s3cret@cam:554/a",
-		"rtsp://u:s3cret%40@cam/a":           "rtsp://u:s3cret%40@cam/a",
-		"rtsp://u:s3cret@/#?%+@cam/a":        "rtsp://u:s3cret%40%2F%23%3F%25+@cam/a",
-		"rtsp://u:12/s3cret@cam/a":           "rtsp://u:12%2Fs3cret@cam/a",
-		"http://cam/v?user=u&pwd=s3cret&x=1": "http://cam/v?user=u&pwd=s3cret&x=1",
-		"http://s3cret@cam/v":                "http://s3cret@cam/v",
+		"rtsp://u:s3cret@cam:554/a":               "rtsp://u:s3cret@cam:554/a",
+		"rtsp://u:s3cret%40@cam/a":                "rtsp://u:s3cret%40@cam/a",
+		"rtsp://u:s3cret@/#?%+@cam/a":             "rtsp://u:s3cret%40%2F%23%3F%25+@cam/a",
+		"rtsp://u:12/s3cret@cam/a":                "rtsp://u:12%2Fs3cret@cam/a",
+		"http://cam/v?user=u&pwd=s3cret&x=1":      "http://cam/v?user=u&pwd=s3cret&x=1",
+		"http://cam:80/v?pwd=ab@s3cret":           "http://cam:80/v?pwd=ab@s3cret",
+		"http://cam/v?loginpas=s3cret&p=a&s3cret": "http://cam/v?loginpas=s3cret&p=a&s3cret",
+		" rtsp://u:s3cret@cam/s3cret\n":           "rtsp://u:s3cret@cam/s3cret",
+		"http://s3cret@cam/v":                     "http://s3cret@cam/v",
 	} {
 		source := NewSource(typed)
 		require.Equal(t, want, source.location)
@@ -49,6 +52,15 @@ func TestSourcesKeepTheirSecrets(t *testing.T) {
 		require.NotContains(t, shown, "s3cret")
 		require.Contains(t, shown, "://cam")
 	}
+}
+
+func TestAMistypedSourceIsNotEchoed(t *testing.T) {
+	for _, typed := range []string{"u:s3cret@cam/a", "rtsp:/u:s3cret@cam/a", "rtsp//u:s3cret@cam", "cam/a?pwd=s3cret", "rtsp://u:s3cret/a", "/etc/u:s3cret@cam"} {
+		_, err := NewSource(typed).Clips()
+		require.ErrorContains(t, err, mistyped)
+		require.NotContains(t, err.Error(), "s3cret")
+	}
+	require.Equal(t, "a cat sat", NewSource("rtsp://u:a@cam").Redact("a cat sat"), "a short password spoils no other word")
 }
 
 // timeline returns a clock's time after a number of frames that arrive at one

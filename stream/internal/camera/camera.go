@@ -181,7 +181,7 @@ func (c *Camera) load(ctx context.Context) error {
 	}
 	c.setup, c.restored = &setup, saved != nil
 	c.analyser.Setup = setup.Setup
-	c.applied = nil
+	c.applied, c.continuity = nil, continuity{}
 	return nil
 }
 

@@ -83,7 +83,7 @@ func (c *Camera) tick(idle bool) error {
 // stateOutage says that the camera is offline, and says so again if the cause has changed.
 func (c *Camera) stateOutage(now time.Time) error {
 	cause := cmp.Or(c.outage.cause, errNoFrames.Error())
-	if c.outage.blindness != "" && now.Sub(c.lastArrival) < openTimeout {
+	if c.outage.blindness != "" && !c.outage.certain && now.Sub(c.lastArrival) < openTimeout {
 		cause = c.outage.blindness
 	}
 	c.reading.Outage = cause

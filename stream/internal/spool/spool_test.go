@@ -2,6 +2,7 @@ package spool
 
 import (
 	"os"
+	"os/exec"
 	"testing"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 
 func open(t *testing.T, dir string) (*Spool, *natstest.Log) {
 	log := natstest.NewLog()
-	server := natstest.Must(natsserver.Start(natsserver.Options{Dir: dir, MaxStore: 1 << 30, Log: log.Logger}))
+	server := natstest.Must(natsserver.Start(natsserver.Options{Dir: dir, MaxStore: 8 << 30, Log: log.Logger}))
 	conn := natstest.Must(server.Connect())
 	s := Open(t.Context(), Options{Dir: dir, Conn: conn, StartStore: server.RestartJetStream, Forwarded: true, Reporter: log.Reporter})
 	t.Cleanup(func() {
@@ -26,6 +27,20 @@ func open(t *testing.T, dir string) (*Spool, *natstest.Log) {
 		server.Close()
 	})
 	return s, log
+}
+
+// inOwnProcess runs the test again in a new process, since a full disk would fail the test
+// runner's own files. It returns true in that process.
+func inOwnProcess(t *testing.T) bool {
+	const variable = "ODDCAM_TEST_ALONE"
+	if os.Getenv(variable) != "" {
+		return true
+	}
+	alone := exec.Command(os.Args[0], "-test.run", "^"+t.Name()+"$")
+	alone.Env = append(os.Environ(), variable+"=1")
+	output, err := alone.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return false
 }
 
 // fillDisk makes every write to a file fail, in the whole process.
@@ -39,6 +54,9 @@ func fillDisk(t *testing.T) (free func()) {
 }
 
 func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	s, log := open(t, t.TempDir())
 	live := natstest.Must(s.options.Conn.SubscribeSync("oddcam.>"))
 	natstest.Must(s.Append(t.Context(), natstest.Status(1)))
@@ -68,6 +86,9 @@ func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
 }
 
 func TestASpoolOpensOnAFullDisk(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	dir := t.TempDir()
 	free := fillDisk(t)
 	s, log := open(t, dir)

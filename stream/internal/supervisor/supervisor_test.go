@@ -170,6 +170,17 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 	})
 }
 
+func TestAWrongLoginIsStatedAtOnceAndNotTriedAgainForMinutes(t *testing.T) {
+	onBench(t, func(t *testing.T, b *bench) {
+		b.reader.Failure.Store(&capture.ErrWrongLogin)
+		b.start()
+		pass(time.Second)
+		require.Equal(t, []string{"offline: wrong login"}, b.sink.States("gate"))
+		pass(12 * time.Minute)
+		require.EqualValues(t, 3, b.reader.Connections.Load())
+	})
+}
+
 func TestASourceOfAnotherShapeIsAStatusAndIsTriedAgain(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		b.reader.Wide.Store(true)

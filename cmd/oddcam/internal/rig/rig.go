@@ -3,6 +3,10 @@ package rig
 
 import (
 	"bytes"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
 	"net"
 	"os"
 	"os/exec"
@@ -115,4 +119,14 @@ func (p *Process) Status() int {
 func (p *Process) Stop(signal os.Signal) int {
 	_ = p.Signal(signal)
 	return p.Status()
+}
+
+// OtherAuthority returns the PEM of an authority that has signed nothing.
+func OtherAuthority(t *testing.T) string {
+	public, private, err := ed25519.GenerateKey(nil)
+	require.NoError(t, err)
+	template := &x509.Certificate{IsCA: true, BasicConstraintsValid: true, NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(t, err)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
 }

@@ -1,62 +1,24 @@
 package rig
 
 import (
-	"bytes"
 	"context"
-	"os/exec"
-	"slices"
-	"strconv"
+	"crypto/tls"
+	"fmt"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5"
+	"github.com/bluenviron/gortsplib/v5/pkg/auth"
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
+	"github.com/pion/rtp"
 	"github.com/stretchr/testify/require"
 )
-
-// FFmpeg runs the ffmpeg command, and returns its output.
-func FFmpeg(t *testing.T, args ...string) []byte {
-	var complaints bytes.Buffer
-	command := exec.Command("ffmpeg", append([]string{"-v", "error", "-y"}, args...)...)
-	command.Stderr = &complaints
-	output, err := command.Output()
-	require.NoError(t, err, "ffmpeg, which make test installs: %s", &complaints)
-	return output
-}
-
-// A Film is some H.264.
-type Film struct {
-	// frames holds the NAL units of each.
-	frames [][][]byte
-	fps    int
-}
-
-// Encode encodes a video at 10 frames a second, after an FFmpeg filter.
-func Encode(t *testing.T, path, filter string) *Film {
-	return EncodeAs(t, path, filter, 10, "-crf", "18")
-}
-
-// EncodeAs encodes a video as a camera would, with a key frame each second.
-func EncodeAs(t *testing.T, path, filter string, fps int, quality ...string) *Film {
-	rate := strconv.Itoa(fps)
-	stream := FFmpeg(t, slices.Concat([]string{"-i", path, "-vf", filter, "-pix_fmt", "yuv420p", "-c:v", "libx264", "-preset", "veryfast"},
-		quality, []string{"-r", rate, "-g", rate, "-bf", "0", "-x264-params", "aud=1", "-f", "h264", "-"})...)
-	var film [][][]byte
-	for _, unit := range bytes.Split(stream, []byte{0, 0, 1})[1:] {
-		const delimiter = 9
-		if unit[0]&0x1f == delimiter {
-			film = append(film, nil)
-		} else {
-			film[len(film)-1] = append(film[len(film)-1], bytes.TrimRight(unit, "\x00"))
-		}
-	}
-	return &Film{film, fps}
-}
 
 // An RTSP camera plays a film in a loop, from when it is first asked to.
 type RTSP struct {
@@ -71,40 +33,70 @@ type RTSP struct {
 	// Sent holds when each frame was sent, by its number from 1.
 	Sent sync.Map
 
-	t              *testing.T
-	user, password string
-	stream         *gortsplib.ServerStream
-	ready          sync.RWMutex
+	// WrongLogins counts the requests that had one.
+	WrongLogins atomic.Int64
+
+	t       *testing.T
+	options RTSPOptions
+	stream  *gortsplib.ServerStream
+	ready   sync.RWMutex
 	// Stop makes the camera vanish.
 	Stop func()
 }
 
+// RTSPOptions make a camera awkward. None has its parameter sets in its description.
+type RTSPOptions struct {
+	// User, if not empty, is asked for. SHA256 allows no other kind of login.
+	User, Password  string
+	SHA256, UDPOnly bool
+	TLS             *tls.Config
+	// FirstFrame is where the film starts.
+	FirstFrame int
+}
+
 // StartRTSP starts a camera, which asks for a login unless user is empty.
 func StartRTSP(t *testing.T, film *Film, user, password string) *RTSP {
-	c := &RTSP{Address: FreeAddress(t), t: t, user: user, password: password}
+	return StartRTSPWith(t, film, RTSPOptions{User: user, Password: password})
+}
+
+// StartRTSPWith starts a camera.
+func StartRTSPWith(t *testing.T, film *Film, options RTSPOptions) *RTSP {
+	c := &RTSP{Address: FreeAddress(t), t: t, options: options}
 	c.Film.Store(film)
 	c.Start()
 	return c
 }
 
 // URL returns the camera's URL, without a login.
-func (c *RTSP) URL() string { return "rtsp://" + c.Address + "/stream" }
+func (c *RTSP) URL() string {
+	if c.options.TLS != nil {
+		return "rtsps://" + c.Address + "/stream"
+	}
+	return "rtsp://" + c.Address + "/stream"
+}
 
 // Start brings a stopped camera back.
 func (c *RTSP) Start() {
 	c.ready.Lock()
 	defer c.ready.Unlock()
-	server := &gortsplib.Server{Handler: rtspHandler{c}, RTSPAddress: c.Address}
+	server := &gortsplib.Server{Handler: rtspHandler{c}, RTSPAddress: c.Address, TLSConfig: c.options.TLS}
+	if c.options.SHA256 {
+		server.AuthMethods = []auth.VerifyMethod{auth.VerifyMethodDigestSHA256}
+	}
+	if c.options.UDPOnly {
+		port := netip.MustParseAddrPort(c.Address).Port() &^ 1
+		server.UDPRTPAddress, server.UDPRTCPAddress = fmt.Sprint("127.0.0.1:", port), fmt.Sprint("127.0.0.1:", port+1)
+	}
 	require.NoError(c.t, server.Start())
-	h264 := &format.H264{PayloadTyp: 96, PacketizationMode: 1}
-	media := &description.Media{Type: description.MediaTypeVideo, Formats: []format.Format{h264}}
+	video, packetise := c.newFormat()
+	media := &description.Media{Type: description.MediaTypeVideo, Formats: []format.Format{video}}
 	stream := &gortsplib.ServerStream{Server: server, Desc: &description.Session{Medias: []*description.Media{media}}}
 	require.NoError(c.t, stream.Initialize())
 	c.stream = stream
 
 	ctx, cancel := context.WithCancel(context.Background())
 	var playing sync.WaitGroup
-	playing.Go(func() { c.play(ctx, stream, h264) })
+	playing.Go(func() { c.play(ctx, stream, packetise) })
 	c.Stop = sync.OnceFunc(func() {
 		cancel()
 		playing.Wait()
@@ -114,15 +106,26 @@ func (c *RTSP) Start() {
 	c.t.Cleanup(c.Stop)
 }
 
-func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, h264 *format.H264) {
-	encoder, err := h264.CreateEncoder()
-	if err != nil {
-		c.t.Error(err)
-		return
+type packetiser func(units [][]byte) ([]*rtp.Packet, error)
+
+func (c *RTSP) newFormat() (format.Format, packetiser) {
+	if c.Film.Load().h265 {
+		video := &format.H265{PayloadTyp: 96}
+		encoder, err := video.CreateEncoder()
+		require.NoError(c.t, err)
+		return video, encoder.Encode
 	}
+	video := &format.H264{PayloadTyp: 96, PacketizationMode: 1}
+	encoder, err := video.CreateEncoder()
+	require.NoError(c.t, err)
+	return video, encoder.Encode
+}
+
+func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, packetise packetiser) {
+	const clockRate = 90_000
 	fps := c.Film.Load().fps
 	tick := time.Tick(time.Second / time.Duration(fps))
-	for frame := 0; ctx.Err() == nil; <-tick {
+	for frame := c.options.FirstFrame; ctx.Err() == nil; <-tick {
 		if c.Plays.Load() == 0 {
 			continue
 		}
@@ -137,12 +140,12 @@ func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, h264 *f
 			units = append(units[:len(units)-1:len(units)-1], last[:len(last)/2+1])
 		}
 		c.Sent.Store(frame, time.Now())
-		packets, err := encoder.Encode(units)
+		packets, err := packetise(units)
 		if err != nil {
 			c.t.Error(err)
 		}
 		for _, packet := range packets {
-			packet.Timestamp = uint32(frame * h264.ClockRate() / fps)
+			packet.Timestamp = uint32(frame * clockRate / fps)
 			_ = stream.WritePacketRTP(stream.Desc.Medias[0], packet)
 		}
 	}
@@ -151,7 +154,8 @@ func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, h264 *f
 type rtspHandler struct{ *RTSP }
 
 func (h rtspHandler) admit(conn *gortsplib.ServerConn, request *base.Request) (*base.Response, *gortsplib.ServerStream, error) {
-	if h.user != "" && !conn.VerifyCredentials(request, h.user, h.password) {
+	if o := h.options; o.User != "" && !conn.VerifyCredentials(request, o.User, o.Password) {
+		h.WrongLogins.Add(int64(len(request.Header["Authorization"])))
 		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
 	}
 	h.ready.RLock()
@@ -164,6 +168,9 @@ func (h rtspHandler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*bas
 }
 
 func (h rtspHandler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
+	if h.options.UDPOnly && ctx.Transport.Protocol == gortsplib.ProtocolTCP {
+		return &base.Response{StatusCode: base.StatusUnsupportedTransport}, nil, nil
+	}
 	return h.admit(ctx.Conn, ctx.Request)
 }
 

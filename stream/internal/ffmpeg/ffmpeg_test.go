@@ -1,0 +1,95 @@
+//go:build cgo && !noopencv
+
+package ffmpeg
+
+import (
+	"image"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/packets"
+)
+
+func run(t *testing.T, command string) []byte {
+	words := strings.Fields(command)
+	output, err := exec.Command(words[0], append([]string{"-v", "error"}, words[1:]...)...).Output()
+	require.NoError(t, err, command)
+	return output
+}
+
+// decodeAll visits a file's frames, and returns a cursor on the last.
+func decodeAll(t *testing.T, path string, visit func(*Frame)) (last packets.Cursor) {
+	in := natstest.Must(Open(path, "", nil, false))
+	defer in.Close()
+	d, ring := natstest.Must(NewDecoder(in.Format, in, DecoderOptions{})), packets.NewRing(in.Format)
+	defer d.Close()
+	var shown time.Duration
+	for serial, ended := int64(1), false; !ended; serial++ {
+		p, err := in.Read()
+		ended, p.Serial = err != nil, serial
+		if ended {
+			require.ErrorIs(t, err, io.EOF)
+			d.Flush()
+		} else {
+			require.NoError(t, d.Send(p, false))
+			ring.Append(p)
+		}
+		for f := natstest.Must(d.Receive()); f != nil; f = natstest.Must(d.Receive()) {
+			visit(f)
+			last = ring.Show(f.Serial, shown)
+			shown += time.Second / 10
+		}
+	}
+	return last
+}
+
+func meanDistance(a, b []uint8) (mean float64) {
+	for i := range a {
+		mean += math.Abs(float64(a[i])-float64(b[i])) / float64(len(a))
+	}
+	return mean
+}
+
+func TestPicturesAndCopiedClipsAreUprightAndAsFFmpegHasThem(t *testing.T) {
+	for i, encoding := range []string{"libx264 -bf 0", "libx264 -bf 3", "libx265 -x265-params log-level=none", "libx264 -bf 0"} {
+		dir := t.TempDir()
+		plain, turned := filepath.Join(dir, "plain.mp4"), filepath.Join(dir, "turned.mp4")
+		run(t, "ffmpeg -f lavfi -i testsrc2=s=400x240:r=10:d=2 -pix_fmt yuv420p -c:v "+encoding+" "+plain)
+		run(t, "ffmpeg -i "+plain+" -c copy -metadata:s:v rotate="+[]string{"0", "90", "180", "270"}[i]+" "+turned)
+		size, scale := image.Pt(80, 48), "80:48"
+		if i%2 == 1 {
+			size, scale = image.Pt(48, 80), "48:80"
+		}
+		want := run(t, "ffmpeg -i "+turned+" -vf format=gray,scale="+scale+":flags=area -f rawvideo -")
+		var got []uint8
+		last := decodeAll(t, turned, func(f *Frame) { got = append(got, natstest.Must(f.Grey(size))...) })
+		require.Len(t, got, len(want))
+		require.Less(t, meanDistance(want, got), 1.0, encoding)
+
+		planes, full, err := DecodeLast(last.Excerpt(0), t.Context().Err)
+		require.NoError(t, err)
+		require.Equal(t, size.Mul(5), full)
+		all := run(t, "ffmpeg -i "+turned+" -f rawvideo -")
+		require.Equal(t, all[len(all)-len(planes):], planes)
+
+		clip := filepath.Join(dir, "clip.mp4")
+		require.NoError(t, os.WriteFile(clip, natstest.Must(CopyToMP4(last.Excerpt(time.Minute))), 0o600))
+		copied := run(t, "ffmpeg -i "+clip+" -f rawvideo -")
+		require.Greater(t, len(copied), 15*len(planes))
+		require.Zero(t, meanDistance(all[:10*len(planes)], copied), encoding)
+	}
+}
+
+func TestMissingHardwareIsNamed(t *testing.T) {
+	_, err := NewDecoder(packets.Format{Codec: "h264"}, nil, DecoderOptions{Hardware: "abacus"})
+	require.EqualError(t, err, "hardware decoding by abacus: this FFmpeg has none for h264")
+}

@@ -1,0 +1,136 @@
+package record
+
+import (
+	"context"
+	"image"
+	"image/draw"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/cameratest"
+	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/packets"
+)
+
+// A feed gives a recorder frames, ten a second, with a key frame each second.
+type feed struct {
+	*Recorder
+	sink     cameratest.Sink
+	log      *natstest.Log
+	detector *detect.Detector
+	// ring is nil for a source with no packets.
+	ring *packets.Ring
+	now  time.Duration
+	open []detect.Event
+}
+
+var grid = core.Grid{Cols: 10, Rows: 10}
+
+func newFeed(live bool, encoding time.Duration) *feed {
+	f := &feed{log: natstest.NewLog(), detector: natstest.Must(detect.New(grid, detect.DefaultSettings()))}
+	f.Recorder = New(Options{Evidence: FullEvidence, Live: live, Encoder: cameratest.Encoder{Delay: encoding}, Sink: f.sink.Take, Reporter: f.log.Reporter})
+	return f
+}
+
+func (f *feed) pass(d time.Duration, flagged bool) {
+	for range d / detect.Interval {
+		f.now += detect.Interval
+		frame := &capture.Frame{Time: f.now, Grid: grid, Picture: new(capture.Picture)}
+		if serial := int64(f.now / detect.Interval); f.ring != nil {
+			f.ring.Append(packets.Packet{Serial: serial, Key: serial%10 == 0})
+			frame.Packet, frame.Picture = f.ring.Show(serial, f.now), nil
+		}
+		result := &detect.Result{Open: f.open}
+		for i := 0; flagged && i < len(f.open); i++ {
+			f.open[i].LastTime = f.now
+			result.Blocks = []detect.BlockScore{{Score: 2}}
+		}
+		f.See(frame, result)
+	}
+}
+
+// events plays so many events at once, which are flagged for a time and end 3 s later.
+func (f *feed) events(t *testing.T, n int, flagged time.Duration) {
+	for serial := range n {
+		f.open = append(f.open, detect.Event{Serial: serial, Boxes: []image.Rectangle{image.Rect(0, 0, 8, 8)}})
+	}
+	send := func(phase detect.Phase, kind alert.Type) {
+		for _, e := range f.open {
+			require.NoError(t, f.Send(alert.Message{Type: kind}, detect.Change{Phase: phase, Event: e}, f.detector))
+		}
+	}
+	f.pass(detect.Interval, true)
+	send(detect.Started, alert.AnomalyStarted)
+	f.pass(flagged-detect.Interval, true)
+	f.pass(3*time.Second, false)
+	send(detect.Ended, alert.AnomalyEnded)
+	f.open = nil
+}
+
+func (f *feed) clips() (clips []string) {
+	for _, m := range f.sink.Of(alert.AnomalyEnded) {
+		clips = append(clips, string(m.Attached.Clip))
+	}
+	return clips
+}
+
+func TestEveryEventOfAStormGetsACopiedClip(t *testing.T) {
+	f := newFeed(true, 0)
+	f.ring = packets.NewRing(packets.Format{Codec: "hevc"})
+	f.pass(20*time.Second, false)
+	f.events(t, 20, 10*time.Second)
+	require.NoError(t, f.Drain(t.Context()))
+	require.Equal(t, slices.Repeat([]string{"16s to 32s"}, 20), f.clips())
+	require.Equal(t, "crop", string(f.sink.Of(alert.AnomalyStarted)[19].Attached.Crop))
+
+	f.events(t, 1, 5*time.Minute)
+	require.NoError(t, f.Drain(t.Context()))
+	require.Equal(t, "29s to 1m33.1s", f.clips()[20], "a long event's clip stops at the limit")
+}
+
+func TestWhenASlowClipIsGivenUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		live, stopped bool
+		encoding      time.Duration
+		clip, log     string
+	}{
+		"a camera waits a while": {live: true, encoding: 29 * time.Second, clip: "clip"},
+		"but not for ever":       {live: true, encoding: time.Hour, log: "too busy to encode it in time"},
+		"nor after a stop":       {live: true, stopped: true, encoding: 4 * time.Second, log: "stopped before it was ready"},
+		"a replay does":          {encoding: time.Hour, clip: "clip"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			f := newFeed(c.live, c.encoding)
+			f.events(t, 1, time.Second)
+			synctest.Wait()
+			require.NoError(t, f.Release())
+			require.Len(t, f.sink.Of(alert.AnomalyStarted), 1, "only the end waits for the clip")
+			require.Empty(t, f.clips())
+			if c.stopped {
+				stop()
+			}
+			require.NoError(t, f.Drain(ctx))
+			require.Equal(t, []string{c.clip}, f.clips(), name)
+			require.Contains(t, f.log.String(), c.log, name)
+		})
+	}
+}
+
+func TestACropIsRoundTheBoxesAndWithinThePicture(t *testing.T) {
+	picture := image.NewRGBA(image.Rect(0, 0, 800, 600))
+	draw.Draw(picture, image.Rect(760, 560, 800, 600), image.White, image.Point{}, draw.Src)
+	crop := closeCrop(capture.Shot{Picture: capture.PictureOf(picture), Space: image.Pt(80, 60), Boxes: []image.Rectangle{image.Rect(76, 56, 80, 60)}})
+	require.Equal(t, image.Pt(200, 150), crop.Picture.Size)
+	shown := crop.Picture.Image()
+	require.Equal(t, []uint8{0, 255}, []uint8{shown.RGBAAt(159, 149).G, shown.RGBAAt(160, 110).G})
+}
