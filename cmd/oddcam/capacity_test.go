@@ -49,7 +49,7 @@ func TestCapacity(t *testing.T) {
 		size, bitrate string
 		cameras       []int
 	}{
-		{"400:228", "300k", []int{1}}, {"640:360", "700k", []int{1, 10, 24, 32}}, {"1280:720", "2M", []int{1, 10, 14, 18}},
+		{"640:360", "700k", []int{1, 10, 48, 64}}, {"1280:720", "2M", []int{1, 10, 28, 36}},
 	} {
 		film := rig.EncodeAs(t, realVideo(t, "ped2/Test/Test002.mp4"), "framerate=25:scene=100,scale="+c.size, 25, "-b:v", c.bitrate)
 		for _, cameras := range c.cameras {

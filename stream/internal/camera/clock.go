@@ -72,7 +72,9 @@ func (c *Camera) tick(idle bool) error {
 		c.reporter.Warn("overloaded: dropping frames", "dropped", o.frames)
 		o.logged, o.loggedAt = o.frames, now
 	}
-	if idle && (c.outage.certain || now.Sub(c.outage.lastFrame) >= offlineAfter) {
+	// A stream's first frame is given time for a second to follow.
+	starting := c.outage.blindness == "" && now.Sub(c.lastArrival) <= longestGap
+	if idle && (c.outage.certain || (now.Sub(c.outage.lastFrame) >= offlineAfter && !starting)) {
 		if err := c.stateOutage(now); err != nil {
 			return err
 		}
