@@ -48,6 +48,44 @@ listen: 127.0.0.1:8080
 token: ""
 # Other names by which the page is reached, as through a proxy.
 allow_hosts: []
+# The page's URL as a phone reaches it, for the links in notifications.
+public_url: ""
+# The origins that may show the page in a frame, such as https://home.example.org.
+embed: []
+
+# Ways to tell people. Each needs its type, and the keys marked with that type.
+#   notify:
+#     - type: ntfy                 # or webhook, email or command
+#       name: phone                # for the log and the metrics
+#       url: https://ntfy.example.org/shop  # ntfy, webhook; email: smtp://user:password@host:587
+#       token: ${NTFY_TOKEN}       # ntfy, webhook: sent as a bearer token
+#       secret: ${HOOK_SECRET}     # webhook: signs the body
+#       from: oddcam@example.org   # email
+#       to: [owner@example.org]    # email
+#       command: [./ring, --loud]  # command: the program and its arguments
+#       cameras: [front-door]      # only these cameras,
+#       zones: [driveway]          # these zones,
+#       kinds: [armed, too_fast]   # these kinds,
+#       min_score: 2               # from this score,
+#       hours: [Mon-Fri 18:00-08:00]  # and in these windows
+#       time_zone: Europe/Berlin   # of the hours and the digest; the default is the cameras'
+#       cooldown: 10m              # the least time between two of a camera's events; default 0s
+#       events: true               # false leaves only trouble and the digest
+#       trouble: true              # a camera is offline, covered, frozen or moved; default false
+#       digest: "08:00"            # a daily digest at this time; default none
+notify: []
+
+# The broker that Home Assistant uses.
+mqtt:
+  # Such as tcp://127.0.0.1:1883 or ssl://broker:8883. Empty: no MQTT.
+  url: ""
+  username: ""
+  password: ""
+  # The start of oddcam's topics, which must differ for each oddcam on a broker.
+  # Empty: oddcam.
+  topic: ""
+  # Empty: homeassistant.
+  discovery_prefix: ""
 
 # The folder that keeps models, alerts, evidence and changes made on the page.
 # Empty: nothing outlasts the process.
@@ -58,6 +96,11 @@ defaults:
   # From 0 to 1. At 0.5 the camera aims at about two events a day, once it has
   # some hours of history. Each 0.25 more multiplies that by ten.
   sensitivity: 0.5
+  # Other sensitivities for weekly windows, such as {"22:00-06:00": 0.7}.
+  sensitivity_during: {}
+  # While armed, any real movement is an event. true, false, or weekly windows:
+  #   armed: [Mon-Fri 18:00-08:00, "Sat,Sun"]
+  armed: false
   # How long a camera with no model learns before it watches.
   warmup: 30s
   # How often the dictionary and the threshold are fitted again.
@@ -98,9 +141,11 @@ cameras:
     #   ignore:
     #     - [[0, 0], [0.3, 0], [0.3, 0.08], [0, 0.08]]
     ignore: []
-    # Named polygons, which alerts mention. Each may have its own sensitivity:
+    # Named polygons, which alerts mention. Each may have its own sensitivity,
+    # and be armed:
     #   zones:
     #     driveway:
     #       polygon: [[0, 0.5], [1, 0.5], [1, 1], [0, 1]]
     #       sensitivity: 0.6
+    #       armed: [22:00-06:00]
     zones: {}

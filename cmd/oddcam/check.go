@@ -17,13 +17,20 @@ import (
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{Use: "check {FILE | --config FILE}", Short: "Validate a config file, and try each of its cameras"}
 	path := command.Flags().String("config", "", "the config `FILE`")
+	sendTest := command.Flags().Bool("send-test", false, "also send a test through each notifier")
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) > 1 || (len(args) == 1) == (*path != "") {
 			return errors.New("give one config file")
 		}
 		return nil
 	}
-	command.RunE = work(func(ctx context.Context, args []string) error { return check(ctx, append(args, *path)[0]) })
+	command.RunE = work(func(ctx context.Context, args []string) error {
+		file := append(args, *path)[0]
+		if *sendTest {
+			return errors.Join(testNotifiers(ctx, file), check(ctx, file))
+		}
+		return check(ctx, file)
+	})
 	return command
 }
 
@@ -74,4 +81,22 @@ func probe(ctx context.Context, id string, c service.Camera) (finding string, _ 
 		finding += ", but its certificate is not verified: set its ca or its fingerprint"
 	}
 	return finding, err
+}
+
+func testNotifiers(ctx context.Context, path string) (failure error) {
+	settings, err := config.LoadSettings(path)
+	if err != nil {
+		return nil // check says why
+	}
+	if len(settings.Notifiers) == 0 {
+		return fmt.Errorf("%s: no notifiers", path)
+	}
+	for _, n := range settings.Notifiers {
+		finding := "a test was sent"
+		if err := service.SendTest(ctx, n); err != nil {
+			finding, failure = err.Error(), fmt.Errorf("%s: not every notifier works", path)
+		}
+		fmt.Printf("notifier %s: %s\n", n, finding)
+	}
+	return failure
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/pipeline"
 	"github.com/oddcam/oddcam/stream/service"
 )
@@ -44,6 +45,7 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {
 	flags.StringVar(&p.model, "model", "", "start from the model in `FILE`")
 	flags.DurationVar(&p.settings.Warmup, "warmup", p.settings.Warmup, "with no model, learn for this long before watching")
+	flags.BoolVar(&p.settings.Armed, "armed", false, "make any real movement an event")
 	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity, "from 0 to 1; 0.5 aims at two events a day, and each 0.25 more at ten times as many")
 }
 
@@ -82,7 +84,7 @@ func (p *pipelineFlags) addRecording(command *cobra.Command) {
 
 // cameraFlags are those that describe one live camera, and so do not go with a config file.
 var cameraFlags = []string{
-	"model", "warmup", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca", "camera-fingerprint", "hardware", "evidence-source",
+	"model", "warmup", "armed", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca", "camera-fingerprint", "hardware", "evidence-source",
 }
 
 func (p *pipelineFlags) addReading(command *cobra.Command) {
@@ -142,6 +144,13 @@ func addServiceFlags(command *cobra.Command) *service.Settings {
 	flags.StringVar(&s.NATSListen, "nats-listen", bus.DefaultAddress, "the embedded NATS server's `ADDR`")
 	flags.StringVar(&s.Listen, "listen", service.DefaultListen, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
 	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `NAME` by which the page is reached")
+	flags.StringVar(&s.PublicURL, "public-url", "", "the page's `URL` as a phone reaches it, for the links in notifications")
+	for _, kind := range []string{notify.Ntfy, notify.Webhook} {
+		flags.Func(kind, "tell this "+kind+" `URL` of events and of cameras in trouble", func(url string) error {
+			s.Notifiers = append(s.Notifiers, notify.Notifier{Type: kind, URL: url, Trouble: true})
+			return nil // an error here would quote the URL
+		})
+	}
 	flags.StringVar(&s.State, "state", "", "keep models, alerts, evidence and changes made on the page in `DIR`")
 	flags.DurationVar(&s.Evidence.Age, "evidence-age", s.Evidence.Age, "keep snapshots and clips for this long")
 	flags.Int64Var(&s.Evidence.MiB, "evidence-mib", s.Evidence.MiB, "keep at most this many MiB of them")

@@ -33,7 +33,7 @@ func main() {
 		Version:       currentBuild().Version,
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), watchCommand(), versionCommand(),
+	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(), watchCommand(), versionCommand(),
 		trainCommand(), replayCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)

@@ -129,7 +129,7 @@ func (r *runner) load() (*config.Config, error) {
 	}
 	for name, setting := range map[string]*string{
 		"nats": &c.NATS.URL, "nats-creds": &c.NATS.Credentials, "nats-ca": &c.NATS.CA, "nats-cert": &c.NATS.Cert,
-		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State,
+		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State, "public-url": &c.PublicURL,
 	} {
 		if flag := r.given.Lookup(name); flag.Changed {
 			*setting = flag.Value.String()
@@ -142,6 +142,7 @@ func (r *runner) load() (*config.Config, error) {
 		c.Evidence.MiB = r.service.Evidence.MiB
 	}
 	c.NATS.Token, c.Token = cmp.Or(c.NATS.Token, r.service.NATS.Token), cmp.Or(c.Token, r.service.Token)
+	c.Notifiers = append(c.Notifiers, r.service.Notifiers...)
 	c.AllowHosts = append(c.AllowHosts, r.service.AllowHosts...)
 	if err := c.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.configFile, err)

@@ -47,7 +47,7 @@ func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 		return false, err
 	}
 	v.refocus(d.grid.Size())
-	if v.motion.Tail() != nil {
+	if v.motion.Tail() != nil || d.areas.anyArmed {
 		v.dwell.Watch(v.foreground.Pix, v.foreground.RecentBackground(), v.focus, elapsed)
 	}
 	v.age.advance(elapsed, f.Clock)
@@ -99,14 +99,20 @@ func (d *Detector) score(f Frame) {
 	clear(d.blockAt)
 	r.Blocks = r.Blocks[:0]
 	r.Score = scalar.Flush(r.Score * scalar.Decay(d.frame.Elapsed, scoreMemory))
+	intruded := d.events.IsIntruded()
 	for _, j := range d.view.cues {
-		j.judge(&d.frame, d.add)
+		j.judge(&d.frame, !intruded, d.add)
+	}
+	if d.areas.anyArmed {
+		for _, b := range d.armed.Find(&d.frame, d.areas.armed, intruded, d.view.dwell.At) {
+			d.add(nil, b, b.Strength)
+		}
 	}
 	d.events.Gather(f.Number, f.Time, &d.frame)
 	d.events.Record(d.frame.Observations, d.frame.Elapsed)
 }
 
-// add puts a block in the result, and in an event if it is flagged.
+// add puts a block in the result, and in an event if it is flagged. The judge is nil for an armed block.
 func (d *Detector) add(j *judge, b cue.Block, score float32) {
 	r := &d.result
 	if at := d.blockAt[b.Cell]; at > 0 {
@@ -125,8 +131,11 @@ func (d *Detector) add(j *judge, b cue.Block, score float32) {
 func (d *Detector) patch(j *judge, b cue.Block, score float32) event.Patch {
 	f, box := &d.frame, d.grid.Bounds(b.Cell)
 	p := event.Patch{
-		Box: box, Cell: b.Cell, Score: score, Cause: b.Cause, Cues: 1 << slices.Index(d.view.cues, j),
-		Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell), UnseenFor: j.unseenFor(b),
+		Box: box, Cell: b.Cell, Score: score, Cause: b.Cause,
+		Zones: uint64(d.areas.zones[b.Cell]), Dwell: d.view.dwell.At(b.Cell),
+	}
+	if j != nil {
+		p.Cues, p.UnseenFor = 1<<slices.Index(d.view.cues, j), j.unseenFor(b)
 	}
 	p.Blocks, p.ByCause[b.Cause] = 1, 1
 	if b.Cause == cue.TooFast {
@@ -142,6 +151,9 @@ func (d *Detector) patch(j *judge, b cue.Block, score float32) event.Patch {
 }
 
 func (d *Detector) learn(now time.Duration) error {
+	if d.events.IsIntruded() {
+		return nil // nothing about an intruder may become usual
+	}
 	d.withheld = d.events.AppendWithheld(d.withheld[:0], now)
 	refits := d.view.motion.Refits()
 	for _, j := range d.view.cues {

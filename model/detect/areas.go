@@ -28,6 +28,8 @@ type Zone struct {
 	Polygon Polygon `json:"polygon"`
 	// Sensitivity, if not nil, takes the place of the camera's.
 	Sensitivity *float64 `json:"sensitivity,omitempty"`
+	// Armed is [Settings.Armed] for this zone alone.
+	Armed bool `json:"armed,omitempty"`
 }
 
 // A ZoneSet has bit i set for the i-th zone of the settings.
@@ -109,10 +111,13 @@ type areas struct {
 	ignored     []bool
 	zones       []ZoneSet
 	sensitivity []float64
+	armed       []bool
+	anyArmed    bool
 }
 
 func newAreas(grid core.Grid, s Settings) *areas {
-	a := &areas{make([]bool, grid.Cells()), make([]ZoneSet, grid.Cells()), make([]float64, grid.Cells())}
+	n := grid.Cells()
+	a := &areas{ignored: make([]bool, n), zones: make([]ZoneSet, n), sensitivity: make([]float64, n), armed: make([]bool, n)}
 	a.set(grid, s)
 	return a
 }
@@ -127,7 +132,7 @@ func (a *areas) set(grid core.Grid, s Settings) {
 		}
 	}
 	for cell := range a.sensitivity {
-		a.sensitivity[cell] = s.Sensitivity
+		a.sensitivity[cell], a.armed[cell] = s.Sensitivity, s.Armed
 	}
 	for i, z := range s.Zones {
 		own := *cmp.Or(z.Sensitivity, &s.Sensitivity)
@@ -136,6 +141,8 @@ func (a *areas) set(grid core.Grid, s Settings) {
 				a.sensitivity[cell] = own
 			}
 			a.zones[cell] |= 1 << i
+			a.armed[cell] = a.armed[cell] || z.Armed
 		}
 	}
+	a.anyArmed = slices.Contains(a.armed, true)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/armed"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
@@ -78,6 +79,7 @@ type Detector struct {
 	reduced          *foreground.Reduced
 	largeUntil       time.Duration
 	view             *view
+	armed            *armed.Finder
 	events           *event.Tracker
 	// former holds earlier views, which were last looked for at returnChecked.
 	former        []formerView
@@ -112,7 +114,7 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 	reduced := foreground.NewReduced(grid)
 	return &Detector{
 		grid: grid, settings: settings, areas: areas, done: func(Stage) {},
-		health: health.New(grid, areas.ignored), view: view, events: event.NewTracker(grid),
+		health: health.New(grid, areas.ignored), view: view, armed: armed.New(grid), events: event.NewTracker(grid),
 		flow: flow.NewMeter(grid), reduced: reduced, coarseFlow: flow.NewMeter(reduced.Grid),
 		blockAt: make([]uint16, grid.Cells()), open: make([]event.Event, 0, event.MaxOpen),
 		result: Result{Open: make([]Event, 0, event.MaxOpen), Changes: make([]Change, 0, 2*event.MaxOpen)},

@@ -113,7 +113,7 @@ func TestSensitivityZonesAndMasks(t *testing.T) {
 	require.GreaterOrEqual(t, masked.changes[0].Boxes[0].Min.X, 180)
 
 	zoned := ride(func(s *Settings) {
-		s.Sensitivity, s.Zones = 0, []Zone{{"left", left, nil}, {"right", right, new(0.5)}}
+		s.Sensitivity, s.Zones = 0, []Zone{{Name: "left", Polygon: left}, {Name: "right", Polygon: right, Sensitivity: new(0.5)}}
 	})
 	require.Len(t, zoned.started(), 1)
 	require.Equal(t, []ZoneSet{0b01, 0b11}, []ZoneSet{zoned.changes[0].Zones, zoned.changes[len(zoned.changes)-1].Zones})

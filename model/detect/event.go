@@ -2,6 +2,7 @@ package detect
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
@@ -36,7 +37,12 @@ const (
 	UnusualScene Cause = "unusual_scene"
 	// UnusualTime is activity that is usual, but not at this hour.
 	UnusualTime Cause = "unusual_time"
+	// Armed is any real movement where the camera is armed.
+	Armed Cause = "armed"
 )
+
+// Causes returns those that a detector knows.
+func Causes() []Cause { return slices.Clone(causes[:]) }
 
 // An Event is one anomaly, followed over time.
 type Event struct {
@@ -72,7 +78,7 @@ type Change struct {
 var causes = [...]Cause{
 	cue.TooFast: TooFast, cue.WrongDirection: WrongDirection, cue.UnusualPlace: UnusualPlace,
 	cue.UnusualShape: UnusualShape, cue.StaysTooLong: StaysTooLong, cue.CrowdScatter: CrowdScatter,
-	cue.UnusualScene: UnusualScene, cue.UnusualTime: UnusualTime,
+	cue.UnusualScene: UnusualScene, cue.UnusualTime: UnusualTime, cue.Armed: Armed,
 }
 
 func publicEvent(e event.Event) Event {

@@ -67,6 +67,8 @@ func (e *Example) Excuses() string {
 		return "The place will not alert when it looks like this."
 	case UnusualTime:
 		return "This much activity will not alert within an hour of this time, on days of this kind."
+	case Armed:
+		return "Things like it will not alert while the camera is not armed. While it is, any movement will."
 	case StaysTooLong:
 		return "Things that stay at this spot will not alert."
 	case UnusualPlace, WrongDirection:

@@ -54,8 +54,9 @@ func newJudge(grid core.Grid, areas *areas, c cue.Cue, p policy) *judge {
 	}
 }
 
-// judge has the cue score a frame, and passes on each block with its score.
-func (j *judge) judge(f *cue.Frame, yield func(j *judge, b cue.Block, score float32)) {
+// judge has the cue score a frame, and passes on each block with its score. Usual says
+// that the frame's strength belongs in the record.
+func (j *judge) judge(f *cue.Frame, usual bool, yield func(j *judge, b cue.Block, score float32)) {
 	blocks := j.Score(f)
 	tail := j.Tail()
 	if tail == nil {
@@ -71,7 +72,11 @@ func (j *judge) judge(f *cue.Frame, yield func(j *judge, b cue.Block, score floa
 		}
 	}
 	j.peak.add(top, f.Elapsed)
-	if j.perDay > 0 && j.record.Add(j.peak.level, f.Elapsed) {
+	level := j.peak.level
+	if !usual {
+		level = 0
+	}
+	if j.perDay > 0 && j.record.Add(level, f.Elapsed) {
 		j.tail = nil
 	}
 	if j.record.Length() < j.silentFor {

@@ -48,6 +48,8 @@ type Settings struct {
 	Ignore []Polygon
 	// Zones name parts of the picture.
 	Zones []Zone
+	// Armed makes any real movement an event, which is not learned as usual.
+	Armed bool
 	// Live lets a slow refit take effect late. Otherwise [Detector.Process]
 	// waits for it, so that the same frames always give the same scores.
 	Live   bool

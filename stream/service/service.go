@@ -98,6 +98,11 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 	if s.page != nil {
 		s.page.Serve(web.Backend{Local: local, Broker: s.broker, Worker: s.worker, Reporter: s.reporter})
 	}
+	if s.worker == nil {
+		s.closers = append(s.closers, startNotifying(s.settings, s.Page(), s.broker, local, s.reporter))
+	} else if len(s.settings.Notifiers) > 0 || s.settings.MQTT.URL != "" {
+		s.reporter.Warn("a worker runs neither notifiers nor MQTT: run `oddcam notify` once for the fleet")
+	}
 	s.closers = append(s.closers, s.supervisor.Close)
 	return nil
 }
@@ -148,7 +153,10 @@ func (s *Service) listen() (err error) {
 	if s.settings.Listen == "" {
 		return nil
 	}
-	options := web.Options{Address: s.settings.Listen, Token: s.settings.Token, Hosts: s.settings.AllowHosts, Temporary: s.state != nil && s.state.temporary}
+	options := web.Options{
+		Address: s.settings.Listen, Token: s.settings.Token, Hosts: s.settings.hosts(),
+		Embedders: s.settings.Embedders, Temporary: s.state != nil && s.state.temporary,
+	}
 	s.page, err = web.Listen(options)
 	// Some other program having so common a port is no reason not to watch.
 	if errors.Is(err, syscall.EADDRINUSE) && options.Address == DefaultListen {

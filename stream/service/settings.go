@@ -1,8 +1,13 @@
 package service
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -11,7 +16,9 @@ import (
 	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // DefaultListen is the page's usual address. If it is taken, the page gets another.
@@ -31,12 +38,22 @@ type Settings struct {
 	Listen, Token string
 	// AllowHosts lists other names by which the page is reached.
 	AllowHosts []string
+	// PublicURL is the page's as a phone reaches it, for links. Embedders are the origins
+	// that may show the page in a frame.
+	PublicURL string
+	Embedders []string
+	// Notifiers and MQTT run beside the cameras or, for a fleet, in [Notify].
+	Notifiers []notify.Notifier
+	MQTT      notify.MQTT
 	// State is the folder for what outlasts the process, or empty for none.
 	State string
 }
 
 // Validate reports settings that do not go together.
 func (s Settings) Validate() error {
+	if err := cmp.Or(s.validateNotifiers(), s.MQTT.Validate(), s.validateOrigins()); err != nil {
+		return err
+	}
 	switch {
 	case s.Hub.URL != "" && s.NATS.URL != "":
 		return errors.New("only the embedded NATS server can join a hub, so give a hub or a NATS URL")
@@ -46,6 +63,42 @@ func (s Settings) Validate() error {
 		return s.Worker.Validate()
 	}
 	return nil
+}
+
+func (s Settings) validateNotifiers() error {
+	names := map[string]bool{}
+	for _, n := range s.Notifiers {
+		if err := n.Validate(); err != nil {
+			return fmt.Errorf("notifier %s: %w", n, err)
+		}
+		if names[n.String()] {
+			return fmt.Errorf("two notifiers are named %s: give each a name of its own", n)
+		}
+		names[n.String()] = true
+	}
+	return nil
+}
+
+var originPattern = regexp.MustCompile(`^https?://[\w.:\[\]-]+`)
+
+func (s Settings) validateOrigins() error {
+	if s.PublicURL != "" && !originPattern.MatchString(s.PublicURL) {
+		return errors.New("the public URL must start with http:// or https://")
+	}
+	for _, origin := range s.Embedders {
+		if originPattern.FindString(origin) != strings.TrimSuffix(origin, "/") || origin == "" {
+			return fmt.Errorf("%q is not an origin such as https://home.example:8123", origin)
+		}
+	}
+	return nil
+}
+
+// hosts returns the names by which the page is reached.
+func (s Settings) hosts() []string {
+	if u, err := url.Parse(s.PublicURL); err == nil && u.Host != "" {
+		return append(slices.Clip(s.AllowHosts), u.Hostname())
+	}
+	return s.AllowHosts
 }
 
 // A Camera holds one camera's settings.
@@ -60,6 +113,8 @@ type Camera struct {
 	// FPS, if not 0, takes the place of the source's own timing.
 	FPS      float64
 	Settings detect.Settings
+	// Plan changes the settings by the clock.
+	Plan schedule.Plan
 	// TimeZone is where the camera is, as [LoadTimeZone] takes it.
 	TimeZone string
 }
@@ -85,8 +140,9 @@ func (c Camera) Prepare(id string) (pipeline.Camera, error) {
 }
 
 func (c Camera) setup() (setup camera.Setup, err error) {
-	setup = camera.Setup{Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop, Setup: analyse.Setup{Settings: c.Settings, FPS: c.FPS}}
+	setup = camera.Setup{Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop, Plan: c.Plan, Setup: analyse.Setup{Settings: c.Settings, FPS: c.FPS}}
 	setup.TimeZone, err = LoadTimeZone(c.TimeZone)
+	err = cmp.Or(err, c.Plan.Validate())
 	if err == nil && !c.Source.IsLive() {
 		_, err = c.Source.Clips()
 	}

@@ -32,6 +32,8 @@ func causeText(e detect.Event) string {
 		return fmt.Sprintf("a crowd is scattering, at %.1f× the usual speed", e.SpeedRatio)
 	case detect.UnusualScene:
 		return "the place looks as it seldom has"
+	case detect.Armed:
+		return "movement while armed"
 	case detect.UnusualTime:
 		return "activity at an hour that is usually quiet"
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/store"
 )
 
@@ -49,6 +50,7 @@ type Setup struct {
 	Source capture.Source
 	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
 	EvidenceSource capture.Source
+	Plan           schedule.Plan
 	// Loop plays recordings again and again.
 	Loop bool
 }
@@ -164,7 +166,7 @@ func (c *Camera) load(ctx context.Context) error {
 		return err
 	}
 	if c.options.Monitor == nil {
-		if err := c.controller.load(ctx, setup.Settings); err != nil {
+		if err := c.controller.load(ctx, configured{setup.Settings, setup.Plan, setup.TimeZone}); err != nil {
 			return err
 		}
 	}

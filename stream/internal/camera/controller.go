@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/store"
 )
@@ -30,11 +29,14 @@ type Controller struct {
 	// changing is held throughout a change, which may wait for the store. Readers do without it.
 	changing sync.Mutex
 	state    atomic.Pointer[controlState]
+	// applying guards applied, the state that the monitor's controls were last made from.
+	applying sync.Mutex
+	applied  *controlState
 }
 
 // A controlState never changes. Its controls are its overrides, laid over what is configured.
 type controlState struct {
-	configured detect.Settings
+	configured configured
 	overrides  overrides
 	controls   Controls
 }
@@ -44,17 +46,17 @@ func newController(camera string, in store.Store, monitor *Monitor, reporter fau
 }
 
 // load lays the stored overrides over the configured settings.
-func (c *Controller) load(ctx context.Context, configured detect.Settings) error {
+func (c *Controller) load(ctx context.Context, base configured) error {
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	state := &controlState{configured: configured, controls: Controls{Settings: configured}}
+	state := &controlState{configured: base, controls: Controls{Settings: base.settings}}
 	err := c.read(ctx, func(text []byte) error {
 		stored, err := decodeOverrides(text)
 		if err != nil {
 			return err
 		}
 		state.overrides = stored
-		state.controls, err = stored.over(configured)
+		state.controls, err = stored.over(base.settings)
 		return err
 	})
 	if err != nil {
@@ -63,12 +65,15 @@ func (c *Controller) load(ctx context.Context, configured detect.Settings) error
 	if c.state.Swap(state) == nil && state.overrides.replaceSettings() {
 		c.reporter.Info("settings that were changed while running take the place of those configured")
 	}
-	return c.monitor.Set(state.controls)
+	return c.refresh()
 }
 
 // Change applies a change.
 func (c *Controller) Change(ctx context.Context, change Change) error {
-	return c.revise(ctx, func(o overrides) overrides { return o.with(change) })
+	if s := change.SnoozeSeconds; s != nil && !(*s >= 0 && *s <= longestSnooze.Seconds()) {
+		return fmt.Errorf("%w: a snooze must be from 0 to %.0f seconds", ErrRefused, longestSnooze.Seconds())
+	}
+	return c.revise(ctx, func(o overrides) overrides { return o.with(change, c.state.Load().configured) })
 }
 
 // IsMarked reports whether an event has been marked normal.
@@ -109,7 +114,7 @@ func (c *Controller) revise(ctx context.Context, edit func(overrides) overrides)
 	next := *c.state.Load()
 	next.overrides = edit(next.overrides)
 	var err error
-	next.controls, err = next.overrides.over(next.configured)
+	next.controls, err = next.overrides.over(next.configured.settings)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
@@ -126,5 +131,5 @@ func (c *Controller) revise(ctx context.Context, edit func(overrides) overrides)
 	settings := next.controls.Settings
 	c.reporter.Info("controls changed", "paused", next.controls.Paused, "sensitivity", settings.Sensitivity,
 		"masks", len(settings.Ignore), "zones", len(settings.Zones), "normal", len(next.controls.Normal))
-	return c.monitor.Set(next.controls)
+	return c.refresh()
 }

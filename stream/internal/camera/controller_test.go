@@ -2,14 +2,17 @@ package camera
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/store"
 )
 
@@ -26,24 +29,24 @@ func TestControlsOfFormat1Open(t *testing.T) {
 	require.Equal(t, new(0.0), controls.Settings.Zones[0].Sensitivity)
 	require.Len(t, controls.Normal, 1)
 
-	reset, err := stored.with(Change{Reset: true}).over(detect.DefaultSettings())
+	reset, err := stored.with(Change{Reset: true}, configured{}).over(detect.DefaultSettings())
 	require.NoError(t, err)
 	controls.Settings = detect.DefaultSettings()
 	require.Equal(t, controls, reset, "a reset keeps the pause and the marks")
 }
 
-func loaded(t *testing.T, in store.Store, configured detect.Settings) *Camera {
+func loaded(t *testing.T, in store.Store, settings detect.Settings) *Camera {
 	c := New(Options{ID: "gate", Store: in, Reporter: fault.NewReporter(nil)})
 	require.ErrorIs(t, c.Controller().Change(t.Context(), Change{}), ErrNotLoaded)
-	require.NoError(t, c.Controller().load(t.Context(), configured))
+	require.NoError(t, c.Controller().load(t.Context(), configured{settings: settings}))
 	return c
 }
 
 func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {
-	configured, folder := detect.DefaultSettings(), store.Folder(t.TempDir())
-	configured.Ignore = []detect.Polygon{{{0, 0}, {1, 0}, {1, 1}}}
-	require.NoError(t, loaded(t, folder, configured).Controller().Change(t.Context(), Change{Ignore: &[]detect.Polygon{}}))
-	require.Empty(t, loaded(t, folder, configured).Status().Ignore)
+	settings, folder := detect.DefaultSettings(), store.Folder(t.TempDir())
+	settings.Ignore = []detect.Polygon{{{0, 0}, {1, 0}, {1, 1}}}
+	require.NoError(t, loaded(t, folder, settings).Controller().Change(t.Context(), Change{Ignore: &[]detect.Polygon{}}))
+	require.Empty(t, loaded(t, folder, settings).Status().Ignore)
 }
 
 // A slowStore's writes wait for their outcome.
@@ -64,5 +67,29 @@ func TestASlowOrFailedSaveShowsTheOldValue(t *testing.T) {
 		files.outcome <- os.ErrPermission
 		require.ErrorContains(t, <-changed, "nothing was changed")
 		require.Equal(t, 0.5, c.Status().Sensitivity)
+	})
+}
+
+func TestWindowsArmACameraAndAHandOrASnoozeOverridesThemForAWhile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // the clock starts at midnight
+		night, err := schedule.Parse("01:00-03:00")
+		require.NoError(t, err)
+		plan := schedule.Plan{Armed: schedule.Windows{night}, Sensitivities: map[schedule.Window]float64{night: 0.8}}
+		c := New(Options{ID: "gate", Reporter: fault.NewReporter(nil)})
+		require.NoError(t, c.controller.load(t.Context(), configured{detect.DefaultSettings(), plan, time.UTC}))
+		after := func(d time.Duration) string {
+			time.Sleep(d)
+			require.NoError(t, c.controller.refresh())
+			controls := c.monitor.controls.Load()
+			require.Equal(t, controls.Settings.Armed, c.Status().Armed)
+			return fmt.Sprint(controls.Settings.Armed, controls.Settings.Sensitivity, controls.Paused)
+		}
+		require.Equal(t, "false 0.5 false", after(0))
+		require.Equal(t, "true 0.8 false", after(time.Hour))
+		require.NoError(t, c.controller.Change(t.Context(), Change{Armed: new(false), SnoozeSeconds: new(1800.0)}))
+		require.Equal(t, "false 0.8 true", after(29*time.Minute))
+		require.Equal(t, "false 0.8 false", after(time.Minute))
+		require.Equal(t, "true 0.8 false", after(24*time.Hour), "the next night is armed again")
+		require.ErrorIs(t, c.controller.Change(t.Context(), Change{SnoozeSeconds: new(1e9)}), ErrRefused)
 	})
 }

@@ -87,6 +87,9 @@ func (c *Camera) step(work func() error) error {
 }
 
 func (c *Camera) applyControls() error {
+	if err := c.controller.refresh(); err != nil {
+		return err
+	}
 	controls := c.monitor.controls.Load()
 	if controls == c.applied || c.setup == nil {
 		return nil

@@ -13,12 +13,16 @@ const overridesVersion = 1
 
 // A Change lists new values for a camera's controls. What is nil stays as it is.
 type Change struct {
-	// Reset first returns sensitivity, masks and zones to those configured.
+	// Reset first returns sensitivity, masks, zones and arming to those configured.
 	Reset       bool              `json:"reset,omitempty"`
 	Paused      *bool             `json:"paused,omitempty"`
 	Sensitivity *float64          `json:"sensitivity,omitempty"`
 	Ignore      *[]detect.Polygon `json:"ignore,omitempty"`
 	Zones       *[]detect.Zone    `json:"zones,omitempty"`
+	// Armed arms the camera, or disarms it and its zones, until its windows next change.
+	Armed *bool `json:"armed,omitempty"`
+	// SnoozeSeconds pauses the camera for so long. 0 ends a snooze, and so does resuming.
+	SnoozeSeconds *float64 `json:"snooze_seconds,omitempty"`
 }
 
 // A Mark is an event that was marked normal.
@@ -35,6 +39,9 @@ type overrides struct {
 	Version int `json:"version"`
 	Change
 	Normal []storedMark `json:"normal,omitempty"`
+	// ArmedUntil is when Armed lapses, or zero for never.
+	ArmedUntil   time.Time `json:"armed_until,omitzero"`
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 }
 
 type storedMark struct {
@@ -65,7 +72,7 @@ func (o overrides) encode() ([]byte, error) {
 	return json.Marshal(o)
 }
 
-func (o overrides) with(change Change) overrides {
+func (o overrides) with(change Change, base configured) overrides {
 	if change.Reset {
 		o.Change = Change{Paused: o.Paused}
 	}
@@ -73,6 +80,16 @@ func (o overrides) with(change Change) overrides {
 	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)
 	o.Ignore = cmp.Or(change.Ignore, o.Ignore)
 	o.Zones = cmp.Or(change.Zones, o.Zones)
+	now := time.Now()
+	if change.Armed != nil {
+		o.Armed, o.ArmedUntil = change.Armed, base.nextChange(now)
+	}
+	if change.Paused != nil {
+		o.SnoozedUntil = time.Time{}
+	}
+	if change.SnoozeSeconds != nil {
+		o.SnoozedUntil = now.Add(time.Duration(*change.SnoozeSeconds * float64(time.Second))).Round(0)
+	}
 	return o
 }
 

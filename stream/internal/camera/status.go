@@ -2,6 +2,7 @@ package camera
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -34,7 +35,11 @@ type Status struct {
 	Width  int `json:"width"`
 	Height int `json:"height"`
 
-	Paused      bool             `json:"paused"`
+	Paused bool `json:"paused"`
+	// SnoozedUntil is when a pause will end by itself.
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+	// Armed says that the camera or any of its zones is armed now.
+	Armed       bool             `json:"armed"`
 	Sensitivity float64          `json:"sensitivity"`
 	Ignore      []detect.Polygon `json:"ignore"`
 	Zones       []detect.Zone    `json:"zones"`
@@ -68,7 +73,13 @@ func (c *Camera) Status() Status {
 	if state == nil {
 		return s
 	}
-	s.Paused, s.Sensitivity = state.controls.Paused, state.controls.Settings.Sensitivity
+	now := time.Now()
+	present := state.controlsAt(now)
+	s.Paused, s.Sensitivity = present.Paused, present.Settings.Sensitivity
+	s.Armed = present.Settings.Armed || slices.ContainsFunc(present.Settings.Zones, func(z detect.Zone) bool { return z.Armed })
+	if until := state.overrides.SnoozedUntil; now.Before(until) && !state.controls.Paused {
+		s.SnoozedUntil = until
+	}
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
 	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
 	s.Overridden = state.overrides.replaceSettings()

@@ -3,6 +3,7 @@ package consumer
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/jet"
 	"github.com/oddcam/oddcam/stream/internal/natsconn"
@@ -24,11 +26,15 @@ const (
 	leastWait = 50 * time.Millisecond
 	// redeliverAfter is how soon a message that was not acknowledged comes again.
 	redeliverAfter = time.Second
+	// handlingWait is that for [Message.Handle], which may be one of several and must outlast a pause.
+	handlingWait = 5 * time.Second
 )
 
 // Options configure a consumer.
 type Options struct {
-	Name     string
+	Name string
+	// Since, unless zero, is where a new consumer starts, in place of the oldest message.
+	Since    time.Time
 	Reporter fault.Reporter
 }
 
@@ -105,6 +111,9 @@ func (c *Consumer) attachTo(ctx context.Context, stream jetstream.Stream) (*sour
 	config := jetstream.ConsumerConfig{Durable: c.options.Name, MaxAckPending: 1, AckWait: redeliverAfter, AckPolicy: jetstream.AckAllPolicy}
 	if info.Config.Retention == jetstream.WorkQueuePolicy {
 		config.AckPolicy = jetstream.AckExplicitPolicy
+	} else if since := c.options.Since; !since.IsZero() {
+		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartTimePolicy, &since
+		config.AckWait = handlingWait
 	}
 	s.Consumer, err = stream.CreateConsumer(ctx, config)
 	return s, err
@@ -115,18 +124,50 @@ type Message struct {
 	jetstream.Msg
 	source   *source
 	sequence uint64
-	stored   time.Time
+	// Stored is when the stream took the message, and IsLast says that none waited behind it.
+	Stored time.Time
+	IsLast bool
 }
 
 // Done acknowledges a message that has been handled, even during shutdown.
 func (m *Message) Done(ctx context.Context) error {
-	if m.stored.After(m.source.handledAt) {
-		m.source.handledAt = m.stored
+	if m.Stored.After(m.source.handledAt) {
+		m.source.handledAt = m.Stored
 		m.source.handled = m.sequence
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), natsconn.RequestTimeout)
 	defer cancel()
 	return m.DoubleAck(ctx)
+}
+
+// Handle calls handle, for however long that takes, and acknowledges the message unless it
+// fails. What is not a message of oddcam's is passed over.
+func (m *Message) Handle(ctx context.Context, handle func(alert.Message) error) {
+	working, finish := context.WithCancel(ctx)
+	defer finish()
+	go func() {
+		for retry.Sleep(working, handlingWait/4) == nil {
+			_ = m.InProgress()
+		}
+	}()
+	var decoded alert.Message
+	if json.Unmarshal(m.Data(), &decoded) != nil || handle(decoded) == nil {
+		_ = m.Done(ctx) // failing that, it comes again and is passed over
+	}
+}
+
+// AwaitCaughtUp waits until no message is left to handle, or ctx ends. It is safe for concurrent use.
+func (c *Consumer) AwaitCaughtUp(ctx context.Context) {
+	streams, _ := jet.Streams(ctx, c.js, jet.AnomalySubject(jet.AnyCamera))
+	for _, stream := range streams {
+		_ = retry.Until(ctx, leastWait, func() error {
+			durable, err := stream.Consumer(ctx, c.options.Name)
+			if err == nil && durable.CachedInfo().NumPending+uint64(durable.CachedInfo().NumAckPending) > 0 {
+				return errors.New("messages are waiting")
+			}
+			return nil
+		})
+	}
 }
 
 // Next waits for a message, through any outage, until ctx ends or the connection is closed.
@@ -177,9 +218,9 @@ func (s *source) next(ctx context.Context, wait time.Duration) *Message {
 		if err != nil {
 			return nil
 		}
-		m := &Message{Msg: msg, source: s, sequence: about.Sequence.Stream, stored: about.Timestamp}
+		m := &Message{Msg: msg, source: s, sequence: about.Sequence.Stream, Stored: about.Timestamp, IsLast: about.NumPending == 0}
 		// A message that is newer than the last one handled has a reused number, in a new stream.
-		if m.sequence > s.handled || m.stored.After(s.handledAt) {
+		if m.sequence > s.handled || m.Stored.After(s.handledAt) {
 			return m
 		}
 		_ = m.Done(ctx)

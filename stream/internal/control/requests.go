@@ -76,9 +76,9 @@ func Serve(conns []*nats.Conn, cameras Cameras, reporter fault.Reporter) (s *Ser
 
 // AddCamera gives a camera a service of its own, so that a request goes to the process that has it.
 func (s *Server) AddCamera(id string) (remove func()) {
-	pause := func(paused bool) handler {
+	change := func(c camera.Change) handler {
 		return func(ctx context.Context, _ []byte) (any, error) {
-			return s.cameras.Change(ctx, id, camera.Change{Paused: &paused})
+			return s.cameras.Change(ctx, id, c)
 		}
 	}
 	config := micro.Config{Name: "oddcam-camera", Description: "Steers one camera", Metadata: map[string]string{"camera": id}}
@@ -88,8 +88,10 @@ func (s *Server) AddCamera(id string) (remove func()) {
 		"picture": func(ctx context.Context, view []byte) (any, error) {
 			return s.cameras.Picture(ctx, id, cmp.Or(string(view), "live"))
 		},
-		"pause":       pause(true),
-		"resume":      pause(false),
+		"pause":       change(camera.Change{Paused: new(true)}),
+		"resume":      change(camera.Change{Paused: new(false)}),
+		"arm":         change(camera.Change{Armed: new(true)}),
+		"disarm":      change(camera.Change{Armed: new(false)}),
 		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return s.requestSensitivity(ctx, id, body) },
 		"change":      func(ctx context.Context, body []byte) (any, error) { return s.requestChange(ctx, id, body) },
 		"normal":      func(ctx context.Context, body []byte) (any, error) { return s.requestMark(ctx, id, body) },

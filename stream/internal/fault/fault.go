@@ -40,16 +40,17 @@ type Reporter struct {
 }
 
 type registry struct {
-	mu      sync.Mutex
-	present map[*Tracker]Fault
-	dropped map[string]int64
+	mu            sync.Mutex
+	present       map[*Tracker]Fault
+	dropped       map[string]int64
+	notifications map[[2]string]int64
 }
 
 // NewReporter returns a reporter with no faults. Log may be nil.
 func NewReporter(log *slog.Logger) Reporter {
 	return Reporter{
 		Logger: cmp.Or(log, slog.New(slog.DiscardHandler)),
-		shared: &registry{present: map[*Tracker]Fault{}, dropped: map[string]int64{}},
+		shared: &registry{present: map[*Tracker]Fault{}, dropped: map[string]int64{}, notifications: map[[2]string]int64{}},
 	}
 }
 
@@ -81,6 +82,20 @@ func (r Reporter) Dropped() map[string]int64 {
 	r.shared.mu.Lock()
 	defer r.shared.mu.Unlock()
 	return maps.Clone(r.shared.dropped)
+}
+
+// CountNotification counts one outcome of a notifier's.
+func (r Reporter) CountNotification(notifier, outcome string) {
+	r.shared.mu.Lock()
+	defer r.shared.mu.Unlock()
+	r.shared.notifications[[2]string{notifier, outcome}]++
+}
+
+// Notifications returns the counts of [Reporter.CountNotification], by notifier and outcome.
+func (r Reporter) Notifications() map[[2]string]int64 {
+	r.shared.mu.Lock()
+	defer r.shared.mu.Unlock()
+	return maps.Clone(r.shared.notifications)
 }
 
 // A Tracker follows one fault. It logs when the fault begins, changes its cause and

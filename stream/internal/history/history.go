@@ -57,7 +57,7 @@ func (h *History) catchUp(ctx context.Context) error {
 		if !at.created.Equal(info.Created) || at.sequence > info.State.LastSeq {
 			at = cursor{created: info.Created} // the stream is a new one
 		}
-		err := read(ctx, stream, jet.AnyCamera, at.sequence+1, func(sequence uint64, m alert.Message) {
+		err := read(ctx, stream, "", at.sequence+1, func(sequence uint64, m alert.Message) {
 			h.timeline.add(m)
 			at.sequence = sequence
 		})
@@ -71,6 +71,9 @@ func (h *History) catchUp(ctx context.Context) error {
 	}
 	return nil
 }
+
+// JetStream returns where the history is kept.
+func (h *History) JetStream() jetstream.JetStream { return h.js }
 
 // Fetch returns a piece of an event's evidence.
 func (h *History) Fetch(ctx context.Context, name string) ([]byte, error) {

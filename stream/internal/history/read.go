@@ -19,8 +19,8 @@ const batchMessages = 500
 
 var errReadStalled = errors.New("the stream stopped answering")
 
-// read visits a camera's anomaly messages in a stream, from a sequence number to the end.
-func read(ctx context.Context, stream jetstream.Stream, camera string, from uint64, visit func(sequence uint64, m alert.Message)) error {
+// read visits the messages of a stream that match a subject, from a sequence number to the end.
+func read(ctx context.Context, stream jetstream.Stream, subject string, from uint64, visit func(sequence uint64, m alert.Message)) error {
 	info := stream.CachedInfo()
 	// Reading a work queue would take its messages from those they are for.
 	if info.State.LastSeq < from || info.Config.Retention == jetstream.WorkQueuePolicy {
@@ -29,7 +29,7 @@ func read(ctx context.Context, stream jetstream.Stream, camera string, from uint
 	creating, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
 	defer cancel()
 	consumer, err := stream.CreateConsumer(creating, jetstream.ConsumerConfig{
-		FilterSubject: jet.AnomalySubject(camera), DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: from,
+		FilterSubject: subject, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: from,
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 2 * natsconn.RequestTimeout,
 	})
 	if err != nil {
@@ -48,7 +48,7 @@ func read(ctx context.Context, stream jetstream.Stream, camera string, from uint
 			}
 			received, pending = true, min(pending-1, about.NumPending)
 			var m alert.Message
-			if json.Unmarshal(msg.Data(), &m) == nil && m.Anomaly != nil {
+			if json.Unmarshal(msg.Data(), &m) == nil && m.Durable() {
 				visit(about.Sequence.Stream, m)
 			}
 		}
@@ -74,7 +74,10 @@ func MissingEnds(ctx context.Context, js jetstream.JetStream, camera string) ([]
 	}
 	latest, ended := map[string]alert.Anomaly{}, map[string]bool{}
 	for _, stream := range streams {
-		err := read(ctx, stream, camera, 1, func(_ uint64, m alert.Message) {
+		err := read(ctx, stream, jet.AnomalySubject(camera), 1, func(_ uint64, m alert.Message) {
+			if m.Anomaly == nil {
+				return
+			}
 			id := m.Anomaly.EventID
 			if m.Type == alert.AnomalyEnded {
 				ended[id] = true

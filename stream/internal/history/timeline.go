@@ -25,11 +25,17 @@ type Timeline struct {
 	// events are in the order of their first messages.
 	events []*Event
 	byID   map[string]*Event
+	// statuses has each camera's, oldest first.
+	statuses map[string][]status
 }
 
 func (t *Timeline) add(m alert.Message) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if m.Status != nil {
+		t.addStatus(m)
+		return
+	}
 	e := t.byID[m.Anomaly.EventID]
 	if e == nil {
 		e = t.insert(m.Anomaly.EventID)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/oddcam/oddcam/stream/internal/links"
 )
 
 const (
@@ -24,10 +27,14 @@ type guard struct {
 	hosts    []string
 	// session is made from the token, which a browser therefore need not keep.
 	session string
+	links   links.Signer
+	// embedders is the policy's list of those that may frame the page.
+	embedders string
 }
 
 func newGuard(o Options, loopback bool) guard {
-	g := guard{loopback: loopback, hosts: append([]string{"localhost"}, o.Hosts...)}
+	g := guard{loopback: loopback, hosts: append([]string{"localhost"}, o.Hosts...), links: links.Signer{Token: o.Token}}
+	g.embedders = strings.Join(o.Embedders, " ")
 	if name, err := os.Hostname(); err == nil && !loopback {
 		g.hosts = append(g.hosts, name, name+".local")
 	}
@@ -61,7 +68,7 @@ func sameOrigin(r *http.Request) bool {
 func (g guard) refuseForeign(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'")
+		h.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'self'; frame-ancestors "+cmp.Or(g.embedders, "'none'"))
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Cache-Control", "no-store")
@@ -109,9 +116,13 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) error {
 		fail(w, http.StatusUnauthorized, "that is not the token")
 		return nil
 	}
+	secure, sameSite := strings.HasPrefix(r.Header.Get("Origin"), "https:"), http.SameSiteStrictMode
+	if secure && g.embedders != "" {
+		sameSite = http.SameSiteNoneMode // a frame on another site must carry it, and the Origin check still holds
+	}
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName, Value: g.session, Path: "/", MaxAge: int(cookieLife.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: strings.HasPrefix(r.Header.Get("Origin"), "https:"),
+		HttpOnly: true, SameSite: sameSite, Secure: secure,
 	})
 	return writeJSON(w, struct{}{})
 }

@@ -80,7 +80,7 @@ func (s *Server) cameraFaults(ctx context.Context) (faults []fault.Fault) {
 			cause += ": " + status.Detail
 		}
 	}
-	if s.backend.Worker == nil && !slices.ContainsFunc(statuses, func(s camera.Status) bool { return s.Flowing }) {
+	if s.backend.Worker == nil && !s.backend.NoCameras && !slices.ContainsFunc(statuses, func(s camera.Status) bool { return s.Flowing }) {
 		faults = append(faults, fault.Fault{Summary: "no camera is sending frames", Cause: cause, Blocking: true})
 	}
 	return faults

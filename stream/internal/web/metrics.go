@@ -29,6 +29,9 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 	for what, n := range s.backend.Reporter.Dropped() {
 		emit(counter, "dropped_total", "Things that were dropped, beside frames.", float64(n), prometheus.Labels{"what": what})
 	}
+	for key, n := range s.backend.Reporter.Notifications() {
+		emit(counter, "notifications_total", "Notifications, and failed attempts at them.", float64(n), prometheus.Labels{"notifier": key[0], "outcome": key[1]})
+	}
 	if s.backend.Worker != nil {
 		roster := s.backend.Worker.Roster()
 		emit(gauge, "fleet_workers", "Workers that hold a lease.", float64(len(roster.Workers)), nil)

@@ -32,6 +32,8 @@ type Options struct {
 	// Hosts lists the names by which the page is reached, beside localhost and, beyond
 	// loopback, this machine's name and any IP address.
 	Hosts []string
+	// Embedders are the origins, such as https://home.example, that may show the page in a frame.
+	Embedders []string
 	// Temporary has the page warn that changes will not outlast the process.
 	Temporary bool
 }
@@ -41,8 +43,10 @@ type Backend struct {
 	Local  *control.Local
 	Broker *broker.Broker
 	// Worker, if not nil, has the page show the whole of its fleet.
-	Worker   *fleet.Worker
-	Reporter fault.Reporter
+	Worker *fleet.Worker
+	// NoCameras says that the process only notifies.
+	NoCameras bool
+	Reporter  fault.Reporter
 }
 
 // A Server serves one process.
@@ -109,6 +113,8 @@ func (s *Server) routes() http.Handler {
 	public.Handle("/api/", s.guard.requireToken(private))
 	public.Handle("/metrics", s.guard.requireToken(private))
 	public.Handle("POST /api/session", endpoint(s.guard.signIn))
+	public.Handle("GET /e/{event}/{pass}/{$}", s.requireLink(s.showLinkedEvent))
+	public.Handle("GET /e/{event}/{pass}/{evidence}", s.requireLink(s.showEvidence))
 	public.Handle("GET /healthz", endpoint(s.health))
 	public.Handle("GET /readyz", endpoint(s.readiness))
 	return s.guard.refuseForeign(public)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/service"
 )
 
@@ -102,9 +103,14 @@ func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Cam
 	for _, name := range slices.Sorted(maps.Keys(s.Zones)) {
 		zone := s.Zones[name]
 		zone.Polygon.line = cmp.Or(zone.Polygon.line, line)
+		if len(zone.Armed.windows) > 0 {
+			armed := map[string]schedule.Windows{name: schedule.Windows(zone.Armed.windows)}
+			maps.Copy(armed, c.Plan.ArmedZones)
+			c.Plan.ArmedZones = armed
+		}
 		err := cmp.Or(
 			set(&c, &zone.Polygon, func(p detect.Polygon) {
-				c.Settings.Zones = append(c.Settings.Zones, detect.Zone{Name: name, Polygon: p})
+				c.Settings.Zones = append(c.Settings.Zones, detect.Zone{Name: name, Polygon: p, Armed: zone.Armed.always})
 			}),
 			set(&c, zone.Sensitivity, func(x float64) { c.Settings.Zones[len(c.Settings.Zones)-1].Sensitivity = &x }),
 		)
@@ -117,6 +123,7 @@ func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Cam
 
 func (t tuning) apply(c *service.Camera, dir string) error {
 	return cmp.Or(
+		t.applyPlan(c),
 		set(c, t.Sensitivity, func(x float64) { c.Settings.Sensitivity = x }),
 		set(c, t.FPS, func(x float64) { c.FPS = x }),
 		set(c, t.Warmup, func(d time.Duration) { c.Settings.Warmup = d }),
@@ -127,6 +134,23 @@ func (t tuning) apply(c *service.Camera, dir string) error {
 		setReading(c, t.CA, func(r *capture.Settings) { r.CA = within(dir, t.CA.value) }),
 		setReading(c, t.Hardware, func(r *capture.Settings) { r.Hardware = strings.ToLower(t.Hardware.value) }),
 	)
+}
+
+func (t tuning) applyPlan(c *service.Camera) error {
+	if t.Armed != nil {
+		c.Settings.Armed, c.Plan.Armed = t.Armed.always, schedule.Windows(t.Armed.windows)
+	}
+	if len(t.SensitivityDuring) > 0 {
+		c.Plan.Sensitivities = map[schedule.Window]float64{}
+	}
+	for text, sensitivity := range t.SensitivityDuring {
+		window, err := schedule.Parse(text)
+		c.Plan.Sensitivities[window] = sensitivity.value
+		if err := cmp.Or(err, c.Plan.Validate()); err != nil {
+			return atLine(sensitivity.line, err)
+		}
+	}
+	return nil
 }
 
 // setReading is [set] for a setting of how the camera's source is read.

@@ -42,6 +42,10 @@ type (
 		Token      value[token]
 		State      value[string]
 		AllowHosts []value[string] `yaml:"allow_hosts"`
+		PublicURL  value[string]   `yaml:"public_url"`
+		Embed      list[string]
+		Notify     []notifySection
+		MQTT       mqttSection
 		Defaults   tuning
 		Cameras    map[string]cameraSection
 
@@ -71,6 +75,8 @@ type (
 		RefitPeriod             *value[time.Duration] `yaml:"refit_period"`
 		TimeZone                *value[string]        `yaml:"time_zone"`
 		Transport, CA, Hardware *value[string]
+		Armed                   *arming
+		SensitivityDuring       map[string]value[float64] `yaml:"sensitivity_during"`
 		Timeout                 *value[time.Duration]
 	}
 	cameraSection struct {
@@ -84,6 +90,7 @@ type (
 	zoneSection struct {
 		Polygon     value[detect.Polygon]
 		Sensitivity *value[float64]
+		Armed       arming
 	}
 )
 
@@ -110,6 +117,9 @@ func parse(r io.Reader, dir string) (*Config, error) {
 	}
 	c := &Config{Cameras: map[string]service.Camera{}}
 	if c.Settings, err = doc.settings(); err != nil {
+		return nil, err
+	}
+	if err := doc.notifiers(&c.Settings); err != nil {
 		return nil, err
 	}
 	if c.Worker != nil && len(doc.Cameras) > 0 {

@@ -8,12 +8,14 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/service"
 )
 
@@ -36,7 +38,9 @@ type Definition struct {
 	TimeZone    string           `json:"time_zone,omitempty"`
 	Ignore      []detect.Polygon `json:"ignore,omitempty"`
 	Zones       []detect.Zone    `json:"zones,omitempty"`
-	// Reading is from version 2, as is the address's evidence source.
+	// Armed, Plan and Reading are from version 2, as are armed zones and the evidence source.
+	Armed   bool             `json:"armed,omitempty"`
+	Plan    schedule.Plan    `json:"plan,omitzero"`
 	Reading capture.Settings `json:"reading,omitzero"`
 	// Model is the path of one to start from. It is uploaded, so no worker needs the path.
 	Model string `json:"-"`
@@ -63,11 +67,12 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 		reading.CA, err = filepath.Abs(reading.CA)
 	}
 	version := plainDefinition
-	if reading != (capture.Settings{}) || a.EvidenceSource != "" {
+	armed := s.Armed || !c.Plan.IsZero() || slices.ContainsFunc(s.Zones, func(z detect.Zone) bool { return z.Armed })
+	if reading != (capture.Settings{}) || a.EvidenceSource != "" || armed {
 		version = latestDefinition
 	}
 	return Definition{
-		Version: version, Reading: reading, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
+		Version: version, Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
 		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
 	}, cmp.Or(err, a.checkVariables())
 }
@@ -104,8 +109,8 @@ func ParseDefinition(text []byte) (Definition, error) {
 
 // camera fills the definition in from the environment. Recordings play in a loop.
 func (d Definition) camera() (service.Camera, error) {
-	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
-		Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
+	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, Plan: d.Plan, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
+		Armed: d.Armed, Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
 	}}
 	c, err := d.locate(c, "/")
 	return c, cmp.Or(d.checkVariables(), err, check(c))

@@ -17,6 +17,7 @@ func (doc *document) settings() (service.Settings, error) {
 		},
 		NATSListen: cmp.Or(n.Listen.value, bus.DefaultAddress), Evidence: bus.DefaultRetention(),
 		Listen: service.DefaultListen, Token: string(doc.Token.value), State: within(dir, doc.State.value),
+		PublicURL: doc.PublicURL.value, Embedders: doc.Embed,
 	}
 	s.Hub = bus.Hub{URL: n.Hub.value, Domain: cmp.Or(n.HubDomain.value, bus.DefaultHubDomain)}
 	f, usual := doc.Fleet, fleet.DefaultOptions()

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // A value is a setting with the line that it stands on.
@@ -81,6 +82,8 @@ func (v *value[T]) expected() string {
 		return "a whole number"
 	case time.Duration:
 		return "a duration, such as 30s or 10m"
+	case schedule.Window:
+		return "a window, such as Mon-Fri 18:00-08:00, Sat,Sun or 22:00-06:00"
 	case detect.Polygon:
 		return "a list of corners, such as [[0, 0], [0.5, 0], [0.5, 1]]"
 	}

@@ -93,6 +93,7 @@ const (
 	CrowdScatter
 	UnusualScene
 	UnusualTime
+	Armed
 	// Causes is their number.
 	Causes
 )

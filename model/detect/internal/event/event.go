@@ -96,6 +96,8 @@ func groupOf(c cue.Cause) group {
 // strength dips as people move about in it, and a visit by night has its pauses.
 func endAfter(c cue.Cause) time.Duration {
 	switch c {
+	case cue.Armed:
+		return 2 * time.Second
 	case cue.UnusualScene:
 		return 30 * time.Second
 	case cue.UnusualTime:

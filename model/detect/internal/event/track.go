@@ -65,6 +65,9 @@ func (t *track) extend(p Patch, frame int, now time.Duration) {
 	t.widespread = t.widespread || ofWholeView(p.Cause)
 	t.add(likeness{area: p.Box, size: p.Blocks, sums: p.Sums})
 	t.name(p)
+	if t.Cause == cue.Armed { // an intruder who rests is still flagged, so a pause means that the visit is over
+		t.patience = endAfter(cue.Armed)
+	}
 
 	if len(t.Boxes) < maxBoxes {
 		t.Boxes = append(t.Boxes, p.Box)
@@ -86,6 +89,9 @@ func (t *track) name(p Patch) {
 	t.Cause = cue.Cause(slices.Index(t.carried[:], slices.Max(t.carried[:])))
 	if t.scattered >= crowdFrames {
 		t.Cause = cue.CrowdScatter
+	}
+	if t.carried[cue.Armed] > 0 {
+		t.Cause = cue.Armed
 	}
 	if fast := p.ByCause[cue.TooFast]; fast > 0 && p.Score > t.fastest {
 		t.fastest = p.Score

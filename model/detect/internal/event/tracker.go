@@ -119,7 +119,7 @@ func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 		case !t.live:
 			free = t
 		case groupOf(t.Cause) != groupOf(p.Cause):
-		case t.reaches(p.Box, now), t.widespread && ofWholeView(p.Cause):
+		case t.reaches(p.Box, now), t.widespread && ofWholeView(p.Cause), t.Cause == cue.Armed:
 			if oldest == nil || t.FirstTime < oldest.FirstTime {
 				oldest = t
 			}
@@ -148,7 +148,7 @@ func (e *Tracker) announce(t *track, now time.Duration) {
 		return
 	}
 	p := e.precedentOf(t)
-	t.muted = t.Serial == 0 && p != nil && p.anchored
+	t.muted = t.Serial == 0 && p != nil && p.anchored && t.Cause != cue.Armed
 	if t.muted {
 		return
 	}
@@ -194,6 +194,16 @@ func (e *Tracker) end(t *track) {
 	if t.confirmed() {
 		e.remember(t)
 	}
+}
+
+// IsIntruded reports whether something has moved where the camera is armed, and its event is open.
+func (e *Tracker) IsIntruded() bool {
+	for i := range e.tracks {
+		if t := &e.tracks[i]; t.live && t.Cause == cue.Armed {
+			return true
+		}
+	}
+	return false
 }
 
 // Muted counts the repeats of anchored things that have ended since [Tracker.Begin].

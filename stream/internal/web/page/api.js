@@ -1,9 +1,10 @@
 /**
  * @typedef {[number, number][]} Polygon
- * @typedef {{name: string, polygon: Polygon, sensitivity?: number}} Zone
+ * @typedef {{name: string, polygon: Polygon, sensitivity?: number, armed?: boolean}} Zone
  * @typedef {{event_id: string, started_at: string, reason: string, excuses: string}} Mark
  * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, history_seconds: number,
- *   score: number, alerting: boolean, width: number, height: number, paused: boolean, sensitivity: number, ignore: Polygon[], zones: Zone[],
+ *   score: number, alerting: boolean, width: number, height: number, paused: boolean, armed: boolean, snoozed_until?: string,
+ *   sensitivity: number, ignore: Polygon[], zones: Zone[],
  *   overridden: boolean, normal: Mark[]}} Status
  * @typedef {{camera?: string, summary: string, cause: string, blocking: boolean}} Fault
  * @typedef {{cameras: Status[], faults: Fault[], temporary: boolean}} Overview

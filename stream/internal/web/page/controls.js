@@ -23,7 +23,7 @@ function redraw(part, ...children) {
  * @param {string} camera @param {ReturnType<typeof import("./shapes.js").shapesLayer>} shapes
  */
 export function controls(camera, shapes) {
-  const [tuning, areas, marks] = [el("section"), el("section"), el("section")];
+  const [arming, tuning, areas, marks] = [el("section"), el("section"), el("section"), el("section")];
   const bar = el("div", { className: "drawing-bar", hidden: true });
   /** Another viewer may have changed the lists. @param {(status: Status) => object} edit */
   const amend = async (edit) => change(camera, edit(await get(`cameras/${camera}`)));
@@ -67,6 +67,10 @@ export function controls(camera, shapes) {
       el("div", { className: "buttons" }, button("Draw mask", () => draw("mask")), button("Draw zone", () => draw("zone")),
         overridden && button("Reset", () => confirm("Return sensitivity, masks and zones to those configured?") && change(camera, { reset: true }), "quiet")));
   });
+  const showArming = onChange((/** @type {Pick<Status, "armed" | "snoozed_until">} */ { armed, snoozed_until }) =>
+    fill(arming, el("div", { className: "buttons" }, button(armed ? "Disarm" : "Arm", () => change(camera, { armed: !armed })),
+      button(snoozed_until ? "End snooze" : "Snooze for an hour", () => change(camera, { snooze_seconds: snoozed_until ? 0 : 3600 }))),
+    el("p", { className: "hint" }, snoozed_until ? `Snoozed until ${when(snoozed_until)}.` : armed ? "Armed: any movement alerts." : "Only what is unusual alerts.")));
   const showMarks = onChange((/** @type {Status["normal"]} */ normal) =>
     fill(marks, el("h2", {}, "Marked normal"),
       normal.length === 0 && el("p", { className: "hint" }, "Mark an event normal, and its kind stops alerting."),
@@ -75,10 +79,11 @@ export function controls(camera, shapes) {
 
   const temporary = el("section", { className: "hint", hidden: true }, "Changes last until oddcam stops. Start it with ", el("code", {}, "--state"), " to keep them.");
   return {
-    node: el("aside", { className: "panel" }, tuning, areas, marks, temporary),
+    node: el("aside", { className: "panel" }, arming, tuning, areas, marks, temporary),
     bar,
     /** @param {Status} status @param {import("./api.js").Overview} overview */
-    update({ sensitivity, ignore, zones, overridden, normal }, overview) {
+    update({ sensitivity, ignore, zones, overridden, normal, armed, snoozed_until }, overview) {
+      showArming({ armed, snoozed_until });
       showSettings({ sensitivity, ignore, zones, overridden });
       showMarks(normal);
       temporary.hidden = !overview.temporary;

@@ -1,0 +1,124 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/notify"
+	"github.com/oddcam/oddcam/stream/schedule"
+	"github.com/oddcam/oddcam/stream/service"
+)
+
+type (
+	notifySection struct {
+		Type, Name, URL, From, Digest value[string]
+		Token, Secret                 value[token]
+		To, Command                   list[string]
+		Cameras, Zones, Kinds         list[string]
+		MinScore                      value[float64] `yaml:"min_score"`
+		Hours                         list[schedule.Window]
+		TimeZone                      *value[string] `yaml:"time_zone"`
+		Cooldown                      value[time.Duration]
+		Events                        *value[bool]
+		Trouble                       value[bool]
+	}
+	mqttSection struct {
+		URL, Username, Password, Topic value[string]
+		DiscoveryPrefix                value[string] `yaml:"discovery_prefix"`
+	}
+)
+
+// A list may be written as its one item.
+type list[T any] []T
+
+func (l *list[T]) UnmarshalYAML(node *yaml.Node) error {
+	items := node.Content
+	if node.Kind != yaml.SequenceNode {
+		items = []*yaml.Node{node}
+	}
+	for _, item := range items {
+		var v value[T]
+		if err := v.UnmarshalYAML(item); err != nil {
+			return err
+		}
+		*l = append(*l, v.value)
+	}
+	return nil
+}
+
+// arming is true, false, or weekly windows.
+type arming struct {
+	always  bool
+	windows list[schedule.Window]
+}
+
+func (a *arming) UnmarshalYAML(node *yaml.Node) error {
+	var always value[bool]
+	if always.UnmarshalYAML(node) == nil {
+		a.always = always.value
+		return nil
+	}
+	return a.windows.UnmarshalYAML(node)
+}
+
+// notifiers adds the file's to some settings.
+func (doc *document) notifiers(s *service.Settings) error {
+	m := doc.MQTT
+	s.MQTT = notify.MQTT{URL: m.URL.value, Username: m.Username.value, Password: m.Password.value, Topic: m.Topic.value, DiscoveryPrefix: m.DiscoveryPrefix.value}
+	if err := s.MQTT.Validate(); err != nil {
+		return atLine(lineOf(doc.tree.Content[0], "mqtt"), fmt.Errorf("mqtt: %w", err))
+	}
+	for _, section := range doc.Notify {
+		n, err := section.notifier(doc)
+		if err != nil {
+			return atLine(cmp.Or(section.Type.line, section.URL.line, lineOf(doc.tree.Content[0], "notify")), fmt.Errorf("notifier: %w", err))
+		}
+		s.Notifiers = append(s.Notifiers, n)
+	}
+	return nil
+}
+
+func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
+	n = notify.Notifier{
+		Type: strings.ToLower(s.Type.value), Name: s.Name.value, URL: strings.TrimSpace(s.URL.value), Token: string(s.Token.value), Secret: string(s.Secret.value),
+		From: s.From.value, To: s.To, Command: s.Command, Cameras: s.Cameras, Zones: s.Zones, Kinds: s.Kinds, MinScore: float32(s.MinScore.value),
+		Hours: schedule.Windows(s.Hours), Cooldown: s.Cooldown.value, NoEvents: s.Events != nil && !s.Events.value, Trouble: s.Trouble.value, Digest: s.Digest.value,
+	}
+	if len(n.Command) > 0 && strings.Contains(n.Command[0], "/") {
+		n.Command[0] = within(doc.dir, n.Command[0])
+	}
+	if zone := cmp.Or(s.TimeZone, doc.Defaults.TimeZone); zone != nil {
+		n.TimeZone, err = service.LoadTimeZone(zone.value)
+	}
+	// A filter that names nothing would keep the notifier silent for ever.
+	for _, id := range n.Cameras {
+		if _, known := doc.Cameras[id]; !known && len(doc.Cameras) > 0 {
+			err = cmp.Or(err, fmt.Errorf("there is no camera %q", id))
+		}
+	}
+	for _, kind := range n.Kinds {
+		if !slices.Contains(detect.Causes(), detect.Cause(kind)) {
+			err = cmp.Or(err, fmt.Errorf("kind %q is not one of %v", kind, detect.Causes()))
+		}
+	}
+	return n, cmp.Or(n.Validate(), err)
+}
+
+// LoadSettings reads all of a config file but its cameras.
+func LoadSettings(path string) (*service.Settings, error) {
+	return load(path, func(r io.Reader, dir string) (*service.Settings, error) {
+		doc, err := read(r, dir)
+		if err != nil {
+			return nil, err
+		}
+		settings, err := doc.settings()
+		return &settings, cmp.Or(err, doc.notifiers(&settings))
+	})
+}

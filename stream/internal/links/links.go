@@ -1,0 +1,45 @@
+// Package links makes and checks links to one event, which expire and grant nothing else.
+package links
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Life is how long a link works.
+const Life = 7 * 24 * time.Hour
+
+// A Signer's links are good on any page with the same token.
+type Signer struct {
+	// Base is the page's URL, as a phone reaches it. With none, there are no links.
+	Base  string
+	Token string
+}
+
+// To returns a link to an event, or "".
+func (s Signer) To(event string) string {
+	if s.Base == "" {
+		return ""
+	}
+	expires := strconv.FormatInt(time.Now().Add(Life).Unix(), 10)
+	return fmt.Sprintf("%s/e/%s/%s.%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), expires, s.sign(event, expires))
+}
+
+// Admits reports whether the pass from a link is for an event, and has not expired.
+func (s Signer) Admits(event, pass string) bool {
+	expires, signature, _ := strings.Cut(pass, ".")
+	seconds, err := strconv.ParseInt(expires, 10, 64)
+	return err == nil && time.Now().Unix() < seconds && hmac.Equal([]byte(signature), []byte(s.sign(event, expires)))
+}
+
+func (s Signer) sign(event, expires string) string {
+	mac := hmac.New(sha256.New, []byte(s.Token))
+	fmt.Fprintf(mac, "oddcam link %s %s", expires, event)
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
+}

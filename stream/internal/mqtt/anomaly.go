@@ -1,0 +1,83 @@
+package mqtt
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/consumer"
+	"github.com/oddcam/oddcam/stream/internal/retry"
+)
+
+// staleAfter keeps a backlog from setting off Home Assistant's automations for each old event.
+const staleAfter = 2 * time.Minute
+
+// An anomaly is the state of a camera's sensor.
+type anomaly struct {
+	open map[string]bool
+	// last is the latest word on an event, and snapshot names the picture that was last published.
+	last     *alert.Anomaly
+	snapshot string
+}
+
+func (b *Bridge) followAnomalies(ctx context.Context, messages *consumer.Consumer) {
+	for {
+		stored, err := messages.Next(ctx)
+		if err != nil {
+			return
+		}
+		stored.Handle(ctx, func(m alert.Message) error {
+			if m.Anomaly == nil {
+				return nil
+			}
+			return retry.Until(ctx, 2*pollPeriod, func() error { return b.note(ctx, m, time.Since(stored.Stored) < staleAfter) })
+		})
+	}
+}
+
+func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
+	b.mu.Lock()
+	a := b.anomalyOf(m.Camera())
+	a.last = m.Anomaly
+	delete(a.open, m.Anomaly.EventID)
+	if fresh && m.Type != alert.AnomalyEnded {
+		a.open[m.Anomaly.EventID] = true
+	}
+	b.mu.Unlock()
+
+	// The picture goes first, so that an automation which the sensor sets off finds it.
+	if name := m.Anomaly.Evidence.Snapshot; name != a.snapshot {
+		if picture, err := b.options.Archive.Fetch(ctx, name); err == nil {
+			if err := b.publish(b.cameraTopic(m.Camera(), "snapshot"), picture); err != nil {
+				return err
+			}
+		}
+		a.snapshot = name
+	}
+	return b.showAnomaly(m.Camera())
+}
+
+func (b *Bridge) anomalyOf(camera string) *anomaly {
+	if b.anomalies[camera] == nil {
+		b.anomalies[camera] = &anomaly{open: map[string]bool{}}
+	}
+	return b.anomalies[camera]
+}
+
+func (b *Bridge) showAnomaly(camera string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a := b.anomalyOf(camera)
+	fields := map[string]any{"state": onOff(len(a.open) > 0)}
+	if last := a.last; last != nil {
+		fields["reason"], fields["kind"] = last.Reason.Text, last.Reason.Kind
+		fields["score"], fields["zones"] = last.Score, append([]string{}, last.Zones...)
+		fields["event_id"], fields["link"] = last.EventID, b.options.Links.To(last.EventID)
+	}
+	payload, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	return b.publish(b.cameraTopic(camera, "anomaly"), payload)
+}

@@ -1,0 +1,135 @@
+// Package notify holds the settings by which alerts reach people: notifiers, and MQTT for
+// Home Assistant. Package service runs them.
+package notify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"net/mail"
+	"net/url"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/oddcam/oddcam/stream/schedule"
+)
+
+// The types of notifier.
+const (
+	Webhook = "webhook"
+	Ntfy    = "ntfy"
+	Email   = "email"
+	Command = "command"
+)
+
+// A Notifier is one way to tell someone. Its URL, Token and Secret are never printed.
+type Notifier struct {
+	Type string
+	// Name is for the log and the metrics, and names the notifier's place in the stream.
+	// The default is made from its type and its destination.
+	Name string
+	// URL is a webhook's, an ntfy topic's, or a mail server's, such as smtp://user:password@host:587.
+	URL string
+	// Token is sent as a bearer token. Secret signs a webhook's body.
+	Token, Secret string
+	// From and To are an email's addresses.
+	From string
+	To   []string
+	// Command is a program and its arguments.
+	Command []string
+
+	// Cameras, Zones and Kinds each let only those through, unless they are empty.
+	Cameras, Zones, Kinds []string
+	MinScore              float32
+	// Hours, unless empty, are when events notify, in TimeZone. The default zone is the local one.
+	Hours    schedule.Windows
+	TimeZone *time.Location
+	// Cooldown is the least time between two notifications of one camera's events.
+	Cooldown time.Duration
+	// NoEvents leaves only trouble and the digest.
+	NoEvents bool
+	// Trouble tells of a camera that is offline, covered, frozen or moved, and of its recovery.
+	Trouble bool
+	// Digest, if not empty, is the time of the daily digest, such as 08:00.
+	Digest string
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{0,100}$`)
+
+// String returns the notifier's name.
+func (n Notifier) String() string {
+	identity := fmt.Sprint(n.URL, n.To, n.Command, n.Cameras, n.Zones, n.Kinds, n.NoEvents)
+	return cmp.Or(n.Name, fmt.Sprintf("%s-%04x", n.Type, uint16(crc32.ChecksumIEEE([]byte(identity)))))
+}
+
+// GoString keeps secrets out of the %#v format too.
+func (n Notifier) GoString() string { return n.String() }
+
+// Validate reports the first setting that is missing or out of range.
+func (n Notifier) Validate() error {
+	_, badDigest := time.Parse("15:04", cmp.Or(n.Digest, "0:00"))
+	switch {
+	case !namePattern.MatchString(n.Name):
+		return errors.New("a notifier's name must be up to 100 letters, digits, _ or -")
+	case badDigest != nil:
+		return fmt.Errorf("digest %q is not a time such as 08:00", n.Digest)
+	case n.Cooldown < 0 || n.Cooldown > 24*time.Hour:
+		return fmt.Errorf("cooldown %s is not from 0s to 24h", n.Cooldown)
+	}
+	switch n.Type {
+	case Webhook, Ntfy:
+		return checkURL(n.URL, "http", "https")
+	case Email:
+		return cmp.Or(checkURL(n.URL, "smtp", "smtps"), checkAddresses(n.From, n.To))
+	case Command:
+		if len(n.Command) == 0 || n.Command[0] == "" {
+			return errors.New("a command needs a list: the program, and then its arguments")
+		}
+		return nil
+	}
+	return fmt.Errorf("type %q is not webhook, ntfy, email or command", n.Type)
+}
+
+// checkURL does not quote the URL, which may hold a secret.
+func checkURL(text string, schemes ...string) error {
+	if u, err := url.Parse(text); err != nil || u.Host == "" || !slices.Contains(schemes, u.Scheme) {
+		return fmt.Errorf("its url must start with %s:// or %s://, and have any odd character of a password escaped", schemes[0], schemes[1])
+	}
+	return nil
+}
+
+func checkAddresses(from string, to []string) error {
+	if from == "" || len(to) == 0 {
+		return errors.New("an email needs from and to")
+	}
+	for _, address := range append([]string{from}, to...) {
+		if _, err := mail.ParseAddress(address); err != nil {
+			return fmt.Errorf("%q is not an email address", address)
+		}
+	}
+	return nil
+}
+
+// MQTT says how to reach the broker that Home Assistant uses.
+type MQTT struct {
+	// URL is such as tcp://127.0.0.1:1883 or ssl://broker:8883. With none, MQTT is off.
+	URL                string
+	Username, Password string
+	// Topic starts oddcam's own topics, and must differ for each oddcam on a broker. The default is oddcam.
+	Topic string
+	// DiscoveryPrefix is Home Assistant's. The default is homeassistant.
+	DiscoveryPrefix string
+}
+
+// Validate reports the first setting that is out of range.
+func (m MQTT) Validate() error {
+	if !namePattern.MatchString(m.Topic) || !namePattern.MatchString(m.DiscoveryPrefix) {
+		return errors.New("a topic or a discovery prefix must be up to 100 letters, digits, _ or -")
+	}
+	if m.URL == "" {
+		return nil
+	}
+	return checkURL(m.URL, "tcp", "ssl", "mqtt", "mqtts", "ws", "wss")
+}

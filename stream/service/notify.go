@@ -1,0 +1,138 @@
+package service
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"image/jpeg"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/fleet"
+	"github.com/oddcam/oddcam/stream/internal/broker"
+	"github.com/oddcam/oddcam/stream/internal/consumer"
+	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/links"
+	"github.com/oddcam/oddcam/stream/internal/mqtt"
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/web"
+	"github.com/oddcam/oddcam/stream/notify"
+)
+
+// notifyGrace is how long notifiers have to finish, when the process stops.
+const notifyGrace = 3 * time.Second
+
+// startNotifying starts the notifiers and MQTT. Stop gives them a moment to catch up.
+func startNotifying(settings Settings, page string, b *broker.Broker, cameras control.Cameras, reporter fault.Reporter) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	signer := links.Signer{Base: cmp.Or(settings.PublicURL, page), Token: settings.Token}
+	var running sync.WaitGroup
+	var consumers []*consumer.Consumer
+	start := func(name string, run func(context.Context, *consumer.Consumer)) {
+		// A new notifier does not tell of what happened before it.
+		messages := consumer.New(b.JetStream(), consumer.Options{Name: name, Since: time.Now(), Reporter: reporter})
+		consumers = append(consumers, messages)
+		// Its place must be on record before an alert is, or a crash could lose that alert.
+		_ = messages.Attach(ctx)
+		running.Go(func() { run(ctx, messages) })
+	}
+	for _, n := range settings.Notifiers {
+		start("notify-"+n.String(), notifier.New(n, b, signer, reporter).Run)
+	}
+	if m := settings.MQTT; m.URL != "" {
+		start("mqtt-"+cmp.Or(m.Topic, "oddcam"), mqtt.New(mqtt.Options{Settings: m, Cameras: cameras, Archive: b, Links: signer, Reporter: reporter}).Run)
+	}
+	return func() {
+		finishing, done := context.WithTimeout(ctx, notifyGrace)
+		defer done()
+		for _, messages := range consumers {
+			messages.AwaitCaughtUp(finishing)
+		}
+		cancel()
+		running.Wait()
+	}
+}
+
+// Notify runs only the notifiers and MQTT, for the alerts on a fleet's or a hub's server,
+// until ctx ends. Log may be nil.
+func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
+	if err := settings.Validate(); err != nil {
+		return err
+	} else if settings.NATS.URL == "" || (len(settings.Notifiers) == 0 && settings.MQTT.URL == "") {
+		return errors.New("give the URL of the NATS server, and a notifier or MQTT")
+	}
+	s := &Service{settings: settings}
+	s.startLog(log)
+	defer s.Close()
+	var err error
+	s.broker, err = broker.OpenDirect(broker.Options{Remote: natsconn.Remote(settings.NATS), Reporter: s.reporter})
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.broker.Close)
+	var cameras control.Cameras
+	if settings.MQTT.URL != "" {
+		cameras, err = fleetCameras(ctx, s.broker.Conns()[0])
+	}
+	if err == nil {
+		err = s.listen()
+	}
+	if err != nil {
+		return err
+	}
+	if s.page != nil {
+		s.page.Serve(web.Backend{Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true, Reporter: s.reporter})
+	}
+	s.closers = append(s.closers, startNotifying(settings, s.Page(), s.broker, cameras, s.reporter))
+	s.reporter.Info("notifying", "nats", s.URL(), "page", s.Page())
+	<-ctx.Done()
+	return nil
+}
+
+// fleetCameras returns the controls of a fleet's cameras, whose list it follows until ctx ends.
+func fleetCameras(ctx context.Context, conn *nats.Conn) (control.Cameras, error) {
+	var roster atomic.Pointer[map[string]string]
+	f, err := fleet.Open(ctx, conn)
+	if err != nil {
+		return nil, err
+	}
+	refresh := func() error {
+		cameras, err := f.Cameras(ctx)
+		workers := map[string]string{}
+		for _, c := range cameras {
+			workers[c.ID] = c.Worker
+		}
+		if err == nil { // an outage removes no camera
+			roster.Store(&workers)
+		}
+		return err
+	}
+	if err := refresh(); err != nil {
+		return nil, err
+	}
+	go func() {
+		defer f.Close()
+		for retry.Sleep(ctx, 2*time.Second) == nil {
+			_ = refresh()
+		}
+	}()
+	return control.NewRemote(conn, func() map[string]string { return *roster.Load() }), nil
+}
+
+// SendTest makes one attempt to send a test, with a picture, through a notifier.
+func SendTest(ctx context.Context, n notify.Notifier) error {
+	var picture bytes.Buffer
+	if err := cmp.Or(n.Validate(), jpeg.Encode(&picture, scene.New(1, 0).Paint(3*time.Second), nil)); err != nil {
+		return err
+	}
+	return notifier.SendTest(ctx, n, picture.Bytes())
+}
