@@ -17,9 +17,16 @@ dist: setup
 # Tests on real video run when ODDCAM_DATA names the data folder. The tests make
 # their clips with the ffmpeg command, and use the page in Chromium. Many wait on
 # live video, so three at a time fill two cores.
-test: PACKAGES += ffmpeg chromium
-test: setup
-	go test -timeout 30m -parallel 3 ./...
+test: PACKAGES += ffmpeg chromium mosquitto jq $(if $(shell command -v npm),,npm)
+test: setup bin/nats $(if $(shell command -v micromamba),bin/ntfy)
+	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 30m -parallel 3 ./...
+
+# Debian has neither of these. The tests that need one are skipped without it.
+bin/nats:
+	GOBIN=$(CURDIR)/bin go install github.com/nats-io/natscli/nats@v0.5.0
+bin/ntfy:
+	micromamba create -y -q -p $(CURDIR)/bin/conda -c conda-forge ntfy
+	ln -s conda/bin/ntfy $@
 
 # The other ways in which the code must build and pass.
 check: PACKAGES += ffmpeg nats-server qemu-user

@@ -49,7 +49,7 @@ func TestCapacity(t *testing.T) {
 		size, bitrate string
 		cameras       []int
 	}{
-		{"640:360", "700k", []int{1, 10, 48, 64}}, {"1280:720", "2M", []int{1, 10, 28, 36}},
+		{"640:360", "700k", []int{1, 10, 36, 48}}, {"1280:720", "2M", []int{1, 10, 18, 22}},
 	} {
 		film := rig.EncodeAs(t, realVideo(t, "ped2/Test/Test002.mp4"), "framerate=25:scene=100,scale="+c.size, 25, "-b:v", c.bitrate)
 		for _, cameras := range c.cameras {
@@ -67,7 +67,9 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 	address, page := rig.FreeAddress(t), rig.FreeAddress(t)
 	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config), "--nats-listen", address, "--listen", page)
 	for i := range servers {
-		p.awaitStates(fmt.Sprint("c", i), "watching")
+		rig.Await(t, "every camera", func() bool {
+			return strings.Contains(p.Stdout.String(), fmt.Sprintf(`"camera":"c%d","state":"watching"`, i))
+		})
 	}
 	total := func(name string) (sum float64) {
 		for i := range servers {

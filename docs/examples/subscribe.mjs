@@ -20,6 +20,6 @@ for await (const message of await consumer.consume()) {
     const picture = await bucket.getBlob(evidence.snapshot);
     if (picture) await writeFile(`${event_id}.jpg`, picture); // old evidence expires
   }
+  await message.ackAck();
   console.log(`${camera}: ${reason.text}`);
-  message.ack();
 }

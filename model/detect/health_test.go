@@ -13,10 +13,9 @@ import (
 	"github.com/oddcam/oddcam/core/scene"
 )
 
-func TestWeatherRaisesNothingAndHidesNothing(t *testing.T) {
-	long(t)
+func weathers() map[string]effect {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for name, weather := range map[string]effect{
+	return map[string]effect{
 		"dimmed":     perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return v / 2 }),
 		"night mode": perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return v*v/350 + 3*rng.NormFloat64() }),
 		"one lamp": perPixel(func(x, _ int, v float64, _ time.Duration) float64 {
@@ -34,7 +33,12 @@ func TestWeatherRaisesNothingAndHidesNothing(t *testing.T) {
 				}
 			}
 		},
-	} {
+	}
+}
+
+func TestWeatherRaisesNothingAndHidesNothing(t *testing.T) {
+	long(t)
+	for name, weather := range weathers() {
 		t.Run(name, func(t *testing.T) {
 			s, sc := warm(t, DefaultSettings()), scene.New(2, 11*second)
 			s.play(sc, 3*second, nil)

@@ -58,7 +58,7 @@ func (h *History) catchUp(ctx context.Context) error {
 			at = cursor{created: info.Created} // the stream is a new one
 		}
 		err := read(ctx, stream, "", at.sequence+1, func(sequence uint64, m alert.Message) {
-			h.timeline.add(m)
+			h.timeline.Add(m)
 			at.sequence = sequence
 		})
 		if err == nil {

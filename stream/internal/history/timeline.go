@@ -29,7 +29,8 @@ type Timeline struct {
 	statuses map[string][]status
 }
 
-func (t *Timeline) add(m alert.Message) {
+// Add takes in an anomaly or a status.
+func (t *Timeline) Add(m alert.Message) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if m.Status != nil {

@@ -3,10 +3,12 @@ package rig
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -62,7 +64,7 @@ func (o *Output) String() string {
 	return o.text.String()
 }
 
-// A Process is the test binary, run again in another role.
+// A Process is a program, or the test binary in another role.
 type Process struct {
 	*os.Process
 	Stdout, Stderr Output
@@ -81,14 +83,19 @@ func Start(t *testing.T, role string, environment []string, args ...string) *Pro
 
 // StartInto is [Start] with standard output going to a file, unless that is nil.
 func StartInto(t *testing.T, stdout *os.File, role string, environment []string, args ...string) *Process {
-	p := &Process{exited: make(chan struct{})}
 	command := exec.Command(os.Args[0], args...)
 	command.Env = slices.Concat(os.Environ(), environment, []string{RoleVariable + "=" + role, "TMPDIR=" + t.TempDir()})
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // should the tests be killed
-	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
 	if stdout != nil {
 		command.Stdout = stdout
 	}
+	return StartProgram(t, command)
+}
+
+// StartProgram starts a command. It ends with the test at the latest.
+func StartProgram(t *testing.T, command *exec.Cmd) *Process {
+	p := &Process{exited: make(chan struct{})}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL} // should the tests be killed
+	command.Stdout, command.Stderr = cmp.Or[io.Writer](command.Stdout, &p.Stdout), &p.Stderr
 	require.NoError(t, command.Start())
 	p.Process = command.Process
 	go func() {
@@ -99,7 +106,7 @@ func StartInto(t *testing.T, stdout *os.File, role string, environment []string,
 	t.Cleanup(func() {
 		p.Stop(syscall.SIGKILL)
 		if t.Failed() {
-			t.Logf("%s %v\n%.1500s\n%.9000s", role, args, &p.Stdout, &p.Stderr)
+			t.Logf("%v\n%.1500s\n%.9000s", command.Args, &p.Stdout, &p.Stderr)
 		}
 	})
 	return p

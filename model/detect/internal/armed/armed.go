@@ -19,6 +19,8 @@ const (
 	leastDistance, topSpeed = 12, 25
 	// A block takes over the path of those that it came from, diluted by leastMass that has none.
 	leastMass = 0.1
+	// A snowflake gets somewhere too, but has less than leastBody of mass about it.
+	leastBody = 1
 	// A block is worth a look at harmless, and is never stronger than strongest.
 	harmless, strongest = 0.5, 4
 	// memory is the time constant with which a cell forgets what moved in it.
@@ -55,8 +57,8 @@ func (a *Finder) Find(f *cue.Frame, armed []bool, intruded bool, dwell func(cell
 	a.blocks = a.blocks[:0]
 	for i, p := range a.next {
 		if cell := int(f.Observations[i].Cell); armed[cell] {
-			distance := scalar.Sqrt(p.x*p.x + p.y*p.y)
-			a.blocks = append(a.blocks, cue.Block{Cell: cell, Strength: min(distance/leastDistance, strongest), Cause: cue.Armed})
+			distance, body := scalar.Sqrt(p.x*p.x+p.y*p.y), a.around(a.grid.Locate(cell)).mass
+			a.blocks = append(a.blocks, cue.Block{Cell: cell, Strength: min(distance/leastDistance, body/leastBody, strongest), Cause: cue.Armed})
 		}
 	}
 	a.filter.Apply(a.blocks, f, harmless)

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"image/jpeg"
+	"io"
+	"mime"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+func download(t *testing.T, url string) (status int, body []byte) {
+	response, err := http.Get(url)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err = io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, body
+}
+
+func requireJPEG(t *testing.T, picture []byte) {
+	t.Helper()
+	_, err := jpeg.Decode(bytes.NewReader(picture))
+	require.NoError(t, err)
+}
+
+func awaitPushes(t *testing.T, topic string, n int) []rig.Push {
+	t.Helper()
+	rig.Await(t, "notifications", func() bool { return len(rig.Pushes(t, topic)) >= n })
+	return rig.Pushes(t, topic)
+}
+
+func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
+	realTime(t)
+	topic, page := "http://"+rig.StartNtfy(t).Address+"/shop", rig.FreeAddress(t)
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	startWith(t, []string{"ODDCAM_TOKEN=a-token-of-some-length"},
+		"run", camera.URL(), "--camera", "gate", "--armed", "--ntfy", topic, "--listen", page, "--nats-listen", "127.0.0.1:0")
+	push := awaitPushes(t, topic, 1)[0]
+	require.Equal(t, "gate", push.Title)
+	require.Contains(t, push.Message, "armed")
+	_, picture := download(t, push.Attachment.URL)
+	requireJPEG(t, picture)
+
+	_, shown := download(t, push.Click)
+	require.Contains(t, string(shown), `<img src="snapshot"`)
+	_, picture = download(t, push.Click+"snapshot")
+	requireJPEG(t, picture)
+	for _, other := range []string{strings.Replace(push.Click, "/e/", "/e/x", 1), push.Click + "example", "http://" + page + "/api/cameras"} {
+		status, _ := download(t, other)
+		require.GreaterOrEqual(t, status, http.StatusBadRequest, other)
+	}
+}
+
+func TestNoNotificationIsLostToAKillOrDelayedByAReceiverThatHangs(t *testing.T) {
+	realTime(t)
+	ntfy, mailbox, dir, page := rig.StartNtfy(t), rig.StartMailbox(t), t.TempDir(), rig.FreeAddress(t)
+	hanging := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	}))
+	t.Cleanup(hanging.Close)
+	topic := "http://" + ntfy.Address + "/hunter2"
+	configure := func(source string) string {
+		return writeFile(t, filepath.Join(dir, "c.yaml"), fmt.Sprintf(`state: state
+notify:
+  - {type: webhook, url: %q}
+  - {type: ntfy, name: phone, url: %q}
+  - {type: email, url: "smtp://%s", from: shop@example.org, to: owner@example.org}
+cameras:
+  gate:
+    source: %q
+    model: %q
+    zones: {"<b>Tür</b>": {polygon: [[0, 0], [1, 0], [1, 1], [0, 1]]}}
+`, hanging.URL, topic, mailbox.Address, source, sceneModel))
+	}
+	ntfy.Kill()
+	camera := rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", "")
+	p := startRun(t, "--config", configure(camera.URL()), "--listen", page)
+	event := p.awaitMessage(alert.AnomalyStarted).Anomaly
+	rig.Await(t, "a mail", func() bool { return len(mailbox.Mails(t)) > 0 })
+	mail := mailbox.Mails(t)[0]
+	subject, err := new(mime.WordDecoder).DecodeHeader(mail.Header.Get("Subject"))
+	require.NoError(t, err)
+	require.Equal(t, "gate, <b>Tür</b>", subject)
+	body, _ := io.ReadAll(mail.Body)
+	require.Contains(t, string(body), "Content-Type: image/jpeg")
+
+	p.awaitLog("notifier phone cannot send")
+	_, readiness := download(t, "http://"+page+"/readyz")
+	require.Contains(t, string(readiness), "connection refused")
+	require.Positive(t, metric(t, page, `notifications_total{notifier="phone",outcome="failed"}`))
+	p.Stop(syscall.SIGKILL)
+	require.NotContains(t, p.Stderr.String()+string(readiness), "hunter2")
+
+	ntfy.Start()
+	startRun(t, "--config", configure("rtsp://"+rig.FreeAddress(t)))
+	push := awaitPushes(t, topic, 1)[0]
+	require.Contains(t, push.Click, event.EventID)
+	require.Equal(t, "image/jpeg", push.Attachment.Type)
+}
+
+func TestNotifyAloneSendsEachAlertOnce(t *testing.T) {
+	realTime(t)
+	topic, server := "http://"+rig.StartNtfy(t).Address+"/shop", rig.StartNATS(t)
+	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf("notify: [{type: ntfy, url: %q}]\ncameras: {gate: {source: %q}}", topic, rideClip))
+	require.Contains(t, succeed(t, "check", config, "--send-test").Stdout.String(), "a test was sent")
+	require.Equal(t, "image/jpeg", awaitPushes(t, topic, 1)[0].Attachment.Type)
+
+	var notifiers []process
+	for range 2 {
+		p := start(t, "notify", "--config", config, "--nats", server.URL, "--listen", "")
+		p.awaitLog("notifying")
+		notifiers = append(notifiers, p)
+	}
+	succeed(t, "replay", rideClip, "--model", sceneModel, "--camera", "gate", "--nats", server.URL)
+	awaitPushes(t, topic, 2)
+	for _, p := range notifiers {
+		require.Zero(t, p.Stop(syscall.SIGTERM))
+	}
+	require.Len(t, rig.Pushes(t, topic), 2)
+}
+
+func TestTheExampleSubscribersSaveEachSnapshotOnce(t *testing.T) {
+	realTime(t)
+	rig.Need(t, "nats")
+	dir, server := t.TempDir(), rig.StartNATS(t)
+	require.NoError(t, os.CopyFS(dir, os.DirFS("../../docs/examples")))
+	output, err := exec.Command("npm", "install", "--prefix", dir, "--no-audit", "--no-fund").CombinedOutput()
+	require.NoError(t, err, string(output))
+
+	for _, camera := range []string{"gate", "yard"} {
+		replay := succeed(t, "replay", rideClip, "--json", "--model", sceneModel, "--camera", camera, "--nats", server.URL)
+		event := replay.awaitMessage(alert.AnomalyStarted).Anomaly
+		for _, command := range []*exec.Cmd{exec.Command("node", dir+"/subscribe.mjs", server.URL), exec.Command("sh", dir+"/subscribe.sh")} {
+			command.Dir, command.Env = t.TempDir(), append(os.Environ(), "NATS_URL="+server.URL)
+			p := rig.StartProgram(t, command)
+			rig.Await(t, "the event", func() bool { return strings.Contains(p.Stdout.String(), camera) })
+			require.NoError(t, syscall.Kill(-p.Pid, syscall.SIGKILL)) // with the shell's child, which would take the next event
+			p.Status()
+			require.Equal(t, camera+": "+event.Reason.Text+"\n", p.Stdout.String())
+			requireJPEG(t, []byte(readFile(t, filepath.Join(command.Dir, event.EventID+".jpg"))))
+		}
+	}
+}
