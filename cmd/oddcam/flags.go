@@ -3,7 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,9 +68,12 @@ func (p *pipelineFlags) addTimeZone(command *cobra.Command) {
 }
 
 func (p *pipelineFlags) addRecording(command *cobra.Command) {
-	flags := command.Flags()
-	flags.BoolVar(&p.continuous, "continuous", false, "take the clips for one recording, whose clock comes from --start or from their names")
-	start := flags.String("start", "", "the `TIME` of the first frame, such as 2020-11-18T14:00:00; it implies --continuous")
+	command.Flags().BoolVar(&p.continuous, "continuous", false, "take the clips for one recording, whose clock comes from --start or from their names")
+	p.addStart(command)
+}
+
+func (p *pipelineFlags) addStart(command *cobra.Command) {
+	start := command.Flags().String("start", "", "the `TIME` of the first frame, such as 2020-11-18T14:00:00; the clips then follow on as one recording")
 	checkFlags(command, func() error {
 		if *start == "" {
 			return nil
@@ -109,6 +115,35 @@ func (p *pipelineFlags) liveCamera(source string) (service.Camera, error) {
 		return c, config.ErrEvidenceSource
 	}
 	return c, nil
+}
+
+// addConfig lets a config file give the camera's settings.
+func (p *pipelineFlags) addConfig(command *cobra.Command) {
+	flags := command.Flags()
+	path := flags.String("config", "", "take masks, zones, sensitivity and time zone from `FILE`: its only camera's, or those of --camera")
+	checkFlags(command, func() error {
+		if *path == "" {
+			return nil
+		}
+		cameras, err := config.LoadViews(*path)
+		if err != nil {
+			return failure{err}
+		}
+		ids := slices.Sorted(maps.Keys(cameras))
+		if len(ids) == 1 && !flags.Changed("camera") {
+			p.camera = ids[0]
+		}
+		c, known := cameras[p.camera]
+		if !known {
+			return fmt.Errorf("choose one of %s's cameras with --camera: %s", *path, strings.Join(ids, ", "))
+		}
+		p.settings.Ignore, p.settings.Zones = c.Settings.Ignore, c.Settings.Zones
+		p.timeZone = cmp.Or(p.timeZone, c.TimeZone)
+		if !flags.Changed("sensitivity") {
+			p.settings.Sensitivity = c.Settings.Sensitivity
+		}
+		return nil
+	})
 }
 
 func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {

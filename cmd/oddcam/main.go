@@ -34,7 +34,7 @@ func main() {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(), watchCommand(), versionCommand(),
-		trainCommand(), replayCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
+		trainCommand(), replayCommand(), scanCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)
 

@@ -64,7 +64,7 @@ func makeFootage(dir string) error {
 }
 
 // flatOut lists the commands that take all the CPU they can get, which tests of live video need too.
-var flatOut = []string{"train", "replay", "eval", "bench", "outliers", "separate"}
+var flatOut = []string{"train", "replay", "scan", "eval", "bench", "outliers", "separate"}
 
 // A process is one run of the command.
 type process struct {

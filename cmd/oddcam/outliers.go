@@ -112,9 +112,14 @@ func (f *outlierFinder) fit(ctx context.Context, samples *core.Matrix) (*robustd
 }
 
 func (f *outlierFinder) findRows(ctx context.Context, path string) error {
-	samples, err := table.Read(path, f.table)
+	read, err := table.Read(path, f.table)
 	if err != nil {
 		return err
+	}
+	samples, omitted := &read.Matrix, map[int]bool{}
+	for _, o := range read.Omitted {
+		omitted[o.Row] = true
+		logger.Warn("a row is left out, and keeps its number", "file", path, "row", o.Row, "line", o.Line, "cause", o.Why)
 	}
 	switch {
 	case samples.Rows < 3 || samples.Cols < 2:
@@ -147,8 +152,13 @@ func (f *outlierFinder) findRows(ctx context.Context, path string) error {
 	}
 	rows := csv.NewWriter(os.Stdout)
 	_ = rows.Write([]string{"row", "score", "outlier"}) // an error shows again below
+	row := 0
 	for n, score := range fit.Scores {
-		_ = rows.Write([]string{strconv.Itoa(n + 1), strconv.FormatFloat(score, 'f', -1, 32), bit(fit.IsOutlier(n))})
+		row++
+		for omitted[row] {
+			row++
+		}
+		_ = rows.Write([]string{strconv.Itoa(row), strconv.FormatFloat(score, 'f', -1, 32), bit(fit.IsOutlier(n))})
 	}
 	rows.Flush()
 	return rows.Error()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +41,7 @@ func replayCommand() *cobra.Command {
 	r.addDetection(flags)
 	r.addCamera(flags)
 	r.addRecording(command)
+	r.addConfig(command)
 	addRemoteFlags(flags, &r.remote, "", "also publish to the NATS server at `URL`")
 	flags.StringVar(&r.scores, "scores", "", "write each frame's score to `FILE`, as CSV")
 	flags.StringVar(&r.video, "video", "", "write the annotated video to `FILE`: .mp4, .mov, .mkv, .webm or .avi")
@@ -101,6 +101,7 @@ func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
 		logger.Warn("the footage ended while still learning: give --model, or a shorter --warmup")
 	}
 	if r.tally != nil && (err == nil || pipeline.IsDamage(err)) {
+		r.tally.NoteDamage(err)
 		result, noCurve := r.tally.Result()
 		err = cmp.Or(result.WriteReport(r.report, noCurve), err)
 	}
@@ -122,13 +123,8 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 		taken = append(taken, set.LabelsPath)
 		r.observers = append(r.observers, r.tally.Observe)
 	}
-	outputs := slices.DeleteFunc([]string{r.scores, r.video, r.report}, func(path string) bool { return path == "" })
-	for i, path := range outputs {
-		if slices.Contains(outputs[:i], path) {
-			return fmt.Errorf("%s: is given for two outputs", path)
-		} else if err := checkOutput(path, taken...); err != nil {
-			return err
-		}
+	if err := checkOutputs([]string{r.scores, r.video, r.report}, taken...); err != nil {
+		return err
 	}
 
 	if r.remote.URL != "" {

@@ -5,8 +5,8 @@ import (
 	"encoding/csv"
 	"os"
 	"strconv"
-	"strings"
 
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/report"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 )
@@ -20,9 +20,6 @@ type scoresFile struct {
 }
 
 func (s *scoresFile) observe(from capture.Clip, f *capture.Frame, r *detect.Result) (err error) {
-	clip := from.Name
-	frame := f.Number
-	score := r.Score
 	if s.file == nil {
 		if s.file, err = os.Create(s.path); err != nil {
 			return err
@@ -30,10 +27,7 @@ func (s *scoresFile) observe(from capture.Clip, f *capture.Frame, r *detect.Resu
 		s.rows = csv.NewWriter(s.file)
 		_ = s.rows.Write([]string{"clip", "frame", "score", "flagged"}) // an error shows again below
 	}
-	if strings.IndexAny(clip, "=+-@\t\r") == 0 {
-		clip = "'" + clip // or a spreadsheet would run it as a formula
-	}
-	return s.rows.Write([]string{clip, strconv.Itoa(frame), strconv.FormatFloat(float64(score), 'f', -1, 32), bit(score > 1)})
+	return s.rows.Write([]string{report.Cell(from.Name), strconv.Itoa(f.Number), strconv.FormatFloat(float64(r.Score), 'f', -1, 32), bit(r.Score > 1)})
 }
 
 func bit(set bool) string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,13 +53,31 @@ func train(ctx context.Context, config pipeline.Config, paths ...string) (*detec
 	if err != nil {
 		return nil, err
 	}
-	progress := newProgress("training", len(clips))
-	defer progress.clear()
-	model, err := pipeline.Train(ctx, clips, config, progress.observe)
+	model, err := trainOn(ctx, config, clips)
 	if errors.Is(err, detect.ErrTooLittleMotion) {
 		err = fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
 	}
 	return model, err
+}
+
+func trainOn(ctx context.Context, config pipeline.Config, clips []capture.Clip) (*detect.Model, error) {
+	progress := newProgress("training", len(clips))
+	defer progress.clear()
+	return pipeline.Train(ctx, clips, config, progress.observe)
+}
+
+// checkOutputs is checkOutput for those of some paths that are not empty, which must also differ.
+func checkOutputs(paths []string, inputs ...string) error {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			return fmt.Errorf("%s: is given for two outputs", path)
+		}
+		if err := checkOutput(path, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkOutput refuses, before any long work, a file that has no folder to go in

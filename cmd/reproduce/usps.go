@@ -66,7 +66,7 @@ func (l *lab) usps(ctx context.Context) error {
 		{40, typical, trim, mu}, {10, typical, trim, 0}, {10, typical, 0, mu}, {10, anywhere, 0, 0}, {10, anywhere, 0, 480},
 	} {
 		injected := digits * e.percent / 100
-		samples := colourDigits(grey, injected, 1)
+		samples := colourDigits(&grey.Matrix, injected, 1)
 		g, err := graph.Nearest(ctx, samples, 100)
 		if err != nil {
 			return err

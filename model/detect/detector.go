@@ -81,6 +81,8 @@ type Detector struct {
 	view             *view
 	armed            *armed.Finder
 	events           *event.Tracker
+	// images counts the calls of ProcessImage.
+	images int
 	// former holds earlier views, which were last looked for at returnChecked.
 	former        []formerView
 	returnChecked time.Duration

@@ -18,6 +18,9 @@ import (
 // maxLabelsSize bounds a labels file.
 const maxLabelsSize = 8 << 20
 
+// ErrNotLabels means that a file is of some other kind, and not that its labels are wrong.
+var ErrNotLabels = errors.New("not labels")
+
 // Labels holds the anomalous frames of each clip, by its name in lower case.
 type Labels map[string]Spans
 
@@ -30,7 +33,7 @@ func (l Labels) Of(clip string) (Spans, bool) {
 func readText(r io.Reader) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLabelsSize+1))
 	if len(text) > maxLabelsSize {
-		return "", fmt.Errorf("larger than %d MiB", maxLabelsSize>>20)
+		return "", fmt.Errorf("%w: larger than %d MiB", ErrNotLabels, maxLabelsSize>>20)
 	}
 	return lineEnds.Replace(string(text)), err
 }
@@ -50,23 +53,23 @@ func ReadUCSD(r io.Reader) (Labels, error) {
 		return nil, err
 	}
 	labels := Labels{}
-	for i, list := range matlabList.FindAllStringSubmatch(text, -1) {
+	for i, at := range matlabList.FindAllStringSubmatchIndex(text, -1) {
 		clip := fmt.Sprintf("test%03d", i+1)
 		labels[clip] = nil
-		for item := range strings.FieldsSeq(strings.ReplaceAll(matlabColon.ReplaceAllString(list[1], ":"), ",", " ")) {
+		for item := range strings.FieldsSeq(strings.ReplaceAll(matlabColon.ReplaceAllString(text[at[2]:at[3]], ":"), ",", " ")) {
 			first, last, isRange := strings.Cut(item, ":")
 			if !isRange {
 				last = first
 			}
 			span, err := parseSpan(first, last)
 			if err != nil {
-				return nil, fmt.Errorf("gt_frame number %d: %w", i+1, err)
+				return nil, fmt.Errorf("line %d, gt_frame number %d: %w", strings.Count(text[:at[0]], "\n")+1, i+1, err)
 			}
 			labels[clip] = append(labels[clip], span)
 		}
 	}
 	if len(labels) == 0 {
-		return nil, errors.New("no gt_frame lists")
+		return nil, fmt.Errorf("%w: no gt_frame lists", ErrNotLabels)
 	}
 	return labels, nil
 }
@@ -87,7 +90,7 @@ func ReadCSV(r io.Reader) (Labels, error) {
 			return readRows(table, columns, width)
 		}
 	}
-	return nil, errors.New("no header with the columns clip, first and last")
+	return nil, fmt.Errorf("%w: no header with the columns clip, first and last", ErrNotLabels)
 }
 
 // findHeader reads as far as the header, and returns where labelColumns are

@@ -114,17 +114,17 @@ func (r *Regions) follow(grid core.Grid, size image.Point, marked []bool) (truth
 	return truths
 }
 
-// Criteria returns RBDC and TBDC: the areas under the shares of regions and of
-// tracks that are detected, from none to one false region a frame.
-func (r *Regions) Criteria() (rbdc, tbdc float64) {
-	type point struct{ falseRate, regions, tracks float64 }
+// A point of the curve has the false regions a frame, and the shares that are detected.
+type point struct{ falseRate, regions, tracks float64 }
+
+// curve returns the point of each threshold, by their false regions.
+func (r *Regions) curve() (curve []point) {
 	var regions int
 	for _, t := range r.tracks {
 		regions += t.regions
 	}
-	curve := []point{{falseRate: 1}}
-	for level := range levels {
-		p := point{falseRate: min(1, float64(r.false[level])/float64(r.frames))}
+	for level := levels - 1; level >= 0; level-- {
+		p := point{falseRate: float64(r.false[level]) / float64(r.frames)}
 		for _, t := range r.tracks {
 			p.regions += float64(t.found[level]) / float64(regions)
 			if float64(t.found[level]) >= trackShare*float64(t.regions) {
@@ -133,15 +133,39 @@ func (r *Regions) Criteria() (rbdc, tbdc float64) {
 		}
 		curve = append(curve, p)
 	}
-	// Regions merge as the threshold falls, so take the best at each rate or below.
-	slices.SortFunc(curve, func(a, b point) int { return cmp.Compare(a.falseRate, b.falseRate) })
+	slices.SortStableFunc(curve, func(a, b point) int { return cmp.Compare(a.falseRate, b.falseRate) })
+	return curve
+}
+
+// Criteria returns RBDC and TBDC: the areas under the shares of regions and of tracks that
+// are detected, from none to one false region a frame. Regions merge as the threshold
+// falls, so it takes the running best: the highest share at each rate or below.
+func (r *Regions) Criteria() (rbdc, tbdc float64) {
 	var best point
-	for _, p := range curve {
-		width := p.falseRate - best.falseRate
-		rbdc, tbdc = rbdc+width*best.regions, tbdc+width*best.tracks
-		best = point{p.falseRate, max(best.regions, p.regions), max(best.tracks, p.tracks)}
+	for _, p := range append(r.curve(), point{falseRate: 1}) {
+		width := min(p.falseRate, 1) - best.falseRate
+		rbdc += width * best.regions
+		tbdc += width * best.tracks
+		best = point{min(p.falseRate, 1), max(best.regions, p.regions), max(best.tracks, p.tracks)}
 	}
 	return rbdc, tbdc
+}
+
+// TrapezoidCriteria is [Regions.Criteria] by the trapezoid rule, with no running best. The
+// last point under one false region a frame is carried on to that rate.
+func (r *Regions) TrapezoidCriteria() (rbdc, tbdc float64) {
+	var last point
+	for _, p := range r.curve() {
+		if p.falseRate > 1 {
+			break
+		}
+		width := p.falseRate - last.falseRate
+		rbdc += width * (last.regions + p.regions) / 2
+		tbdc += width * (last.tracks + p.tracks) / 2
+		last = p
+	}
+	rest := 1 - last.falseRate
+	return rbdc + rest*last.regions, tbdc + rest*last.tracks
 }
 
 // components returns the groups of marked elements that touch, even at a corner.

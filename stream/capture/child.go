@@ -90,7 +90,7 @@ func (c *child) open(source Source, r request) (reader, error) {
 	case source.IsLive() && !source.IsURL():
 		return openDevice(source.location, r.FPS)
 	case isDir(source.location):
-		return openFolder(source.location, r.FPS, c.log)
+		return openFolder(source.location, r, c.log)
 	}
 	return openVideo(source, r)
 }
@@ -108,10 +108,13 @@ func (c *child) decode(asked request) error {
 	for number := 1; ; number++ {
 		r := reply{Number: number}
 		p, err := in.next(&r, &pace)
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) || (err == nil && asked.Until > 0 && r.Time >= asked.Until) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if r.Time < asked.From {
+			continue
 		}
 		if err := s.send(&r, p); err != nil {
 			return err

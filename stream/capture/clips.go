@@ -22,7 +22,8 @@ var (
 
 // A Clip is one recording: a video file or a folder of frames.
 type Clip struct {
-	// Name is that of the file, without its extension, or of the folder.
+	// Name is that of the file, without its extension, or of the folder. Where two would
+	// share one, it has as much more of the path as tells them apart.
 	Name string
 	Path string
 }
@@ -46,7 +47,33 @@ func FindClips(paths ...string) ([]Clip, error) {
 		}
 		clips = append(clips, found...)
 	}
+	nameApart(clips)
 	return clips, nil
+}
+
+// nameApart lengthens the names that clips at different paths share.
+func nameApart(clips []Clip) {
+	sharing, paths := map[string][]int{}, make([]string, len(clips))
+	for i, c := range clips {
+		sharing[c.Name] = append(sharing[c.Name], i)
+		paths[i], _ = filepath.Abs(c.Path)
+	}
+	for name, group := range sharing {
+		folders, distinct, common := map[string]bool{}, map[string]bool{}, filepath.Dir(paths[group[0]])
+		for _, i := range group {
+			folders[filepath.Dir(paths[i])], distinct[paths[i]] = true, true
+			for common != "/" && !strings.HasPrefix(paths[i], common+"/") {
+				common = filepath.Dir(common)
+			}
+		}
+		for _, i := range group {
+			path := filepath.Join(filepath.Dir(paths[i]), name)
+			if len(folders) < len(distinct) {
+				path = paths[i] // only their extensions differ
+			}
+			clips[i].Name, _ = filepath.Rel(common, path)
+		}
+	}
 }
 
 func clipsAt(path string) ([]Clip, error) {
@@ -66,7 +93,7 @@ func clipsAt(path string) ([]Clip, error) {
 	}
 	var clips []Clip
 	for _, entry := range entries {
-		if hasExtension(entry, videoExtensions) && !isDir(entry) {
+		if IsVideoName(entry) && !isDir(entry) {
 			clips = append(clips, videoClip(entry))
 		} else if isDir(entry) && !strings.HasSuffix(strings.ToLower(entry), "_gt") {
 			frames, err := ListImages(entry)
@@ -88,6 +115,9 @@ func clipsAt(path string) ([]Clip, error) {
 	}
 	return clips, nil
 }
+
+// IsVideoName reports whether a path has the extension of a video.
+func IsVideoName(path string) bool { return hasExtension(path, videoExtensions) }
 
 // IsImageName reports whether a path has the extension of an image.
 func IsImageName(path string) bool { return hasExtension(path, imageExtensions) }

@@ -61,7 +61,7 @@ func (c *clock) tick(stamp time.Duration, arrival time.Time) time.Duration {
 	c.stamp, c.arrival = stamp, arrival
 	if first {
 		c.auditStart = arrival
-		return 0
+		return c.now
 	}
 	if !c.fixed && stamped >= period(fastestFPS) && stamped <= period(slowestFPS) {
 		c.step = stamped

@@ -63,7 +63,7 @@ func (d *Decoder) Frames(ctx context.Context, source Source, options Options) it
 // relay passes on the child's frames, and reports whether it came to their end.
 func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool) (finished bool, _ error) {
 	asked := request{
-		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, PicturePixels: o.PicturePixels,
+		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, From: o.From, Until: o.Until, PicturePixels: o.PicturePixels,
 		Unenlarged: o.Unenlarged, EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
 	}
 	if source.location == "" {
@@ -101,9 +101,10 @@ type receiver struct {
 
 // receive reads what follows the reply, and fills in the frame.
 func (in *receiver) receive(output io.Reader) error {
-	r, pix := &in.reply, in.frame.Pix
+	r, before := &in.reply, in.frame
 	in.frame = r.frame()
-	in.frame.Pix = slices.Grow(pix[:0], r.Pixels)[:r.Pixels]
+	in.frame.First = before.Number == 0
+	in.frame.Pix = slices.Grow(before.Pix[:0], r.Pixels)[:r.Pixels]
 	if _, err := io.ReadFull(output, in.frame.Pix); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math/bits"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"gocv.io/x/gocv"
@@ -21,6 +22,7 @@ const folderFPS = 10
 // A folder reads numbered images. OpenCV's own reader takes a bad one for the end.
 type folder struct {
 	paths   []string
+	numbers []int
 	period  time.Duration
 	index   int
 	picture gocv.Mat
@@ -29,12 +31,14 @@ type folder struct {
 	depth int
 }
 
-func openFolder(dir string, fps float64, log *libraryLog) (*folder, error) {
+func openFolder(dir string, asked request, log *libraryLog) (*folder, error) {
 	paths, err := ListImages(dir)
 	if err != nil {
 		return nil, err
 	}
-	return &folder{paths: paths, period: period(cmp.Or(fps, folderFPS)), picture: gocv.NewMat(), log: log}, nil
+	r := &folder{paths: paths, numbers: frameNumbers(paths), period: period(cmp.Or(asked.FPS, folderFPS)), picture: gocv.NewMat(), log: log}
+	r.index, _ = slices.BinarySearch(r.numbers, int(asked.From/r.period)+1)
+	return r, nil
 }
 
 func (r *folder) next(f *reply, pace *pacer) (picture, error) {
@@ -45,9 +49,10 @@ func (r *folder) next(f *reply, pace *pacer) (picture, error) {
 		return nil, io.EOF
 	}
 	path := r.paths[r.index]
-	f.Time = time.Duration(r.index) * r.period
+	f.Number = r.numbers[r.index]
+	f.Time = time.Duration(f.Number-1) * r.period
 	f.Period = r.period
-	f.Total = len(r.paths)
+	f.Total = r.numbers[len(r.numbers)-1]
 	r.index++
 
 	// OpenCV aborts on a header that claims a huge size, so look at that first.

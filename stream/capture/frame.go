@@ -19,13 +19,18 @@ const BatchTime = 350 * time.Millisecond
 // A Frame is one frame of a source.
 type Frame struct {
 	// Number counts from 1, and includes skipped and unreadable frames.
+	// A folder's frames keep the numbers in their names, so some may be passed over.
 	Number int
+	// First says that no frame came before it.
+	First bool
 	// Time is the frame's place in the stream.
 	Time time.Duration
 	// Period is about the time between the source's frames.
 	Period time.Duration
 	// Total is the number of frames that a recording claims to have, or zero.
 	Total int
+	// Created is when a video file says that it was made, or zero. It comes with the first frame.
+	Created time.Time
 
 	// Size is that of the source's picture, and Pix is that picture in grey,
 	// scaled to Grid. Pix is empty for a frame that is skipped or unreadable.
@@ -57,6 +62,9 @@ type Options struct {
 	// FPS, if positive, replaces the source's own timing. A folder of frames
 	// has none, and is taken for 10 frames a second.
 	FPS float64
+	// From and Until, if positive, bound the frames of a recording by their time. Their numbers
+	// are then of no use.
+	From, Until time.Duration
 	// PicturePixels, if positive, asks for pictures of at most that many pixels.
 	PicturePixels int
 	// Unenlarged leaves a small picture at its size, since few are ever drawn.

@@ -19,6 +19,7 @@ type request struct {
 	// Grid to EveryFrame are the [Options].
 	Grid                   core.Grid
 	FPS                    float64
+	From, Until            time.Duration
 	PicturePixels          int
 	Unenlarged, EveryFrame bool
 	// Packets asks for the source's own. PacketsOnly asks for nothing else.
@@ -38,6 +39,7 @@ type reply struct {
 	// Number to Bursts are the [Frame]'s.
 	Number, Total      int
 	Time, Period, Cost time.Duration
+	Created            time.Time
 	Size               image.Point
 	Grid               core.Grid
 	Damage             string
@@ -59,7 +61,7 @@ type reply struct {
 
 func (r *reply) frame() Frame {
 	return Frame{
-		Number: r.Number, Total: r.Total, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
+		Number: r.Number, Created: r.Created, Total: r.Total, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
 		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts,
 	}
 }

@@ -1,29 +1,75 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// timePattern matches a date and a time of day, from the year down to the minute or
-// second, with or without separators. A Z after it stands for UTC.
-var timePattern = regexp.MustCompile(
-	`(?:^|\D)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_. Tt]{0,3}| at )(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?(Z\b|Z_)?`)
+var (
+	// timePattern matches a date and a time of day, from the year down to the minute or
+	// second, with or without separators. A Z after it stands for UTC.
+	timePattern = regexp.MustCompile(
+		`(?:^|\D)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_. Tt/]{0,3}| at )(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_)?`)
+	// unixPattern matches the seconds or milliseconds since 1970, from 2011 to 2036.
+	unixPattern = regexp.MustCompile(`(?:^|\D)((?:1[3-9]|20)\d{8})(?:\d{3})?(?:\D|$)`)
+	// wordPattern matches what a path has beside its date and time: a part that starts with
+	// a letter, or a channel's three digits.
+	wordPattern = regexp.MustCompile(`(?:^|[/_-])\pL[\pL\d ]*|/\d{3}\b`)
+	// repeatedHour matches an hour's folder before a name that starts with an hour.
+	repeatedHour = regexp.MustCompile(`/(\d\d)[/_-](\d\d)([-_.:h]?\d\d[-_.:m]?\d\d)`)
+)
 
 // StartTime returns the time in the clip's name, such as door_20201118_140000 or
-// 2020-11-18 14.00.00, read in a time zone. It is zero if the name has none.
+// 2020-11-18 14.00.00, read in a time zone. The folders above it may hold a part of that, as
+// in 2020-11-18/14/door/00.00.mp4. It is zero if there is none.
 func (c Clip) StartTime(zone *time.Location) time.Time {
-	for _, parts := range timePattern.FindAllStringSubmatch(c.Name, -1) {
-		if parts[6] == "" {
-			parts[6] = "00"
+	name := filepath.Base(c.Name)
+	if t := firstTime(name, zone, false); !t.IsZero() {
+		return t
+	}
+	if unix := unixPattern.FindStringSubmatch(name); unix != nil {
+		seconds, _ := strconv.ParseInt(unix[1], 10, 64)
+		return time.Unix(seconds, 0).In(zone)
+	}
+	path, _ := filepath.Abs(filepath.Join(filepath.Dir(c.Path), name))
+	// The time must end in the clip's own name, or all of a folder's clips would share it.
+	if !strings.ContainsAny(wordPattern.ReplaceAllString(name, ""), "0123456789") {
+		return time.Time{}
+	}
+	path = wordPattern.ReplaceAllString(path, "")
+	if hours := repeatedHour.FindStringSubmatch(path); hours != nil && hours[1] == hours[2] {
+		path = strings.Replace(path, hours[0], "/"+hours[2]+hours[3], 1)
+	}
+	// The nearest folders come first, since one further up may have a time of its own.
+	for i := strings.LastIndex(path, "/"); i >= 0; i = strings.LastIndex(path[:i], "/") {
+		if t := firstTime(path[i:], zone, true); !t.IsZero() {
+			return t
 		}
-		in := zone
-		if parts[7] != "" {
+	}
+	return firstTime(path, zone, true)
+}
+
+// firstTime returns the first time in a text or, for a path, one that ends in its last part.
+func firstTime(text string, zone *time.Location, isPath bool) time.Time {
+	for _, at := range timePattern.FindAllStringIndex(text, -1) {
+		if isPath && strings.Contains(text[at[1]:], "/") {
+			continue
+		}
+		parts, in := timePattern.FindStringSubmatch(text[at[0]:]), zone
+		if parts[8] != "" {
 			in = time.UTC
 		}
-		if t, err := time.ParseInLocation("20060102150405", strings.Join(parts[1:7], ""), in); err == nil {
+		layout := "20060102150405"
+		if parts[7] != "" {
+			layout = "20060102030405PM"
+		}
+		t, err := time.ParseInLocation(layout, strings.Join(parts[1:6], "")+cmp.Or(parts[6], "00")+parts[7], in)
+		if err == nil {
 			return t.In(zone)
 		}
 	}

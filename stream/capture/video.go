@@ -36,6 +36,8 @@ type video struct {
 	opened  time.Time
 	// intraOnly says that a frame which is not due need not be decoded.
 	intraOnly bool
+	// sought says that the next frame's time is to be read from its stamp.
+	sought bool
 
 	// serial is that of the last packet. stamps holds the time stamps of those being decoded.
 	serial int64
@@ -61,6 +63,8 @@ func openVideo(source Source, r request) (*video, error) {
 		input: in, request: r, live: source.IsLive(), opened: time.Now(), stamps: map[int64]time.Duration{},
 		clock: newClock(r.FPS, in.fps, source.IsLive()), intraOnly: ffmpeg.IsIntraOnly(in.format.Codec),
 	}
+	// A file that cannot seek is read from its start.
+	v.sought = r.From > 0 && in.file != nil && in.frames > 0 && in.file.MoveTo(time.Duration(float64(r.From)*v.stretch())) == nil
 	v.clock.byArrival = v.live && v.intraOnly // MJPEG has no time stamps, whatever it claims
 	err = checkSize(in.format.Size.X, in.format.Size.Y)
 	if err == nil {
@@ -139,8 +143,20 @@ func (v *video) keep(p packets.Packet) {
 	}
 }
 
+// stretch returns the file's own time over that of its frames.
+func (v *video) stretch() float64 {
+	if v.request.FPS > 0 && v.input.fps > 0 {
+		return v.request.FPS / v.input.fps
+	}
+	return 1
+}
+
 // stamp fills in a frame's time, and reports whether the frame is due.
 func (v *video) stamp(r *reply, serial int64, pace *pacer) bool {
+	if v.sought {
+		v.clock.now = time.Duration(float64(v.stamps[serial]-v.input.file.Start) / v.stretch())
+		v.sought = false
+	}
 	r.Time = v.clock.tick(v.stamps[serial], time.Now())
 	r.Period, r.Total = v.clock.step, v.input.frames
 	r.Bursts = v.input.bursts
@@ -187,6 +203,9 @@ func (v *video) show(r *reply, frame *ffmpeg.Frame, due bool) (picture, error) {
 // begin learns from the first frame what the container may not have said.
 func (v *video) begin(r *reply, frame *ffmpeg.Frame) error {
 	v.size = frame.Size
+	if v.input.file != nil {
+		r.Created = v.input.file.Created
+	}
 	format := v.input.format
 	format.Size, format.PixelFormat = frame.Size, frame.PixelFormat()
 	if v.request.Packets {

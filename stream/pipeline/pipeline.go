@@ -68,3 +68,6 @@ func (c Config) setup() analyse.Setup {
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
 func ShotOf(f *capture.Frame, r *detect.Result) capture.Shot { return record.ShotOf(f, r) }
+
+// ReasonOf says what is unusual about an event.
+func ReasonOf(e detect.Event) alert.Reason { return analyse.Reason(e) }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/fault"
@@ -24,8 +26,8 @@ type Observer func(clip capture.Clip, f *capture.Frame, r *detect.Result) error
 // model each clip starts from it, unless they are [Config.Continuous]. Otherwise
 // the detector learns as it goes.
 //
-// A clip that breaks off is used as far as it goes, and so are those after it.
-// The error is then a [capture.DamageError].
+// A clip that breaks off is used as far as it goes, and one of several that cannot be
+// opened is passed over. The error is then a [capture.DamageError].
 func Replay(ctx context.Context, clips []capture.Clip, c Config, observe Observer) error {
 	r, err := newReplayer(c, observe)
 	if err != nil {
@@ -44,9 +46,16 @@ const trainingWarmup = 30 * time.Minute
 // off as far as it goes.
 func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer) (*detect.Model, error) {
 	training := c
-	training.Model, training.Sink = nil, nil
+	training.Model = nil
 	training.Evidence = NoEvidence
 	training.Settings.Warmup = trainingWarmup
+	training.Sink = func(m alert.Message) error {
+		if m.Status != nil && m.Status.State == string(detect.Moved) {
+			fault.NewReporter(c.Log).Warn("the footage shows another scene from here on, and a model is fitted to its last: train each scene by itself",
+				"clip", m.Status.Clip, "frame", m.Status.Frame)
+		}
+		return nil
+	}
 	r, err := newReplayer(training, observe)
 	if err != nil {
 		return nil, err
@@ -112,7 +121,7 @@ func (r *replayer) replay(ctx context.Context, clips []capture.Clip) error {
 	for _, clip := range clips {
 		err := r.begin(ctx, clip)
 		if err == nil {
-			err = r.play(ctx, clip)
+			err = r.play(ctx, clip, len(clips) > 1)
 		}
 		if err != nil && !IsDamage(err) {
 			return cmp.Or(err, r.finish(ctx))
@@ -149,14 +158,22 @@ func (r *replayer) finish(ctx context.Context) error {
 	return cmp.Or(r.analyser.Interrupt(r.at), r.analyser.Recorder.Drain(ctx))
 }
 
-func (r *replayer) play(ctx context.Context, clip capture.Clip) error {
+func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral bool) error {
 	// Packet loss draws a complaint with nearly every frame.
 	const mostReported = 5
 	reported, lastDamage := 0, ""
+	expected := 1
 	for f, err := range r.reader.Frames(ctx, clip.Source(), r.analyser.CaptureOptions()) {
-		if err != nil {
+		if err != nil && isOneOfSeveral && ctx.Err() == nil && !IsDamage(err) {
+			return &capture.DamageError{Source: clip.Source(), Cause: strings.TrimPrefix(err.Error(), clip.Source().String()+": ")}
+		} else if err != nil {
 			return err
 		}
+		if f.Number > expected && reported < mostReported {
+			reported++
+			r.reporter.Warn("frames are missing", "clip", clip.Path, "first", expected, "last", f.Number-1)
+		}
+		expected = f.Number + 1
 		if f.Damage != "" && f.Damage != lastDamage && (f.Unreadable || reported < mostReported) {
 			reported, lastDamage = reported+1, f.Damage
 			r.reporter.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)

@@ -14,19 +14,22 @@ func (p *parser) skipPreamble(rows []row) ([]row, error) {
 	if len(rows) == 0 {
 		return nil, errors.New("no rows")
 	}
-	// The last of these rows shows which columns hold numbers. A title has none there.
+	// The last of these rows that has any shows which columns hold numbers. A title has none there.
 	model := rows[len(rows)-1]
-	count := func(r row) (numeric int) {
-		for column, cell := range model.cells {
-			if isNumber(cell) && isNumber(r.cell(column)) {
-				numeric++
-			}
+	for _, r := range rows {
+		if len(r.numeric()) > 0 {
+			model = r
 		}
-		return numeric
 	}
-	first := slices.IndexFunc(rows, func(r row) bool { return count(r) > 0 && 2*len(r.cells) > len(model.cells) })
+	first := slices.IndexFunc(rows, func(r row) bool {
+		shared := slices.ContainsFunc(model.numeric(), func(column int) bool { return isNumber(r.cell(column)) })
+		return shared && 2*len(r.cells) > len(model.cells)
+	})
 	if first < 0 {
 		return nil, fmt.Errorf("line %d: no numbers, where a table has one sample in each row", model.line)
+	}
+	for first > 0 && len(rows[first-1].cells) == len(model.cells) && rows[first-1].hasNoValues(model.numeric()) {
+		first--
 	}
 	if first > 0 && len(rows[first-1].cells) >= len(rows[first].cells) {
 		p.names = rows[first-1].cells
@@ -43,6 +46,16 @@ func (p *parser) skipPreamble(rows []row) ([]row, error) {
 	}
 	p.width = max(len(p.names), len(rows[first].cells))
 	return rows[first:], p.chooseColumns(rows[first:])
+}
+
+// numeric returns the columns in which a row has a number.
+func (r row) numeric() (columns []int) {
+	for column, cell := range r.cells {
+		if isNumber(cell) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
 }
 
 // counting reports whether cells count up, as the header of a data frame may.
@@ -78,7 +91,7 @@ func (p *parser) chooseColumns(rows []row) error {
 			p.used = append(p.used, column)
 		}
 	}
-	p.samples.Cols = len(p.used)
+	p.Cols = len(p.used)
 	if p.used == nil {
 		return errors.New("no columns are left")
 	}

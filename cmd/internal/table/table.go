@@ -37,8 +37,14 @@ type Options struct {
 	Decimal string
 }
 
+// A Table is the samples of a file.
+type Table struct {
+	core.Matrix
+	Omitted []Omission
+}
+
 // Read reads a CSV file, which is unzipped if its name ends in .gz. "-" is standard input.
-func Read(path string, o Options) (*core.Matrix, error) {
+func Read(path string, o Options) (*Table, error) {
 	var input io.Reader = os.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
@@ -55,7 +61,7 @@ func Read(path string, o Options) (*core.Matrix, error) {
 	return m, nil
 }
 
-func read(input io.Reader, zipped bool, o Options) (_ *core.Matrix, err error) {
+func read(input io.Reader, zipped bool, o Options) (_ *Table, err error) {
 	if zipped {
 		if input, err = gzip.NewReader(input); err != nil {
 			return nil, err
@@ -69,7 +75,7 @@ func read(input io.Reader, zipped bool, o Options) (_ *core.Matrix, err error) {
 	} else if strings.ContainsRune(text.String(), 0) {
 		return nil, errors.New("not text: a table must be CSV, with a name that ends in .gz if it is gzipped")
 	}
-	p := &parser{options: o, samples: new(core.Matrix), numbers: numbers{decimal: o.Decimal}}
+	p := &parser{options: o, numbers: numbers{decimal: o.Decimal}}
 	return p.parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.String()))
 }
 
@@ -80,13 +86,15 @@ type row struct {
 }
 
 type parser struct {
+	Table
 	options Options
 	numbers numbers
 	// used lists the columns that are read, and names has those of the header.
-	used    []int
-	names   []string
-	width   int
-	samples *core.Matrix
+	used  []int
+	names []string
+	width int
+	// lastRow and lastLine are those of the last sample.
+	lastRow, lastLine int
 }
 
 // separatorOf goes by the middle of the text, where there is no title. A comma comes
@@ -102,7 +110,7 @@ func separatorOf(text string) rune {
 	return ' '
 }
 
-func (p *parser) parse(text string) (*core.Matrix, error) {
+func (p *parser) parse(text string) (*Table, error) {
 	table := csv.NewReader(strings.NewReader(text))
 	table.Comma = separatorOf(text)
 	table.FieldsPerRecord = -1
@@ -132,7 +140,8 @@ func (p *parser) parse(text string) (*core.Matrix, error) {
 		}
 		opening = opening[:0]
 		if err != nil {
-			return p.samples, p.numbers.doubt()
+			p.omitTotal()
+			return &p.Table, p.numbers.doubt()
 		}
 	}
 }
@@ -147,9 +156,15 @@ func (p *parser) take(rows []row) (err error) {
 		switch {
 		case slices.Equal(r.cells, p.names):
 			continue // as where two files were joined
+		case r.hasNoValues(p.used):
+			p.omit(r.line, "it has no values")
+			continue
+		case r.isLabelledTotal():
+			p.omit(r.line, fmt.Sprintf("it is a total (%.20q)", strings.Join(r.cells, " ")))
+			continue
 		case len(r.cells) > p.width:
 			return fmt.Errorf("line %d: %d cells, where the table has %d: does a number hold the separator?", r.line, len(r.cells), p.width)
-		case len(p.samples.Data) > maxValues:
+		case len(p.Data) > maxValues:
 			return fmt.Errorf("more than %d million numbers", maxValues/1_000_000)
 		}
 		for _, column := range p.used {
@@ -157,9 +172,10 @@ func (p *parser) take(rows []row) (err error) {
 			if err != nil {
 				return fmt.Errorf("line %d, column %s: %w; mend it, or leave the column out with --ignore %d", r.line, p.name(column), err, column+1)
 			}
-			p.samples.Data = append(p.samples.Data, x)
+			p.Data = append(p.Data, x)
 		}
-		p.samples.Rows++
+		p.Rows++
+		p.lastRow, p.lastLine = p.Rows+len(p.Omitted), r.line
 	}
 	return nil
 }

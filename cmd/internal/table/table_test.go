@@ -25,7 +25,7 @@ func TestATableAsPeopleSaveIt(t *testing.T) {
 	} {
 		got, err := read(strings.NewReader(text), false, Options{})
 		require.NoError(t, err, text)
-		require.Equal(t, want, got, text)
+		require.Equal(t, &Table{Matrix: *want}, got, text)
 	}
 }
 
@@ -36,7 +36,7 @@ func TestOptionsAndGzip(t *testing.T) {
 	require.NoError(t, w.Close())
 	got, err := read(&zipped, true, Options{Ignore: []string{"name", "4"}, Header: new(true), Decimal: ","})
 	require.NoError(t, err)
-	require.Equal(t, want, got)
+	require.Equal(t, *want, got.Matrix)
 }
 
 func TestWhatIsWrongOrAmbiguousIsNamed(t *testing.T) {
@@ -56,5 +56,22 @@ func TestWhatIsWrongOrAmbiguousIsNamed(t *testing.T) {
 	} {
 		_, err := read(strings.NewReader(text), false, Options{})
 		require.ErrorContains(t, err, message, text)
+	}
+}
+
+func TestRowsThatAreNoSamplesKeepTheirNumbers(t *testing.T) {
+	for text, rows := range map[string][]int{
+		"a,b\nn/a,N/A\n1,2\n3,4\n":           {1},
+		"-,-\n1,2\nNaN,NaN\n3,4\n#N/A,\n":    {1, 3, 5},
+		",a,b\nx,1,2\ny,3,4\nTotal:,4,6\n":   {3},
+		"a,b\n1,2\n3,4\nTOTAL,6\n":           {3},
+		"1,2\n3,4\nna,na\n5,6\n7,8\n16,20\n": {3, 6},
+	} {
+		got, err := read(strings.NewReader(text), false, Options{})
+		require.NoError(t, err, text)
+		require.Len(t, got.Omitted, len(rows), text)
+		for i, row := range rows {
+			require.Equal(t, row, got.Omitted[i].Row, text)
+		}
 	}
 }

@@ -138,7 +138,7 @@ func (a *announcer) describe(e detect.Event) alert.Anomaly {
 	anomaly := alert.Anomaly{
 		Camera: a.camera, Clip: open.Clip, EventID: open.id, StartedAt: open.started,
 		FirstFrame: e.FirstFrame - open.FramesBefore, LastFrame: e.LastFrame - open.FramesBefore, Score: e.Score,
-		Reason: reason(e), Repeat: e.Repeat,
+		Reason: Reason(e), Repeat: e.Repeat,
 	}
 	for _, box := range e.Boxes {
 		anomaly.Boxes = append(anomaly.Boxes, a.box(box))

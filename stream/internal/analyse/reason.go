@@ -8,8 +8,8 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
-// reason says what is unusual about an event, and how rare that is.
-func reason(e detect.Event) alert.Reason {
+// Reason says what is unusual about an event, and how rare that is.
+func Reason(e detect.Event) alert.Reason {
 	r := alert.Reason{Kind: string(e.Cause), Text: causeText(e), UnseenSeconds: int64(e.UnseenFor / time.Second)}
 	// A claim of less than two hours would make the event sound common.
 	if e.UnseenFor >= 2*time.Hour {

@@ -15,7 +15,7 @@ func TestAReasonSaysHowRareTheEventIs(t *testing.T) {
 		47 * time.Hour:  ", not seen in 47 hours of watching",
 		167 * time.Hour: ", not seen in 6 days of watching",
 	} {
-		r := reason(detect.Event{Cause: detect.UnusualScene, UnseenFor: unseen})
+		r := Reason(detect.Event{Cause: detect.UnusualScene, UnseenFor: unseen})
 		require.Equal(t, "the place looks as it seldom has"+want, r.Text)
 		require.EqualValues(t, unseen.Seconds(), r.UnseenSeconds)
 	}

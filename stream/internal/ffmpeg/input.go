@@ -28,6 +28,9 @@ type Input struct {
 	// FPS and Frames are what the input claims, or 0.
 	FPS    float64
 	Frames int
+	// Start is the first time stamp. Created is when a file says that it was made, or zero.
+	Start   time.Duration
+	Created time.Time
 
 	context *C.AVFormatContext
 	stream  *C.AVStream
@@ -91,6 +94,13 @@ func (in *Input) describe() {
 		in.Format.Turns = -int(math.Round(anticlockwise/90)) & 3
 	}
 
+	if in.stream.start_time != math.MinInt64 {
+		in.Start = in.timeOf(in.stream.start_time)
+	}
+	if entry := C.av_dict_get(in.context.metadata, cString("creation_time"), nil, 0); entry != nil {
+		in.Created, _ = time.Parse(time.RFC3339, C.GoString(entry.value))
+	}
+
 	rate := in.stream.avg_frame_rate
 	if rate.num == 0 {
 		rate = in.stream.r_frame_rate
@@ -130,11 +140,22 @@ func (in *Input) Read() (packets.Packet, error) {
 			stamp = in.packet.dts
 		}
 		if stamp != math.MinInt64 {
-			microseconds := C.av_rescale_q(stamp, in.stream.time_base, C.AVRational{1, C.AV_TIME_BASE})
-			p.Time, p.Timed = time.Duration(microseconds)*time.Microsecond, true
+			p.Time, p.Timed = in.timeOf(stamp), true
 		}
 		return p, nil
 	}
+}
+
+var microsecond = C.AVRational{1, C.AV_TIME_BASE}
+
+func (in *Input) timeOf(stamp C.int64_t) time.Duration {
+	return time.Duration(C.av_rescale_q(stamp, in.stream.time_base, microsecond)) * time.Microsecond
+}
+
+// MoveTo moves to a key frame at or before a time from the start.
+func (in *Input) MoveTo(to time.Duration) error {
+	stamp := C.av_rescale_q(C.int64_t((in.Start + to).Microseconds()), microsecond, in.stream.time_base)
+	return check(C.av_seek_frame(in.context, in.stream.index, stamp, C.AVSEEK_FLAG_BACKWARD))
 }
 
 // Hidden reports whether the last packet only serves to decode others, as after an edit.

@@ -86,12 +86,13 @@ func decode(ctx context.Context, clips []capture.Clip, options capture.Options) 
 	defer decoder.Close()
 	var frames []detect.Frame
 	for _, clip := range clips {
+		before := len(frames)
 		for f, err := range decoder.Frames(ctx, clip.Source(), options) {
 			if err != nil {
 				return nil, err
 			}
 			if len(f.Pix) > 0 {
-				frames = append(frames, detect.Frame{Pix: slices.Clone(f.Pix), Number: f.Number, Time: f.Time})
+				frames = append(frames, detect.Frame{Pix: slices.Clone(f.Pix), Number: len(frames) - before + 1, Time: f.Time})
 			}
 			if len(frames) == maxFrames {
 				return frames, nil

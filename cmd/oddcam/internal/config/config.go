@@ -97,6 +97,23 @@ type (
 // Load reads a config file. Its relative paths start from its own folder.
 func Load(path string) (*Config, error) { return load(path, parse) }
 
+// LoadViews reads only how a file's cameras are judged, and so needs none of its variables.
+// The cameras have no source.
+func LoadViews(path string) (map[string]service.Camera, error) {
+	cameras := map[string]service.Camera{}
+	_, err := load(path, func(r io.Reader, dir string) (*document, error) {
+		doc, err := read(r, dir)
+		if err != nil {
+			return nil, err
+		}
+		return doc, doc.eachCamera(func(id string, _ cameraSection, c service.Camera) error {
+			cameras[id] = c
+			return nil
+		})
+	})
+	return cameras, err
+}
+
 func load[T any](path string, parse func(r io.Reader, dir string) (*T, error)) (*T, error) {
 	file, err := os.Open(path)
 	if err != nil {

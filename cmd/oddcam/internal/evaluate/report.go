@@ -1,55 +1,43 @@
 package evaluate
 
 import (
-	"bytes"
 	_ "embed"
-	"encoding/base64"
 	"html/template"
 	"image/color"
-	"os"
 	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/report"
+	"github.com/oddcam/oddcam/model/eval"
 )
 
 //go:embed report.html
 var reportSource string
 
-var (
-	ink      = color.RGBA{0x1f, 0x5f, 0xa8, 0xff}
-	labelled = color.RGBA{0xfb, 0xdd, 0xd5, 0xff}
-)
-
 // plotPoints bounds those of a clip's plot. Each stands for the highest of its frames.
 const plotPoints = 2000
+
+// listedSpans bounds those of a clip that are named as not judged. All are drawn.
+const listedSpans = 10
 
 // WriteReport writes the result as one self-contained HTML page. If it has no ROC
 // curve, noCurve says why.
 func (r *Result) WriteReport(path string, noCurve error) error {
-	report, err := template.New("report").Funcs(template.FuncMap{
+	functions := template.FuncMap{
 		"roc": r.plotROC, "scores": plotScores,
-		"events": func(c ClipResult) []event { return c.events },
-		"jpeg":   func(data []byte) template.URL { return dataURL("image/jpeg", data) },
-	}).Parse(reportSource)
-	if err != nil {
-		return err
+		"events":   func(c ClipResult) []event { return c.events },
+		"unjudged": func(c ClipResult) []unjudged { return c.unjudged[:min(len(c.unjudged), listedSpans)] },
+		"jpeg":     report.JPEG,
 	}
-	var page bytes.Buffer
-	if err := report.Execute(&page, struct {
-		Name     string
-		Labelled bool
-		NoCurve  error
+	return report.Write(path, reportSource, functions, struct {
+		Name            string
+		Labelled, Dated bool
+		NoCurve, Damage error
 		*Result
-	}{r.name, r.labelled, noCurve, r}); err != nil {
-		return err
-	}
-	return os.WriteFile(path, page.Bytes(), 0o666)
-}
-
-func dataURL(mediaType string, data []byte) template.URL {
-	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(data))
+	}{r.name, r.labelled, r.dated, noCurve, r.damage, r})
 }
 
 func (r *Result) plotROC() (template.URL, error) {
@@ -60,16 +48,21 @@ func (r *Result) plotROC() (template.URL, error) {
 	for i := range points {
 		points[i] = plotter.XY{X: r.roc.FPR[i], Y: r.roc.TPR[i]}
 	}
-	return render(p, points, 300, 300)
+	return report.Chart(p, points, 300, 300)
 }
 
 func plotScores(c ClipResult) (template.URL, error) {
 	p := plot.New()
 	p.X.Label.Text, p.Y.Label.Text = "frame", "score"
 	frames, top := float64(len(c.scores)), float64(max(slices.Max(c.scores), 1.5))
+	shade := func(span eval.Span, height float64, fill color.Color) {
+		report.Shade(p, min(float64(span.First), frames), min(float64(span.Last), frames), height, fill)
+	}
 	for _, span := range c.labelled {
-		first, last := min(float64(span.First), frames), min(float64(span.Last), frames)
-		p.Add(&plotter.Line{XYs: plotter.XYs{{X: first, Y: top}, {X: last, Y: top}}, FillColor: labelled})
+		shade(span, top, report.Pink)
+	}
+	for _, u := range c.unjudged {
+		shade(u.Span, 0.9*top, report.Grey) // a label shows above it
 	}
 	threshold := plotter.NewFunction(func(float64) float64 { return 1 })
 	threshold.Dashes = []vg.Length{3, 3}
@@ -81,22 +74,5 @@ func plotScores(c ClipResult) (template.URL, error) {
 	for scores := range slices.Chunk(c.scores, step) {
 		points = append(points, plotter.XY{X: float64(len(points)*step + 1), Y: float64(slices.Max(scores))})
 	}
-	return render(p, points, 600, 130)
-}
-
-// render draws a line over a plot, and returns it as an SVG in a data URL.
-func render(p *plot.Plot, points plotter.XYs, width, height vg.Length) (template.URL, error) {
-	line, err := plotter.NewLine(points)
-	if err != nil {
-		return "", err
-	}
-	line.Color = ink
-	p.Add(line)
-	canvas, err := p.WriterTo(width, height, "svg")
-	if err != nil {
-		return "", err
-	}
-	var svg bytes.Buffer
-	_, err = canvas.WriteTo(&svg)
-	return dataURL("image/svg+xml", svg.Bytes()), err
+	return report.Chart(p, points, 600, 130)
 }

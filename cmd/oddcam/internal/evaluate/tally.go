@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"iter"
 	"log/slog"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
@@ -28,44 +30,52 @@ type Tally struct {
 
 	result        Result
 	grid          core.Grid
-	masks         map[int]string
 	frames, pixel eval.Trials
 	regions       eval.Regions
 	snapshots     map[string][]byte
 	thumbnails    int
+
+	// mask is the last that was read of the present clip's.
+	mask      mask
+	nextMask  func() (mask, error, bool)
+	stopMasks func()
 }
 
 // Tally returns one for a replay with the given config.
 func (d *Dataset) Tally(config pipeline.Config) *Tally {
-	return &Tally{set: d, log: config.Log, cold: config.Model == nil, result: Result{name: d.name}, snapshots: map[string][]byte{}}
-}
-
-// Score replays each test clip apart from the others.
-func (d *Dataset) Score(ctx context.Context, config pipeline.Config, progress pipeline.Observer) (*Result, error) {
-	if stray := d.strayLabels(); len(stray) > 0 {
+	if stray := d.strayLabels(); len(stray) > 0 && len(d.tests()) > 1 {
 		config.Log.Warn("labels of clips that are not here", "file", d.LabelsPath, "clips", len(stray), "first", stray[0])
 	}
-	t, batches := d.Tally(config), [][]capture.Clip{d.Test}
+	return &Tally{
+		set: d, log: config.Log, cold: config.Model == nil, snapshots: map[string][]byte{}, stopMasks: func() {},
+		result: Result{name: d.name, dated: config.Continuous},
+	}
+}
+
+// Score replays each of some clips apart from the others.
+func (t *Tally) Score(ctx context.Context, clips []capture.Clip, config pipeline.Config, observe pipeline.Observer) error {
+	t.cold = config.Model == nil
+	batches := [][]capture.Clip{clips}
 	if t.cold {
-		batches = slices.Collect(slices.Chunk(d.Test, 1)) // or each would learn from the last
+		batches = slices.Collect(slices.Chunk(clips, 1)) // or each would learn from the last
 	}
 	config.Sink = func(m alert.Message) error { t.Note(m); return nil }
 	for _, clips := range batches {
 		err := pipeline.Replay(ctx, clips, config, func(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
-			return cmp.Or(t.Observe(clip, f, r), progress(clip, f, r))
+			return cmp.Or(t.Observe(clip, f, r), observe(clip, f, r))
 		})
 		if pipeline.IsDamage(err) {
-			config.Log.Warn(err.Error())
+			t.log.Warn(err.Error())
+			t.NoteDamage(err)
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	result, err := t.Result()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.name, err)
-	}
-	return result, nil
+	return nil
 }
+
+// NoteDamage has the report name the files that broke off.
+func (t *Tally) NoteDamage(err error) { t.result.damage = errors.Join(t.result.damage, err) }
 
 func (t *Tally) clip() *ClipResult { return &t.result.Clips[len(t.result.Clips)-1] }
 
@@ -90,59 +100,69 @@ func (t *Tally) Note(m alert.Message) {
 	}
 	if m.Type == alert.AnomalyEnded {
 		began := t.latestNamed(a.Clip)
-		began.events = append(began.events, event{*a, t.snapshots[a.EventID]})
+		began.events = append(began.events, event{Anomaly: *a, Snapshot: t.snapshots[a.EventID]})
 		t.thumbnails++
 		delete(t.snapshots, a.EventID)
 	}
 }
 
 // Observe takes in a frame. It is a [pipeline.Observer].
-func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) (err error) {
-	if f.Number == 1 {
-		labelled, ok := t.set.anomalies(clip)
-		if !ok && t.set.labels != nil {
-			t.log.Warn("no labels: taken for normal", "clip", clip.Name)
-		}
-		t.result.Clips = append(t.result.Clips, ClipResult{Clip: clip.Name, labelled: labelled})
-		t.regions.Cut()
-		if t.masks, err = findMasks(clip); err != nil {
-			return err
-		}
+func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
+	if f.First {
+		t.begin(clip)
 	}
-	t.clip().scores = append(t.clip().scores, r.Score)
+	c := t.clip()
+	c.add(f, r)
 	if t.set.labels == nil || (t.cold && r.State == detect.Learning) {
 		return nil
 	}
-	t.frames.Add(float64(r.Score), t.clip().labelled.Contains(f.Number))
+	t.frames.Add(float64(r.Score), c.labelled.Contains(f.Number))
+	c.frames.Add(float64(r.Score), c.labelled.Contains(f.Number))
 	t.grid = cmp.Or(f.Grid, t.grid)
-	if t.masks[f.Number] == "" || t.grid.Cells() == 0 {
-		return nil
+	for t.mask.frame < f.Number {
+		next, err, more := t.nextMask()
+		if !more || err != nil {
+			return err
+		}
+		t.mask = next
 	}
-	mask, err := capture.ReadImage(t.masks[f.Number])
-	if err != nil {
-		return err
+	if t.mask.frame == f.Number && t.grid.Cells() > 0 {
+		t.pixel.Add(eval.PixelScore(t.grid, r.Blocks, t.mask.image))
+		t.regions.Add(t.grid, r.Blocks, t.mask.image)
 	}
-	t.pixel.Add(eval.PixelScore(t.grid, r.Blocks, mask))
-	t.regions.Add(t.grid, r.Blocks, mask)
 	return nil
+}
+
+func (t *Tally) begin(clip capture.Clip) {
+	labelled, ok := t.set.anomalies(clip)
+	if !ok && t.set.labels != nil {
+		t.log.Warn("no labels: taken for normal", "clip", clip.Name)
+	}
+	t.result.Clips = append(t.result.Clips, ClipResult{Clip: clip.Name, labelled: labelled})
+	t.regions.Cut()
+	t.stopMasks()
+	t.mask = mask{}
+	t.nextMask, t.stopMasks = iter.Pull2(t.set.masks(clip))
 }
 
 // Result ends the tally. An error says why the result has no curve; the rest of
 // it stands.
 func (t *Tally) Result() (_ *Result, err error) {
+	t.stopMasks()
 	r := &t.result
+	var aucs []float64
 	for i := range r.Clips {
 		c := &r.Clips[i]
-		var raised eval.Spans
-		for _, e := range c.events {
-			raised = append(raised, eval.Span{First: e.FirstFrame, Last: e.LastFrame})
-		}
-		c.Anomalies = len(c.labelled)
-		c.Caught = c.labelled.Overlapping(raised)
-		c.FalseEvents = len(raised) - raised.Overlapping(c.labelled)
+		c.finish()
 		r.Anomalies += c.Anomalies
 		r.Caught += c.Caught
 		r.FalseEvents += c.FalseEvents
+		if c.AUC != nil {
+			aucs = append(aucs, *c.AUC)
+		}
+		if past := slices.IndexFunc(c.labelled, func(s eval.Span) bool { return s.Last > len(c.scores) }); past >= 0 {
+			t.log.Warn("a label runs past its clip's end", "file", t.set.LabelsPath, "clip", c.Clip, "label", c.labelled[past].Last, "frames", len(c.scores))
+		}
 	}
 	r.labelled = t.set.labels != nil
 	if !r.labelled {
@@ -151,15 +171,21 @@ func (t *Tally) Result() (_ *Result, err error) {
 	if t.frames.Len() == 0 {
 		return r, errors.New("every clip ended during its warm-up: give a Train folder, --model or a shorter --warmup")
 	}
-	if r.roc, err = t.frames.ROC(); err != nil {
+	r.roc, err = t.frames.ROC()
+	if err != nil {
 		return r, err
 	}
 	r.Frames = t.frames.Len()
 	r.AUC = r.roc.AUC()
 	r.EER = r.roc.EER()
+	r.MacroClips = len(aucs)
+	if r.MacroClips > 0 {
+		r.MacroAUC = new(stat.Mean(aucs, nil))
+	}
 	if roc, err := t.pixel.ROC(); err == nil {
 		r.Pixel = &PixelResult{Frames: t.pixel.Len(), AUC: roc.AUC(), EER: roc.EER()}
 		r.Pixel.RBDC, r.Pixel.TBDC = t.regions.Criteria()
+		r.Pixel.TrapezoidRBDC, r.Pixel.TrapezoidTBDC = t.regions.TrapezoidCriteria()
 	}
 	return r, nil
 }

@@ -1,0 +1,121 @@
+package scan
+
+import (
+	"html/template"
+	"strconv"
+	"time"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/report"
+)
+
+// columns is the number of steps in a day's timeline. Each shows the highest of its scores.
+const columns = 720
+
+// A day is the timeline of one date that has footage.
+type day struct {
+	Date    string
+	Picture template.URL
+}
+
+// drawDays draws each date from midnight to midnight or, if there is only one, its footage.
+func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
+	for rest := c.samples; len(rest) > 0; {
+		first := rest[0].time()
+		from := time.Date(first.Year(), first.Month(), first.Day(), 0, 0, 0, 0, first.Location())
+		to := from.AddDate(0, 0, 1)
+		count := 1
+		for count < len(rest) && rest[count].time().Before(to) {
+			count++
+		}
+		if count == len(c.samples) {
+			from, to = first, rest[count-1].time().Add(samplePeriod)
+		}
+		picture, err := c.draw(rest[:count], moments, from, to)
+		if err != nil {
+			return nil, err
+		}
+		days = append(days, day{first.Format("Monday 2006-01-02"), picture})
+		rest = rest[count:]
+	}
+	return days, nil
+}
+
+func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (template.URL, error) {
+	step := max(to.Sub(from)/columns, samplePeriod)
+	points := make(plotter.XYs, max(to.Sub(from)/step, 0)+1)
+	filmed, judged := make([]bool, len(points)), make([]bool, len(points))
+	top := 1.5
+	raise := func(at time.Time, score float32) (column int) {
+		column = min(max(int(at.Sub(from)/step), 0), len(points)-1)
+		points[column].Y = max(points[column].Y, float64(score))
+		top = max(top, float64(score))
+		return column
+	}
+	isShown := func(t time.Time) bool { return !t.Before(from) && t.Before(to) }
+	for i := range points {
+		points[i].X = float64(from.Add(time.Duration(i) * step).Unix())
+	}
+	for _, s := range samples {
+		column := raise(s.time(), s.strength)
+		filmed[column] = true
+		judged[column] = judged[column] || s.judged
+	}
+	for _, e := range c.events {
+		if peak := (instant{e.file, e.Peak}).time(); isShown(peak) {
+			raise(peak, e.Score)
+		}
+	}
+	var ranks plotter.XYLabels
+	for _, m := range moments {
+		if m.camera == c && isShown(m.peak.time()) {
+			ranks.XYs = append(ranks.XYs, points[raise(m.peak.time(), m.Score)])
+			ranks.Labels = append(ranks.Labels, strconv.Itoa(m.Rank))
+		}
+	}
+
+	p := plot.New()
+	top *= 1.2 // for the ranks
+	for first, end := 0, 1; end < len(points); end++ {
+		if end < len(points)-1 && filmed[end] == filmed[first] && judged[end] == judged[first] {
+			continue
+		}
+		if !filmed[first] {
+			report.Shade(p, points[first].X, points[end].X, top, report.Grey)
+		} else if !judged[first] {
+			report.Shade(p, points[first].X, points[end].X, top, report.Pink)
+		}
+		first = end
+	}
+	labels, err := plotter.NewLabels(ranks)
+	if err != nil {
+		return "", err
+	}
+	p.Add(labels)
+	p.X.Tick.Marker = clockTicks(from, to)
+	p.Y.Label.Text = "score"
+	p.Y.Min, p.Y.Max = 0, top
+	return report.Chart(p, points, 600, 130)
+}
+
+// clockTicks marks round times of day.
+func clockTicks(from, to time.Time) (ticks plot.ConstantTicks) {
+	const most = 8
+	step, layout := 3*time.Hour, "15:04"
+	for _, finer := range []time.Duration{time.Hour, 30 * time.Minute, 10 * time.Minute, 2 * time.Minute, 30 * time.Second, 10 * time.Second} {
+		if to.Sub(from) <= most*finer {
+			step = finer
+		}
+	}
+	if step < time.Minute {
+		layout = time.TimeOnly
+	}
+	for t := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, from.Location()); !t.After(to); t = t.Add(step) {
+		if !t.Before(from) {
+			ticks = append(ticks, plot.Tick{Value: float64(t.Unix()), Label: t.Format(layout)})
+		}
+	}
+	return ticks
+}

@@ -1,0 +1,42 @@
+package capture
+
+import (
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+var numberedName = regexp.MustCompile(`^(.*?)(\d+)\D*$`)
+
+// frameNumbers returns the number of each of a folder's frames, from 1. They keep the
+// numbers in their names, so that labels and masks still fit where some are missing. Names
+// that leave out more than they have are times or the like, and those frames are counted.
+func frameNumbers(paths []string) []int {
+	counted, named := make([]int, len(paths)), make([]int, 0, len(paths))
+	var stem string
+	for i, path := range paths {
+		counted[i] = i + 1
+		parts := numberedName.FindStringSubmatch(filepath.Base(path[:len(path)-len(filepath.Ext(path))]))
+		if parts == nil || (i > 0 && parts[1] != stem) {
+			continue
+		}
+		stem = parts[1]
+		n, err := strconv.Atoi(parts[2])
+		if err == nil && (len(named) == 0 || n > named[len(named)-1]) {
+			named = append(named, n)
+		}
+	}
+	if len(named) < len(paths) || len(paths) == 0 {
+		return counted
+	}
+	first, last, most := named[0], named[len(named)-1], 2*len(paths)
+	if last-first >= most-1 {
+		return counted
+	}
+	if first == 0 || last > most {
+		for i := range named {
+			named[i] -= first - 1
+		}
+	}
+	return named
+}
