@@ -41,6 +41,13 @@ func TestOutliersFindsPlantedRows(t *testing.T) {
 	require.Equal(t, exitUsage, start(t, "outliers", file, "--share", "5").Status())
 }
 
+func TestOutliersKeepsRowNumbersPastRowsThatAreNoSamples(t *testing.T) {
+	t.Parallel()
+	p := succeed(t, "outliers", "--ignore", "name", writeFile(t, t.TempDir()+"/t.csv", "name,a,b\nv,n/a,n/a\nw,1,2\nx,2,5\ny,3,6\nz,4,9\nTotal,10,22\n"))
+	require.Regexp(t, `^row,score,outlier\n2,.*\n3,.*\n4,.*\n5,.*\n$`, p.Stdout.String())
+	require.Regexp(t, "(?s)row=1 line=2.*no values.*row=6 line=7.*Total", p.Stderr.String())
+}
+
 func TestOutliersMarksTheOddBlockOfAnImage(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

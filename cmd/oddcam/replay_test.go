@@ -131,7 +131,6 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	writeFile(t, in("notes.txt"), strings.Repeat("no video here\n", 500))
 	writeFile(t, in("huge/1.tif"), hugeTIFF())
 	writeFile(t, in("cut.model"), readFile(t, sceneModel)[:5000])
-	writeFile(t, in("unlabelled/Test/a.avi"), "")
 	rig.FFmpeg(t, "-i", rideClip, "-t", "1", "-vf", "transpose", in("portrait.mp4"))
 	rig.FFmpeg(t, "-f", "lavfi", "-i", "color", "-t", "1", in("still.mp4"))
 	rig.FFmpeg(t, "-f", "lavfi", "-i", "color=s=8200x4400", "-frames:v", "1", "-c:v", "mjpeg", in("wide.avi"))
@@ -140,6 +139,8 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{"replay %s", "missing.mp4", "no such file"},
 		{"run %s", "missing.mp4", "no such file"},
 		{"replay %s", "text.mp4", "not a video"},
+		{"scan %s --out " + in("scan"), "text.mp4", "not a video"},
+		{"scan %s --out " + in("scan"), "empty", "no videos or frames"},
 		{"replay %s", "notes.txt", "not a video"},
 		{"train %s --out " + in("m"), "empty", "no videos or frames"},
 		{"train %s --out " + in("m"), "still.mp4", "too little moves"},
@@ -149,7 +150,6 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{"replay " + rideClip + " --model %s", "cut.model", "damaged model"},
 		{"replay " + rideClip + " --model %s", "text.mp4", "not an oddcam model"},
 		{"replay %s --model " + sceneModel, "portrait.mp4", "another scene: it has the shape of 360×240, and this is 240×360"},
-		{"eval %s", "unlabelled", "no labels"},
 	} {
 		p := start(t, strings.Fields(fmt.Sprintf(c.args, in(c.file)))...)
 		require.Equal(t, exitFailed, p.Status(), c)
@@ -162,7 +162,7 @@ func TestWrongUsage(t *testing.T) {
 	t.Parallel()
 	for _, args := range []string{
 		"nonsense", "replay", "replay a --nonsense", "replay a --camera a.b", "replay a --fps -1", "replay a --sensitivity 2",
-		"train a", "run", "run a --config b", "run --config b --camera c", "watch a", "check",
+		"train a", "scan a", "scan a --out b --top 0", "run", "run a --config b", "run --config b --camera c", "watch a", "check",
 	} {
 		require.Equal(t, exitUsage, start(t, strings.Fields(args)...).Status(), args)
 	}

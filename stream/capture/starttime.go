@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,9 +18,11 @@ var (
 		`(?:^|\D)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_. Tt/]{0,3}| at )(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_)?`)
 	// unixPattern matches the seconds or milliseconds since 1970, from 2011 to 2036.
 	unixPattern = regexp.MustCompile(`(?:^|\D)((?:1[3-9]|20)\d{8})(?:\d{3})?(?:\D|$)`)
-	// wordPattern matches what a path has beside its date and time: a part that starts with
-	// a letter, or a channel's three digits.
-	wordPattern = regexp.MustCompile(`(?:^|[/_-])\pL[\pL\d ]*|/\d{3}\b`)
+	// timeFolder matches a folder that is named for a year, month, day or hour, or has a date in
+	// its name. Three digits are a channel.
+	timeFolder = regexp.MustCompile(`^(?:\d\d[-_. Th]?)+$|(?:19|20)\d\d[-_.]?\d\d[-_.]?\d\d`)
+	// wordPattern matches a part of a name that starts with a letter.
+	wordPattern = regexp.MustCompile(`(?:^|[/_-])\pL[\pL\d ]*`)
 	// repeatedHour matches an hour's folder before a name that starts with an hour.
 	repeatedHour = regexp.MustCompile(`/(\d\d)[/_-](\d\d)([-_.:h]?\d\d[-_.:m]?\d\d)`)
 )
@@ -41,7 +44,8 @@ func (c Clip) StartTime(zone *time.Location) time.Time {
 	if !strings.ContainsAny(wordPattern.ReplaceAllString(name, ""), "0123456789") {
 		return time.Time{}
 	}
-	path = wordPattern.ReplaceAllString(path, "")
+	folders := slices.DeleteFunc(strings.Split(filepath.Dir(path), "/"), func(folder string) bool { return !timeFolder.MatchString(folder) })
+	path = wordPattern.ReplaceAllString(strings.Join(append(folders, name), "/"), "")
 	if hours := repeatedHour.FindStringSubmatch(path); hours != nil && hours[1] == hours[2] {
 		path = strings.Replace(path, hours[0], "/"+hours[2]+hours[3], 1)
 	}

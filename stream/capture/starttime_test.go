@@ -25,7 +25,7 @@ func TestAClipsNameGivesItsStart(t *testing.T) {
 
 func TestFoldersMayHoldAPartOfAClipsStart(t *testing.T) {
 	for _, path := range []string{
-		"rec/2020-11-18/14/door/05.00.mp4", "cam2/2020/11/18/14/05.mp4", "2020-11-18/cam1/14-05-00.mkv", "20201118/14/ch01_140500.mp4",
+		"rec/2020-11-18/14/door/05.00.mp4", "cam2/2020/11/18/14/05.mp4", "2020-11-18/14/1st floor-2/05.00.mp4", "2020-11-18/cam1/14-05-00.mkv", "20201118/14/ch01_140500.mp4",
 		"2020-11-18/001/dav/14/14.05.00-14.10.00[R].dav", "backup_20190101_0000/20201118/140500.mp4",
 	} {
 		require.WithinDuration(t, time.Date(2020, time.November, 18, 14, 5, 0, 0, east), videoClip(path).StartTime(east), 0, path)

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
 
@@ -116,7 +117,7 @@ func npyMasks(path string) maskSequence {
 		if len(about.Shape) == 0 || len(about.Shape) > 3 || (about.Fortran && shape[1]*shape[2] > 1) {
 			return fmt.Errorf("an array of shape %v is not one of frames, in C's order", about.Shape)
 		}
-		width, _ := strconv.Atoi(about.Type[min(2, len(about.Type)):]) // as in <f8
+		width, _ := strconv.Atoi(strings.Trim(about.Type, "'<>|=biuf")) // as in '<f8'
 		for range shape[0] {
 			picture, err := readMask(r, image.Pt(shape[2], shape[1]), width, false)
 			if err != nil || !yield(picture) {

@@ -27,7 +27,13 @@ const Patience = 60 * time.Second
 // Await waits until a condition holds.
 func Await(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	AwaitFor(t, Patience, what, holds)
+}
+
+// AwaitFor is [Await] for work that may take longer, since it gives way to other tests.
+func AwaitFor(t *testing.T, patience time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }

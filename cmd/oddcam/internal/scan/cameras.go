@@ -109,7 +109,7 @@ func (s *scanner) chooseCamera(files []*file) {
 }
 
 // groupCameras tells cameras apart by their paths and the size of their pictures. Files with
-// one name in different folders are of one camera, unless their times are mixed.
+// one name in different folders are of one camera, unless their times are mixed or their views differ.
 func groupCameras(files []*file) (cameras []*camera) {
 	var groups []*camera
 	byPath := map[string]*camera{}
@@ -124,7 +124,7 @@ func groupCameras(files []*file) (cameras []*camera) {
 	}
 	for _, group := range groups {
 		group.sort()
-		same := slices.IndexFunc(cameras, func(c *camera) bool { return c.kind == group.kind && !c.overlaps(group) })
+		same := slices.IndexFunc(cameras, func(c *camera) bool { return c.kind == group.kind && c.mayBe(group) })
 		if same < 0 {
 			cameras = append(cameras, group)
 			continue
@@ -139,7 +139,7 @@ func groupCameras(files []*file) (cameras []*camera) {
 func kindOf(f *file, names []string) string {
 	name := names[len(names)-1]
 	if !f.dated {
-		name = strings.Join(names, "/") // nothing would show that two cameras ran at once
+		name = ""
 	} else if !numbered.MatchString(name) {
 		name = strings.TrimRight(name, "0123456789")
 	}
@@ -173,13 +173,17 @@ func (c *camera) sort() {
 	}
 }
 
-// overlaps reports whether each camera starts before the other's last file is half over.
-func (c *camera) overlaps(other *camera) bool {
+// mayBe reports whether two groups of files may be of one camera. With times, one must start
+// after the other's last file is half over. With none, their first pictures must be alike.
+func (c *camera) mayBe(other *camera) bool {
+	if !c.files[0].dated {
+		return areOneView(&c.files[0].view, &other.files[0].view)
+	}
 	startsWithin := func(a, b *camera) bool {
 		last := b.files[len(b.files)-1]
 		return !a.files[0].start.After(last.start.Add(last.length / 2))
 	}
-	return startsWithin(c, other) && startsWithin(other, c)
+	return !startsWithin(c, other) || !startsWithin(other, c)
 }
 
 func (c *camera) length() (total time.Duration) {

@@ -69,6 +69,8 @@ func (s *scanner) compareLooks(ctx context.Context, c *camera) error {
 			p.samples = append(p.samples, sample{instant{p.file, r.At}, strengths[r.Thumbnail], r.Judged, joined})
 		}
 		for _, m := range found.Movements {
+			// These scores have a far longer tail than a look's distance: a stay's grows with its time.
+			m.Score = float32(math.Sqrt(float64(m.Score)))
 			p.events = append(p.events, event{m, p.file})
 		}
 		return nil

@@ -29,6 +29,8 @@ type file struct {
 	named, dated bool
 	// follows says that it goes on from the camera's file before.
 	follows bool
+	// view is its first picture.
+	view thumbnail
 	// damage is why it has no first frame.
 	damage string
 }
@@ -107,10 +109,12 @@ func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) 
 		if frame.First {
 			created = frame.Created
 		}
-		f.size = cmp.Or(f.size, frame.Size)
+		if f.view.Pix == nil && len(frame.Pix) > 0 {
+			f.size, f.view = frame.Size, thumbnailOf(frame)
+		}
 		f.length = time.Duration(frame.Total) * frame.Period
 	}
-	if f.size != (image.Point{}) {
+	if f.view.Pix != nil {
 		f.damage = "" // reading it will show what is wrong further on
 	} else if f.damage == "" {
 		f.damage = f.Path + ": it starts with no picture"

@@ -109,3 +109,16 @@ func (l *look) differs(other *look) bool {
 	}
 	return false
 }
+
+// areOneView reports whether two pictures have a region in which their looks correlate by three quarters.
+func areOneView(a, b *thumbnail) bool {
+	var looks [2]look
+	looks[0].set(a, maskOf(nil))
+	looks[1].set(b, maskOf(nil))
+	for r := range regions {
+		if looks[0].squaredDistance(&looks[1], r) < 0.25*(looks[0].energies[r]+looks[1].energies[r])/regionPixels {
+			return true
+		}
+	}
+	return false
+}

@@ -2,14 +2,11 @@ package scan
 
 import (
 	"context"
-	"image"
 	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 const (
@@ -52,16 +49,6 @@ type reading struct {
 	Thumbnail int
 	// Judged says that the detector was watching.
 	Judged bool
-}
-
-// A movement is one of the detector's events.
-type movement struct {
-	First, Last, Peak time.Duration
-	Score             float32
-	Reason            alert.Reason
-	Zones             []string
-	// Boxes are those of the peak, in the pixels of the model's grid.
-	Boxes []image.Rectangle
 }
 
 func (c *camera) divide() {
@@ -127,7 +114,7 @@ func (s *scanner) read(ctx context.Context, decoder *capture.Decoder, p *part) e
 		return err
 	}
 	defer detector.Close()
-	r := reader{settings: settings, masked: maskOf(settings.Ignore), open: map[int]*movement{}, due: p.from}
+	r := reader{settings: settings, masked: maskOf(settings.Ignore), open: map[int]*openEvent{}, due: p.from}
 	r.Damage, err = s.play(ctx, decoder, p.span, detector, r.see)
 	if err != nil {
 		return err
@@ -142,8 +129,8 @@ type reader struct {
 	findings
 	settings detect.Settings
 	masked   *mask
-	// open holds the peaks of the open events, by their serial numbers.
-	open map[int]*movement
+	// open holds the open events, by their serial numbers.
+	open map[int]*openEvent
 	// due is the time of the next sample, and kept the look of the last thumbnail.
 	due        time.Duration
 	look, kept look
@@ -155,9 +142,10 @@ func (r *reader) see(f *capture.Frame, result *detect.Result) {
 		return
 	}
 	for _, e := range result.Open {
-		if peak := r.open[e.Serial]; peak == nil || e.Score > peak.Score {
-			r.open[e.Serial] = &movement{Peak: e.LastTime, Score: e.Score, Boxes: slices.Clone(e.Boxes)}
+		if r.open[e.Serial] == nil {
+			r.open[e.Serial] = new(openEvent)
 		}
+		r.open[e.Serial].follow(e, f.Time, result.Score)
 	}
 	r.finish(result.Changes)
 	if f.Time >= r.due {
@@ -180,19 +168,17 @@ func (r *reader) sample(f *capture.Frame, judged bool) {
 // finish keeps the events that have ended.
 func (r *reader) finish(changes []detect.Change) {
 	for _, e := range changes {
-		m := r.open[e.Serial]
-		if e.Phase != detect.Ended || m == nil {
+		open := r.open[e.Serial]
+		if e.Phase != detect.Ended || open == nil {
 			continue
 		}
 		delete(r.open, e.Serial)
-		e.UnseenFor = 0 // it would speak of the sample, not of the footage
-		m.First, m.Last = e.FirstTime, e.LastTime
-		m.Reason = pipeline.ReasonOf(e.Event)
+		m := open.end(e.Event)
 		for i, zone := range r.settings.Zones {
 			if e.Zones.Has(i) {
 				m.Zones = append(m.Zones, zone.Name)
 			}
 		}
-		r.Movements = append(r.Movements, *m)
+		r.Movements = append(r.Movements, m)
 	}
 }

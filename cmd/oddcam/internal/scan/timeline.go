@@ -2,6 +2,7 @@ package scan
 
 import (
 	"html/template"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,20 +21,15 @@ type day struct {
 	Picture template.URL
 }
 
-// drawDays draws each date from midnight to midnight or, if there is only one, its footage.
+// drawDays draws each date, from its first footage to its last.
 func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
 	for rest := c.samples; len(rest) > 0; {
 		first := rest[0].time()
-		from := time.Date(first.Year(), first.Month(), first.Day(), 0, 0, 0, 0, first.Location())
-		to := from.AddDate(0, 0, 1)
-		count := 1
-		for count < len(rest) && rest[count].time().Before(to) {
-			count++
+		count := slices.IndexFunc(rest, func(s sample) bool { return s.time().YearDay() != first.YearDay() || s.time().Year() != first.Year() })
+		if count < 0 {
+			count = len(rest)
 		}
-		if count == len(c.samples) {
-			from, to = first, rest[count-1].time().Add(samplePeriod)
-		}
-		picture, err := c.draw(rest[:count], moments, from, to)
+		picture, err := c.draw(rest[:count], moments, first, rest[count-1].time().Add(samplePeriod))
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +108,7 @@ func clockTicks(from, to time.Time) (ticks plot.ConstantTicks) {
 	if step < time.Minute {
 		layout = time.TimeOnly
 	}
-	for t := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, from.Location()); !t.After(to); t = t.Add(step) {
+	for t := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, from.Location()); t.Before(to.Add(-step / 3)); t = t.Add(step) {
 		if !t.Before(from) {
 			ticks = append(ticks, plot.Tick{Value: float64(t.Unix()), Label: t.Format(layout)})
 		}
