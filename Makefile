@@ -10,7 +10,7 @@ build: setup
 demo: build
 	bin/oddcam demo
 
-dist: PACKAGES += dpkg-dev
+dist: PACKAGES += dpkg-dev help2man
 dist: setup
 	configs/debian/build
 

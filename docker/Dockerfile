@@ -22,4 +22,5 @@ WORKDIR /var/lib/oddcam
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["curl", "-fsS", "--noproxy", "*", "http://127.0.0.1:8080/healthz"]
 ENTRYPOINT ["oddcam"]
-CMD ["demo"]
+# Beyond loopback the page needs ODDCAM_TOKEN.
+CMD ["demo", "--listen", ":8080"]

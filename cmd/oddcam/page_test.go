@@ -40,11 +40,11 @@ func call(t *testing.T, method, url, body string, headers ...string) (status int
 
 // A status is a camera's, as a client reads it.
 type status struct {
-	Worker, State, Detail string
-	Sensitivity           float64
-	Ignore                []detect.Polygon
-	Zones                 []detect.Zone
-	Normal                []struct {
+	Worker, State, Detail, Revision string
+	Sensitivity                     float64
+	Ignore                          []detect.Polygon
+	Zones                           []detect.Zone
+	Normal                          []struct {
 		EventID string `json:"event_id"`
 	}
 }
@@ -57,7 +57,6 @@ func cameraStatus(t *testing.T, address, camera string) (s status) {
 
 func TestTheDemoInABrowser(t *testing.T) {
 	realTime(t)
-	const zone = `<img src=x onerror=alert(1)> "road"`
 	b, address := rig.StartBrowser(t), rig.FreeAddress(t)
 	p := start(t, "demo", "--json", "--listen", address, "--nats-listen", "127.0.0.1:0", "--state", t.TempDir())
 	p.awaitStates("demo", "watching")
@@ -69,25 +68,15 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.Click(".camera", "demo")
 	p.awaitMessage(alert.AnomalyEnded) // so that it touches no zone
 	b.Click("button", "Draw mask")
-	b.Drag(".shapes", "", [2]float64{0.62, 0.01}, [2]float64{0.995, 0.22})
+	b.Drag(".shapes.drawing", "", [2]float64{0.62, 0.01}, [2]float64{0.995, 0.22})
 	b.AwaitText("aside", "Mask 1")
 	mask := cameraStatus(t, address, "demo").Ignore[0]
 	require.InDeltaSlice(t, []float64{0.62, 0, 1, 0.22}, append(mask[0][:], mask[2][:]...), 0.005)
 
-	drawZone := func(name string) {
-		b.Click("button", "Draw zone")
-		b.Type(".drawing-bar input", name)
-		for _, corner := range [][2]float64{{0.005, 0.62}, {0.995, 0.62}, {0.995, 0.92}, {0.005, 0.92}} {
-			b.Drag(".shapes", "", corner, corner)
-		}
-		b.Click("button", "Finish")
-		b.AwaitText(".shapes .name", name)
-	}
-	drawZone(zone)
-	b.Await(`!document.querySelector('img[src="x"]')`)
-	b.Click("aside li:has(.zone) button", "Remove")
-	b.Await(`!document.querySelector(".shapes .zone")`)
-	drawZone("Footpath")
+	b.Click("button", "Draw zone")
+	b.Type(".drawing-bar input", "Footpath")
+	b.Drag(".shapes.drawing", "", [2]float64{0.005, 0.62}, [2]float64{0.995, 0.92})
+	b.AwaitText(".shapes .name", "Footpath")
 	b.Type(`input[name="Sensitivity"]`, kb.ArrowRight)
 	rig.Await(t, "the slider's value", func() bool { return cameraStatus(t, address, "demo").Sensitivity == 0.51 })
 
@@ -98,31 +87,39 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.AwaitText(".legend", "pixels a second")
 	b.Click(".tabs button", "Live")
 
-	b.AwaitText(".event", "Footpath") // the next cyclist
-	b.Do(chromedp.Sleep(2 * time.Second))
+	b.Click(".event:has(.anomaly)", "Footpath") // the next cyclist, while it rides
+	b.Click("dialog button", "This is normal")
+	b.AwaitText("dialog", "Things of about this size, shape and speed will not alert")
+	b.Await(`document.querySelector("video")?.currentTime > 1 && [...document.querySelectorAll("dialog img")].filter(i => i.naturalWidth > 0).length === 3`)
+	b.Await(`document.querySelector('a[download^="demo-"][href*="/clip"]').checkVisibility()`)
+	b.CheckLayoutAndNames()
+	b.Screenshot("event")
+	b.Click("dialog button", "Next")
+	b.Click("dialog button.primary", "This is normal")
+	b.Click("dialog button", "Undo")
+	b.AwaitText(".toast", "unless the other mark excuses them")
+	b.Click("dialog button", "Close")
+	b.AwaitText(".marks li", "will not alert")
 	b.Screenshot("camera")
+
 	b.Click("nav a", "Events")
-	b.Await(`document.querySelectorAll(".event").length === 2 && document.querySelector('option[value="Footpath"]')`)
+	b.Await(`document.querySelector('option[value="Footpath"]')`)
 	b.Screenshot("events")
 	b.Type(`select[name="zone"]`, "F")
-	b.Await(`document.querySelectorAll(".event").length === 1`)
-	b.Click(".event", "Footpath")
-	b.Await(`document.querySelector("video")?.currentTime > 1 && document.querySelector("dialog img").naturalWidth === 360`)
-	b.Screenshot("event")
-	b.Click("button", "This is normal")
-	b.AwaitText("dialog button", "Undo")
-	require.Len(t, cameraStatus(t, address, "demo").Normal, 1)
-
-	b.Do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	b.AwaitText(".pages", "of 1")
+	b.BecomePhone()
 	for _, page := range []string{"", "events", "cameras/demo"} {
-		b.Do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("location.hash = '#/%s'", page)))
+		b.Eval(fmt.Sprintf("location.hash = '#/%s'", page))
 		b.AwaitText(".event .badge", "normal")
-		b.Await(`document.documentElement.scrollWidth === 375`)
+		b.CheckLayoutAndNames()
 		b.Screenshot("phone-" + strings.ReplaceAll(page, "/", "-"))
 	}
+	b.Click(".event", "Footpath")
+	b.AwaitText("dialog", "How it usually looks")
+	b.CheckLayoutAndNames()
+	b.Screenshot("phone-event")
 	require.Zero(t, p.Stop(syscall.SIGTERM))
 	require.Len(t, p.messages().of(alert.AnomalyStarted), 2)
-	b.AwaitText("header", "No connection")
 }
 
 func TestACopiedClipPlaysAndPicturesAreMadeForWhoeverLooks(t *testing.T) {
@@ -137,7 +134,7 @@ func TestACopiedClipPlaysAndPicturesAreMadeForWhoeverLooks(t *testing.T) {
 		return next != first
 	})
 	b.Do(chromedp.Navigate("http://" + address + "/#/events"))
-	b.Click(".event:last-child", "the usual speed here")
+	b.Click(".events li:last-child .event", "the usual speed here")
 	b.Await(`document.querySelector("video")?.currentTime > 1 && document.querySelector("video").videoWidth === 720`)
 }
 

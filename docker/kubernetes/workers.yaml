@@ -34,6 +34,7 @@ spec:
             - --capacity=12
             - --camera-variables=*_PASSWORD,*_URL
             - --listen=:8080
+            - --allow-host=oddcam,oddcam.oddcam,oddcam.oddcam.svc,oddcam.oddcam.svc.cluster.local
             - --log-format=json
           # ODDCAM_TOKEN, ODDCAM_NATS_TOKEN, and each ${NAME} of the cameras.
           envFrom:

@@ -42,6 +42,8 @@ type Result struct {
 	// Unfamiliar says that the picture is not of the learned view. If that goes
 	// on, the state becomes Moved.
 	Unfamiliar bool
+	// Masked says that all of the picture is ignored. The state is then Covered.
+	Masked bool
 	// Score sums up the frame. Above 1 it is anomalous.
 	Score float32
 	// Blocks holds the score of each block that some cue finds anything in, by the
@@ -179,6 +181,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	d.events.Expire(f.Time)
 	d.reportEvents()
 	d.result.State, d.result.Unfamiliar = d.state(), d.health.Unfamiliar()
+	d.result.Masked = d.health.Masked()
 	return &d.result, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core/simd"
+	"github.com/oddcam/oddcam/model/detect/internal/hours"
 )
 
 // Progress returns how much of the warm-up is done, from 0 to 1.
@@ -35,6 +36,13 @@ type Habits struct {
 	Traffic []float32
 	// Speed is in the grid's pixels a second.
 	Speed []float32
+	// Hours has the mean activity in each hour of the day, as a share of the busiest one's. It is
+	// −1 for an hour that has not been watched.
+	Hours []float32
+	// Raised is about how many events the latest RaisedIn of footage, up to a week, would have had at
+	// each sensitivity from 0 to 1, in even steps. It counts at most one of each cue in 20 minutes.
+	Raised   []int
+	RaisedIn time.Duration
 }
 
 // Habits returns what the latest refit learned, or nil before the first.
@@ -43,7 +51,22 @@ func (d *Detector) Habits() *Habits {
 	if traffic == nil {
 		return nil
 	}
-	return &Habits{Traffic: traffic, Speed: speed}
+	const steps, week = 20, 7 * 24 * time.Hour
+	habits := &Habits{Traffic: traffic, Speed: speed, Raised: make([]int, steps+1)}
+	for _, j := range d.view.cues {
+		if cue, ok := j.Cue.(*hours.Cue); ok {
+			habits.Hours = cue.ByHour()
+		}
+		tail := j.Tail()
+		if tail == nil || j.record.Length() < j.silentFor {
+			continue
+		}
+		habits.RaisedIn = max(habits.RaisedIn, min(j.record.Length(), week))
+		for step := range habits.Raised {
+			habits.Raised[step] += j.record.PeaksOver(j.record.Threshold(*tail, j.perDay, float64(step)/steps), week)
+		}
+	}
+	return habits
 }
 
 // A Stage is a part of the work on a frame.

@@ -9,7 +9,7 @@ type State string
 const (
 	Learning State = "learning"
 	Watching State = "watching"
-	// Covered: the picture has almost no detail.
+	// Covered: the picture has almost no detail, or all of it is ignored.
 	Covered State = State(health.Covered)
 	// Frozen: the same picture keeps coming.
 	Frozen State = State(health.Frozen)

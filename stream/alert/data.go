@@ -40,16 +40,18 @@ type Evidence struct {
 	Clip     string `json:"clip,omitempty"`
 	// Crop is a JPEG of the part of the snapshot that has the event.
 	Crop string `json:"crop,omitempty"`
+	// Usual is a JPEG of the place at a calm moment, some minutes before.
+	Usual string `json:"usual,omitempty"`
 	// Example is what oddcam needs to mark the event normal.
 	Example string `json:"example,omitempty"`
 }
 
 // Attachments are evidence on its way to being stored and named.
-type Attachments struct{ Snapshot, Clip, Example, Crop []byte }
+type Attachments struct{ Snapshot, Clip, Example, Crop, Usual []byte }
 
 // Size returns their size in bytes.
 func (a Attachments) Size() int64 {
-	return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example) + len(a.Crop))
+	return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example) + len(a.Crop) + len(a.Usual))
 }
 
 // MediaType returns that of the evidence with a name.

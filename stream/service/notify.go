@@ -62,6 +62,17 @@ func startNotifying(settings Settings, page string, b *broker.Broker, cameras co
 	}
 }
 
+// notifierNames names those that the process runs: a worker runs none.
+func (s *Service) notifierNames() (names []string) {
+	if s.worker != nil {
+		return nil
+	}
+	for _, n := range s.settings.Notifiers {
+		names = append(names, n.String())
+	}
+	return names
+}
+
 // Notify runs only the notifiers and MQTT, for the alerts on a fleet's or a hub's server,
 // until ctx ends. Log may be nil.
 func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
@@ -90,7 +101,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 		return err
 	}
 	if s.page != nil {
-		s.page.Serve(web.Backend{Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true, Reporter: s.reporter})
+		s.page.Serve(web.Backend{Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true, Notifiers: s.notifierNames(), Reporter: s.reporter})
 	}
 	s.closers = append(s.closers, startNotifying(settings, s.Page(), s.broker, cameras, s.reporter))
 	s.reporter.Info("notifying", "nats", s.URL(), "page", s.Page())

@@ -15,6 +15,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
+const maskedDetail = "all of the picture is masked"
+
 // A Position is where a frame lies among the clips that a detector is given.
 type Position struct {
 	Clip string
@@ -81,8 +83,12 @@ func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d
 	a.source, a.grid = f.Size, f.Grid
 	a.history = d.History()
 	a.Recorder.See(f, r)
-	if string(r.State) != a.status.State {
-		if err := a.sendStatus(alert.Status{State: string(r.State), Frame: f.Number, Detail: f.Damage}, at); err != nil {
+	if string(r.State) != a.status.State || r.Masked != (a.status.Detail == maskedDetail) {
+		status := alert.Status{State: string(r.State), Frame: f.Number, Detail: f.Damage}
+		if r.Masked {
+			status.Detail = maskedDetail
+		}
+		if err := a.sendStatus(status, at); err != nil {
 			return err
 		}
 	}

@@ -175,7 +175,7 @@ func (c *Camera) load(ctx context.Context) error {
 		return err
 	}
 	setup.Model = cmp.Or(saved, setup.Model)
-	if c.outage.cause == "" {
+	if c.outage.cause == nil {
 		c.reporter.Info("starting", "source", setup.Source.String())
 		if setup.Source.IsUnverified() || setup.EvidenceSource.IsUnverified() {
 			c.reporter.Warn("the camera's certificate is not verified: set its ca or its fingerprint")
@@ -190,7 +190,7 @@ func (c *Camera) load(ctx context.Context) error {
 // unload ends the open events and drops the detector, which it first saves if asked to.
 func (c *Camera) unload(ctx context.Context, save bool) error {
 	c.monitor.analysing.Lock()
-	c.monitor.detector = nil
+	c.monitor.hold(nil, nil)
 	c.monitor.analysing.Unlock()
 	err := cmp.Or(c.analyser.Interrupt(time.Now()), c.analyser.Recorder.Drain(ctx))
 	var model *detect.Model
@@ -198,6 +198,7 @@ func (c *Camera) unload(ctx context.Context, save bool) error {
 		model = detector.Model()
 	}
 	c.checkpoint.finish(model)
+	c.analyser.Setup.Model = cmp.Or(model, c.analyser.Setup.Model) // for whoever looks, until the next load
 	c.analyser.Reset()
 	c.setup = nil
 	return err
@@ -208,14 +209,18 @@ func (c *Camera) unload(ctx context.Context, save bool) error {
 func (c *Camera) Close(ctx context.Context, cause error) error {
 	c.reader.Close()
 	err := c.unload(ctx, true)
-	c.reading.Outage = "the recording has ended"
+	ending := errRecordingEnded
 	if ctx.Err() != nil {
-		c.reading.Outage = "the camera has been stopped"
+		ending = errStopped
 	}
 	if cause != nil {
-		c.reading.Outage = cause.Error()
+		ending = cause
 		err = cmp.Or(err, c.analyser.SendState(alert.Offline, cause.Error(), time.Now()))
 	}
+	c.monitor.analysing.Lock()
+	c.monitor.hold(nil, c.analyser.Setup.Model)
+	c.monitor.analysing.Unlock()
+	c.reading.Outage, c.reading.Advice = ending.Error(), adviceFor(ending)
 	c.reading.State, c.reading.Detail = alert.Offline, c.reading.Outage
 	c.reading.Alerting = false
 	c.monitor.show(c.reading)

@@ -24,10 +24,10 @@ type outage struct {
 	lastFrame time.Time
 	// cause is why the latest attempt ended, if one has. Certain says that the camera is
 	// offline at once, since the fault is not one that passes by itself.
-	cause   string
+	cause   error
 	certain bool
 	// blindness is why the frames that have come since were of no use.
-	blindness string
+	blindness error
 	// stated is when a status last gave the cause.
 	stated time.Time
 }
@@ -41,10 +41,10 @@ type overload struct {
 // Wait spends the time between two attempts, of which the last ended with cause. The camera
 // meanwhile says that it is offline, and heeds its controls. An error is the sink's.
 func (c *Camera) Wait(ctx context.Context, d time.Duration, cause error) error {
-	if cause.Error() != c.outage.cause {
+	if c.outage.cause == nil || cause.Error() != c.outage.cause.Error() {
 		c.reporter.Warn("trying again", "cause", cause.Error())
 	}
-	c.outage.cause = cause.Error()
+	c.outage.cause = cause
 	c.outage.certain = !errors.As(cause, new(*SourceError)) || errors.Is(cause, capture.ErrWrongLogin)
 
 	over, ticker := time.After(d), time.NewTicker(tickPeriod)
@@ -73,7 +73,7 @@ func (c *Camera) tick(idle bool) error {
 		o.logged, o.loggedAt = o.frames, now
 	}
 	// A stream's first frame is given time for a second to follow.
-	starting := c.outage.blindness == "" && now.Sub(c.lastArrival) <= longestGap
+	starting := c.outage.blindness == nil && now.Sub(c.lastArrival) <= longestGap
 	if idle && (c.outage.certain || (now.Sub(c.outage.lastFrame) >= offlineAfter && !starting)) {
 		if err := c.stateOutage(now); err != nil {
 			return err
@@ -84,11 +84,12 @@ func (c *Camera) tick(idle bool) error {
 
 // stateOutage says that the camera is offline, and says so again if the cause has changed.
 func (c *Camera) stateOutage(now time.Time) error {
-	cause := cmp.Or(c.outage.cause, errNoFrames.Error())
-	if c.outage.blindness != "" && !c.outage.certain && now.Sub(c.lastArrival) < openTimeout {
-		cause = c.outage.blindness
+	failure := cmp.Or(c.outage.cause, errNoFrames)
+	if c.outage.blindness != nil && !c.outage.certain && now.Sub(c.lastArrival) < openTimeout {
+		failure = c.outage.blindness
 	}
-	c.reading.Outage = cause
+	cause := failure.Error()
+	c.reading.Outage, c.reading.Advice = cause, adviceFor(failure)
 	sent := c.analyser.Status()
 	restates := sent.Detail != cause && now.Sub(c.outage.stated) >= restateAfter
 	if c.isPaused() || (sent.State == alert.Offline && !restates) {

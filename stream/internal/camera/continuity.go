@@ -1,6 +1,7 @@
 package camera
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -25,7 +26,7 @@ type continuity struct {
 
 // check takes the next frame. It returns whether movement can be measured at it and, if
 // that is more than a stream's first frame would explain, why not.
-func (c *continuity) check(a *arrival, live bool) (measurable bool, cause string) {
+func (c *continuity) check(a *arrival, live bool) (measurable bool, cause error) {
 	first, gap := a.stream != c.stream, a.Time-c.previous
 	if first && live && c.stream != 0 {
 		c.brief++
@@ -36,11 +37,11 @@ func (c *continuity) check(a *arrival, live bool) (measurable bool, cause string
 	c.stream, c.previous = a.stream, a.Time
 	switch {
 	case c.brief >= unstableAfter:
-		return false, "the camera keeps reconnecting"
+		return false, &SourceError{errors.New("the camera keeps reconnecting")}
 	case first:
-		return false, ""
+		return false, nil
 	case gap > longestGap:
-		return false, fmt.Sprintf("frames come too slowly to measure movement: they must be at most %s apart", longestGap)
+		return false, fmt.Errorf("%w: they must be at most %s apart", errTooSlow, longestGap)
 	}
-	return true, ""
+	return true, nil
 }

@@ -16,7 +16,10 @@ func TestOnlyFramesThatFollowEachOtherCanBeMeasured(t *testing.T) {
 		if measurable {
 			return "measurable"
 		}
-		return cause
+		if cause == nil {
+			return ""
+		}
+		return cause.Error()
 	}
 	for stream := 1; stream <= unstableAfter; stream++ {
 		require.Empty(t, check(stream, 0))

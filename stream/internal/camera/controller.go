@@ -70,10 +70,9 @@ func (c *Controller) load(ctx context.Context, base configured) error {
 
 // Change applies a change.
 func (c *Controller) Change(ctx context.Context, change Change) error {
-	if s := change.SnoozeSeconds; s != nil && !(*s >= 0 && *s <= longestSnooze.Seconds()) {
-		return fmt.Errorf("%w: a snooze must be from 0 to %.0f seconds", ErrRefused, longestSnooze.Seconds())
-	}
-	return c.revise(ctx, func(o overrides) overrides { return o.with(change, c.state.Load().configured) })
+	return c.revise(ctx, func(s *controlState) (overrides, error) {
+		return s.overrides.with(change, s.configured), change.check(s.controls.Settings)
+	})
 }
 
 // IsMarked reports whether an event has been marked normal.
@@ -84,19 +83,21 @@ func (c *Controller) IsMarked(eventID string) bool {
 
 // Mark has the camera trust an event, of which example is the stored evidence.
 func (c *Controller) Mark(ctx context.Context, mark Mark, example []byte) error {
-	return c.revise(ctx, func(o overrides) overrides {
+	return c.revise(ctx, func(s *controlState) (overrides, error) {
+		o := s.overrides
 		if !slices.ContainsFunc(o.Normal, isMarkOf(mark.EventID)) {
 			o.Normal = append(slices.Clip(o.Normal), storedMark{mark, example})
 		}
-		return o
+		return o, nil
 	})
 }
 
 // Unmark undoes [Controller.Mark].
 func (c *Controller) Unmark(ctx context.Context, eventID string) error {
-	return c.revise(ctx, func(o overrides) overrides {
+	return c.revise(ctx, func(s *controlState) (overrides, error) {
+		o := s.overrides
 		o.Normal = slices.DeleteFunc(slices.Clone(o.Normal), isMarkOf(eventID))
-		return o
+		return o, nil
 	})
 }
 
@@ -105,15 +106,18 @@ func isMarkOf(eventID string) func(storedMark) bool {
 }
 
 // revise replaces the overrides with what edit makes of them.
-func (c *Controller) revise(ctx context.Context, edit func(overrides) overrides) error {
+func (c *Controller) revise(ctx context.Context, edit func(*controlState) (overrides, error)) error {
 	if c.state.Load() == nil {
 		return ErrNotLoaded // asked before the lock, which a slow load holds
 	}
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	next := *c.state.Load()
-	next.overrides = edit(next.overrides)
-	var err error
+	edited, err := edit(&next)
+	if err != nil {
+		return err
+	}
+	next.overrides = edited
 	next.controls, err = next.overrides.over(next.configured.settings)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)

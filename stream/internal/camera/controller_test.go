@@ -45,7 +45,7 @@ func loaded(t *testing.T, in store.Store, settings detect.Settings) *Camera {
 func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {
 	settings, folder := detect.DefaultSettings(), store.Folder(t.TempDir())
 	settings.Ignore = []detect.Polygon{{{0, 0}, {1, 0}, {1, 1}}}
-	require.NoError(t, loaded(t, folder, settings).Controller().Change(t.Context(), Change{Ignore: &[]detect.Polygon{}}))
+	require.NoError(t, loaded(t, folder, settings).Controller().Change(t.Context(), Change{Values: Values{Ignore: &[]detect.Polygon{}}}))
 	require.Empty(t, loaded(t, folder, settings).Status().Ignore)
 }
 
@@ -61,7 +61,7 @@ func TestASlowOrFailedSaveShowsTheOldValue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		files := slowStore{store.Folder(t.TempDir()), make(chan error)}
 		c, changed := loaded(t, files, detect.DefaultSettings()), make(chan error)
-		go func() { changed <- c.Controller().Change(t.Context(), Change{Sensitivity: new(0.9)}) }()
+		go func() { changed <- c.Controller().Change(t.Context(), Change{Values: Values{Sensitivity: new(0.9)}}) }()
 		synctest.Wait()
 		require.Equal(t, 0.5, c.Status().Sensitivity)
 		files.outcome <- os.ErrPermission
@@ -86,7 +86,7 @@ func TestWindowsArmACameraAndAHandOrASnoozeOverridesThemForAWhile(t *testing.T) 
 		}
 		require.Equal(t, "false 0.5 false", after(0))
 		require.Equal(t, "true 0.8 false", after(time.Hour))
-		require.NoError(t, c.controller.Change(t.Context(), Change{Armed: new(false), SnoozeSeconds: new(1800.0)}))
+		require.NoError(t, c.controller.Change(t.Context(), Change{Values: Values{Armed: new(false)}, SnoozeSeconds: new(1800.0)}))
 		require.Equal(t, "false 0.8 true", after(29*time.Minute))
 		require.Equal(t, "false 0.8 false", after(time.Minute))
 		require.Equal(t, "true 0.8 false", after(24*time.Hour), "the next night is armed again")

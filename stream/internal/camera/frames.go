@@ -72,17 +72,20 @@ func (c *Camera) step(work func() error) error {
 	status, result := c.analyser.Status(), c.analyser.Result()
 	c.reading.State, c.reading.Detail = status.State, status.Detail
 	c.reading.Score, c.reading.Alerting = result.Score, len(result.Open) > 0
+	c.reading.Masked = result.Masked
 	if status.State == alert.Offline {
 		c.reading.Detail = c.reading.Outage // its present cause, which may not have been sent yet
 	}
 	detector := c.analyser.Detector()
 	if detector != nil {
 		c.reading.Progress, c.reading.History = detector.Progress(), detector.History()
+	} else if model := c.analyser.Setup.Model; model != nil {
+		c.reading.History = model.Footage()
 	}
 	// Frames come one by one from when something is nearly unusual, and while someone looks.
 	c.batched.Store(result.Score < promptFrom && len(result.Open) == 0 && !c.monitor.looking.Load())
 	c.monitor.show(c.reading)
-	c.monitor.detector = detector
+	c.monitor.hold(detector, c.analyser.Setup.Model)
 	return err
 }
 
@@ -122,7 +125,7 @@ func (c *Camera) takeFrom(queue *frameQueue) error {
 	c.reading.Spent["decode"] += a.Cost
 	measurable, cause := c.continuity.check(a, c.setup.Source.IsLive())
 	// A frame that nothing can be measured at must not bring a camera back from offline.
-	if !c.isPaused() && (measurable || (cause == "" && c.reading.Outage == "")) {
+	if !c.isPaused() && (measurable || (cause == nil && c.reading.Outage == "")) {
 		if err := c.analyse(a); err != nil {
 			return err
 		}

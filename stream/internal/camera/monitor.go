@@ -1,6 +1,7 @@
 package camera
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"maps"
@@ -28,6 +29,8 @@ type Reading struct {
 	State, Detail string
 	// Outage is why no frames are coming, even while the camera is paused.
 	Outage string
+	// Advice says what to do about the outage.
+	Advice string
 	// Progress is that of the warm-up, from 0 to 1.
 	Progress float64
 	// History is how much footage of its present view the camera has learned from.
@@ -38,6 +41,8 @@ type Reading struct {
 	Lag   time.Duration
 	// Alerting says that an event is open.
 	Alerting bool
+	// Masked says that all of the picture is.
+	Masked bool
 
 	// Frames, Dropped, Refits and Events count from the monitor's start.
 	Frames, Dropped, Refits, Events int64
@@ -62,6 +67,9 @@ type Monitor struct {
 	// analysing is held by the camera while it works on its detector, which it guards.
 	analysing sync.Mutex
 	detector  *detect.Detector
+	// model is what a camera with no detector yet will start from, and resumed a detector of it to look at.
+	model   *detect.Model
+	resumed *detect.Detector
 }
 
 // Set takes the place of the camera's own controls, from its next frame on.
@@ -134,12 +142,26 @@ func (m *Monitor) expireLooking(now time.Time) {
 	}
 }
 
-// Inspect calls look between two frames, if the camera has a detector. Look must be quick,
-// and only read.
+// hold needs the analysing lock. The model counts only if there is no detector.
+func (m *Monitor) hold(detector *detect.Detector, model *detect.Model) {
+	if detector != nil {
+		model = nil
+	}
+	if model != m.model {
+		m.resumed = nil
+	}
+	m.detector, m.model = detector, model
+}
+
+// Inspect calls look between two frames, if the camera has a detector or a model. Look must
+// be quick, and only read.
 func (m *Monitor) Inspect(look func(*detect.Detector)) {
 	m.analysing.Lock()
 	defer m.analysing.Unlock()
-	if m.detector != nil {
-		look(m.detector)
+	if m.model != nil && m.resumed == nil {
+		m.resumed, _ = detect.Resume(m.model, m.model.Settings()) // the camera will say why it cannot
+	}
+	if detector := cmp.Or(m.detector, m.resumed); detector != nil {
+		look(detector)
 	}
 }

@@ -4,26 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 )
 
 const overridesVersion = 1
-
-// A Change lists new values for a camera's controls. What is nil stays as it is.
-type Change struct {
-	// Reset first returns sensitivity, masks, zones and arming to those configured.
-	Reset       bool              `json:"reset,omitempty"`
-	Paused      *bool             `json:"paused,omitempty"`
-	Sensitivity *float64          `json:"sensitivity,omitempty"`
-	Ignore      *[]detect.Polygon `json:"ignore,omitempty"`
-	Zones       *[]detect.Zone    `json:"zones,omitempty"`
-	// Armed arms the camera, or disarms it and its zones, until its windows next change.
-	Armed *bool `json:"armed,omitempty"`
-	// SnoozeSeconds pauses the camera for so long. 0 ends a snooze, and so does resuming.
-	SnoozeSeconds *float64 `json:"snooze_seconds,omitempty"`
-}
 
 // A Mark is an event that was marked normal.
 type Mark struct {
@@ -37,7 +24,7 @@ type Mark struct {
 // overrides are all the changes to one camera so far, as they are stored.
 type overrides struct {
 	Version int `json:"version"`
-	Change
+	Values
 	Normal []storedMark `json:"normal,omitempty"`
 	// ArmedUntil is when Armed lapses, or zero for never.
 	ArmedUntil   time.Time `json:"armed_until,omitzero"`
@@ -73,8 +60,10 @@ func (o overrides) encode() ([]byte, error) {
 }
 
 func (o overrides) with(change Change, base configured) overrides {
-	if change.Reset {
-		o.Change = Change{Paused: o.Paused}
+	for name, revert := range reverters {
+		if change.Reset || slices.Contains(change.Revert, name) {
+			revert(&o.Values)
+		}
 	}
 	o.Paused = cmp.Or(change.Paused, o.Paused)
 	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)

@@ -33,7 +33,7 @@ func (s *controlState) controlsAt(now time.Time) Controls {
 	}
 
 	settings.Armed = settings.Armed || plan.Armed.Contains(now)
-	byHand := o.Armed != nil && (o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil))
+	byHand := o.isArmedByHand(now)
 	if byHand {
 		settings.Armed = *o.Armed
 	}
@@ -42,6 +42,11 @@ func (s *controlState) controlsAt(now time.Time) Controls {
 		settings.Zones[i].Armed = (zone.Armed || plan.ArmedZones[zone.Name].Contains(now)) && (!byHand || *o.Armed)
 	}
 	return controls
+}
+
+// isArmedByHand reports whether a change, and not the plan, says if the camera is armed.
+func (o overrides) isArmedByHand(now time.Time) bool {
+	return o.Armed != nil && (o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil))
 }
 
 // nextChange returns when the schedule next arms or disarms the camera or a zone, or zero.

@@ -152,8 +152,8 @@ func Probe(ctx context.Context, setup Setup, reader capture.FrameReader) (_ imag
 		}
 		size = f.Size
 		measurable, cause := frames.check(&arrival{Frame: *f, stream: 1}, false)
-		if cause != "" {
-			return size, fmt.Errorf("%s: %s", source, cause)
+		if cause != nil {
+			return size, fmt.Errorf("%s: %w", source, cause)
 		}
 		if err := analyser.Start(f); err != nil || measurable {
 			return size, err

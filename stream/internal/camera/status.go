@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // starting is the state of a camera that has not yet sent a status message.
@@ -19,6 +20,10 @@ type Status struct {
 	Worker string `json:"worker,omitempty"`
 	State  string `json:"state"`
 	Detail string `json:"detail,omitempty"`
+	// Advice says what to do, if the camera is not being judged.
+	Advice string `json:"advice,omitempty"`
+	// Masked says that all of the picture is, so that the state is covered.
+	Masked bool `json:"masked,omitempty"`
 	// Flowing says that frames are coming, even if the camera is paused.
 	Flowing bool `json:"flowing"`
 	// Progress is that of the warm-up, from 0 to 1.
@@ -44,8 +49,16 @@ type Status struct {
 	Ignore      []detect.Polygon `json:"ignore"`
 	Zones       []detect.Zone    `json:"zones"`
 	// Overridden says that the sensitivity, the masks or the zones are not as configured.
-	Overridden bool   `json:"overridden"`
-	Normal     []Mark `json:"normal"`
+	Overridden bool `json:"overridden"`
+	// Configured has the configured value of each setting that a change has replaced.
+	Configured Values `json:"configured"`
+	// Revision changes with the sensitivity, the masks and the zones.
+	Revision string `json:"revision"`
+	Normal   []Mark `json:"normal"`
+	// ArmedHours are the camera's windows, and ArmedZones its zones'. ArmedUntil is when they take over again from a change.
+	ArmedHours schedule.Windows            `json:"armed_hours,omitempty"`
+	ArmedZones map[string]schedule.Windows `json:"armed_zones,omitempty"`
+	ArmedUntil time.Time                   `json:"armed_until,omitzero"`
 }
 
 // Offline returns the status of a camera that is not running.
@@ -63,6 +76,13 @@ func (c *Camera) Status() Status {
 	r := c.monitor.Read()
 	s := Offline(c.options.ID, c.options.Worker, r.Detail)
 	s.State = cmp.Or(r.State, starting)
+	s.Advice, s.Masked = stateAdvice[detect.State(s.State)], r.Masked
+	if r.Masked {
+		s.Advice = "Remove a mask, or make one smaller."
+	}
+	if r.Outage != "" {
+		s.Advice = r.Advice
+	}
 	s.Flowing = r.Frames > 0 && r.Outage == ""
 	s.Progress, s.HistorySeconds = r.Progress, int64(r.History/time.Second)
 	s.Score, s.Alerting = r.Score, r.Alerting
@@ -83,12 +103,38 @@ func (c *Camera) Status() Status {
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
 	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
 	s.Overridden = state.overrides.replaceSettings()
+	s.Configured, s.Revision = state.replaced(now), revisionOf(state.controls.Settings)
+	s.ArmedHours, s.ArmedZones = state.configured.plan.Armed, state.configured.plan.ArmedZones
+	if s.Configured.Armed != nil {
+		s.ArmedUntil = state.overrides.ArmedUntil
+	}
 	for i, mark := range state.overrides.Normal {
 		mark.Excuses = state.controls.Normal[i].Excuses()
 		s.Normal = append(s.Normal, mark.Mark)
 	}
 	if s.Paused {
+		if r.Outage == "" {
+			s.Advice, s.Masked = "", false
+		}
 		s.State, s.Detail = alert.Paused, r.Outage // the camera may not have noticed the pause yet
 	}
 	return s
+}
+
+// replaced returns the configured values of the settings that are overridden at a time.
+func (s *controlState) replaced(now time.Time) (v Values) {
+	base, o := s.configured.settings, s.overrides
+	if o.Sensitivity != nil {
+		v.Sensitivity = &base.Sensitivity
+	}
+	if o.Ignore != nil {
+		v.Ignore = new(append([]detect.Polygon{}, base.Ignore...))
+	}
+	if o.Zones != nil {
+		v.Zones = new(append([]detect.Zone{}, base.Zones...))
+	}
+	if o.isArmedByHand(now) {
+		v.Armed = new(base.Armed || s.configured.plan.Armed.Contains(s.configured.local(now)))
+	}
+	return v
 }

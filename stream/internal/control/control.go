@@ -54,6 +54,8 @@ func Code(err error) int {
 		return http.StatusServiceUnavailable
 	case errors.Is(err, ErrNotFound), errors.Is(err, evidence.ErrNoObject):
 		return http.StatusNotFound
+	case errors.Is(err, camera.ErrStale):
+		return http.StatusConflict
 	case errors.Is(err, camera.ErrRefused):
 		return http.StatusBadRequest
 	}

@@ -109,6 +109,10 @@ type Habits struct {
 	Traffic []float32 `json:"traffic"`
 	// Speed is in the source's pixels a second.
 	Speed []float32 `json:"speed"`
+	// Hours and the rest are those of [detect.Habits].
+	Hours         []float32 `json:"hours"`
+	Raised        []int     `json:"raised"`
+	RaisedSeconds int64     `json:"raised_seconds"`
 }
 
 // Habits implements [Cameras].
@@ -123,6 +127,8 @@ func (l *Local) Habits(_ context.Context, id string) (*Habits, error) {
 	if habits == nil {
 		return nil, nil
 	}
-	core.Scale(habits.Speed, float32(c.Monitor().Read().Size.X)/float32(grid.Size().X))
-	return &Habits{grid.Cols, grid.Rows, habits.Traffic, habits.Speed}, nil
+	if width := c.Monitor().Read().Size.X; width > 0 {
+		core.Scale(habits.Speed, float32(width)/float32(grid.Size().X))
+	}
+	return &Habits{grid.Cols, grid.Rows, habits.Traffic, habits.Speed, habits.Hours, habits.Raised, int64(habits.RaisedIn.Seconds())}, nil
 }

@@ -88,10 +88,10 @@ func (s *Server) AddCamera(id string) (remove func()) {
 		"picture": func(ctx context.Context, view []byte) (any, error) {
 			return s.cameras.Picture(ctx, id, cmp.Or(string(view), "live"))
 		},
-		"pause":       change(camera.Change{Paused: new(true)}),
-		"resume":      change(camera.Change{Paused: new(false)}),
-		"arm":         change(camera.Change{Armed: new(true)}),
-		"disarm":      change(camera.Change{Armed: new(false)}),
+		"pause":       change(camera.Change{Values: camera.Values{Paused: new(true)}}),
+		"resume":      change(camera.Change{Values: camera.Values{Paused: new(false)}}),
+		"arm":         change(camera.Change{Values: camera.Values{Armed: new(true)}}),
+		"disarm":      change(camera.Change{Values: camera.Values{Armed: new(false)}}),
 		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return s.requestSensitivity(ctx, id, body) },
 		"change":      func(ctx context.Context, body []byte) (any, error) { return s.requestChange(ctx, id, body) },
 		"normal":      func(ctx context.Context, body []byte) (any, error) { return s.requestMark(ctx, id, body) },
@@ -138,7 +138,7 @@ func (s *Server) requestSensitivity(ctx context.Context, id string, body []byte)
 	if err != nil || request.Sensitivity == nil {
 		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"sensitivity": 0.6}`, camera.ErrRefused)
 	}
-	return s.cameras.Change(ctx, id, camera.Change{Sensitivity: request.Sensitivity})
+	return s.cameras.Change(ctx, id, camera.Change{Values: camera.Values{Sensitivity: request.Sensitivity}})
 }
 
 func (s *Server) requestChange(ctx context.Context, id string, body []byte) (camera.Status, error) {

@@ -77,6 +77,7 @@ func parts(names *alert.Evidence, attached *alert.Attachments) []part {
 	return []part{
 		{&names.Example, &attached.Example, "example-%08x"},
 		{&names.Clip, &attached.Clip, "clip-%08x.mp4"},
+		{&names.Usual, &attached.Usual, "usual-%08x.jpg"},
 		{&names.Crop, &attached.Crop, "crop-%08x.jpg"},
 		{&names.Snapshot, &attached.Snapshot, "snapshot-%08x.jpg"},
 	}

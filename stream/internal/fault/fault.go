@@ -20,12 +20,15 @@ type Kind struct {
 	Began, Ended string
 	// Blocking says that alerts are not reaching their subscribers.
 	Blocking bool
+	// Notifier names the one that fails, if any.
+	Notifier string
 }
 
 // A Fault is a failure that is present now.
 type Fault struct {
 	// Camera is empty for a fault of the whole process.
 	Camera   string    `json:"camera,omitempty"`
+	Notifier string    `json:"notifier,omitempty"`
 	Summary  string    `json:"summary"`
 	Cause    string    `json:"cause"`
 	Since    time.Time `json:"since,omitzero"`
@@ -137,7 +140,7 @@ func (t *Tracker) record(cause string) (isNews bool) {
 	now := time.Now()
 	fault, present := shared.present[t]
 	if !present {
-		fault = Fault{Camera: t.reporter.camera, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking}
+		fault = Fault{Camera: t.reporter.camera, Notifier: t.kind.Notifier, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking}
 	}
 	fault.Cause = cause
 	shared.present[t] = fault

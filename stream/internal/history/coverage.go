@@ -24,9 +24,10 @@ type status struct {
 
 // A Gap is a time in which a camera was not watching.
 type Gap struct {
-	From, To time.Time
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
 	// State is the camera's, or "stopped" if oddcam was not running it.
-	State string
+	State string `json:"state"`
 }
 
 func (t *Timeline) addStatus(m alert.Message) {
@@ -46,6 +47,19 @@ func (t *Timeline) Cameras() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Sorted(maps.Keys(t.statuses))
+}
+
+// Unrecorded returns the gap before a camera's first status, if that comes after a time.
+func (t *Timeline) Unrecorded(camera string, from, to time.Time) []Gap {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if own := t.statuses[camera]; len(own) > 0 && own[0].at.Before(to) {
+		to = own[0].at
+	}
+	if !from.Before(to) {
+		return []Gap{}
+	}
+	return []Gap{{from, to, "no record"}}
 }
 
 // Gaps returns when a camera was not watching, between two times.

@@ -159,9 +159,7 @@ func (n *Notifier) pictures(ctx context.Context, a alert.Anomaly) [][]byte {
 
 // summary lists some events, the rarest first.
 func (n *Notifier) summary(ctx context.Context, title string, events []history.Event) Notification {
-	events = slices.SortedStableFunc(slices.Values(events), func(a, b history.Event) int {
-		return cmp.Or(cmp.Compare(b.Reason.UnseenSeconds, a.Reason.UnseenSeconds), cmp.Compare(b.Score, a.Score))
-	})
+	events = slices.SortedStableFunc(slices.Values(events), history.CompareRarity)
 	what := Notification{Type: summaryType, Title: title}
 	var lines []string
 	for i, e := range events[:min(len(events), listedEvents)] {

@@ -107,7 +107,7 @@ type Notifier struct {
 func New(n notify.Notifier, archive Archive, signer links.Signer, reporter fault.Reporter) *Notifier {
 	made := &Notifier{
 		settings: n, zone: cmp.Or(n.TimeZone, time.Local), send: newChannel(n), archive: archive, links: signer, reporter: reporter,
-		failure:   reporter.Track(fault.Kind{Began: fmt.Sprintf("notifier %s cannot send", n), Ended: fmt.Sprintf("notifier %s sends again", n)}),
+		failure:   reporter.Track(fault.Kind{Began: fmt.Sprintf("notifier %s cannot send", n), Ended: fmt.Sprintf("notifier %s sends again", n), Notifier: n.String()}),
 		cooldowns: map[string]*cooldown{}, troubles: map[string]*trouble{}, summarised: map[string]bool{},
 	}
 	made.nextDigest = made.digestAfter(time.Now())

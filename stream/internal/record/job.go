@@ -75,6 +75,13 @@ func (r *Recorder) startSnapshot(shot capture.Shot, frame *packets.Excerpt) *job
 	})
 }
 
+func (r *Recorder) startUsual(shot capture.Shot) *job {
+	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
+		picture, _, err := r.options.Encoder.Snapshot(ctx, shot, nil, false)
+		return alert.Attachments{Usual: picture}, err
+	})
+}
+
 func (r *Recorder) reportLost(what string, cause error) {
 	r.options.Reporter.CountDropped(what+"s", 1)
 	r.options.Reporter.Error("an event gets no "+what, "error", cause)
@@ -92,6 +99,9 @@ func (r *Recorder) Release() (err error) {
 		for _, j := range out.jobs {
 			if j.made.Clip != nil {
 				attached.Clip = j.made.Clip
+			}
+			if j.made.Usual != nil {
+				attached.Usual = j.made.Usual
 			}
 			if j.made.Snapshot != nil {
 				attached.Snapshot, attached.Crop = j.made.Snapshot, j.made.Crop

@@ -24,8 +24,8 @@ const (
 	NoEvidence Evidence = iota
 	// Snapshots are of at most PicturePixels.
 	Snapshots
-	// FullEvidence has a snapshot at the source's size, a close crop, a clip, and the example
-	// by which the event can be marked normal.
+	// FullEvidence has a snapshot at the source's size, a close crop, a clip, a picture of the
+	// place as usual, and the example by which the event can be marked normal.
 	FullEvidence
 )
 
@@ -63,6 +63,7 @@ type Recorder struct {
 	options Options
 	// recent holds the latest pictures, for a source with no packets to copy.
 	recent []capture.Shot
+	calm   calm
 	events []*event
 	// encoding counts the clips of pictures that are being gathered or encoded.
 	encoding atomic.Int32
@@ -78,6 +79,8 @@ type event struct {
 	bestFrame          *packets.Excerpt
 	weight, sentWeight float32
 	sentExample        []byte
+	// usual is the place before the event, until it has been sent.
+	usual capture.Shot
 	// footage is not nil while the clip is being gathered, and clip from then until it is sent.
 	footage footage
 	clip    *job
@@ -117,10 +120,13 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 	}
 	shot := ShotOf(f, result)
 	shot.Blocks = nil // they would hide what people need to see
+	if r.options.Evidence == FullEvidence {
+		r.calm.see(f, result)
+	}
 	for _, open := range result.Open {
 		e := r.find(open.Serial)
 		if e == nil {
-			e = &event{serial: open.Serial, footage: r.startFootage(f)}
+			e = &event{serial: open.Serial, usual: r.calm.older, footage: r.startFootage(f)}
 			r.events = append(r.events, e)
 		}
 		e.consider(shot, f, weigh(open.Boxes, f, result), open.Boxes)
@@ -176,6 +182,10 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) er
 	if e.weight > 2*e.sentWeight || (ended && e.weight > e.sentWeight) {
 		out.jobs = append(out.jobs, r.startSnapshot(e.best, e.bestFrame))
 		e.sentWeight = e.weight
+	}
+	if e.usual.Picture != nil && c.Phase != detect.Started { // the first message must not wait for it
+		out.jobs = append(out.jobs, r.startUsual(e.usual))
+		e.usual = capture.Shot{}
 	}
 	// An event may be marked normal while it is open, so its first updates each have an example.
 	if r.options.Evidence == FullEvidence && (ended || c.LastTime-c.FirstTime < exampleGrowsFor) {

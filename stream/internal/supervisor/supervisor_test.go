@@ -153,7 +153,7 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		b.start()
 		pass(time.Second)
-		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Paused: new(true)}))
+		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Values: camera.Values{Paused: new(true)}}))
 		b.reader.Stalled.Store(true)
 		pass(8 * time.Second)
 		require.EqualValues(t, 2, b.reader.Connections.Load())
@@ -161,7 +161,7 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 		require.False(t, b.status().Flowing)
 		require.Contains(t, b.status().Detail, "no frames are coming")
 
-		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Paused: new(false)}))
+		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Values: camera.Values{Paused: new(false)}}))
 		pass(time.Second)
 		b.reader.Stalled.Store(false)
 		pass(time.Second)

@@ -1,25 +1,16 @@
 package web
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
-	"time"
 
-	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/control"
-	"github.com/oddcam/oddcam/stream/internal/history"
 )
 
-const (
-	maxBody   = 1 << 20
-	maxEvents = 1000
-)
+const maxBody = 1 << 20
 
 // An endpoint leaves its errors to be answered for it.
 type endpoint func(http.ResponseWriter, *http.Request) error
@@ -54,7 +45,10 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request) (request T, _ error
 }
 
 func (s *Server) listCameras(w http.ResponseWriter, r *http.Request) error {
-	return writeJSON(w, map[string]any{"cameras": s.cameras.List(r.Context()), "faults": s.faults(), "temporary": s.options.Temporary})
+	return writeJSON(w, map[string]any{
+		"cameras": s.cameras.List(r.Context()), "faults": s.faults(), "notifiers": s.notifiers(),
+		"temporary": s.options.Temporary, "guarded": s.options.Token != "",
+	})
 }
 
 func (s *Server) showCamera(w http.ResponseWriter, r *http.Request) error {
@@ -108,41 +102,4 @@ func (s *Server) showHabits(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	return writeJSON(w, habits)
-}
-
-func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
-	query := r.URL.Query()
-	filter := history.Filter{Camera: query.Get("camera"), Zone: query.Get("zone")}
-	for name, bound := range map[string]*time.Time{"since": &filter.Since, "until": &filter.Until} {
-		if text := query.Get(name); text != "" && bound.UnmarshalText([]byte(text)) != nil {
-			return fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", camera.ErrRefused, name)
-		}
-	}
-	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
-	if err != nil || limit < 1 || limit > maxEvents {
-		return fmt.Errorf("%w: limit must be from 1 to %d", camera.ErrRefused, maxEvents)
-	}
-	timeline, err := s.backend.Broker.Timeline(r.Context())
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, map[string]any{"events": timeline.Latest(filter, limit)})
-}
-
-func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
-	timeline, err := s.backend.Broker.Timeline(r.Context())
-	if err != nil {
-		return err
-	}
-	event, _ := timeline.Find(r.PathValue("event"))
-	name := map[string]string{"snapshot": event.Evidence.Snapshot, "crop": event.Evidence.Crop, "clip": event.Evidence.Clip}[r.PathValue("evidence")]
-	data, err := s.backend.Broker.Fetch(r.Context(), name)
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", alert.MediaType(name))
-	w.Header().Set("Cache-Control", "private, no-cache")
-	w.Header().Set("ETag", strconv.Quote(name))
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
-	return nil
 }

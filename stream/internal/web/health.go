@@ -12,7 +12,7 @@ import (
 
 // health answers anyone, but names the cameras only to those who are let in.
 func (s *Server) health(w http.ResponseWriter, r *http.Request) error {
-	if !s.guard.admits(r) {
+	if !s.sessions.admits(r) {
 		return writeJSON(w, struct{}{})
 	}
 	states := map[string]string{}
@@ -34,7 +34,7 @@ type readinessReply struct {
 func (s *Server) readiness(w http.ResponseWriter, r *http.Request) error {
 	faults := append(s.faults(), s.cameraFaults(r.Context())...)
 	reply := readinessReply{Ready: true}
-	admitted := s.guard.admits(r)
+	admitted := s.sessions.admits(r)
 	if admitted {
 		reply.Faults = faults
 	}
@@ -74,8 +74,12 @@ func (s *Server) cameraFaults(ctx context.Context) (faults []fault.Fault) {
 		if status.IsJudged() {
 			continue
 		}
-		faults = append(faults, fault.Fault{Camera: status.Camera, Summary: "the camera is " + status.State, Cause: status.Detail})
-		cause = fmt.Sprintf("%s is %s", status.Camera, status.State)
+		state := status.State
+		if status.Paused && status.Detail != "" {
+			state += " and offline"
+		}
+		faults = append(faults, fault.Fault{Camera: status.Camera, Summary: "the camera is " + state, Cause: status.Detail})
+		cause = fmt.Sprintf("%s is %s", status.Camera, state)
 		if status.Detail != "" {
 			cause += ": " + status.Detail
 		}
@@ -84,4 +88,25 @@ func (s *Server) cameraFaults(ctx context.Context) (faults []fault.Fault) {
 		faults = append(faults, fault.Fault{Summary: "no camera is sending frames", Cause: cause, Blocking: true})
 	}
 	return faults
+}
+
+// A notifierHealth counts from the start of the process.
+type notifierHealth struct {
+	Name    string `json:"name"`
+	Sent    int64  `json:"sent"`
+	GivenUp int64  `json:"given_up"`
+	// Failure is why its latest attempt failed, if it did.
+	Failure string `json:"failure,omitempty"`
+}
+
+func (s *Server) notifiers() []notifierHealth {
+	all, counts, faults := []notifierHealth{}, s.backend.Reporter.Notifications(), s.backend.Reporter.Present()
+	for _, name := range s.backend.Notifiers {
+		health := notifierHealth{Name: name, Sent: counts[[2]string{name, "sent"}], GivenUp: counts[[2]string{name, "given_up"}]}
+		if i := slices.IndexFunc(faults, func(f fault.Fault) bool { return f.Notifier == name }); i >= 0 {
+			health.Failure = faults[i].Cause
+		}
+		all = append(all, health)
+	}
+	return all
 }

@@ -1,11 +1,8 @@
 package web
 
 import (
-	"fmt"
 	"html/template"
 	"net/http"
-
-	"github.com/oddcam/oddcam/stream/internal/control"
 )
 
 var eventPage = template.Must(template.New("").Parse(`<!doctype html>
@@ -40,13 +37,9 @@ func (s *Server) requireLink(next endpoint) endpoint {
 }
 
 func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
-	timeline, err := s.backend.Broker.Timeline(r.Context())
+	event, err := s.findEvent(r)
 	if err != nil {
 		return err
-	}
-	event, ok := timeline.Find(r.PathValue("event"))
-	if !ok {
-		return fmt.Errorf("the event: %w", control.ErrNotFound)
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	_ = eventPage.Execute(w, event) // a viewer may leave

@@ -46,6 +46,8 @@ type Backend struct {
 	Worker *fleet.Worker
 	// NoCameras says that the process only notifies.
 	NoCameras bool
+	// Notifiers names those that the process runs.
+	Notifiers []string
 	Reporter  fault.Reporter
 }
 
@@ -54,6 +56,7 @@ type Server struct {
 	options  Options
 	listener net.Listener
 	guard    guard
+	sessions sessions
 	http     http.Server
 
 	backend Backend
@@ -68,13 +71,16 @@ func Listen(options Options) (*Server, error) {
 		return nil, err
 	}
 	if !address.IP.IsLoopback() && options.Token == "" {
-		return nil, fmt.Errorf("listening on %s, beyond loopback, needs a token", options.Address)
+		return nil, fmt.Errorf("listening on %s, beyond loopback, needs a token: set $ODDCAM_TOKEN, or token in the config file", options.Address)
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{options: options, listener: listener, guard: newGuard(options, address.IP.IsLoopback())}, nil
+	return &Server{
+		options: options, listener: listener, guard: newGuard(options, address.IP.IsLoopback()),
+		sessions: sessions{token: options.Token, framed: len(options.Embedders) > 0},
+	}, nil
 }
 
 // URL returns where the page is.
@@ -104,15 +110,18 @@ func (s *Server) routes() http.Handler {
 	private.Handle("PUT /api/cameras/{camera}/normal/{event}", endpoint(s.markNormal))
 	private.Handle("DELETE /api/cameras/{camera}/normal/{event}", endpoint(s.markNormal))
 	private.Handle("GET /api/events", endpoint(s.listEvents))
+	private.Handle("GET /api/timeline", endpoint(s.showTimeline))
+	private.Handle("GET /api/events/{event}", endpoint(s.showEvent))
 	private.Handle("GET /api/events/{event}/{evidence}", endpoint(s.showEvidence))
 	private.Handle("GET /metrics", s.metrics())
 
 	page, _ := fs.Sub(embedded, "page")
 	public := http.NewServeMux()
 	public.Handle("/", http.FileServerFS(page))
-	public.Handle("/api/", s.guard.requireToken(private))
-	public.Handle("/metrics", s.guard.requireToken(private))
-	public.Handle("POST /api/session", endpoint(s.guard.signIn))
+	public.Handle("/api/", s.sessions.require(private))
+	public.Handle("/metrics", s.sessions.require(private))
+	public.Handle("POST /api/session", endpoint(s.sessions.signIn))
+	public.Handle("DELETE /api/session", endpoint(s.sessions.signOut))
 	public.Handle("GET /e/{event}/{pass}/{$}", s.requireLink(s.showLinkedEvent))
 	public.Handle("GET /e/{event}/{pass}/{evidence}", s.requireLink(s.showEvidence))
 	public.Handle("GET /healthz", endpoint(s.health))

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -22,7 +21,7 @@ type Browser struct {
 // StartBrowser starts one. A script's exception, or anything that the page's own
 // security policy blocks, fails the test.
 func StartBrowser(t *testing.T) *Browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WindowSize(1280, 960),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.IgnoreCertErrors, chromedp.WindowSize(1280, 960),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(Patience))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
@@ -79,21 +78,33 @@ func find(selector, text string) string {
 	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
 }
 
-// Drag presses and releases the mouse at points of an element, in shares of its size.
-func (b *Browser) Drag(selector, text string, from, to [2]float64) {
+// Open goes to a URL.
+func (b *Browser) Open(url string) { b.t.Helper(); b.Do(chromedp.Navigate(url)) }
+
+// Eval runs some JavaScript.
+func (b *Browser) Eval(script string) {
 	b.t.Helper()
-	b.AwaitText(selector, text)
-	box := run(b, chromedp.Evaluate[map[string]float64]("(e => (e.scrollIntoView({block: 'nearest'}), e.getBoundingClientRect().toJSON()))("+find(selector, text)+")"))
-	mouse := func(kind input.DispatchMouseEventType, at [2]float64) chromedp.Action[chromedp.Void] {
-		return chromedp.MouseEvent(kind, box["x"]+at[0]*box["width"], box["y"]+at[1]*box["height"], chromedp.ButtonLeft, chromedp.ClickCount(1))
-	}
-	b.Do(mouse("mousePressed", from), mouse("mouseMoved", to), mouse("mouseReleased", to))
+	b.Do(chromedp.Evaluate[chromedp.Void](script + "; undefined"))
 }
 
-// Click clicks the middle of the first element that has some text.
-func (b *Browser) Click(selector, text string) {
+// Number returns the value of a JavaScript expression.
+func (b *Browser) Number(expression string) float64 {
 	b.t.Helper()
-	b.Drag(selector, text, [2]float64{0.5, 0.5}, [2]float64{0.5, 0.5})
+	return run(b, chromedp.Evaluate[float64](expression))
+}
+
+// BecomePhone gives the tab a phone's screen.
+func (b *Browser) BecomePhone() {
+	b.Do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
+}
+
+// CheckLayoutAndNames fails if the page is wider than the screen, or if a control cannot be
+// reached by keyboard or has no name for a screen reader.
+func (b *Browser) CheckLayoutAndNames() {
+	b.t.Helper()
+	b.Await(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`)
+	require.Empty(b.t, run(b, chromedp.Evaluate[[]string](`[...document.querySelectorAll("a, button, input, select, video")]
+		.filter(e => e.checkVisibility() && (e.tabIndex < 0 || !(e.ariaLabel || (e.labels?.[0] ?? e).textContent.trim()))).map(e => e.outerHTML)`)))
 }
 
 // Screenshot saves one to the folder that ODDCAM_SCREENSHOTS names, if any.
@@ -101,6 +112,6 @@ func (b *Browser) Screenshot(name string) {
 	if dir := os.Getenv("ODDCAM_SCREENSHOTS"); dir != "" {
 		time.Sleep(time.Second / 2) // for pictures to arrive
 		png := run(b, chromedp.FullScreenshot(100))
-		require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
+		require.NoError(b.t, os.WriteFile(filepath.Join(dir, filepath.Base(b.t.Name())+"-"+name+".png"), png, 0o600))
 	}
 }

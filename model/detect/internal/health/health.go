@@ -124,6 +124,10 @@ const (
 // Check judges a frame. Damaged says that the decoder complained of it.
 func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Movement) Verdict {
 	m.Fault = ""
+	if m.Masked() {
+		m.Fault, m.recent = Covered, recent{}
+		return Unusable
+	}
 	clean := m.clean.lasted(!damaged, now)
 	m.damaged = damaged || (m.damaged && clean < corruptFor)
 	if m.damaged {
@@ -205,3 +209,6 @@ func (m *Monitor) largestChange(pix []uint8) int32 {
 
 // Unfamiliar reports whether the latest frame was not of the learned view.
 func (m *Monitor) Unfamiliar() bool { return m.foreign.holding }
+
+// Masked reports whether every block is ignored.
+func (m *Monitor) Masked() bool { return !slices.Contains(m.ignored, false) }

@@ -134,6 +134,28 @@ func (c *Cue) Learn(*cue.Frame, []image.Rectangle) error {
 // Interrupt implements [cue.Cue]. Activity outlasts a lost frame.
 func (c *Cue) Interrupt() {}
 
+// ByHour returns the mean activity in each hour of the day, as a share of the busiest one's, or
+// −1 for an hour that has not been watched.
+func (c *Cue) ByHour() []float32 {
+	means, counts := make([]float32, 24), make([]float32, 24)
+	for _, e := range c.calendar {
+		if e.Slot == noSlot {
+			continue
+		}
+		hour := int(e.Slot%slotsPerDay) * len(means) / slotsPerDay
+		counts[hour]++
+		means[hour] += (scalar.Sum(e.Peak[:]) - means[hour]) / counts[hour]
+	}
+	busiest := max(slices.Max(means), leastActivity)
+	for hour := range means {
+		means[hour] /= busiest
+		if counts[hour] == 0 {
+			means[hour] = -1
+		}
+	}
+	return means
+}
+
 const sectionVersion = 1
 
 // Save implements [section.Part].

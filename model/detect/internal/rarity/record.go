@@ -76,12 +76,27 @@ func (r *Record) rank() {
 	}
 	r.ranked, r.span = r.ranked[:0], time.Duration(len(peaks))*Window
 	for i, peak := range peaks {
-		if (i == 0 || peak > peaks[i-1]) && (i == len(peaks)-1 || peak >= peaks[i+1]) {
+		if topsNeighbours(peaks, i) {
 			r.ranked = append(r.ranked, peak)
 		}
 	}
 	slices.Sort(r.ranked)
 	slices.Reverse(r.ranked)
+}
+
+func topsNeighbours(peaks []float32, i int) bool {
+	return (i == 0 || peaks[i] > peaks[i-1]) && (i == len(peaks)-1 || peaks[i] >= peaks[i+1])
+}
+
+// PeaksOver counts the peaks that passed a level in the latest span of footage.
+func (r *Record) PeaksOver(level float32, span time.Duration) (count int) {
+	peaks := slices.Concat(r.saved.Peaks[max(0, len(r.saved.Peaks)-int(span/Window)):], []float32{r.saved.Peak})
+	for i, peak := range peaks {
+		if peak > level && topsNeighbours(peaks, i) {
+			count++
+		}
+	}
+	return count
 }
 
 // Length returns how much footage the record covers.

@@ -1,53 +1,42 @@
-/**
- * @typedef {[number, number][]} Polygon
- * @typedef {{name: string, polygon: Polygon, sensitivity?: number, armed?: boolean}} Zone
- * @typedef {{event_id: string, started_at: string, reason: string, excuses: string}} Mark
- * @typedef {{camera: string, worker?: string, state: string, detail?: string, progress: number, history_seconds: number,
- *   score: number, alerting: boolean, width: number, height: number, paused: boolean, armed: boolean, snoozed_until?: string,
- *   sensitivity: number, ignore: Polygon[], zones: Zone[],
- *   overridden: boolean, normal: Mark[]}} Status
- * @typedef {{camera?: string, summary: string, cause: string, blocking: boolean}} Fault
- * @typedef {{cameras: Status[], faults: Fault[], temporary: boolean}} Overview
- * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, repeat?: number, zones?: string[],
- *   reason: {kind: string, text: string}, evidence?: {snapshot?: string, clip?: string, example?: string}}} Anomaly
- * @typedef {{node: HTMLElement, update: (overview: Overview) => void}} View
- */
-
-/** Tells of "signed-out", and of "changed" after every change. */
+/** Tells of "signed-out". */
 export const news = new EventTarget();
+
+/** An answer that the server gave, and that is not a success. */
+export class Refusal extends Error {
+  /** @param {string} text @param {number} status */
+  constructor(text, status) {
+    super(text);
+    this.status = status;
+  }
+}
 
 /** @param {string} path @param {object} [body] */
 export async function request(path, method = "GET", body = undefined) {
-  const response = await fetch(`api/${path}`, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(20_000) });
+  const response = await fetch(`api/${path}`, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(20_000) }).catch(() => {
+    throw new Error("oddcam is not answering");
+  });
   if (response.status === 401 && path !== "session") news.dispatchEvent(new Event("signed-out"));
-  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? response.statusText);
-  if (method !== "GET") news.dispatchEvent(new Event("changed"));
-  return response;
+  if (response.ok) return response;
+  const failure = await response.json().catch(() => ({}));
+  throw new Refusal(failure.error ?? `oddcam is not answering (${response.status})`, response.status);
 }
 
-/** Resolves to undefined if there is nothing yet. @param {string} path */
-export async function get(path) {
-  const response = await request(path);
+/** Resolves to undefined if there is nothing yet. @param {string} path @param {Record<string, string>} [query] */
+export async function get(path, query) {
+  const response = await request(query ? `${path}?${new URLSearchParams(query)}` : path);
   return response.status === 204 ? undefined : response.json();
 }
 
-/** @param {string} camera @param {object} values */
-export const change = (camera, values) => request(`cameras/${camera}`, "PATCH", values);
-
-/** @param {string} camera @param {string} event @param {boolean} normal */
-export const markNormal = (camera, event, normal) =>
-  request(`cameras/${camera}/normal/${encodeURIComponent(event)}`, normal ? "PUT" : "DELETE");
-
 /**
  * Repeats some work, one call at a time, so a slow link just gets fewer updates.
- * It rests while the tab is hidden.
+ * It rests while the tab is hidden, unless it is to go on always.
  * @param {AbortSignal} signal @param {number} period @param {() => Promise<unknown>} work
  */
-export async function poll(signal, period, work) {
+export async function poll(signal, period, work, always = false) {
   await Promise.resolve(); // the caller may not have finished its view
   while (!signal.aborted) {
     const pause = new Promise((resolve) => setTimeout(resolve, period));
-    if (!document.hidden) await work().catch(() => new Promise((resolve) => setTimeout(resolve, 1000)));
+    if (always || !document.hidden) await work().catch(() => new Promise((resolve) => setTimeout(resolve, 1000)));
     await pause;
   }
 }

@@ -1,92 +1,89 @@
-import { change, get, markNormal } from "./api.js";
-import { attempt, button, el, fill, onChange, when } from "./dom.js";
+// The panels beside a camera, but for its masks and zones.
+import { button, el, fill, onChange, setText, toast } from "./dom.js";
+import { when } from "./format.js";
+import { linkTo } from "./route.js";
+import { slider } from "./slider.js";
+import { change, edit, markNormal, statusOf } from "./store.js";
 
-/** @typedef {import("./api.js").Status} Status */
-
-/** @param {string} label @param {number} value @param {(value: number) => unknown} set */
-function slider(label, value, set) {
-  const shown = el("output", {}, value.toFixed(2));
-  const input = el("input", { type: "range", min: "0", max: "1", step: "0.01", value: String(value), name: label });
-  input.oninput = () => fill(shown, input.valueAsNumber.toFixed(2));
-  input.onchange = () => attempt(() => set(input.valueAsNumber));
-  return el("label", { className: "slider" }, el("span", { className: "row" }, label, shown), input);
-}
-
-/** Redraws a part, and leaves the keyboard on the slider that had it. @param {HTMLElement} part @param {...import("./dom.js").Child} children */
-function redraw(part, ...children) {
-  const focused = [...part.querySelectorAll("input")].findIndex((input) => input.matches(":focus"));
-  fill(part, ...children).querySelectorAll("input")[focused]?.focus({ preventScroll: true });
-}
+/** @import { Mark, Settings, Status } from "./types.js" */
 
 /**
- * The panel beside a camera, and the bar that guides a drawing.
- * @param {string} camera @param {ReturnType<typeof import("./shapes.js").shapesLayer>} shapes
+ * Says that a setting is not the configured one, with the way back.
+ * @param {string} camera @param {keyof Settings} name @param {string} what
  */
-export function controls(camera, shapes) {
-  const [arming, tuning, areas, marks] = [el("section"), el("section"), el("section"), el("section")];
-  const bar = el("div", { className: "drawing-bar", hidden: true });
-  /** Another viewer may have changed the lists. @param {(status: Status) => object} edit */
-  const amend = async (edit) => change(camera, edit(await get(`cameras/${camera}`)));
+export function overrideNote(camera, name, what) {
+  const text = el("span");
+  const back = button("Use that", async () => toast(`Returned to the configured ${what}.`, await edit(camera, name, () => undefined)), "quiet");
+  back.ariaLabel = `Use the configured ${what}`;
+  const node = el("p", { className: "override row" }, text, back);
+  /** @param {Status} status @param {string} configured */
+  const draw = (status, configured) => {
+    node.hidden = !(name in status.configured);
+    setText(text, `Changed here. The config has ${configured}.`);
+  };
+  return { node, draw };
+}
 
-  /** @param {"mask" | "zone"} kind */
-  async function draw(kind) {
-    const name = el("input", { placeholder: "Zone name", ariaLabel: "Zone name", maxLength: 100 });
-    const drawn = shapes.draw();
-    await Promise.resolve(); // a drawing that this one replaces hides the bar first
-    fill(bar, kind === "zone" && name, el("span", {}, "Drag a box, or tap each corner."),
-      button("Finish", shapes.finish, "primary"), button("Cancel", shapes.cancel)).hidden = false;
-    const polygon = await drawn;
-    bar.hidden = true;
-    if (!polygon) return;
-    await amend(({ ignore, zones }) => {
-      if (kind === "mask") return { ignore: [...ignore, polygon] };
-      let number = zones.length + 1;
-      while (zones.some((zone) => zone.name === `Zone ${number}`)) number++;
-      return { zones: [...zones, { name: name.value.trim() || `Zone ${number}`, polygon }] };
-    });
-  }
-
-  /** @param {import("./api.js").Polygon} polygon @param {number} i */
-  const maskRow = (polygon, i) => el("li", { className: "row" }, el("span", { className: "key mask" }, `Mask ${i + 1}`),
-    button("Remove", () => amend(({ ignore }) => ({ ignore: ignore.filter((other) => `${other}` !== `${polygon}`) })), "quiet"));
-
-  /** @param {import("./api.js").Zone} zone @param {number} inherited */
-  const zoneRow = ({ name, sensitivity }, inherited) => el("li", {},
-    el("div", { className: "row" }, el("span", { className: "key zone" }, name),
-      button("Remove", () => amend(({ zones }) => ({ zones: zones.filter((zone) => zone.name !== name) })), "quiet")),
-    slider("Sensitivity here", sensitivity ?? inherited, (own) =>
-      amend(({ zones }) => ({ zones: zones.map((zone) => (zone.name === name ? { ...zone, sensitivity: own } : zone)) }))));
-
-  /** @typedef {Pick<Status, "sensitivity" | "ignore" | "zones" | "overridden">} Settings */
-  const showSettings = onChange((/** @type {Settings} */ { sensitivity, ignore, zones, overridden }) => {
-    redraw(tuning, slider("Sensitivity", sensitivity, (value) => change(camera, { sensitivity: value })),
-      el("p", { className: "hint" }, "Higher finds more, and raises more false alarms."));
-    redraw(areas, el("h2", {}, "Masks and zones"),
-      el("p", { className: "hint" }, "Nothing counts in a mask. Alerts name the zones that they touch."),
-      el("ul", {}, ...ignore.map(maskRow), ...zones.map((zone) => zoneRow(zone, sensitivity))),
-      el("div", { className: "buttons" }, button("Draw mask", () => draw("mask")), button("Draw zone", () => draw("zone")),
-        overridden && button("Reset", () => confirm("Return sensitivity, masks and zones to those configured?") && change(camera, { reset: true }), "quiet")));
-  });
-  const showArming = onChange((/** @type {Pick<Status, "armed" | "snoozed_until">} */ { armed, snoozed_until }) =>
-    fill(arming, el("div", { className: "buttons" }, button(armed ? "Disarm" : "Arm", () => change(camera, { armed: !armed })),
-      button(snoozed_until ? "End snooze" : "Snooze for an hour", () => change(camera, { snooze_seconds: snoozed_until ? 0 : 3600 }))),
-    el("p", { className: "hint" }, snoozed_until ? `Snoozed until ${when(snoozed_until)}.` : armed ? "Armed: any movement alerts." : "Only what is unusual alerts.")));
-  const showMarks = onChange((/** @type {Status["normal"]} */ normal) =>
-    fill(marks, el("h2", {}, "Marked normal"),
-      normal.length === 0 && el("p", { className: "hint" }, "Mark an event normal, and its kind stops alerting."),
-      el("ul", {}, ...normal.map((mark) => el("li", { className: "row", title: mark.excuses }, el("span", {}, mark.reason, el("small", {}, when(mark.started_at))),
-        button("Undo", () => markNormal(camera, mark.event_id, false), "quiet"))))));
-
-  const temporary = el("section", { className: "hint", hidden: true }, "Changes last until oddcam stops. Start it with ", el("code", {}, "--state"), " to keep them.");
+/** @param {string} camera @param {(sensitivity: number) => string} raisedAt */
+export function sensitivityPanel(camera, raisedAt) {
+  const hint = el("p", { className: "hint" });
+  const note = overrideNote(camera, "sensitivity", "sensitivity");
+  const save = async (/** @type {number} */ value) => toast(`Sensitivity is ${value.toFixed(2)}.`, await edit(camera, "sensitivity", () => value));
+  const control = slider("Sensitivity", save, (value) => setText(hint, `Higher finds more, and raises more false alarms. ${raisedAt(value)}`));
   return {
-    node: el("aside", { className: "panel" }, arming, tuning, areas, marks, temporary),
-    bar,
-    /** @param {Status} status @param {import("./api.js").Overview} overview */
-    update({ sensitivity, ignore, zones, overridden, normal, armed, snoozed_until }, overview) {
-      showArming({ armed, snoozed_until });
-      showSettings({ sensitivity, ignore, zones, overridden });
-      showMarks(normal);
-      temporary.hidden = !overview.temporary;
+    node: el("section", {}, control.node, hint, note.node),
+    /** @param {Status} status */
+    draw(status) {
+      control.draw(status.sensitivity);
+      note.draw(status, status.configured.sensitivity?.toFixed(2) ?? "");
     },
   };
+}
+
+/** @param {Status} status */
+function describeArming({ armed, armed_until, armed_hours, armed_zones, snoozed_until, configured }) {
+  const hours = Object.entries(armed_zones ?? {}).map(([zone, windows]) => `${zone} is armed ${windows.join(", ")}.`);
+  if (armed_hours) hours.unshift(`Armed hours: ${armed_hours.join(", ")}.`);
+  return [
+    snoozed_until ? `Snoozed until ${when(snoozed_until)}.` : armed ? "Armed: any movement alerts." : "Only what is unusual alerts.",
+    ...hours,
+    "armed" in configured && `Switched by hand${armed_until ? `, until ${when(armed_until)}` : ""}.`,
+  ].filter(Boolean).join(" ");
+}
+
+/** @param {string} camera */
+export function armingPanel(camera) {
+  const arm = button("", () => change(camera, { armed: !statusOf(camera)?.armed }));
+  const snooze = button("", () => change(camera, { snooze_seconds: statusOf(camera)?.snoozed_until ? 0 : 3600 }));
+  const back = button("Follow the config", () => change(camera, { revert: ["armed"] }), "quiet");
+  const hint = el("p", { className: "hint" });
+  return {
+    node: el("section", {}, el("div", { className: "buttons" }, arm, snooze, back), hint),
+    /** @param {Status} status */
+    draw(status) {
+      setText(arm, status.armed ? "Disarm" : "Arm");
+      setText(snooze, status.snoozed_until ? "End snooze" : "Snooze for an hour");
+      setText(hint, describeArming(status));
+      back.hidden = !("armed" in status.configured);
+    },
+  };
+}
+
+/** Takes a mark back, and says what follows. @param {string} camera @param {string} event */
+export async function unmark(camera, event) {
+  const { normal } = await markNormal(camera, event, false);
+  const others = normal.length === 1 ? "the other mark" : `one of the ${normal.length} other marks`;
+  toast(normal.length === 0 ? "Events like this will alert again." : `The mark is removed. Events like this will alert again, unless ${others} excuses them.`);
+}
+
+/** @param {string} camera */
+export function marksPanel(camera) {
+  const node = el("section", { className: "marks" });
+  /** @param {Mark} mark */
+  const row = (mark) => el("li", { className: "row" },
+    el("span", {}, el("a", { href: linkTo({ event: mark.event_id }) }, mark.reason), el("small", {}, `${when(mark.started_at)}. ${mark.excuses}`)),
+    Object.assign(button("Undo", () => unmark(camera, mark.event_id), "quiet"), { ariaLabel: `Undo the mark of ${when(mark.started_at)}` }));
+  const show = onChange((/** @type {Mark[]} */ marks) => fill(node, el("h2", {}, "Marked normal"),
+    marks.length === 0 && el("p", { className: "hint" }, "Mark an event normal, and its kind stops alerting."), el("ul", {}, ...marks.map(row))));
+  return { node, draw: (/** @type {Status} */ status) => show(status.normal) };
 }

@@ -1,4 +1,5 @@
 // Elements are made from nodes and text, never from HTML, so a name stays text.
+import { capitalised } from "./format.js";
 
 /** @typedef {Node | string | false | undefined} Child */
 
@@ -32,8 +33,46 @@ export function fill(parent, ...children) {
   return parent;
 }
 
+/** Leaves text that is the same alone, so that it stays selected. @param {Element} node @param {string} text */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/**
+ * Returns a way to show a list in a parent. An item keeps its element, and so its focus, while its key stays.
+ * @template T
+ * @param {Element} parent @param {(item: T) => string} keyOf
+ * @param {(item: T) => {node: Element, draw: (item: T, index: number) => void}} make
+ */
+export function arrange(parent, keyOf, make) {
+  /** @type {Map<string, ReturnType<typeof make>>} */
+  let parts = new Map();
+  return (/** @type {T[]} */ items) => {
+    const before = parts;
+    parts = new Map();
+    items.forEach((item, i) => {
+      const key = parts.has(keyOf(item)) ? `${i} ${keyOf(item)}` : keyOf(item);
+      const part = before.get(key) ?? make(item);
+      parts.set(key, part);
+      part.draw(item, i);
+    });
+    for (const [key, part] of before) {
+      if (!parts.has(key)) part.node.remove();
+    }
+    [...parts.values()].forEach(({ node }, i) => {
+      if (parent.children[i] !== node) parent.insertBefore(node, parent.children[i] ?? null);
+    });
+  };
+}
+
 /** @param {string} label @param {() => unknown} act */
 export function button(label, act, className = "") {
+  // By the second half of a double click, another button may be in that place.
+  return el("button", { type: "button", className, onclick: (click) => click.detail < 2 && attempt(act) }, label);
+}
+
+/** A button that may be clicked quickly, again and again. @param {string} label @param {() => unknown} act */
+export function stepButton(label, act, className = "") {
   return el("button", { type: "button", className, onclick: () => attempt(act) }, label);
 }
 
@@ -42,18 +81,19 @@ export async function attempt(act) {
   try {
     await act();
   } catch (error) {
-    toast(error instanceof Error ? error.message : String(error));
+    toast(capitalised(error instanceof Error ? error.message.replace(/^refused: /, "") : String(error)));
   }
 }
 
 const notice = el("p", { className: "toast", role: "status" });
 let noticeTimer = 0;
 
-/** @param {string} text */
-export function toast(text) {
-  (document.querySelector("dialog[open]") ?? document.body).append(fill(notice, text));
+/** Says what has happened, with a way to undo it if there is one. @param {string} text @param {() => Promise<unknown>} [undo] */
+export function toast(text, undo) {
+  (document.querySelector("dialog[open]") ?? document.body).append(notice);
+  fill(notice, el("span", {}, text), undo && button("Undo", () => undo().then(() => toast("It is undone."))));
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.remove(), 5000);
+  noticeTimer = setTimeout(() => notice.remove(), undo ? 20_000 : 8000);
 }
 
 /**
@@ -69,11 +109,4 @@ export function onChange(draw) {
     if (next !== last) draw(value);
     last = next;
   };
-}
-
-/** @param {string} time */
-export function when(time) {
-  const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "medium" });
 }

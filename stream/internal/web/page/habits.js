@@ -1,40 +1,80 @@
+// What a camera has learned.
 import { get, poll } from "./api.js";
-import { el, fill } from "./dom.js";
+import { el, fill, onChange, setText } from "./dom.js";
+import { count, span } from "./format.js";
+
+/** @import { Habits, Status } from "./types.js" */
 
 /** From blue through green to yellow, ever lighter. @param {number} share @param {number} opacity */
 const colour = (share, opacity) => `oklch(${0.42 + 0.5 * share} 0.16 ${285 - 185 * share} / ${opacity})`;
 
-/**
- * Paints what has been learned, one pixel to a block.
- * @param {string} camera @param {() => string} view @param {AbortSignal} signal
- */
-export function habitsLayer(camera, view, signal) {
-  const canvas = el("canvas", { hidden: true });
-  const legend = el("p", { className: "legend" });
+/** Paints one pixel to a block, and returns the legend. @param {HTMLCanvasElement} canvas @param {Habits} habits @param {string} view */
+function paint(canvas, habits, view) {
+  // A speed means little where nothing has moved.
+  const used = [...habits.traffic.keys()].filter((cell) => habits.traffic[cell] > 0.02);
+  const speeds = used.map((cell) => habits.speed[cell]);
+  const slowest = Math.floor(Math.min(...speeds));
+  const fastest = Math.floor(Math.max(...speeds)) + 1;
+  Object.assign(canvas, { width: habits.cols, height: habits.rows });
+  if (used.length === 0) return ["Almost nothing has moved here."];
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  for (const cell of used) {
+    pen.fillStyle = colour(view === "speed" ? (habits.speed[cell] - slowest) / (fastest - slowest) : habits.traffic[cell], 0.75);
+    pen.fillRect(cell % habits.cols, Math.floor(cell / habits.cols), 1, 1);
+  }
   const ramp = el("span", { className: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${[0, 0.25, 0.5, 0.75, 1].map((share) => colour(share, 1))})`;
+  return view === "speed" ? [`${slowest}`, ramp, `${fastest} pixels a second`] : ["Seldom", ramp, "Often"];
+}
 
-  async function paint() {
-    const shown = () => view() === "traffic" || view() === "speed";
-    /** @type {{cols: number, rows: number, traffic: number[], speed: number[]} | undefined} */
-    const habits = shown() ? await get(`cameras/${camera}/habits`) : undefined;
-    canvas.hidden = !habits || !shown();
-    if (!habits || !shown()) return void fill(legend, shown() && "Nothing has been learned yet.");
+/** @param {number[]} hours */
+function hourChart(hours) {
+  const bars = hours.map((share, hour) => {
+    const bar = el("span", { className: share < 0 ? "unknown" : "", title: `${hour}:00, ${share < 0 ? "not watched" : `${Math.round(100 * share)}%`}` });
+    bar.style.height = `${100 * Math.abs(share)}%`;
+    return bar;
+  });
+  const ariaLabel = `Usual activity by hour: ${bars.map((bar) => bar.title).join("; ")}`;
+  return [el("div", { className: "hours", role: "img", ariaLabel }, ...bars),
+    el("small", { className: "row", ariaHidden: "true" }, el("span", {}, "0:00"), el("span", {}, "Usual activity by hour"), el("span", {}, "24:00"))];
+}
 
-    // A speed means little where nothing has moved.
-    const used = [...habits.traffic.keys()].filter((cell) => habits.traffic[cell] > 0.02);
-    const speeds = used.map((cell) => habits.speed[cell]);
-    const [slowest, fastest] = [Math.floor(Math.min(...speeds)), Math.floor(Math.max(...speeds)) + 1];
-    Object.assign(canvas, { width: habits.cols, height: habits.rows });
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    for (const cell of used) {
-      const share = view() === "speed" ? (habits.speed[cell] - slowest) / (fastest - slowest) : habits.traffic[cell];
-      pen.fillStyle = colour(share, 0.75);
-      pen.fillRect(cell % habits.cols, Math.floor(cell / habits.cols), 1, 1);
-    }
-    if (view() === "speed") fill(legend, `${slowest}`, ramp, `${fastest} pixels a second`);
-    else fill(legend, "Seldom", ramp, "Often");
-  }
-  poll(signal, 3000, paint);
-  return { canvas, legend, paint };
+/** @param {string} camera @param {() => string} view @param {AbortSignal} signal */
+export function habitsParts(camera, view, signal) {
+  const canvas = el("canvas", { hidden: true });
+  const legend = el("p", { className: "legend" });
+  const footage = el("p", { className: "hint" });
+  const chart = el("div");
+  /** @type {Habits | undefined} */
+  let habits;
+  let answers = 0;
+  poll(signal, 3000, async () => {
+    habits = await get(`cameras/${camera}/habits`);
+    answers++;
+  });
+
+  const show = onChange((/** @type {{name: string, answers: number}} */ { name }) => {
+    const isPainted = name === "traffic" || name === "speed";
+    canvas.hidden = !habits || !isPainted;
+    if (habits && isPainted) fill(legend, ...paint(canvas, habits, name));
+    else fill(legend, isPainted && answers > 0 && "Nothing has been learned yet.");
+    fill(chart, ...(habits?.hours?.some((share) => share >= 0) ? hourChart(habits.hours) : []));
+  });
+  return {
+    canvas, legend,
+    panel: {
+      node: el("section", { className: "learned" }, el("h2", {}, "What it has learned"), footage, chart),
+      /** @param {Status} status */
+      draw(status) {
+        setText(footage, `${span(status.history_seconds)} of history.`);
+        show({ name: view(), answers });
+      },
+    },
+    /** Says what a sensitivity would have raised. @param {number} sensitivity */
+    raisedAt(sensitivity) {
+      if (!habits?.raised_seconds) return "";
+      const raised = habits.raised[Math.round(sensitivity * (habits.raised.length - 1))];
+      return `This would have raised about ${count(raised, "event")} in the last ${span(habits.raised_seconds)}.`;
+    },
+  };
 }

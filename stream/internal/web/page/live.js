@@ -1,8 +1,13 @@
 // The parts that show how a camera is doing.
 import { poll, request } from "./api.js";
-import { el, fill, svg } from "./dom.js";
+import { el, fill, onChange, svg } from "./dom.js";
+import { capitalised, span, when } from "./format.js";
+import { store } from "./store.js";
 
-/** @typedef {import("./api.js").Status} Status */
+/** @import { Status } from "./types.js" */
+
+/** @param {Status} status */
+const isOffline = (status) => status.state === "offline" || (status.paused && Boolean(status.detail));
 
 /**
  * Keeps fetching one of a camera's pictures while it is on the screen.
@@ -11,69 +16,96 @@ import { el, fill, svg } from "./dom.js";
 export function livePicture(camera, view, period, signal) {
   const image = el("img", { alt: "", draggable: false });
   const node = el("div", { className: "picture" }, image);
+  let shown = "";
   poll(signal, period, async () => {
     const { top, bottom } = node.getBoundingClientRect();
     if (bottom < 0 || top > innerHeight) return;
-    const response = await request(`cameras/${camera}/pictures/${view()}`);
-    if (response.status === 204) return;
+    const asked = view();
+    const response = await request(`cameras/${camera}/pictures/${asked}`);
+    if (response.status === 204 || asked !== view()) return;
     const url = URL.createObjectURL(await response.blob());
     image.src = url;
+    image.alt = `${capitalised(asked)} picture of ${camera}`;
+    shown = asked;
     await image.decode().finally(() => URL.revokeObjectURL(url));
   });
-  const update = (/** @type {Status} */ status) => {
-    if (status.width) node.style.setProperty("--aspect", String(status.width / status.height));
-    node.classList.toggle("alerting", status.alerting);
-    node.classList.toggle("stale", status.state === "offline");
+  const draw = (/** @type {Status} */ status) => {
+    if (shown !== view()) image.removeAttribute("src"); // one view's picture must not pass for another's
+    const aspect = status.width / status.height || image.naturalWidth / image.naturalHeight;
+    if (aspect) node.style.setProperty("--aspect", String(aspect));
+    node.classList.toggle("alerting", status.alerting && !store.staleSince);
+    node.classList.toggle("stale", Boolean(store.staleSince) || (isOffline(status) && view() !== "background"));
   };
-  return { node, update };
+  return { node, draw };
 }
 
-export function stateBadge() {
-  const node = el("span");
-  const update = (/** @type {Status} */ status) => {
-    const state = status.alerting ? "anomaly" : status.state;
-    node.className = `badge ${state}`;
-    node.textContent = state === "learning" ? `learning ${Math.floor(100 * status.progress)}%` : state;
-  };
-  return { node, update };
+/** Returns each badge's kind and text. @param {Status} status @returns {string[][]} */
+function badgesOf(status) {
+  if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
+  const badges = status.armed && !status.paused ? [["armed", "armed"]] : [];
+  if (status.paused) badges.push(["paused", status.snoozed_until ? "snoozed" : "paused"]);
+  if (isOffline(status)) badges.push(["offline", "offline"]);
+  else if (status.paused) return badges;
+  else if (status.masked) badges.push(["masked", "all masked"]);
+  else if (status.alerting) badges.push(["anomaly", "anomaly"]);
+  else badges.push([status.state, status.state === "learning" ? `learning ${Math.floor(100 * status.progress)}%` : status.state]);
+  return badges;
 }
 
+export function stateBadges() {
+  const node = el("span", { className: "tags" });
+  const show = onChange((/** @type {string[][]} */ badges) => fill(node, ...badges.map(([kind, text]) => el("span", { className: `badge ${kind}` }, text))));
+  return { node, draw: (/** @type {Status} */ status) => show(badgesOf(status)) };
+}
+
+/** Says why a camera is not being judged, and what to do. @param {Status} status */
+function explain(status) {
+  if (store.staleSince) return "oddcam is not answering, so this camera may not be watched.";
+  if (status.state === "watching") return `score, against a threshold of 1 · ${span(status.history_seconds)} of history`;
+  if (status.state === "learning") return "Learning what is usual here.";
+  if (status.paused && !status.detail) return "Nothing is judged while it is paused.";
+  return [status.detail && `${capitalised(status.detail)}.`, status.advice].filter(Boolean).join(" ") || "Waiting for the first picture.";
+}
+
+/** The trace has a score for each tracePeriod milliseconds. */
 const traceLength = 240;
+const tracePeriod = 200;
 
 /** Puts the threshold halfway up, and any score in view. @param {number} score */
 const height = (score) => (score <= 1 ? score / 2 : 1 - 0.5 / score);
 
-/** Gives seconds in the largest unit of which there are two. @param {number} seconds */
-function span(seconds) {
-  const [unit, length] = Object.entries({ day: 86400, hour: 3600, minute: 60 }).find(([, length]) => seconds >= 2 * length) ?? ["second", 1];
-  return Math.floor(seconds / length).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
-}
-
-/** Shows the last minute's scores against the threshold, or else the warm-up. */
+/** Shows the last minute's scores against the threshold, or else why there are none. */
 export function scoreTrace() {
-  const [area, line] = [svg("polygon"), svg("polyline")];
+  const area = svg("polygon");
+  const line = svg("polyline");
   const chart = svg("svg", { viewBox: `0 0 ${traceLength} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
     area, line, svg("line", { x1: 0, x2: traceLength, y1: 0.5, y2: 0.5 }));
   const progress = el("progress", { max: 1, ariaLabel: "Learning" });
-  const [figure, note, worker] = [el("b"), el("span"), el("small", { className: "end", title: "The worker that has this camera" })];
+  const figure = el("b");
+  const note = el("span");
+  const worker = el("small", { className: "end", title: "The worker that has this camera" });
   const node = el("div", { className: "trace" }, el("p", {}, figure, note, worker), chart, progress);
+  const showNote = onChange((/** @type {string} */ text) => fill(note, text));
   /** @type {number[]} */
   let scores = [];
+  let traced = 0;
 
-  const update = (/** @type {Status} */ status) => {
-    const learning = status.state === "learning";
-    scores = [...scores.slice(-traceLength), status.score];
+  const draw = (/** @type {Status} */ status) => {
+    const state = store.staleSince ? "stale" : status.state;
+    if (Date.now() - traced >= tracePeriod) {
+      traced = Date.now();
+      scores = [...scores.slice(-traceLength), state === "watching" ? status.score : 0];
+    }
     const first = traceLength + 1 - scores.length;
     const points = scores.map((score, i) => `${first + i},${1 - height(score)}`).join(" ");
     line.setAttribute("points", points);
     area.setAttribute("points", `${first},1 ${points} ${traceLength},1`);
-    node.classList.toggle("learning", learning);
+    node.dataset.state = state;
     progress.value = status.progress;
     fill(worker, status.worker && `on ${status.worker}`);
     figure.classList.toggle("over", status.score > 1);
-    fill(figure, status.state === "watching" && status.score.toFixed(2));
-    if (status.state === "watching") fill(note, `score, against a threshold of 1 · ${span(status.history_seconds)} of history`);
-    else fill(note, learning ? "Learning what is usual here." : (status.detail ?? "Not judging"));
+    fill(figure, state === "watching" && status.score.toFixed(2));
+    showNote(explain(status));
   };
-  return { node, update };
+  return { node, draw };
 }

@@ -1,59 +1,105 @@
 import { get, news, poll, request } from "./api.js";
 import { cameraView } from "./camera.js";
 import { attempt, el, fill, onChange } from "./dom.js";
-import { timelineView } from "./timeline.js";
+import { eventDialog } from "./event.js";
+import { when } from "./format.js";
+import { inboxView } from "./inbox.js";
+import { route, routes } from "./route.js";
+import { isNew, newSince } from "./seen.js";
+import { changes, follow, store } from "./store.js";
 import { wallView } from "./wall.js";
 
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const lost = /** @type {HTMLElement} */ (document.getElementById("lost"));
-const faults = /** @type {HTMLElement} */ (document.getElementById("faults"));
-const showFaults = onChange((/** @type {import("./api.js").Fault[]} */ present) =>
-  fill(faults, ...present.map((fault) => el("li", { className: fault.blocking ? "blocking" : "" },
+/** @import { Fault, Listed, View } from "./types.js" */
+
+/** The title counts up to so many new events. */
+const mostCounted = 50;
+
+/** @param {string} id */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+const showFaults = onChange((/** @type {Fault[]} */ present) =>
+  fill(part("faults"), ...present.map((fault) => el("li", { className: fault.blocking ? "blocking" : "" },
     el("b", {}, fault.camera ? `${fault.camera}: ${fault.summary}` : fault.summary), ` (${fault.cause})`))));
-let showing = new AbortController();
 
-/** @param {(signal: AbortSignal) => import("./api.js").View} make */
-function show(make) {
-  showing.abort();
-  showing = new AbortController();
-  const { signal } = showing;
-  const view = make(signal);
-  fill(main, view.node);
+const showLost = onChange((/** @type {number} */ since) => fill(part("lost"), since > 0 && `No connection since ${when(since)}. What is shown may no longer be true.`));
 
-  let asked = 0;
-  const refresh = async () => {
-    const turn = ++asked;
-    const overview = await get("cameras").catch(() => undefined);
-    if (signal.aborted || turn !== asked) return; // an answer from before a change would undo it on the page
-    lost.hidden = overview !== undefined;
-    showFaults(overview?.faults ?? []);
-    if (overview) view.update(overview);
-  };
-  news.addEventListener("changed", refresh, { signal });
-  poll(signal, 250, refresh);
+/** @param {Listed[]} latest */
+function showNew(latest) {
+  const unseen = latest.filter(isNew).length;
+  const label = unseen === mostCounted ? `${unseen}+` : String(unseen);
+  document.title = unseen > 0 ? `(${label}) oddcam` : "oddcam";
+  fill(part("new"), unseen > 0 && `${label} new`);
 }
 
-function route() {
-  const [, page, id] = location.hash.split("/");
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = (link.textContent === "Events") === (page === "events") ? "page" : null;
+let session = new AbortController();
+
+function start() {
+  session.abort();
+  session = new AbortController();
+  const { signal } = session;
+  let showing = new AbortController();
+  /** @type {{path: string, view: View} | undefined} */
+  let shown;
+  /** @type {Listed[]} */
+  let latest = [];
+  const dialog = eventDialog(() => shown?.view, signal);
+
+  function draw() {
+    showLost(store.staleSince ?? 0);
+    showFaults(store.overview?.faults ?? []);
+    showNew(latest);
+    part("sign-out").hidden = !store.overview?.guarded;
+    shown?.view.draw();
+    dialog.draw();
   }
-  if (page === "cameras" && id) show((signal) => cameraView(encodeURIComponent(id), signal));
-  else show(page === "events" ? timelineView : wallView);
+  function navigate() {
+    const { path, page, id } = route();
+    if (page === "events" && id) return location.replace(`#/events?camera=${id}`); // as in older bookmarks
+    if (path !== shown?.path) {
+      showing.abort();
+      showing = new AbortController();
+      shown = { path, view: makeView(page, id, AbortSignal.any([signal, showing.signal])) };
+      fill(part("view"), shown.view.node);
+    }
+    part("to-events").ariaCurrent = page === "events" ? "page" : null;
+    part("to-cameras").ariaCurrent = page === "events" ? null : "page";
+    draw();
+  }
+
+  changes.addEventListener("change", draw, { signal });
+  routes.addEventListener("change", navigate, { signal });
+  follow(signal);
+  poll(signal, 3000, async () => {
+    latest = (await get("events", { since: newSince(), grouped: "true", limit: String(mostCounted) })).events;
+    if (!signal.aborted) showNew(latest);
+  }, true);
+  navigate();
+}
+
+/** @param {string} page @param {string} id @param {AbortSignal} signal */
+function makeView(page, id, signal) {
+  if (page === "cameras" && id) return cameraView(encodeURIComponent(id), signal);
+  return page === "events" ? inboxView(signal) : wallView(signal);
 }
 
 function signIn() {
-  showing.abort();
+  if (session.signal.aborted) return; // a late answer must not clear what is being typed
+  session.abort();
+  store.overview = undefined;
+  showFaults([]);
+  showLost(0);
+  showNew([]);
+  part("sign-out").hidden = true;
   const token = el("input", { type: "password", required: true, autocomplete: "current-password" });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    attempt(() => request("session", "POST", { token: token.value }).then(route));
+    attempt(() => request("session", "POST", { token: token.value }).then(start));
   };
-  fill(main, el("form", { className: "panel sign-in", onsubmit },
+  fill(part("view"), el("form", { className: "panel sign-in", onsubmit },
     el("h1", {}, "Sign in"), el("label", {}, "Token", token), el("button", { className: "primary" }, "Sign in")));
   token.focus();
 }
 
 news.addEventListener("signed-out", signIn);
-addEventListener("hashchange", route);
-route();
+part("sign-out").onclick = () => attempt(() => request("session", "DELETE").then(signIn));
+start();

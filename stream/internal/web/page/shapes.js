@@ -1,97 +1,51 @@
 import { el, fill, onChange, svg } from "./dom.js";
 
-/** @typedef {import("./api.js").Polygon} Polygon */
-
-/** A press that moves less than this share of the picture is a tap. */
-const slop = 0.03;
+/** @import { Corner, Polygon, Settings, Status } from "./types.js" */
 
 /** @param {Polygon} polygon @param {string} kind */
-const outline = (polygon, kind) => svg("polygon", { points: polygon.join(" "), class: kind });
+export const outline = (polygon, kind) => svg("polygon", { points: polygon.join(" "), class: kind });
 
-/** @param {[number, number]} corner @param {string} className @param {string} text */
-function pin([x, y], className, text = "") {
-  const node = el("span", { className }, text);
+/** @param {...SVGElement} shapes */
+export const sheet = (...shapes) => svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" }, ...shapes);
+
+/** Puts an element at a corner. @template {HTMLElement} Node @param {Node} node @param {Corner} corner */
+export function pin(node, [x, y]) {
   Object.assign(node.style, { left: `${100 * x}%`, top: `${100 * y}%` });
   return node;
 }
 
-/** Shows masks and zones over a picture, and lets the user draw one more. */
-export function shapesLayer() {
-  const [saved, draft, names, corners] = [svg("g"), svg("g"), el("div"), el("div")];
-  const node = el("div", { className: "shapes" }, svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, saved, draft), names, corners);
-  /** @type {Polygon} */
-  let tapped = [];
-  /** @type {[number, number] | undefined} */
-  let pressed;
-  /** @type {((polygon?: Polygon) => void) | undefined} */
-  let resolve;
-
-  /** @param {PointerEvent} event @returns {[number, number]} */
-  function locate(event) {
-    const box = node.getBoundingClientRect();
-    // Near an edge means the edge, which is hard to hit.
-    const share = (/** @type {number} */ x) => (x < 0.015 ? 0 : x > 0.985 ? 1 : Number(x.toFixed(4)));
-    return [share((event.clientX - box.left) / box.width), share((event.clientY - box.top) / box.height)];
-  }
-  /** @param {[number, number]} to @returns {Polygon | undefined} */
-  function dragged([x, y]) {
-    if (!pressed || tapped.length > 0 || Math.min(Math.abs(x - pressed[0]), Math.abs(y - pressed[1])) < slop) return;
-    return [pressed, [x, pressed[1]], [x, y], [pressed[0], y]];
-  }
-  /** @param {Polygon} polygon */
-  function sketch(polygon) {
-    fill(draft, outline(polygon, "draft"));
-    fill(corners, ...tapped.map((corner) => pin(corner, "corner")));
-  }
-  /** @param {Polygon} [polygon] */
-  function end(polygon) {
-    resolve?.(polygon);
-    [resolve, pressed, tapped] = [undefined, undefined, []];
-    node.classList.remove("drawing");
-    sketch([]);
-  }
-
-  node.onpointerdown = (event) => {
-    if (!resolve) return;
-    pressed = locate(event);
-    node.setPointerCapture(event.pointerId);
-  };
-  node.onpointermove = (event) => resolve && sketch(dragged(locate(event)) ?? [...tapped, locate(event)]);
-  node.onpointerup = (event) => {
-    if (!pressed) return;
-    const [x, y] = locate(event);
-    const box = dragged([x, y]);
-    pressed = undefined;
-    if (box) return end(box);
-    if (tapped.length >= 3 && Math.hypot(x - tapped[0][0], y - tapped[0][1]) < slop) return end(tapped);
-    tapped.push([x, y]);
-    sketch(tapped);
-  };
-
-  const show = onChange((/** @type {Pick<import("./api.js").Status, "ignore" | "zones">} */ { ignore, zones }) => {
-    fill(saved, ...ignore.map((polygon) => outline(polygon, "mask")), ...zones.map((zone) => outline(zone.polygon, "zone")));
-    fill(names, ...ignore.map((polygon, i) => pin(topmost(polygon), "name mask", `Mask ${i + 1}`)),
-      ...zones.map((zone) => pin(topmost(zone.polygon), "name zone", zone.name)));
-  });
-  return {
-    node,
-    update: (/** @type {import("./api.js").Status} */ { ignore, zones }) => show({ ignore, zones }),
-    /** Resolves to undefined if cancelled. @returns {Promise<Polygon | undefined>} */
-    draw() {
-      end();
-      node.classList.add("drawing");
-      node.scrollIntoView({ block: "nearest" });
-      return new Promise((done) => {
-        resolve = done;
-      });
-    },
-    finish() {
-      if (tapped.length < 3) throw new Error("A shape needs three corners.");
-      end(tapped);
-    },
-    cancel: () => end(),
-  };
-}
-
 /** Returns the corner nearest to the top left. @param {Polygon} polygon */
 const topmost = (polygon) => polygon.reduce((a, b) => (b[0] + b[1] < a[0] + a[1] ? b : a));
+
+/** Shows masks and zones over a picture. What rules is on top. */
+export function shapesLayer() {
+  const node = el("div", { className: "shapes" });
+  const show = onChange((/** @type {Settings} */ { ignore, zones, sensitivity }) => {
+    const rising = zones.toSorted((a, b) => (a.sensitivity ?? sensitivity) - (b.sensitivity ?? sensitivity));
+    fill(node, sheet(...rising.map((zone) => outline(zone.polygon, "zone")), ...ignore.map((polygon) => outline(polygon, "mask"))),
+      ...rising.map((zone) => pin(el("span", { className: "name zone" }, zone.name), topmost(zone.polygon))),
+      ...ignore.map((polygon, i) => pin(el("span", { className: "name mask" }, `Mask ${i + 1}`), topmost(polygon))));
+  });
+  return { node, draw: (/** @type {Status} */ { ignore, zones, sensitivity }) => show({ ignore, zones, sensitivity }) };
+}
+
+/** Shapes are compared on a grid of so many cells each way, about as fine as the detector's. */
+const cells = 48;
+const pen = /** @type {CanvasRenderingContext2D} */ (el("canvas").getContext("2d"));
+/** @type {Map<string, bigint>} */
+const covered = new Map();
+
+/** Returns a bit for each cell whose middle is inside. @param {Polygon} polygon */
+function cellsOf(polygon) {
+  const path = `M${polygon.join(" ")}Z`;
+  if (!covered.has(path)) {
+    const shape = new Path2D(path);
+    const bits = Array.from({ length: cells * cells }, (_, i) =>
+      Number(pen.isPointInPath(shape, ((i % cells) + 0.5) / cells, (Math.floor(i / cells) + 0.5) / cells, "evenodd")));
+    covered.set(path, BigInt(`0b${bits.join("")}`));
+  }
+  return covered.get(path) ?? 0n;
+}
+
+/** @param {Polygon} a @param {Polygon} b */
+export const overlaps = (a, b) => (cellsOf(a) & cellsOf(b)) !== 0n;

@@ -1,73 +1,83 @@
-import { attempt, button, el, fill, onChange, when } from "./dom.js";
-import { eventList } from "./events.js";
+// All of a day's or a week's events, and when each camera was not watching.
+import { get, poll } from "./api.js";
+import { arrange, el, fill, onChange, setText } from "./dom.js";
+import { count, span, when } from "./format.js";
+import { go } from "./route.js";
 
-const [pageSize, mostEvents] = [48, 1000];
-const spans = { "Any time": "", "Last hour": "1", "Last 24 hours": "24", "Last 7 days": "168", "Between…": "between" };
+/** @import { Bar, Timeline, TimelineRow } from "./types.js" */
 
-/** @param {HTMLSelectElement} select @param {string} all */
-const offer = (select, all) => onChange((/** @type {string[]} */ names) => {
-  const chosen = select.value;
-  const choices = [...new Set([...names, chosen])].filter(Boolean).sort();
-  fill(select, new Option(all, ""), ...choices.map((name) => new Option(name, name))).value = chosen;
-});
+/** @template {HTMLElement} Node @param {Node} node @param {number} from @param {number} to shares of the width */
+function place(node, from, to) {
+  Object.assign(node.style, { left: `${100 * from}%`, width: `${100 * (to - from)}%` });
+  return node;
+}
 
-/** Shows the events that pass the user's filters. @param {AbortSignal} signal @returns {import("./api.js").View} */
-export function timelineView(signal) {
-  const camera = el("select", { name: "camera" }, new Option("", location.hash.split("/")[2] ?? ""));
-  const zone = el("select", { name: "zone" });
-  const span = el("select", { name: "span" }, ...Object.entries(spans).map(([label, value]) => new Option(label, value)));
-  const [from, to] = [el("input", { type: "datetime-local" }), el("input", { type: "datetime-local" })];
-  const between = [el("label", { hidden: true }, "From", from), el("label", { hidden: true }, "To", to)];
-  const [offerCameras, offerZones] = [offer(camera, "All cameras"), offer(zone, "All zones")];
-  /** @type {Set<string>} */
-  const pastZones = new Set();
-  let limit = pageSize;
+/** @param {TimelineRow["gaps"]} gaps */
+function describeGaps(gaps) {
+  /** @type {Map<string, number>} */
+  const seconds = new Map();
+  for (const { state, from, to } of gaps) seconds.set(state, (seconds.get(state) ?? 0) + (Date.parse(to) - Date.parse(from)) / 1000);
+  const parts = [...seconds].map(([state, total]) => `${span(total)} ${state === "no record" ? "with no record" : state}`);
+  return parts.length > 0 ? `Not watching: ${parts.join(", ")}` : "Watching throughout";
+}
 
-  function query() {
-    const time = (/** @type {string | number} */ value) => (value ? new Date(value).toISOString() : "");
-    const recent = span.value && Date.now() - Number(span.value) * 3_600_000;
-    const [since, until] = span.value === "between" ? [time(from.value), time(to.value)] : [time(recent), ""];
-    return { camera: camera.value, zone: zone.value, since, until, limit: String(limit) };
+/** @param {() => Record<string, string>} query @param {AbortSignal} signal */
+export function timeline(query, signal) {
+  /** @type {Timeline} */
+  let whole;
+  /** @param {string} time */
+  const shareOf = (time) => (Date.parse(time) - Date.parse(whole.since)) / (Date.parse(whole.until) - Date.parse(whole.since));
+
+  /** @param {Bar} first */
+  function bar({ event_id }) {
+    const node = el("button", { type: "button", onclick: () => go({ event: event_id }) });
+    /** @param {Bar} of */
+    const draw = ({ step, count: events, score }) => {
+      const time = Date.parse(whole.since) + (step * (Date.parse(whole.until) - Date.parse(whole.since))) / whole.steps;
+      node.title = `${count(events, "event")} from ${when(time)}`;
+      node.ariaLabel = node.title;
+      place(node, step / whole.steps, (step + 1) / whole.steps).style.height = `${100 - 60 / Math.max(score, 1)}%`;
+    };
+    return { node, draw };
   }
 
-  const axis = el("div", { className: "axis panel" });
-  const drawAxis = onChange((/** @type {{event_id: string, started_at: string, score: number}[]} */ listed) => {
-    axis.hidden = listed.length < 2;
-    if (axis.hidden) return;
-    const times = listed.map((event) => event.started_at).sort((a, b) => Date.parse(a) - Date.parse(b));
-    const [first, last] = [times[0], times[times.length - 1]];
-    const ticks = listed.map((event) => {
-      const tick = el("button", { type: "button", title: when(event.started_at), tabIndex: -1, onclick: () => events.open(event.event_id) });
-      tick.style.left = `${(100 * (Date.parse(event.started_at) - Date.parse(first))) / (Date.parse(last) - Date.parse(first) || 1)}%`;
-      tick.style.height = `${100 - 60 / Math.max(event.score, 1)}%`;
-      return tick;
-    });
-    fill(axis, el("div", { className: "ticks" }, ...ticks), el("small", { className: "row" }, el("span", {}, when(first)), when(last)));
-  });
-  const more = button("Show older events", () => {
-    limit = Math.min(limit + pageSize, mostEvents);
-    return events.load();
-  });
-  more.hidden = axis.hidden = true;
-  const events = eventList(query, signal, (listed) => {
-    for (const name of listed.flatMap((event) => event.zones ?? [])) pastZones.add(name);
-    more.hidden = listed.length < limit || limit === mostEvents;
-    drawAxis(listed.map(({ event_id, started_at, score }) => ({ event_id, started_at, score })));
-  });
+  /** @param {TimelineRow} first */
+  function row({ camera }) {
+    const gaps = el("div");
+    const bars = el("div");
+    const summary = el("small");
+    const showBars = arrange(bars, (/** @type {Bar} */ of) => of.event_id, bar);
+    /** @param {TimelineRow} of */
+    const draw = (of) => {
+      fill(gaps, ...of.gaps.map(({ from, to, state }) =>
+        place(el("span", { className: "gap", title: `${state}, ${when(from)} to ${when(to)}` }), shareOf(from), shareOf(to))));
+      showBars(of.bars);
+      setText(summary, `${count(of.bars.reduce((total, { count: events }) => total + events, 0), "event")}. ${describeGaps(of.gaps)}.`);
+    };
+    return { node: el("div", {}, el("div", { className: "row" }, el("b", {}, camera), summary), el("div", { className: "ticks" }, gaps, bars)), draw };
+  }
 
-  const onchange = () => {
-    for (const label of between) label.hidden = span.value !== "between";
-    limit = pageSize;
-    attempt(events.load);
-  };
-  return {
-    node: el("div", { className: "timeline" }, el("h1", {}, "Events"),
-      el("div", { className: "filters", onchange }, el("label", {}, "Camera", camera), el("label", {}, "Zone", zone), el("label", {}, "Time", span), ...between),
-      axis, events.node, more),
-    update(overview) {
-      offerCameras(overview.cameras.map((status) => status.camera));
-      offerZones([...pastZones, ...overview.cameras.flatMap((status) => status.zones.map(({ name }) => name))]);
-      events.update(overview);
-    },
-  };
+  const rows = el("div");
+  const axis = el("small", { className: "row" });
+  const node = el("section", { className: "axis panel", ariaLabel: "Timeline", ariaBusy: "true" }, rows, axis);
+  const showRows = arrange(rows, (/** @type {TimelineRow} */ of) => of.camera, row);
+  const showAxis = onChange((/** @type {string[]} */ labels) => fill(axis, ...labels.map((label) => el("span", {}, label))));
+  let asked = 0;
+
+  async function load() {
+    const turn = ++asked;
+    const answer = await get("timeline", query()).catch((error) => error);
+    if (turn !== asked) return;
+    node.ariaBusy = null;
+    if (answer instanceof Error) {
+      showRows([]);
+      showAxis([`There is no timeline: ${answer.message}.`]);
+      return;
+    }
+    whole = answer;
+    showRows(whole.rows);
+    showAxis([when(whole.since), whole.more_cameras > 0 ? `Choose a camera to see the ${whole.more_cameras} others` : "", when(whole.until)]);
+  }
+  poll(signal, 5000, load);
+  return { node, load };
 }

@@ -1,19 +1,34 @@
 import { el, fill, onChange } from "./dom.js";
-import { eventList } from "./events.js";
-import { livePicture, scoreTrace, stateBadge } from "./live.js";
+import { count } from "./format.js";
+import { latestEvents } from "./list.js";
+import { livePicture, scoreTrace, stateBadges } from "./live.js";
+import { store } from "./store.js";
+
+/** @import { Notifier, View } from "./types.js" */
 
 /** @param {string} camera @param {number} period @param {AbortSignal} signal */
 function tile(camera, period, signal) {
-  const [picture, badge, trace] = [livePicture(camera, () => "live", period, signal), stateBadge(), scoreTrace()];
+  const picture = livePicture(camera, () => "live", period, signal);
+  const badges = stateBadges();
+  const trace = scoreTrace();
   const node = el("a", { className: "card camera", href: `#/cameras/${camera}` },
-    el("div", { className: "screen" }, picture.node), el("div", { className: "row" }, el("h2", {}, camera), badge.node), trace.node);
-  return { node, parts: [picture, badge, trace] };
+    el("div", { className: "screen" }, picture.node), el("div", { className: "row" }, el("h2", {}, camera), badges.node), trace.node);
+  return { node, parts: [picture, badges, trace] };
 }
 
-/** Shows every camera, and the latest events. @param {AbortSignal} signal @returns {import("./api.js").View} */
+/** @param {Notifier} notifier */
+function notifierRow({ name, sent, given_up, failure }) {
+  const [kind, text] = failure ? ["anomaly", "failing"] : sent > 0 ? ["watching", "working"] : ["paused", "not tried yet"];
+  return el("li", { className: "row" },
+    el("span", {}, name, el("small", {}, `${count(sent, "notification")} sent since oddcam started${given_up > 0 ? `, ${given_up} given up` : ""}. ${failure ?? ""}`)),
+    el("span", { className: `badge ${kind}` }, text));
+}
+
+/** Shows every camera, the latest events and the notifiers. @param {AbortSignal} signal @returns {View} */
 export function wallView(signal) {
-  const wall = el("div", { className: "wall" });
-  const events = eventList(() => ({ limit: "8" }), signal);
+  const wall = el("div", { className: "wall", ariaBusy: "true" });
+  const notifiers = el("section", { className: "notifiers" });
+  const events = latestEvents({ limit: "8" }, signal);
   /** @type {ReturnType<typeof tile>[]} */
   let tiles = [];
   let built = new AbortController();
@@ -22,17 +37,21 @@ export function wallView(signal) {
     built = new AbortController();
     // The whole wall asks for about twenty pictures a second.
     tiles = ids.map((id) => tile(id, Math.min(Math.max(100, 50 * ids.length), 1000), AbortSignal.any([signal, built.signal])));
-    fill(wall, ...tiles.map((t) => t.node), ids.length === 0 && el("p", { className: "empty" }, "No camera has started yet."));
+    fill(wall, ...tiles.map((t) => t.node), ids.length === 0 && el("p", { className: "empty" }, "No camera has started yet.")).ariaBusy = null;
   });
+  const showNotifiers = onChange((/** @type {Notifier[]} */ all) => fill(notifiers,
+    ...(all.length > 0 ? [el("h2", { className: "section" }, "Notifiers"), el("ul", { className: "panel" }, ...all.map(notifierRow))] : [])));
   return {
-    node: el("div", {}, el("h1", {}, "Cameras"), wall,
-      el("div", { className: "row section" }, el("h2", {}, "Latest events"), el("a", { href: "#/events" }, "All events")), events.node),
-    update(overview) {
-      build(overview.cameras.map((status) => status.camera));
-      overview.cameras.forEach((status, i) => {
-        for (const part of tiles[i].parts) part.update(status);
+    node: el("div", {}, el("h1", {}, "Cameras"), wall, events.node, notifiers),
+    step: events.step,
+    draw() {
+      if (!store.overview) return;
+      build(store.overview.cameras.map((status) => status.camera));
+      store.overview.cameras.forEach((status, i) => {
+        for (const part of tiles[i].parts) part.draw(status);
       });
-      events.update(overview);
+      showNotifiers(store.staleSince ? [] : store.overview.notifiers);
+      events.draw();
     },
   };
 }

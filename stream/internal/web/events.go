@@ -1,0 +1,136 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/history"
+)
+
+const (
+	maxEvents = 1000
+	// A timeline has so many steps, and a row for at most so many cameras.
+	timelineSteps, timelineCameras = 96, 16
+)
+
+func readFilter(query url.Values) (history.Filter, error) {
+	filter := history.Filter{Camera: query.Get("camera"), Zone: query.Get("zone")}
+	for name, bound := range map[string]*time.Time{"since": &filter.Since, "until": &filter.Until} {
+		if text := query.Get(name); text != "" && bound.UnmarshalText([]byte(text)) != nil {
+			return filter, fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", camera.ErrRefused, name)
+		}
+	}
+	return filter, nil
+}
+
+func readQuery(query url.Values) (q history.Query, err error) {
+	q = history.Query{Group: query.Get("group"), ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true", After: query.Get("after")}
+	q.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
+	if err != nil || q.Limit < 1 || q.Limit > maxEvents {
+		return q, fmt.Errorf("%w: limit must be from 1 to %d", camera.ErrRefused, maxEvents)
+	}
+	if !slices.Contains([]string{"", "time", "rarity"}, query.Get("order")) {
+		return q, fmt.Errorf("%w: order must be time or rarity", camera.ErrRefused)
+	}
+	q.Filter, err = readFilter(query)
+	return q, err
+}
+
+func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
+	query, err := readQuery(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	timeline, err := s.backend.Broker.Timeline(r.Context())
+	if err != nil {
+		return err
+	}
+	page, err := timeline.Page(query)
+	if errors.Is(err, history.ErrNoCursor) {
+		return fmt.Errorf("%w: %w", control.ErrNotFound, err)
+	}
+	return writeJSON(w, page)
+}
+
+func (s *Server) findEvent(r *http.Request) (history.Event, error) {
+	timeline, err := s.backend.Broker.Timeline(r.Context())
+	if err != nil {
+		return history.Event{}, err
+	}
+	event, ok := timeline.Find(r.PathValue("event"))
+	if !ok {
+		return event, fmt.Errorf("the event is %w: it may no longer be kept", control.ErrNotFound)
+	}
+	return event, nil
+}
+
+func (s *Server) showEvent(w http.ResponseWriter, r *http.Request) error {
+	event, err := s.findEvent(r)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, event)
+}
+
+func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
+	event, err := s.findEvent(r)
+	if err != nil {
+		return err
+	}
+	e := event.Evidence
+	name := map[string]string{"snapshot": e.Snapshot, "crop": e.Crop, "usual": e.Usual, "clip": e.Clip}[r.PathValue("evidence")]
+	data, err := s.backend.Broker.Fetch(r.Context(), name)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", alert.MediaType(name))
+	w.Header().Set("Cache-Control", "private, no-cache")
+	w.Header().Set("ETag", strconv.Quote(name))
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+	return nil
+}
+
+// A timelineRow is one camera's events, and the times in which it was not watching.
+type timelineRow struct {
+	Camera string        `json:"camera"`
+	Bars   []history.Bar `json:"bars"`
+	Gaps   []history.Gap `json:"gaps"`
+}
+
+func (s *Server) showTimeline(w http.ResponseWriter, r *http.Request) error {
+	filter, err := readFilter(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	filter.Until = cmp.Or(filter.Until, now)
+	filter.Since = cmp.Or(filter.Since, filter.Until.Add(-24*time.Hour))
+	if !filter.Since.Before(filter.Until) {
+		return fmt.Errorf("%w: the time ends before it starts", camera.ErrRefused)
+	}
+	timeline, err := s.backend.Broker.Timeline(r.Context())
+	if err != nil {
+		return err
+	}
+	cameras := timeline.Cameras()
+	if filter.Camera != "" {
+		cameras = []string{filter.Camera}
+	}
+	rows, past := []timelineRow{}, slices.MinFunc([]time.Time{filter.Until, now}, time.Time.Compare)
+	for _, id := range cameras[:min(len(cameras), timelineCameras)] {
+		filter.Camera = id
+		gaps := append(timeline.Unrecorded(id, filter.Since, past), timeline.Gaps(id, filter.Since, past)...)
+		rows = append(rows, timelineRow{id, timeline.Bars(filter, timelineSteps), gaps})
+	}
+	return writeJSON(w, map[string]any{"since": filter.Since, "until": filter.Until, "steps": timelineSteps, "rows": rows, "more_cameras": len(cameras) - len(rows)})
+}

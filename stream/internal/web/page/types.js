@@ -1,0 +1,31 @@
+/**
+ * What the server sends. docs/page.md describes it.
+ * @typedef {[number, number]} Corner
+ * @typedef {Corner[]} Polygon
+ * @typedef {{name: string, polygon: Polygon, sensitivity?: number, armed?: boolean}} Zone
+ * @typedef {{event_id: string, started_at: string, reason: string, excuses: string}} Mark
+ * @typedef {{sensitivity: number, ignore: Polygon[], zones: Zone[]}} Settings
+ * @typedef {Settings & {camera: string, worker?: string, state: string, detail?: string, advice?: string, masked?: boolean,
+ *   progress: number, history_seconds: number, score: number, alerting: boolean, width: number, height: number,
+ *   paused: boolean, snoozed_until?: string, armed: boolean, armed_until?: string, armed_hours?: string[], armed_zones?: Record<string, string[]>,
+ *   configured: Partial<Settings> & {armed?: boolean}, revision: string, normal: Mark[]}} Status
+ * @typedef {{camera?: string, summary: string, cause: string, blocking: boolean}} Fault
+ * @typedef {{name: string, sent: number, given_up: number, failure?: string}} Notifier
+ * @typedef {{cameras: Status[], faults: Fault[], notifiers: Notifier[], temporary: boolean, guarded: boolean}} Overview
+ * @typedef {{cols: number, rows: number, traffic: number[], speed: number[], hours: number[] | null, raised: number[], raised_seconds: number}} Habits
+ * @typedef {{snapshot?: string, crop?: string, usual?: string, clip?: string}} Evidence
+ * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, zones?: string[],
+ *   reason: {kind: string, text: string}, evidence?: Evidence}} Anomaly
+ * @typedef {Anomaly & {group: string, group_size: number}} Listed
+ * @typedef {{events: Listed[], offset: number, total: number, previous?: string, next?: string}} Page
+ * @typedef {{step: number, count: number, event_id: string, score: number}} Bar
+ * @typedef {{camera: string, bars: Bar[], gaps: {from: string, to: string, state: string}[]}} TimelineRow
+ * @typedef {{since: string, until: string, steps: number, rows: TimelineRow[], more_cameras: number}} Timeline
+ */
+
+/**
+ * A view draws itself from the store. Step, if it lists events, returns the one beside another.
+ * @typedef {{node: HTMLElement, draw: () => void, step?: (from: string, by: number) => Promise<string | undefined>}} View
+ */
+
+export {};
