@@ -111,16 +111,19 @@ func printWholeEvents(ctx context.Context, subscription *subscribe.Subscription,
 	})
 }
 
-// stageDemo films the scene twice, and learns from the film with no cyclist.
+// stageDemo films the scene, and learns from the films with no cyclist.
 func stageDemo(ctx context.Context, dir string) (service.Camera, error) {
 	lesson, showing := filepath.Join(dir, "walkers.avi"), filepath.Join(dir, "square.avi")
 	camera := service.Camera{
 		Source: capture.NewSource(showing), Loop: true, Model: filepath.Join(dir, "demo.model"), Settings: detect.DefaultSettings(),
 	}
-	if err := errors.Join(filmScene(ctx, lesson, scene.New(1), demoLesson), filmScene(ctx, showing, scene.New(2, demoRide), demoShowing)); err != nil {
+	// The background starts as the first frame, so anyone in that would linger in it.
+	empty, deserted := filepath.Join(dir, "empty.avi"), scene.New(1)
+	deserted.Deserted = true
+	if err := errors.Join(filmScene(ctx, empty, deserted, time.Second), filmScene(ctx, lesson, scene.New(1), demoLesson), filmScene(ctx, showing, scene.New(2, demoRide), demoShowing)); err != nil {
 		return camera, errors.Join(ctx.Err(), err)
 	}
-	model, err := train(ctx, pipeline.Config{Camera: demoCamera, Settings: camera.Settings}, lesson)
+	model, err := train(ctx, pipeline.Config{Camera: demoCamera, Settings: camera.Settings}, empty, lesson)
 	if err != nil {
 		return camera, err
 	}

@@ -30,7 +30,7 @@ func adviceFor(cause error) string {
 	case errors.Is(cause, errRecordingEnded):
 		return "Start oddcam again, or reload its config, to play it again."
 	case errors.Is(cause, capture.ErrWrongLogin):
-		return "Correct the camera's username and password. oddcam waits some minutes between attempts, so that the camera does not lock."
+		return "Correct the config, and reload it. oddcam waits some minutes between attempts, so that the camera does not lock."
 	case errors.Is(cause, analyse.ErrOtherScene):
 		return "Give this camera a model of its own view, or none."
 	case errors.Is(cause, detect.ErrModelVersion):

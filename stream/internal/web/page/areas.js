@@ -109,7 +109,7 @@ export function areasPanel(camera, editor) {
       showMasks(status.ignore);
       showZones(status.zones);
       maskNote.draw(status, count(status.configured.ignore?.length ?? 0, "mask"));
-      zoneNote.draw(status, status.configured.zones?.map((zone) => zone.name).join(", ") || "no zones");
+      zoneNote.draw(status, status.configured.zones?.map((zone) => zone.name).join(", ") ?? "");
     },
   };
 }

@@ -18,7 +18,8 @@ export function overrideNote(camera, name, what) {
   const node = el("p", { className: "override row" }, text, back);
   /** @param {Status} status @param {string} configured */
   const draw = (status, configured) => {
-    node.hidden = !(name in status.configured);
+    // Masks and zones that were only ever drawn here hide nothing of the config's.
+    node.hidden = `${status.configured[name] ?? ""}` === "";
     setText(text, `Changed here. The config has ${configured}.`);
   };
   return { node, draw };

@@ -14,5 +14,5 @@ export function span(seconds) {
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
-/** @param {string} text */
-export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Leaves a URL, a file's name and "oddcam" as they are. @param {string} text */
+export const capitalised = (text) => text.replace(/^(?!oddcam)[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase());
