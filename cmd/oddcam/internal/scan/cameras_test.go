@@ -43,7 +43,7 @@ func TestTheSampleIsSpreadEvenlyAndBounded(t *testing.T) {
 			c.files = append(c.files, &file{length: time.Minute, start: time.Unix(int64(60*i), 0)})
 		}
 		pieces := c.pieces()
-		learned := time.Duration(len(pieces)) * pieceLength
+		learned := time.Duration(len(pieces)) * (pieces[0].until - pieces[0].from)
 		require.InEpsilon(t, min(max(c.length()/learnedShare, leastLearned), mostLearned), learned, 0.02)
 		require.InEpsilon(t, 30*files, pieces[len(pieces)/2].file.start.Unix(), 0.05)
 	}

@@ -17,7 +17,8 @@ const (
 	// A model is fitted to a twentieth of the footage, in pieces, within these bounds.
 	learnedShare              = 20
 	leastLearned, mostLearned = 10 * time.Minute, 2 * time.Hour
-	pieceLength               = 20 * time.Second
+	// Each piece costs the decoding from a key frame, which may be minutes before it.
+	pieceCount = 40
 	// never is longer than any warm-up or part.
 	never = 1000 * time.Hour
 )
@@ -36,7 +37,7 @@ func (c *camera) pieces() (pieces []span) {
 		total += cmp.Or(f.length, leastLearned)
 	}
 	wanted := min(max(total/learnedShare, leastLearned), mostLearned)
-	step := total / (wanted / pieceLength)
+	step, pieceLength := total/pieceCount+1, wanted/pieceCount
 	var next time.Duration
 	for _, f := range c.files {
 		length := cmp.Or(f.length, leastLearned)
@@ -81,7 +82,8 @@ func (s *scanner) learn(ctx context.Context, decoder *capture.Decoder, c *camera
 
 func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) (*detect.Model, error) {
 	settings := s.Settings
-	settings.Warmup = never // an early fit would withhold what it finds odd
+	settings.Warmup = never                // an early fit would withhold what it finds odd
+	settings.Recipe.Without = detect.Scene // looks are compared with all of the footage
 	detector, err := detect.New(detect.GridFor(c.files[0].size), settings)
 	if err != nil {
 		return nil, err
