@@ -20,6 +20,9 @@ linters:
       mode: restricted # comments only
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: stream/internal/ffmpeg/ # these are in the pointer checks that cgo adds
+        text: dupSubExpr|underef
 formatters:
   enable: [gofmt, goimports]
   settings:

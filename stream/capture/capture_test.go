@@ -43,7 +43,7 @@ func TestSourcesKeepTheirSecrets(t *testing.T) {
 		"http://cam/v?user=u&pwd=s3cret&x=1":      "http://cam/v?user=u&pwd=s3cret&x=1",
 		"http://cam:80/v?pwd=ab@s3cret":           "http://cam:80/v?pwd=ab@s3cret",
 		"http://cam/v?loginpas=s3cret&p=a&s3cret": "http://cam/v?loginpas=s3cret&p=a&s3cret",
-		" rtsp://u:s3cret@cam/s3cret\n":           "rtsp://u:s3cret@cam/s3cret",
+		" rtsp://u:s3cret@cam/s3cret\n":           "rtsp://u:s3cret@cam/s3cret", //nolint:gocritic // a URL as it is pasted
 		"http://s3cret@cam/v":                     "http://s3cret@cam/v",
 	} {
 		source := NewSource(typed)

@@ -80,7 +80,7 @@ func openVideo(source Source, r request) (*video, error) {
 func (v *video) next(r *reply, pace *pacer) (picture, error) {
 	// Where no frame refers to another, a packet's time says whether to decode it.
 	var timed bool
-	for undecoded := 0; undecoded < mostUndecoded; undecoded++ {
+	for range mostUndecoded {
 		frame, err := v.decoder.Receive()
 		v.noteFault(err)
 		if frame != nil {

@@ -15,7 +15,7 @@ import (
 // Life is how long a link works.
 const Life = 7 * 24 * time.Hour
 
-// A Signer's links are good on any page with the same token.
+// A Signer makes links that are good on any page with the same token.
 type Signer struct {
 	// Base is the page's URL, as a phone reaches it. With none, there are no links.
 	Base  string

@@ -34,12 +34,13 @@ func isBad(m alert.Message) bool {
 
 func (n *Notifier) noteStatus(m alert.Message) {
 	t := n.troubles[m.Camera()]
-	if t == nil && !isBad(m) {
+	switch {
+	case t == nil && !isBad(m):
 		return
-	} else if t == nil {
+	case t == nil:
 		t = new(trouble)
 		n.troubles[m.Camera()] = t
-	} else if isBad(t.latest) {
+	case isBad(t.latest):
 		t.bad += m.Time.Sub(t.latest.Time)
 	}
 	t.latest = m

@@ -38,7 +38,7 @@ func (a Address) locate(c service.Camera, dir string) (_ service.Camera, err err
 	}
 	c.EvidenceSource, err = a.source(a.EvidenceSource, dir)
 	c.EvidenceSource = c.EvidenceSource.With(settings)
-	if err == nil && !(c.Source.IsLive() && c.EvidenceSource.IsURL()) {
+	if err == nil && (!c.Source.IsLive() || !c.EvidenceSource.IsURL()) {
 		err = ErrEvidenceSource
 	}
 	return c, err

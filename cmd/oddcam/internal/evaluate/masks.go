@@ -113,7 +113,7 @@ func npyMasks(path string) maskSequence {
 			return err
 		}
 		about := array.Header.Descr
-		shape := append(about.Shape, 1, 1)
+		shape := slices.Concat(about.Shape, []int{1, 1})
 		if len(about.Shape) == 0 || len(about.Shape) > 3 || (about.Fortran && shape[1]*shape[2] > 1) {
 			return fmt.Errorf("an array of shape %v is not one of frames, in C's order", about.Shape)
 		}

@@ -84,7 +84,7 @@ func (a *Finder) follow(f *cue.Frame) {
 	for i := range f.Observations {
 		o := &f.Observations[i]
 		vx, vy := o.Velocity()
-		back := image.Pt(int(scalar.Round(vx*seconds/core.BlockSide)), int(scalar.Round(vy*seconds/core.BlockSide)))
+		back := image.Pt(scalar.Round(vx*seconds/core.BlockSide), scalar.Round(vy*seconds/core.BlockSide))
 		p := a.around(a.grid.Locate(int(o.Cell)).Sub(back))
 		step := seconds * topSpeed / max(scalar.Sqrt(vx*vx+vy*vy), topSpeed)
 		a.next = append(a.next, path{mass: o.Mass(), x: p.x + step*vx, y: p.y + step*vy})
