@@ -70,7 +70,7 @@ func TestAdjustTakesEffectInMidEvent(t *testing.T) {
 	s.play(ride, 4*second, nil)
 	last := s.changes[len(s.changes)-1]
 	require.Equal(t, []any{Ended, 20, ZoneSet(1)}, []any{last.Phase, last.LastFrame, last.Zones})
-	require.Equal(t, []State{Watching}, s.states)
+	require.Equal(t, []State{Watching, Covered}, s.states)
 }
 
 func TestWhatADetectorShowsOfItself(t *testing.T) {

@@ -104,6 +104,9 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 		s.reporter.Warn("a worker runs neither notifiers nor MQTT: run `oddcam notify` once for the fleet")
 	}
 	s.closers = append(s.closers, s.supervisor.Close)
+	if s.page != nil {
+		s.closers = append(s.closers, s.page.Close) // first, or an open page would be left with no cameras to call stale
+	}
 	return nil
 }
 

@@ -20,7 +20,7 @@ export const announce = () => changes.dispatchEvent(new Event("change"));
 /** @param {string} camera */
 export const statusOf = (camera) => store.overview?.cameras.find((status) => status.camera === camera);
 
-let heardAt = Date.now();
+let heardAt = 0;
 /** Counts the answers to changes. An overview that was asked for before one would undo it on the page. */
 let changesAnswered = 0;
 
@@ -35,6 +35,7 @@ async function refresh() {
 
 /** Keeps the store up to date. @param {AbortSignal} signal */
 export function follow(signal) {
+  heardAt = Date.now();
   poll(signal, 250, refresh);
   poll(signal, 500, async () => {
     if (store.staleSince || Date.now() - heardAt < staleAfter) return;
