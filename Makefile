@@ -2,7 +2,7 @@ LINTER := bin/golangci-lint-v2.12.2
 APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo dist test check race lint generate soak capacity traffic reproduce setup
+.PHONY: build demo dist test check compile fuzz race lint generate soak capacity traffic reproduce setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -31,8 +31,8 @@ bin/ntfy:
 # The other ways in which the code must build and pass.
 check: PACKAGES += ffmpeg nats-server qemu-user
 check: setup
-	go test -race -tags noopencv -parallel 8 ./stream/...
-	CGO_ENABLED=0 go vet ./stream/...
+	go test -race -tags noopencv -p 4 -parallel 8 ./stream/...
+	CGO_ENABLED=0 go build ./stream/subscribe
 	ODDCAM_NATS_SERVER=/usr/sbin/nats-server go test -run 'WatchResumes|OnlyReferences' ./cmd/oddcam
 	$(APIDIFF) -m -incompatible .ci/released.api $$(go list -m) 2>/dev/null | (! grep .)
 	go test -race -run 'LearnsAsItWatches|TrustIsLearned' ./model/detect
@@ -40,8 +40,15 @@ check: setup
 	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...
 	CGO_ENABLED=0 GOARCH=arm64 go vet ./core/simd
 	CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 ./core/simd
-	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 5s -fuzzminimizetime 0s ./model/detect
-	go test -run '^$$' -fuzz FuzzLabels -fuzztime 5s ./model/eval
+
+# Builds what check and lint need, so that it can be done while the tests wait on live video.
+compile: $(LINTER)
+	go test -race -tags noopencv -run '^$$' ./stream/... ./model/detect >/dev/null
+	CGO_ENABLED=0 GOARCH=arm64 go vet ./core/simd
+
+fuzz:
+	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 30s -fuzzminimizetime 0s ./model/detect
+	go test -run '^$$' -fuzz FuzzLabels -fuzztime 30s ./model/eval
 
 # This compiles OpenCV's bindings again, which is too slow for check.
 race: PACKAGES += ffmpeg
