@@ -87,7 +87,10 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.AwaitText(".legend", "pixels a second")
 	b.Click(".tabs button", "Live")
 
-	b.Click(".event:has(.anomaly)", "Footpath") // the next cyclist, while it rides
+	b.AwaitText(".event:has(.anomaly)", "Footpath") // the next cyclist, while it rides
+	b.Eval(`document.querySelector(".toast")?.remove()`)
+	b.Screenshot("alerting") // the README's
+	b.Click(".event", "Footpath")
 	b.Click("dialog button", "This is normal")
 	b.AwaitText("dialog", "Things of about this size, shape and speed will not alert")
 	b.Await(`document.querySelector("video")?.currentTime > 1 && [...document.querySelectorAll("dialog img")].filter(i => i.naturalWidth > 0).length === 3`)

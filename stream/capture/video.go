@@ -155,6 +155,7 @@ func (v *video) stretch() float64 {
 func (v *video) stamp(r *reply, serial int64, pace *pacer) bool {
 	if v.sought {
 		v.clock.now = time.Duration(float64(v.stamps[serial]-v.input.file.Start) / v.stretch())
+		v.read = int(v.clock.now / v.clock.step) // so that damage is named by its frame in the file
 		v.sought = false
 	}
 	r.Time = v.clock.tick(v.stamps[serial], time.Now())

@@ -16,7 +16,7 @@ import (
 const (
 	// A look's strength is averaged over so many samples each way, so that what passes counts for little.
 	smoothing = 7
-	// Findings that are less than distinctAfter apart are one moment.
+	// Findings that are less than distinctAfter apart, or a fiftieth of short footage, are one moment.
 	distinctAfter = 20 * time.Second
 	// Each cue's scores are over its ordinaryRank-th peak in a day of footage, and never over
 	// less than ordinaryLook or, for movement, the detector's threshold.
@@ -58,14 +58,14 @@ func (c *camera) moments(top int) []*Moment {
 	ordinary := ordinaryRank * max(1, int(c.length()/(24*time.Hour)))
 	c.smooth()
 	looks, lookLevel := scale(c.lookMoments(max(top, ordinary)), ordinary, ordinaryLook)
-	movements, movementLevel := scale(distinct(c.movementMoments(), max(top, ordinary)), ordinary, 1)
+	movements, movementLevel := scale(c.distinct(c.movementMoments(), max(top, ordinary)), ordinary, 1)
 	for i := range c.samples {
 		c.samples[i].strength /= lookLevel
 	}
 	for i := range c.events {
 		c.events[i].Score /= movementLevel
 	}
-	all := distinct(append(movements, looks...), top)
+	all := c.distinct(append(movements, looks...), top)
 	for _, m := range all {
 		m.Camera, m.camera = c.name, c
 		m.File, m.Offset = m.start.file.Path, m.start.offset
@@ -73,11 +73,13 @@ func (c *camera) moments(top int) []*Moment {
 	return all
 }
 
-// scale divides the scores of ranked moments by that of a rank, or by a least level.
+// scale divides the scores of ranked moments by that of a rank or, of a few, by their median.
 func scale(moments []*Moment, rank int, least float32) (_ []*Moment, level float32) {
 	level = least
 	if len(moments) >= rank {
 		level = max(level, moments[rank-1].Score)
+	} else if len(moments) > 3 {
+		level = max(level, moments[len(moments)/2].Score)
 	}
 	for _, m := range moments {
 		m.Score /= level
@@ -157,27 +159,34 @@ func (c *camera) movementMoments() (moments []*Moment) {
 }
 
 // distinct returns up to so many of the highest moments, each of which has taken in the lower ones near it.
-func distinct(moments []*Moment, count int) (kept []*Moment) {
+func (c *camera) distinct(moments []*Moment, count int) (kept []*Moment) {
+	gap := min(distinctAfter, c.length()/50)
 	slices.SortStableFunc(moments, func(a, b *Moment) int { return cmp.Compare(b.Score, a.Score) })
 	for _, m := range moments {
-		at := slices.IndexFunc(kept, m.isNear)
+		isNear := func(other *Moment) bool { return m.isWithin(gap, other) }
+		at := slices.IndexFunc(kept, isNear)
 		switch {
 		case at < 0 && len(kept) < count:
 			kept = append(kept, m)
-		case at >= 0 && m.Score >= kept[at].Score/2 && !slices.ContainsFunc(kept[at+1:], m.isNear):
+		case at >= 0 && m.Score >= kept[at].Score/2 && !slices.ContainsFunc(kept[at+1:], isNear):
 			kept[at].extend(m)
 		}
 	}
 	return kept
 }
 
-func (m *Moment) isNear(other *Moment) bool {
+func (m *Moment) isWithin(gap time.Duration, other *Moment) bool {
 	a, b := m.start.file, other.start.file
 	areApart := a != b && !a.follows && !b.follows
-	return !areApart && m.Start.Sub(other.End) < distinctAfter && other.Start.Sub(m.End) < distinctAfter
+	return !areApart && m.Start.Sub(other.End) <= gap && other.Start.Sub(m.End) <= gap
 }
 
 func (m *Moment) extend(by *Moment) {
+	// A movement says more than a look does, if it is much of the moment.
+	if m.boxes == nil && by.boxes != nil && 3*by.Length() >= m.Length() {
+		m.Reason, m.Zones = by.Reason, by.Zones
+		m.peak, m.boxes = by.peak, by.boxes
+	}
 	if by.Start.Before(m.Start) {
 		m.Start, m.start = by.Start, by.start
 	}

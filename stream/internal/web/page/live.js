@@ -14,7 +14,7 @@ const isOffline = (status) => status.state === "offline" || (status.paused && Bo
  * @param {string} camera @param {() => string} view @param {number} period @param {AbortSignal} signal
  */
 export function livePicture(camera, view, period, signal) {
-  const image = el("img", { alt: "", draggable: false });
+  let image = el("img", { alt: "" });
   const node = el("div", { className: "picture" }, image);
   let shown = "";
   poll(signal, period, async () => {
@@ -23,11 +23,12 @@ export function livePicture(camera, view, period, signal) {
     const asked = view();
     const response = await request(`cameras/${camera}/pictures/${asked}`);
     if (response.status === 204 || asked !== view()) return;
-    const url = URL.createObjectURL(await response.blob());
-    image.src = url;
-    image.alt = `${capitalised(asked)} picture of ${camera}`;
+    // A picture takes the last one's place only once it is decoded, or the screen would flicker.
+    const next = el("img", { src: URL.createObjectURL(await response.blob()), alt: `${capitalised(asked)} picture of ${camera}`, draggable: false });
+    await next.decode().finally(() => URL.revokeObjectURL(next.src));
+    image.replaceWith(next);
+    image = next;
     shown = asked;
-    await image.decode().finally(() => URL.revokeObjectURL(url));
   });
   const draw = (/** @type {Status} */ status) => {
     if (shown !== view()) image.removeAttribute("src"); // one view's picture must not pass for another's
