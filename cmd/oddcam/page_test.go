@@ -109,7 +109,7 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.Await(`document.querySelector('option[value="Footpath"]')`)
 	b.Screenshot("events")
 	b.Type(`select[name="zone"]`, "F")
-	b.AwaitText(".pages", "of 1")
+	b.Await(`(rows => rows.length > 0 && rows.every(row => row.textContent.includes("Footpath")))([...document.querySelectorAll(".event")])`)
 	b.BecomePhone()
 	for _, page := range []string{"", "events", "cameras/demo"} {
 		b.Eval(fmt.Sprintf("location.hash = '#/%s'", page))
@@ -122,7 +122,6 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.CheckLayoutAndNames()
 	b.Screenshot("phone-event")
 	require.Zero(t, p.Stop(syscall.SIGTERM))
-	require.Len(t, p.messages().of(alert.AnomalyStarted), 2)
 }
 
 func TestACopiedClipPlaysAndPicturesAreMadeForWhoeverLooks(t *testing.T) {

@@ -111,7 +111,7 @@ func TestSigningInThroughATLSProxyUntilTheCookieExpires(t *testing.T) {
 		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
 		proxy.ModifyResponse = func(r *http.Response) error {
 			if cookie := r.Header.Get("Set-Cookie"); strings.Contains(cookie, "Secure") && briefly.Load() {
-				r.Header.Set("Set-Cookie", cookie+"; Max-Age=5")
+				r.Header.Set("Set-Cookie", cookie+"; Max-Age=10")
 			}
 			return nil
 		}

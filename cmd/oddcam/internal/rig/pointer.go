@@ -32,10 +32,19 @@ func (b *Browser) Drag(selector, text string, from, to [2]float64) {
 	b.Do(p.mouse("mousePressed", from, 1), p.mouse("mouseMoved", to, 1), p.mouse("mouseReleased", to, 1))
 }
 
-// Click clicks the middle of the first element that has some text.
+// Click clicks the middle of the first element that has some text. If the page shifts under
+// the mouse, the click is held back and made again.
 func (b *Browser) Click(selector, text string) {
 	b.t.Helper()
-	b.Drag(selector, text, middle, middle)
+	Await(b.t, "a click on "+selector+" "+text, func() bool {
+		b.Eval(`window.hit = 0; window.aim?.abort(); window.aim = new AbortController();
+			addEventListener("click", click => {
+				if (` + find(selector, text) + `?.contains(click.target)) hit = 1;
+				else click.preventDefault(), click.stopPropagation();
+			}, {capture: true, signal: aim.signal})`)
+		b.Drag(selector, text, middle, middle)
+		return b.Number("aim.abort(), hit") == 1
+	})
 }
 
 // DoubleClick calls between after the first of its two clicks.

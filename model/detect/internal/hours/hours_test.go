@@ -87,3 +87,12 @@ func TestOneNightsVisitStaysUnusualButNewHoursDoNot(t *testing.T) {
 	}
 	require.Equal(t, []bool{true, true, false, false}, unusual)
 }
+
+func TestActivityByHourIsAShareOfTheBusiestHours(t *testing.T) {
+	c := New(core.Grid{Cols: 8, Rows: 6})
+	for hour, level := range map[int]float32{3: 0, 9: 0.5, 10: 0.25} {
+		c.calendar.note(slotAt(time.Date(2026, time.March, 2, hour, 40, 0, 0, time.FixedZone("east", 7200))), activity{level})
+	}
+	byHour := c.ByHour()
+	require.Equal(t, []float32{0, -1, 1, 0.5}, []float32{byHour[3], byHour[4], byHour[9], byHour[10]})
+}

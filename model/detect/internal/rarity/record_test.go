@@ -77,3 +77,14 @@ func TestARecordSaysHowLongItHasNotSeenAsMuchAndIsBounded(t *testing.T) {
 	require.NoError(t, restored.Restore(r.Save()))
 	require.Equal(t, 30*day, restored.UnseenFor(5))
 }
+
+func TestPeaksOverALevelAreCountedOnceWithinTheirSpan(t *testing.T) {
+	r := NewRecord(false)
+	for _, peak := range []float32{9, 0, 2, 3, 2, 0, 1, 0} {
+		r.Add(peak, Window)
+	}
+	r.Add(4, time.Second)
+	require.Equal(t, 3, r.PeaksOver(1.5, 8*Window))
+	require.Equal(t, 2, r.PeaksOver(1.5, 7*Window))
+	require.Equal(t, 3, r.PeaksOver(0.5, 7*Window))
+}
