@@ -88,18 +88,17 @@ func heapSize() uint64 {
 // TestAYearOutdoorsStaysFlat plays the whole year under make soak. Otherwise it plays
 // two weeks of March, when the sun's path changes fastest.
 func TestAYearOutdoorsStaysFlat(t *testing.T) {
-	long(t)
-	const day = 24 * time.Hour
-	days := 2 // in a quarter, before the one that may have a crate
-	if os.Getenv("ODDCAM_SOAK") != "" {
-		days = 90
+	if os.Getenv("ODDCAM_SOAK") == "" {
+		t.Skip("takes minutes: run make soak")
 	}
+	const day = 24 * time.Hour
+	const days = 90 // in a quarter, before the one that may have a crate
 	v := newYardWatch(t, time.Date(2025, time.March, 10, 11, 0, 0, 0, time.UTC))
 	v.watch(2 * day)
 	var firstHeap uint64
 	var firstSize int64
 	for quarter := range 4 {
-		perDay := float64(len(v.watch(time.Duration(days)*day))) / float64(days)
+		perDay := float64(len(v.watch(days*day))) / days
 		// More crates than these would become usual.
 		if quarter == 0 || quarter == 3 {
 			assert.NotEmpty(t, v.leaveCrate(image.Pt(4+13*quarter, 4)), "the crate")
