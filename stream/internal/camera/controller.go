@@ -39,6 +39,8 @@ type controlState struct {
 	configured configured
 	overrides  overrides
 	controls   Controls
+	// revision is that of the controls' settings, which every status has.
+	revision string
 }
 
 func newController(camera string, in store.Store, monitor *Monitor, reporter fault.Reporter) *Controller {
@@ -62,6 +64,7 @@ func (c *Controller) load(ctx context.Context, base configured) error {
 	if err != nil {
 		return err
 	}
+	state.revision = revisionOf(state.controls.Settings)
 	if c.state.Swap(state) == nil && state.overrides.replaceSettings() {
 		c.reporter.Info("settings that were changed while running take the place of those configured")
 	}
@@ -130,6 +133,7 @@ func (c *Controller) revise(ctx context.Context, edit func(*controlState) (overr
 		return fmt.Errorf("nothing was changed, since it could not be saved: %w", err)
 	}
 	c.setAside.Report(nil)
+	next.revision = revisionOf(next.controls.Settings)
 	c.state.Store(&next)
 
 	settings := next.controls.Settings

@@ -103,7 +103,7 @@ func (c *Camera) Status() Status {
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
 	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
 	s.Overridden = state.overrides.replaceSettings()
-	s.Configured, s.Revision = state.replaced(now), revisionOf(state.controls.Settings)
+	s.Configured, s.Revision = state.replaced(now), state.revision
 	s.ArmedHours, s.ArmedZones = state.configured.plan.Armed, state.configured.plan.ArmedZones
 	if s.Configured.Armed != nil {
 		s.ArmedUntil = state.overrides.ArmedUntil

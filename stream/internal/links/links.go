@@ -27,8 +27,13 @@ func (s Signer) To(event string) string {
 	if s.Base == "" {
 		return ""
 	}
-	expires := strconv.FormatInt(time.Now().Add(Life).Unix(), 10)
-	return fmt.Sprintf("%s/e/%s/%s.%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), expires, s.sign(event, expires))
+	return fmt.Sprintf("%s/e/%s/%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), s.Pass(event, Life))
+}
+
+// Pass returns the part of a link that [Signer.Admits] checks, which says when it expires.
+func (s Signer) Pass(event string, life time.Duration) string {
+	expires := strconv.FormatInt(time.Now().Add(life).Unix(), 10)
+	return expires + "." + s.sign(event, expires)
 }
 
 // Admits reports whether the pass from a link is for an event, and has not expired.

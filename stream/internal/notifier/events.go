@@ -89,7 +89,8 @@ func (n *Notifier) notifyOf(ctx context.Context, m alert.Message, stored time.Ti
 		covered = nil
 		what := n.describe(ctx, a)
 		what.Type, what.Message = m.Type, &m
-		if what.HeldBack = c.held; c.held > 0 {
+		what.HeldBack = c.held
+		if c.held > 0 {
 			what.Text += fmt.Sprintf(". %s held back before it.", count(c.held, "event was", "events were"))
 		}
 		return what, nil

@@ -5,9 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/oddcam/oddcam/stream/internal/links"
 )
 
 const sessionLife = 30 * 24 * time.Hour
@@ -29,10 +30,8 @@ func sign(key, text string) string {
 // cookieName differs with the port, since a browser sends a host's cookies to all of its ports.
 func cookieName(r *http.Request) string { return "oddcam-" + sign("", strings.ToLower(r.Host))[:8] }
 
-// passUntil returns a cookie's value, which says when it expires.
-func (s sessions) passUntil(unix string) string {
-	return unix + "." + sign(s.token, "session until "+unix)
-}
+// signer has a key of its own, so that no link's pass is a cookie.
+func (s sessions) signer() links.Signer { return links.Signer{Token: sign(s.token, "session")} }
 
 func (s sessions) isToken(offered string) bool {
 	return s.token == "" || hmac.Equal([]byte(sign(offered, "")), []byte(sign(s.token, "")))
@@ -45,9 +44,7 @@ func (s sessions) admits(r *http.Request) bool {
 	if isBearer || err != nil || s.token == "" {
 		return s.token == "" || (isBearer && s.isToken(token))
 	}
-	unix, _, _ := strings.Cut(cookie.Value, ".")
-	until, _ := strconv.ParseInt(unix, 10, 64)
-	return time.Now().Unix() < until && hmac.Equal([]byte(cookie.Value), []byte(s.passUntil(unix)))
+	return s.signer().Admits("", cookie.Value)
 }
 
 func (s sessions) require(next http.Handler) http.Handler {
@@ -70,8 +67,7 @@ func (s sessions) signIn(w http.ResponseWriter, r *http.Request) error {
 		fail(w, http.StatusUnauthorized, "that is not the token")
 		return nil
 	}
-	until := strconv.FormatInt(time.Now().Add(sessionLife).Unix(), 10)
-	return s.setCookie(w, r, s.passUntil(until), int(sessionLife.Seconds()))
+	return s.setCookie(w, r, s.signer().Pass("", sessionLife), int(sessionLife.Seconds()))
 }
 
 func (s sessions) signOut(w http.ResponseWriter, r *http.Request) error {

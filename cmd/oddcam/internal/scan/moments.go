@@ -27,15 +27,11 @@ const (
 // A Moment is one of the most unusual stretches of a camera's footage.
 type Moment struct {
 	Rank       int
-	Camera     string
 	Start, End time.Time
 	// Score is over that of the camera's ordinary peaks.
 	Score  float32
 	Reason alert.Reason
 	Zones  []string
-	// File holds the start, at Offset.
-	File   string
-	Offset time.Duration
 
 	camera   *camera
 	start    instant
@@ -45,8 +41,17 @@ type Moment struct {
 }
 
 func (m *Moment) String() string {
-	return fmt.Sprintf("%2d  %s  %6s  %s  score %.1f  %s", m.Rank, m.Start.Format(time.DateTime), m.Length(), m.Camera, m.Score, m.Reason.Text)
+	return fmt.Sprintf("%2d  %s  %6s  %s  score %.1f  %s", m.Rank, m.Start.Format(time.DateTime), m.Length(), m.Camera(), m.Score, m.Reason.Text)
 }
+
+// Camera returns its camera's name.
+func (m *Moment) Camera() string { return m.camera.name }
+
+// File returns the path of the one in which it starts.
+func (m *Moment) File() string { return m.start.file.Path }
+
+// Offset returns where it starts in that file.
+func (m *Moment) Offset() time.Duration { return m.start.offset }
 
 // Length is in whole seconds, and at least one.
 func (m *Moment) Length() time.Duration {
@@ -57,8 +62,10 @@ func (m *Moment) Length() time.Duration {
 func (c *camera) moments(top int) []*Moment {
 	ordinary := ordinaryRank * max(1, int(c.length()/(24*time.Hour)))
 	c.smooth()
-	looks, lookLevel := scale(c.lookMoments(max(top, ordinary)), ordinary, ordinaryLook)
-	movements, movementLevel := scale(c.distinct(c.movementMoments(), max(top, ordinary)), ordinary, 1)
+	count := max(top, ordinary)
+	looks, movements := c.lookMoments(count), c.distinct(c.movementMoments(), count)
+	lookLevel := scale(looks, ordinary, ordinaryLook)
+	movementLevel := scale(movements, ordinary, 1)
 	for i := range c.samples {
 		c.samples[i].strength /= lookLevel
 	}
@@ -67,14 +74,13 @@ func (c *camera) moments(top int) []*Moment {
 	}
 	all := c.distinct(append(movements, looks...), top)
 	for _, m := range all {
-		m.Camera, m.camera = c.name, c
-		m.File, m.Offset = m.start.file.Path, m.start.offset
+		m.camera = c
 	}
 	return all
 }
 
 // scale divides the scores of ranked moments by that of a rank or, of a few, by their median.
-func scale(moments []*Moment, rank int, least float32) (_ []*Moment, level float32) {
+func scale(moments []*Moment, rank int, least float32) (level float32) {
 	level = least
 	if len(moments) >= rank {
 		level = max(level, moments[rank-1].Score)
@@ -84,7 +90,7 @@ func scale(moments []*Moment, rank int, least float32) (_ []*Moment, level float
 	for _, m := range moments {
 		m.Score /= level
 	}
-	return moments, level
+	return level
 }
 
 // smooth averages the strengths over time, and takes off their median.

@@ -58,7 +58,7 @@ func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment,
 		if best.Picture == nil || (f.Time-peak).Abs() < (best.Time-peak).Abs() {
 			best = shot
 		}
-		shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, file.start.Add(f.Time).Format(time.DateTime), m.Camera, m.Reason.Text))
+		shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, file.start.Add(f.Time).Format(time.DateTime), m.Camera(), m.Reason.Text))
 		shot.Time += time.Duration(m.Rank) * never // so that the film takes the next moment for a cut
 		if err := film.Add(shot); err != nil {
 			return err

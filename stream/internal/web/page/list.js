@@ -54,18 +54,19 @@ export function eventList(query, signal) {
     return query().grouped ? event.group : event.event_id;
   }
 
-  /** @param {Page} fresh @param {boolean} afresh */
-  function take(fresh, afresh) {
+  /** @param {Page} fresh */
+  function take(fresh) {
     const shown = page?.events ?? [];
+    const isShown = (/** @type {Listed} */ event) => shown.some((old) => keyOf(old) === keyOf(event));
     // Seen events leave a list of new ones only when it is asked for again.
-    if (query().only_new) fresh.events = fresh.events.filter((event) => isNew(event) || (!afresh && shown.some((old) => keyOf(old) === keyOf(event))));
+    if (query().only_new) fresh.events = fresh.events.filter((event) => isNew(event) || isShown(event));
     const isBeingRead = rows.getBoundingClientRect().top < 0 || param("event") !== "";
     waiting = 0;
-    if (afresh || !page || !isBeingRead || shown.length === 0) {
+    if (!page || !isBeingRead || shown.length === 0) {
       page = fresh;
       return;
     }
-    waiting = fresh.events.filter((event) => !shown.some((old) => keyOf(old) === keyOf(event))).length;
+    waiting = fresh.events.filter((event) => !isShown(event)).length;
     page.events = shown.map((old) => fresh.events.find((event) => event.event_id === old.event_id) ?? old);
   }
 
@@ -75,7 +76,7 @@ export function eventList(query, signal) {
     try {
       const fresh = await get("events", query());
       if (turn !== asked) return;
-      take(fresh, !page);
+      take(fresh);
       failure = "";
     } catch (error) {
       if (turn !== asked || (page && !(error instanceof Refusal))) return; // the page says that it is stale
