@@ -68,6 +68,7 @@ cameras:
 		b.AwaitText(tile("gate"), "watching")
 
 		b.Click(tile("gate"), "gate")
+		b.AwaitText("aside", "This would have raised about") // once there is a second of record, for the restart to keep
 		b.Click("button", "Pause")
 		b.AwaitText(".title .badge", "paused")
 		gate.Stalled.Store(true)
