@@ -152,8 +152,8 @@ func (d *Detector) Adjust(settings Settings) error {
 }
 
 // Process analyses the next frame. The result is valid until the next call on
-// the detector. Once warm it allocates nothing, except to start a refit or to
-// change its view.
+// the detector. Once warm it allocates nothing, except to add some seconds of movement
+// to its sample, to start a refit or to change its view.
 //
 // After an error that is [ErrRefit] the result is valid too, and the detector goes on
 // with its last fit.

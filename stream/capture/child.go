@@ -10,8 +10,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -49,9 +47,6 @@ type child struct {
 
 // serveDecoder never returns.
 func serveDecoder(output *os.File, log *libraryLog) {
-	// Packets are the only garbage, and a small heap is collected in no time.
-	debug.SetGCPercent(25)
-	runtime.GOMAXPROCS(1)                                          // a second would only be woken to look for work
 	_, _ = unix.FcntlInt(output.Fd(), unix.F_SETPIPE_SZ, pipeSize) // a smaller pipe is only slower
 	buffered := bufio.NewWriterSize(output, pipeSize)
 	c := &child{output: buffered, replies: gob.NewEncoder(buffered), log: log, workspace: newWorkspace()}

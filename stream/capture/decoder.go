@@ -15,8 +15,13 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
-// tiffLogging makes OpenCV tell of a damaged TIFF, which it decodes regardless.
-const tiffLogging = "OPENCV_LOG_LEVEL=DEBUG"
+// decoderVariables take effect before a child's packages are set up, as no call could.
+var decoderVariables = []string{
+	"OPENCV_LOG_LEVEL=DEBUG", // so that OpenCV tells of a damaged TIFF, which it decodes regardless
+	"GOGC=25",                // packets are the only garbage, and a small heap is collected in no time
+	"GOMAXPROCS=1",           // a second would only be woken to look for work
+	"MALLOC_ARENA_MAX=1",     // the decoding goroutine would leave freed memory in each thread's
+}
 
 // A FrameReader turns sources into frames, one source at a time. [Decoder] is the real
 // one, and a test may supply its own.
@@ -145,7 +150,7 @@ func (d *Decoder) start() error {
 	if d.child != nil {
 		return nil
 	}
-	child, err := childCommand(context.Background(), decoderRole, tiffLogging)
+	child, err := childCommand(context.Background(), decoderRole, decoderVariables)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func NewFilm(ctx context.Context, path string, period time.Duration) (*Film, err
 	if err := cmp.Or(CheckFilmName(path), err); err != nil {
 		return nil, err
 	}
-	child, err := childCommand(ctx, encoderRole, encoderOptions)
+	child, err := childCommand(ctx, encoderRole, []string{encoderOptions})
 	if err != nil {
 		return nil, err
 	}

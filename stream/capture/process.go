@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"sync/atomic"
 	"syscall"
 )
@@ -14,6 +15,8 @@ const (
 	roleVariable = "ODDCAM_CHILD"
 	decoderRole  = "decoder"
 	encoderRole  = "encoder"
+	// OpenCV links OpenBLAS, which would start an idle thread for each of the host's cores.
+	oneBLASThread = "OPENBLAS_NUM_THREADS=1"
 )
 
 var errNotServed = errors.New("the program must call capture.Serve first in main")
@@ -29,8 +32,8 @@ func Serve() {
 	serve(os.Getenv(roleVariable))
 }
 
-// childCommand runs this program again in a role, with one more variable set.
-func childCommand(ctx context.Context, role, variable string) (*exec.Cmd, error) {
+// childCommand runs this program again in a role, with some more variables set.
+func childCommand(ctx context.Context, role string, variables []string) (*exec.Cmd, error) {
 	if errNoOpenCV != nil {
 		return nil, errNoOpenCV
 	}
@@ -40,7 +43,7 @@ func childCommand(ctx context.Context, role, variable string) (*exec.Cmd, error)
 	// This path holds the running program even after an upgrade has replaced it.
 	child := exec.CommandContext(ctx, "/proc/self/exe")
 	child.Args = []string{"oddcam-" + role}
-	child.Env = append(os.Environ(), roleVariable+"="+role, variable)
+	child.Env = slices.Concat(os.Environ(), variables, []string{roleVariable + "=" + role, oneBLASThread})
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the parent to handle
 	return child, nil
 }

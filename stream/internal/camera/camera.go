@@ -181,8 +181,9 @@ func (c *Camera) load(ctx context.Context) error {
 			c.reporter.Warn("the camera's certificate is not verified: set its ca or its fingerprint")
 		}
 	}
-	c.setup, c.restored = &setup, saved != nil
 	c.analyser.Setup = setup.Setup
+	setup.Model = nil // the analyser's is the only copy, so that it can be dropped
+	c.setup, c.restored = &setup, saved != nil
 	c.applied, c.continuity = nil, continuity{}
 	return nil
 }

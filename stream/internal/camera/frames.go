@@ -79,6 +79,7 @@ func (c *Camera) step(work func() error) error {
 	detector := c.analyser.Detector()
 	if detector != nil {
 		c.reading.Progress, c.reading.History = detector.Progress(), detector.History()
+		c.analyser.Setup.Model = nil // the detector has all that it held, which may be 16 MB
 	} else if model := c.analyser.Setup.Model; model != nil {
 		c.reading.History = model.Footage()
 	}

@@ -31,5 +31,5 @@ func TestPackingKeepsEveryField(t *testing.T) {
 	}
 	packed := Pack(nil, want)
 	require.Len(t, packed, len(want)*PackedSize)
-	require.Equal(t, want, Unpack(nil, packed))
+	require.Equal(t, want, Unpack(packed))
 }

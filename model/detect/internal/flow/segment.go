@@ -104,8 +104,9 @@ func Pack(data []byte, observations []Observation) []byte {
 	return data
 }
 
-// Unpack appends the observations in data, which [Pack] wrote.
-func Unpack(observations []Observation, data []byte) []Observation {
+// Unpack returns the observations in data, which [Pack] wrote.
+func Unpack(data []byte) []Observation {
+	observations := make([]Observation, 0, len(data)/PackedSize)
 	for ; len(data) >= PackedSize; data = data[PackedSize:] {
 		observations = append(observations, Observation{
 			Cell: binary.LittleEndian.Uint16(data),

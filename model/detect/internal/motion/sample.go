@@ -24,29 +24,21 @@ const (
 // A sample is a weighted reservoir of segments. A segment's chance to be in it grows
 // with its activity and fades with its age.
 type sample struct {
+	// segments are copies of the open one, so that each takes only the memory that it fills.
 	segments []*flow.Segment
 	// seen counts all observations so far.
 	seen int64
 
-	open  *flow.Segment
-	spare []flow.Segment
-	rng   rand.PCG
+	open flow.Segment
+	rng  rand.PCG
 }
 
 func newSample() *sample {
-	// One allocation for all: the system supplies its pages only as they fill.
-	observations := make([]flow.Observation, (maxSegments+1)*flow.MaxObservations)
-	frames := make([]flow.FrameHeader, (maxSegments+1)*segmentFrames)
-	s := &sample{segments: make([]*flow.Segment, 0, maxSegments), spare: make([]flow.Segment, maxSegments+1)}
-	for i := range s.spare {
-		s.spare[i].Observations = observations[i*flow.MaxObservations:][:0:flow.MaxObservations]
-		s.spare[i].Frames = frames[i*segmentFrames:][:0:segmentFrames]
+	return &sample{
+		segments: make([]*flow.Segment, 0, maxSegments),
+		open:     flow.Segment{Observations: make([]flow.Observation, 0, flow.MaxObservations), Frames: make([]flow.FrameHeader, 0, segmentFrames)},
 	}
-	s.openSpare()
-	return s
 }
-
-func (s *sample) openSpare() { s.open, s.spare = &s.spare[0], s.spare[1:] }
 
 // count returns the number of observations so far, with those of the open segment.
 func (s *sample) count() int64 { return s.seen + int64(len(s.open.Observations)) }
@@ -72,6 +64,7 @@ func (s *sample) cut() {
 	if n == 0 {
 		return
 	}
+	defer s.open.Reset()
 	s.seen += int64(n)
 	s.open.Order = s.seen
 	s.rng.Seed(uint64(s.seen), 0)
@@ -79,8 +72,7 @@ func (s *sample) cut() {
 	s.open.Priority = math.Log(float64(n)) + float64(s.seen)/memorySpan - math.Log(-math.Log(uniform))
 
 	if len(s.segments) < maxSegments {
-		s.segments = append(s.segments, s.open)
-		s.openSpare()
+		s.segments = append(s.segments, s.open.Clone())
 		return
 	}
 	weakest := 0
@@ -90,9 +82,8 @@ func (s *sample) cut() {
 		}
 	}
 	if s.open.Priority > s.segments[weakest].Priority {
-		s.open, s.segments[weakest] = s.segments[weakest], s.open
+		s.segments[weakest] = s.open.Clone()
 	}
-	s.open.Reset()
 }
 
 // thinned yields one of every thinning observations in segments, which is enough for

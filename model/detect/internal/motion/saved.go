@@ -115,14 +115,12 @@ func (c *Cue) restoreSample(headers []*flow.Segment, packed []byte) bool {
 		if size > len(packed) || (c.method.Descriptor.needsPixels && size > 0 && len(header.Pixels) == 0) {
 			return false
 		}
-		header.Observations = flow.Unpack(sample.open.Observations, packed[:size])
-		header.Frames = append(sample.open.Frames, header.Frames...)
+		header.Observations = flow.Unpack(packed[:size])
 		packed = packed[size:]
 		if !header.Valid(c.grid.Cells(), segmentFrames) {
 			return false
 		}
 		sample.segments = append(sample.segments, header)
-		sample.openSpare()
 	}
 	return true
 }
