@@ -72,18 +72,16 @@ func New(grid core.Grid, ignored []bool, truncation int) (*Separator, error) {
 // Separate takes in a frame. It reports whether the background had to start
 // afresh, so that this foreground cannot be compared with the last.
 func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool, err error) {
-	f.Pix, f.shifted = f.stabiliser.stabilise(pix)
 	elapsed += f.skipped
 	f.skipped = 0
+	f.Pix, f.shifted = f.stabiliser.stabilise(pix, elapsed)
 	f.Sparse, f.previous = f.previous, f.Sparse
 	if err := f.track(f.Pix); err != nil {
 		return false, err
 	}
-	restarted = !f.started || f.share() > restartShare
+	restarted = !f.started || f.share() > restartShare || f.stabiliser.isOffset()
 	if restarted {
-		f.started = true
-		clear(f.still)
-		if err := errors.Join(f.tracker.Restart(f.Pix), f.track(f.Pix)); err != nil {
+		if err := f.restart(pix); err != nil {
 			return false, err
 		}
 	}
@@ -93,6 +91,15 @@ func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool
 		return false, err
 	}
 	return restarted, f.stabiliser.follow(f.tracker, restarted)
+}
+
+// restart makes a frame the background, as it came. A shift that was measured against
+// another picture may be wrong, and every later frame would be shifted to match it.
+func (f *Separator) restart(pix []uint8) error {
+	f.Pix, f.shifted = pix, false
+	f.started = true
+	clear(f.still)
+	return errors.Join(f.tracker.Restart(pix), f.track(pix))
 }
 
 // Skip takes in a frame that is too like the last to be worth separating.

@@ -3,6 +3,7 @@ package foreground
 import (
 	"image"
 	"math"
+	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
@@ -20,6 +21,10 @@ const (
 	shakeReach = 12
 	// shakeFrames is how long a shake is expected to go on.
 	shakeFrames = 10
+	// Shifts within samePlace pixels of each other agree.
+	samePlace = 0.5
+	// A shift that holds for steadyAfter is not shake.
+	steadyAfter = 10 * time.Second
 )
 
 // A stabiliser undoes camera shake. It finds well-textured blocks of the
@@ -29,6 +34,9 @@ type stabiliser struct {
 	anchors []int
 	// age counts down the frames to the next renewal, and shaking those since the last shake.
 	age, shaking int
+	// The shift has been about dx and dy for steady.
+	dx, dy float32
+	steady time.Duration
 
 	background, frame *core.Plane
 	matcher           core.Matcher
@@ -97,13 +105,33 @@ func (s *stabiliser) render(pix []uint8, tracker *rpca.Tracker) error {
 }
 
 // stabilise returns the frame as it lines up with the background.
-func (s *stabiliser) stabilise(pix []uint8) (_ []uint8, shifted bool) {
-	if len(s.anchors) < anchorTiles {
+func (s *stabiliser) stabilise(pix []uint8, elapsed time.Duration) (_ []uint8, shifted bool) {
+	dx, dy, shifted := s.measure(pix)
+	if !shifted {
+		s.steady = 0
 		return pix, false
+	}
+	if max(scalar.Abs(dx-s.dx), scalar.Abs(dy-s.dy)) < samePlace {
+		s.steady += elapsed
+	} else {
+		s.dx, s.dy = dx, dy
+		s.steady = 0
+	}
+	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
+	return s.pix, true
+}
+
+// isOffset reports whether the background, and not the frame, is out of place.
+func (s *stabiliser) isOffset() bool { return s.steady >= steadyAfter }
+
+// measure returns a frame's displacement from the background, if that is worth undoing.
+func (s *stabiliser) measure(pix []uint8) (dx, dy float32, ok bool) {
+	if len(s.anchors) < anchorTiles {
+		return 0, 0, false
 	}
 	s.frame.Load(pix)
 	if s.shaking < 0 && s.calm() {
-		return pix, false
+		return 0, 0, false
 	}
 	dx, dy, agreed := s.locate(0)
 	if !agreed {
@@ -112,13 +140,12 @@ func (s *stabiliser) stabilise(pix []uint8) (_ []uint8, shifted bool) {
 	s.shaking--
 	// While the camera is known to shake, even a doubtful median is better than none.
 	if max(scalar.Abs(dx), scalar.Abs(dy)) < leastShake || (!agreed && s.shaking < 0) {
-		return pix, false
+		return 0, 0, false
 	}
 	if agreed {
 		s.shaking = shakeFrames
 	}
-	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
-	return s.pix, true
+	return dx, dy, true
 }
 
 // calm reports whether several anchors are exactly in place, which rules a shake
@@ -138,7 +165,7 @@ func (s *stabiliser) calm() bool {
 }
 
 // locate returns the median displacement of the anchors, and whether most of
-// them are within half a pixel of it.
+// them agree with it.
 func (s *stabiliser) locate(reach int) (dx, dy float32, agreed bool) {
 	s.xs, s.ys = s.xs[:0], s.ys[:0]
 	for _, cell := range s.anchors {
@@ -154,7 +181,7 @@ func (s *stabiliser) locate(reach int) (dx, dy float32, agreed bool) {
 func mostlyNear(values []float32, centre float32) bool {
 	var near int
 	for _, x := range values {
-		if scalar.Abs(x-centre) < 0.5 {
+		if scalar.Abs(x-centre) < samePlace {
 			near++
 		}
 	}
