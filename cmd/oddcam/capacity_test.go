@@ -18,23 +18,34 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 )
 
-// usage returns the CPU time of some processes, and their share of memory in MB.
-func usage(ids ...int) (cpu time.Duration, megabytes float64) {
+// processFiles returns a file of /proc for each of some processes. An encoder that has just ended has none.
+func processFiles(name string, ids []int) (texts []string) {
 	for _, id := range ids {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
-		memory, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", id))
-		fields, share := strings.Fields(string(stat)), regexp.MustCompile(`Pss: +(\d+)`).FindSubmatch(memory)
-		if len(fields) < 17 || share == nil {
-			continue // an encoder that has just ended
+		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", id, name))
+		if len(text) > 0 {
+			texts = append(texts, string(text))
 		}
-		for _, field := range fields[13:17] { // its own times, and its ended children's
+	}
+	return texts
+}
+
+func cpuTime(ids []int) (cpu time.Duration) {
+	for _, stat := range processFiles("stat", ids) {
+		for _, field := range strings.Fields(stat)[13:17] { // its own times, and its ended children's
 			ticks, _ := strconv.Atoi(field)
 			cpu += time.Duration(ticks) * 10 * time.Millisecond
 		}
-		kilobytes, _ := strconv.Atoi(string(share[1]))
-		megabytes += float64(kilobytes) / 1000
 	}
-	return cpu, megabytes
+	return cpu
+}
+
+// megabytes returns the share of memory of some processes. It takes seconds on a busy machine.
+func megabytes(ids []int) (total float64) {
+	for _, memory := range processFiles("smaps_rollup", ids) {
+		kilobytes, _ := strconv.Atoi(regexp.MustCompile(`Pss: +(\d+)`).FindStringSubmatch(memory)[1])
+		total += float64(kilobytes) / 1000
+	}
+	return total
 }
 
 // TestCapacity is a measurement: it logs what live cameras cost, and asserts only
@@ -49,7 +60,7 @@ func TestCapacity(t *testing.T) {
 		size, bitrate string
 		cameras       []int
 	}{
-		{"640:360", "700k", []int{1, 10, 36, 48}}, {"1280:720", "2M", []int{1, 10, 18, 22}},
+		{"640:360", "700k", []int{1, 10, 30, 36}}, {"1280:720", "2M", []int{1, 10, 18, 22}},
 	} {
 		film := rig.EncodeAs(t, realVideo(t, "ped2/Test/Test002.mp4"), "framerate=25:scene=100,scale="+c.size, 25, "-b:v", c.bitrate)
 		for _, cameras := range c.cameras {
@@ -71,22 +82,18 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 			return strings.Contains(p.Stdout.String(), fmt.Sprintf(`"camera":"c%d","state":"watching"`, i))
 		})
 	}
-	total := func(name string) (sum float64) {
-		for i := range servers {
-			sum += metric(t, page, fmt.Sprintf(`%s{camera="c%d"}`, name, i))
-		}
-		return sum
-	}
 	time.Sleep(3 * time.Second)
 
 	conn, err := nats.Connect(address)
 	require.NoError(t, err)
 	defer conn.Close()
+	dropped := metric(t, page, "dropped_frames_total")
+	frames := metric(t, page, "frames_total")
+	family := append(p.children(), p.Pid)
+	cpu := cpuTime(family)
+	began := time.Now()
 	blocks, err := conn.SubscribeSync("oddcam.c0.blocks")
 	require.NoError(t, err)
-	frames, dropped := total("frames_total"), total("dropped_frames_total")
-	cpu, _ := usage(append(p.children(), p.Pid)...)
-	began := time.Now()
 	var delays []time.Duration
 	for time.Since(began) < 18*time.Second {
 		if msg, err := blocks.NextMsg(time.Second / 10); err == nil {
@@ -95,12 +102,13 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 			delays = append(delays, now.Sub(sent.(time.Time)).Round(time.Millisecond))
 		}
 	}
-	spent, megabytes := usage(append(p.children(), p.Pid)...)
+	frames = metric(t, page, "frames_total") - frames
+	cpu = cpuTime(family) - cpu
 	seconds := time.Since(began).Seconds()
-	frames, dropped = total("frames_total")-frames, total("dropped_frames_total")-dropped
+	dropped = metric(t, page, "dropped_frames_total") - dropped
 	require.NotEmpty(t, delays)
 	slices.Sort(delays)
-	t.Logf("%.2f cores, %.0f MB, %.1f frames a second each, %.0f dropped, delay: median %s, most %s", (spent-cpu).Seconds()/seconds,
-		megabytes, frames/seconds/float64(cameras), dropped, delays[len(delays)/2], delays[len(delays)-1])
+	t.Logf("%.2f cores, %.0f MB, %.1f frames a second each, %.0f dropped, delay: median %s, most %s", cpu.Seconds()/seconds,
+		megabytes(family), frames/seconds/float64(cameras), dropped, delays[len(delays)/2], delays[len(delays)-1])
 	p.Stop(syscall.SIGKILL)
 }

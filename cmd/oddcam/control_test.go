@@ -24,14 +24,17 @@ import (
 // metric returns one of oddcam's own, by what follows their prefix.
 func metric(t *testing.T, address, name string) float64 { return scrape(t, address, "oddcam_"+name) }
 
-// scrape returns the value on the line that starts with a name and its labels.
-func scrape(t *testing.T, address, name string) float64 {
+// scrape returns the sum of the values on the lines that start with a name and its labels.
+func scrape(t *testing.T, address, name string) (sum float64) {
 	_, text := call(t, "GET", "http://"+address+"/metrics", "")
-	line := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + `\S* (\S+)$`).FindStringSubmatch(text)
-	require.NotNil(t, line, name)
-	value, err := strconv.ParseFloat(line[1], 64)
-	require.NoError(t, err)
-	return value
+	lines := regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(name)+`\S* (\S+)$`).FindAllStringSubmatch(text, -1)
+	require.NotEmpty(t, lines, name)
+	for _, line := range lines {
+		value, err := strconv.ParseFloat(line[1], 64)
+		require.NoError(t, err)
+		sum += value
+	}
+	return sum
 }
 
 func TestControlsOverNATSSurviveAKill(t *testing.T) {

@@ -56,13 +56,13 @@ func (m *meter) read() (messages, kilobytes float64) {
 func (m *meter) log(what string, happen func()) {
 	began := time.Now()
 	messages, kilobytes := m.read()
-	cpu, _ := usage(m.servers...)
+	cpu := cpuTime(m.servers)
 	happen()
 	seconds := time.Since(began).Seconds()
 	laterMessages, laterKilobytes := m.read()
-	laterCPU, megabytes := usage(m.servers...)
+	laterCPU := cpuTime(m.servers)
 	m.t.Logf("%s: %.1f s, at %.0f messages and %.0f kB a second; the servers take %.2f cores and %.0f MB", what, seconds,
-		(laterMessages-messages)/seconds, (laterKilobytes-kilobytes)/seconds, (laterCPU-cpu).Seconds()/seconds, megabytes)
+		(laterMessages-messages)/seconds, (laterKilobytes-kilobytes)/seconds, (laterCPU-cpu).Seconds()/seconds, megabytes(m.servers))
 }
 
 func measureTraffic(t *testing.T, cameras, workers int) {
