@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/stream/internal/fault"
 )
 
 func TestACookieIsForOnePortAndExpiresWhateverTheBrowserKeeps(t *testing.T) {
@@ -28,4 +30,25 @@ func TestACookieIsForOnePortAndExpiresWhateverTheBrowserKeeps(t *testing.T) {
 		time.Sleep(sessionLife)
 		require.False(t, admits("http://host:1/", cookie.Value))
 	})
+}
+
+func TestOnlyTheOriginsThatAreNamedMayFrameThePage(t *testing.T) {
+	for policy, embedders := range map[string][]string{
+		"frame-ancestors 'none'":                              nil,
+		"frame-ancestors https://a.example https://b.example": {"https://a.example", "https://b.example"},
+	} {
+		s, err := Listen(Options{Address: "127.0.0.1:0", Token: "s3cret", Embedders: embedders})
+		require.NoError(t, err)
+		s.Serve(Backend{Reporter: fault.NewReporter(nil)})
+		request := httptest.NewRequest(http.MethodPost, s.URL()+"/api/session", strings.NewReader(`{"token": "s3cret"}`))
+		request.Header.Set("Origin", "https://"+request.Host)
+		response := httptest.NewRecorder()
+		s.http.Handler.ServeHTTP(response, request)
+		s.Close()
+
+		require.Regexp(t, policy+"$", response.Header().Get("Content-Security-Policy"))
+		cookie, err := http.ParseSetCookie(response.Header().Get("Set-Cookie"))
+		require.NoError(t, err)
+		require.Equal(t, embedders != nil, cookie.SameSite == http.SameSiteNoneMode, "only a frame needs the cookie sent from another site")
+	}
 }
