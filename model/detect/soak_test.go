@@ -14,7 +14,7 @@ import (
 )
 
 // TestSoak plays a million frames, or 28 hours, under a light that waxes and
-// wanes, with a cyclist every 1,000 seconds.
+// wanes, with a cyclist at the start and at the end. More would become usual.
 func TestSoak(t *testing.T) {
 	if os.Getenv("ODDCAM_SOAK") == "" {
 		t.Skip("takes minutes: run make soak")
@@ -31,8 +31,12 @@ func TestSoak(t *testing.T) {
 	goroutines := runtime.NumGoroutine()
 	for i := range rounds {
 		s.scores, s.changes = s.scores[:0], nil
-		s.play(scene.New(uint64(i), s.now+round/2), round, light)
-		require.Len(t, s.started(), 1, "round %d", i)
+		var rides []time.Duration
+		if i == 0 || i == rounds-1 {
+			rides = append(rides, s.now+round/2)
+		}
+		s.play(scene.New(uint64(i), rides...), round, light)
+		require.Len(t, s.started(), len(rides), "round %d", i)
 
 		background, truth := s.Background().Pix, nobody().Draw(nil, 0)
 		light(truth, 0)
