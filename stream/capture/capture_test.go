@@ -95,6 +95,6 @@ func TestPacerKeepsTenFramesASecond(t *testing.T) {
 }
 
 func TestAProgramThatForgetsServeStartsNoChild(t *testing.T) {
-	_, err := childCommand(t.Context(), decoderRole, "")
+	_, err := childCommand(t.Context(), decoderRole, nil)
 	require.ErrorIs(t, err, cmp.Or(errNoOpenCV, errNotServed))
 }
