@@ -31,7 +31,7 @@ type Options struct {
 	Store store.Store
 	// SavePeriod is the time between saves of the model. The default is four minutes.
 	SavePeriod time.Duration
-	// Sink takes the messages, in order. It must not block.
+	// Sink, if not nil, takes the messages in order. It must not block.
 	Sink     func(alert.Message) error
 	Evidence record.Evidence
 	// Monitor, if not nil, takes the place of the camera's own. Its owner then sets the
@@ -82,7 +82,9 @@ type Camera struct {
 	outage   outage
 	overload overload
 	// reading is the camera's own copy of what the monitor shows.
-	reading   Reading
+	reading Reading
+	// unsent holds the messages that wait for the reading to be shown.
+	unsent    []alert.Message
 	stageEnds time.Time
 }
 
@@ -95,7 +97,7 @@ func New(o Options) *Camera {
 	c.refits = c.reporter.Track(fault.Kind{Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded"})
 	c.analyser = analyse.New(analyse.Options{
 		Camera: o.ID, Trace: c.endStage, Refitted: c.refits.Report,
-		Record: record.Options{Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: o.Sink, Reporter: c.reporter},
+		Record: record.Options{Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: c.gather, Reporter: c.reporter},
 	})
 	c.reading = c.monitor.Read()
 	if c.reading.Spent == nil {
@@ -193,7 +195,9 @@ func (c *Camera) unload(ctx context.Context, save bool) error {
 	c.monitor.analysing.Lock()
 	c.monitor.hold(nil, nil)
 	c.monitor.analysing.Unlock()
-	err := cmp.Or(c.analyser.Interrupt(time.Now()), c.analyser.Recorder.Drain(ctx))
+	c.reading.Alerting = false
+	err := cmp.Or(c.analyser.Interrupt(time.Now()), c.publish())
+	err = cmp.Or(err, c.analyser.Recorder.Drain(ctx), c.publish())
 	var model *detect.Model
 	if detector := c.analyser.Detector(); detector != nil && save {
 		model = detector.Model()
@@ -223,8 +227,7 @@ func (c *Camera) Close(ctx context.Context, cause error) error {
 	c.monitor.analysing.Unlock()
 	c.reading.Outage, c.reading.Advice = ending.Error(), adviceFor(ending)
 	c.reading.State, c.reading.Detail = alert.Offline, c.reading.Outage
-	c.reading.Alerting = false
-	c.monitor.show(c.reading)
+	err = cmp.Or(err, c.publish())
 	c.refits.Forget()
 	c.checkpoint.forgetFaults()
 	c.controller.setAside.Forget()

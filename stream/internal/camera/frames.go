@@ -61,7 +61,7 @@ func (c *Camera) drain(queue *frameQueue, produced <-chan struct{}) (err error) 
 	return err
 }
 
-// step does some work on the detector under the latest controls, and shows the outcome.
+// step does some work on the detector under the latest controls, and publishes the outcome.
 func (c *Camera) step(work func() error) error {
 	c.monitor.analysing.Lock()
 	defer c.monitor.analysing.Unlock()
@@ -85,9 +85,8 @@ func (c *Camera) step(work func() error) error {
 	}
 	// Frames come one by one from when something is nearly unusual, and while someone looks.
 	c.batched.Store(result.Score < promptFrom && len(result.Open) == 0 && !c.monitor.looking.Load())
-	c.monitor.show(c.reading)
 	c.monitor.hold(detector, c.analyser.Setup.Model)
-	return err
+	return cmp.Or(err, c.publish())
 }
 
 func (c *Camera) applyControls() error {

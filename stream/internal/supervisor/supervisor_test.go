@@ -5,9 +5,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -122,6 +124,30 @@ func TestAnEventGoesFromFramesToMessagesWithEvidence(t *testing.T) {
 		require.Equal(t, started[0].Anomaly.EventID, ended[0].Anomaly.EventID)
 		require.Equal(t, "clip", string(ended[0].Attached.Clip))
 		require.Contains(t, b.files.files, "models/gate.model")
+	})
+}
+
+func TestWhoeverIsToldOfAChangeFindsItInTheStatus(t *testing.T) {
+	onBench(t, func(t *testing.T, b *bench) {
+		var told, found []string
+		job := b.job("gate")
+		job.IsFinal = func(err error) bool { return strings.Contains(err.Error(), "gone") }
+		job.Sink = func(m alert.Message) error {
+			if m.Type == alert.CameraStatus {
+				status := b.status()
+				told = append(told, m.Status.State)
+				found = append(found, fmt.Sprintf("%s, flowing: %t", status.State, status.Flowing))
+			}
+			return nil
+		}
+		task := b.Start(context.Background(), job)
+		for _, failure := range []string{"", "refused", "", "gone"} {
+			b.reader.Fail(failure)
+			pass(10 * time.Second)
+		}
+		require.ErrorContains(t, task.Wait(), "gone")
+		require.Equal(t, []string{"watching", "offline", "watching", "offline"}, told)
+		require.Equal(t, slices.Repeat([]string{"watching, flowing: true", "offline, flowing: false"}, 2), found)
 	})
 }
 
