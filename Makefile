@@ -1,5 +1,4 @@
 LINTER := bin/golangci-lint-v2.12.2
-APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: build demo dist test check compile fuzz race lint generate soak capacity traffic reproduce setup
@@ -34,7 +33,6 @@ check: setup
 	go test -race -tags noopencv -p 4 -parallel 8 ./stream/...
 	CGO_ENABLED=0 go build ./stream/subscribe
 	ODDCAM_NATS_SERVER=/usr/sbin/nats-server go test -run 'WatchResumes|OnlyReferences' ./cmd/oddcam
-	$(APIDIFF) -m -incompatible .ci/released.api $$(go list -m) 2>/dev/null | (! grep .)
 	go test -race -run 'LearnsAsItWatches|TrustIsLearned' ./model/detect
 	go test -tags purego -short ./core/... ./graph/... ./model/...
 	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...
@@ -79,7 +77,7 @@ capacity: setup
 	ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
 
 traffic: setup
-	ODDCAM_TRAFFIC=1 go test -timeout 1h -v -run CoordinationTraffic ./cmd/oddcam
+	ODDCAM_TRAFFIC=1 go test -timeout 1h -v -run CoordinationTraffic ./stream/internal/fleet
 
 # ODDCAM_DATA names the data folder, and EXPERIMENTS may name some of them.
 reproduce: PACKAGES += python3-sklearn

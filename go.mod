@@ -2,6 +2,9 @@ module github.com/oddcam/oddcam
 
 go 1.26.0
 
+// Cameras sign their own certificates, some with a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/bluenviron/gortsplib/v5 v5.6.4
@@ -22,6 +25,7 @@ require (
 	github.com/nats-io/nkeys v0.4.17
 	github.com/pion/rtp v1.10.5
 	github.com/prometheus/client_golang v1.25.0
+	github.com/prometheus/procfs v0.22.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
@@ -69,7 +73,6 @@ require (
 	github.com/pion/transport/v4 v4.1.0 // indirect
 	github.com/prometheus/client_model v0.6.3 // indirect
 	github.com/prometheus/common v0.72.0 // indirect
-	github.com/prometheus/procfs v0.22.0 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	golang.org/x/crypto v0.58.0 // indirect
 	golang.org/x/time v0.16.0 // indirect

@@ -17,10 +17,9 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/service"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
@@ -29,19 +28,14 @@ func camerasCommand() *cobra.Command {
 		Use: "cameras", Short: "List, add and remove the cameras of a fleet", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("give add, rm or ls") },
 	}
-	remote := new(bus.Remote)
+	remote := new(subscribe.Remote)
 	addRemoteFlags(command.PersistentFlags(), remote, subscribe.DefaultURL, "the `URL` of the fleet's NATS servers")
 	command.AddCommand(addCamerasCommand(remote), removeCamerasCommand(remote), listCamerasCommand(remote))
 	return command
 }
 
-func withFleet(ctx context.Context, remote bus.Remote, use func(*fleet.Fleet) error) error {
-	client, err := subscribe.Connect(subscribe.Remote(remote), logger)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	f, err := fleet.Open(ctx, client.Conn())
+func withFleet(ctx context.Context, remote subscribe.Remote, use func(*service.Fleet) error) error {
+	f, err := service.OpenFleet(ctx, remote, logger)
 	if err != nil {
 		return err
 	}
@@ -49,7 +43,7 @@ func withFleet(ctx context.Context, remote bus.Remote, use func(*fleet.Fleet) er
 	return use(f)
 }
 
-func addCamerasCommand(remote *bus.Remote) *cobra.Command {
+func addCamerasCommand(remote *subscribe.Remote) *cobra.Command {
 	command := &cobra.Command{
 		Use: "add {ID SOURCE | --config FILE}", Short: "Add a camera, or replace the one with that ID",
 		Long: `Add a camera, or replace the one with that ID. No secret is stored: write ${NAME}
@@ -74,8 +68,8 @@ in its place, and each worker fills that in from its own environment.`,
 		if err := alert.CheckCamera(args[0]); err != nil {
 			return errors.New("the ID comes first, and must be 1 to 100 letters, digits, _ or -") // it may be a URL with a password
 		}
-		camera, _ := p.liveCamera(args[1]) // the worker judges the sources, once it has filled them in
-		one, err = config.Define(config.Address{Source: args[1], EvidenceSource: p.evidenceSource}, ".", camera)
+		// The worker judges the sources, once it has filled them in.
+		one, err = config.Define(config.Address{Source: args[1], EvidenceSource: p.evidenceSource}, ".", p.liveCamera())
 		return err
 	}
 	command.RunE = work(func(ctx context.Context, args []string) error {
@@ -95,13 +89,13 @@ in its place, and each worker fills that in from its own environment.`,
 	return command
 }
 
-func addCameras(ctx context.Context, remote bus.Remote, cameras map[string]config.Definition) error {
+func addCameras(ctx context.Context, remote subscribe.Remote, cameras map[string]config.Definition) error {
 	for _, d := range cameras { // bad input is named before anything changes
 		if _, err := readSeed(d.Model); err != nil {
 			return err
 		}
 	}
-	return withFleet(ctx, remote, func(f *fleet.Fleet) error {
+	return withFleet(ctx, remote, func(f *service.Fleet) error {
 		for _, id := range slices.Sorted(maps.Keys(cameras)) {
 			seed, err1 := readSeed(cameras[id].Model)
 			definition, err2 := json.Marshal(cameras[id])
@@ -131,11 +125,11 @@ func readSeed(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-func removeCamerasCommand(remote *bus.Remote) *cobra.Command {
+func removeCamerasCommand(remote *subscribe.Remote) *cobra.Command {
 	return &cobra.Command{
 		Use: "rm ID...", Short: "Remove cameras. What they have learned is kept, in case they return.", Args: cobra.MinimumNArgs(1),
 		RunE: work(func(ctx context.Context, ids []string) error {
-			return withFleet(ctx, *remote, func(f *fleet.Fleet) (errs error) {
+			return withFleet(ctx, *remote, func(f *service.Fleet) (errs error) {
 				for _, id := range ids {
 					err := f.Remove(ctx, id)
 					errs = errors.Join(errs, err)
@@ -157,11 +151,11 @@ type listedCamera struct {
 	Error  string `json:"error,omitempty"`
 }
 
-func listCamerasCommand(remote *bus.Remote) *cobra.Command {
+func listCamerasCommand(remote *subscribe.Remote) *cobra.Command {
 	command := &cobra.Command{Use: "ls", Short: "List the cameras, and the worker that has each", Args: cobra.NoArgs}
 	out := newPrinter(command.Flags())
 	command.RunE = work(func(ctx context.Context, _ []string) error {
-		return withFleet(ctx, *remote, func(f *fleet.Fleet) error {
+		return withFleet(ctx, *remote, func(f *service.Fleet) error {
 			cameras, err := f.Cameras(ctx)
 			if err != nil {
 				return err
@@ -172,7 +166,7 @@ func listCamerasCommand(remote *bus.Remote) *cobra.Command {
 	return command
 }
 
-func printCameras(cameras []fleet.Camera, asJSON bool) error {
+func printCameras(cameras []service.ListedCamera, asJSON bool) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	if !asJSON {
 		fmt.Fprintln(table, "CAMERA\tWORKER\tSOURCE")

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -45,11 +44,10 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 		return err
 	}
 	defer s.Close()
-	dir, err := os.MkdirTemp("", "oddcam-demo-")
+	dir, err := s.TempDir()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
 	logger.Info("learning a generated scene: people walk across a square")
 	camera, err := stageDemo(ctx, dir)
 	if err != nil {

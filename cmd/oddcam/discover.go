@@ -18,8 +18,6 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 )
 
-const cameraPasswordVariable = "CAMERA_PASSWORD"
-
 func discoverCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "discover [ADDRESS]", Short: "Find ONVIF cameras on the local network, or ask one, and print config for them", Args: cobra.MaximumNArgs(1),

@@ -19,7 +19,6 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 )
 
 // stored returns all that a server's stream holds.
@@ -29,7 +28,7 @@ func stored(t *testing.T, url string) messages {
 	defer client.Close()
 	js, err := jetstream.New(client)
 	require.NoError(t, err)
-	stream, err := js.Stream(t.Context(), bus.StreamName)
+	stream, err := js.Stream(t.Context(), "ODDCAM")
 	if err != nil {
 		return nil
 	}

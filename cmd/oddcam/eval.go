@@ -56,7 +56,7 @@ func (e *evaluator) evaluate(ctx context.Context, dir string) error {
 		return err
 	}
 	if e.report != "" {
-		config.Evidence = pipeline.Snapshots
+		config.Snapshots = true
 	}
 	tally := set.Tally(config)
 	for _, scene := range set.Scenes {

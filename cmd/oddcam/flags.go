@@ -15,11 +15,11 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/pipeline"
 	"github.com/oddcam/oddcam/stream/service"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // pipelineFlags describe one camera's pipeline. Each command adds those it takes.
@@ -104,17 +104,9 @@ func (p *pipelineFlags) addReading(command *cobra.Command) {
 	checkFlags(command, func() error { return p.reading.Validate() })
 }
 
-// liveCamera returns the camera at a source, as the flags describe it.
-func (p *pipelineFlags) liveCamera(source string) (service.Camera, error) {
-	c := service.Camera{Source: capture.NewSource(source).With(p.reading), Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings}
-	if p.evidenceSource == "" {
-		return c, nil
-	}
-	c.EvidenceSource = capture.NewSource(p.evidenceSource).With(p.reading)
-	if !c.Source.IsLive() || !c.EvidenceSource.IsURL() {
-		return c, config.ErrEvidenceSource
-	}
-	return c, nil
+// liveCamera returns the camera that the flags describe, which has no source yet.
+func (p *pipelineFlags) liveCamera() service.Camera {
+	return service.Camera{Source: capture.Source{}.With(p.reading), Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings}
 }
 
 // addConfig lets a config file give the camera's settings.
@@ -170,37 +162,37 @@ func checkFlags(command *cobra.Command, check func() error) {
 	}
 }
 
-// Tokens come from the environment, since a flag would show them to every user.
-const natsTokenVariable, pageTokenVariable = "ODDCAM_NATS_TOKEN", "ODDCAM_TOKEN"
-
 func addServiceFlags(command *cobra.Command) *service.Settings {
-	s, flags := &service.Settings{Token: os.Getenv(pageTokenVariable), Evidence: bus.DefaultRetention()}, command.Flags()
+	s, flags := new(service.DefaultSettings()), command.Flags()
+	s.Token = os.Getenv(pageTokenVariable)
 	addRemoteFlags(flags, &s.NATS, "", "publish to the NATS server at `URL`, in place of an embedded one")
-	flags.StringVar(&s.NATSListen, "nats-listen", bus.DefaultAddress, "the embedded NATS server's `ADDR`")
-	flags.StringVar(&s.Listen, "listen", service.DefaultListen, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
-	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `NAME` by which the page is reached")
-	flags.StringVar(&s.PublicURL, "public-url", "", "the page's `URL` as a phone reaches it, for the links in notifications")
-	for _, kind := range []string{notify.Ntfy, notify.Webhook} {
-		flags.Func(kind, "tell this "+kind+" `URL` of events and of cameras in trouble", func(url string) error {
+	flags.StringVar(&s.NATSListen, "nats-listen", s.NATSListen, "the embedded NATS server's `ADDR`")
+	flags.StringVar(&s.Listen, "listen", s.Listen, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
+	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `NAME` by which the page is reached; it needs $"+pageTokenVariable)
+	flags.StringVar(&s.PublicURL, "public-url", "", "the page's `URL` as a phone reaches it, for the links in notifications; it needs $"+pageTokenVariable)
+	for kind, usage := range map[string]string{
+		notify.Ntfy:    "tell this ntfy `URL` of events and of cameras in trouble; a server with no topic gets a secret one",
+		notify.Webhook: "tell this webhook `URL` of events and of cameras in trouble",
+	} {
+		flags.Func(kind, usage, func(url string) error {
 			s.Notifiers = append(s.Notifiers, notify.Notifier{Type: kind, URL: url, Trouble: true})
 			return nil // an error here would quote the URL
 		})
 	}
-	flags.StringVar(&s.State, "state", "", "keep models, alerts, evidence and changes made on the page in `DIR`")
-	flags.DurationVar(&s.Evidence.Age, "evidence-age", s.Evidence.Age, "keep snapshots and clips for this long")
-	flags.Int64Var(&s.Evidence.MiB, "evidence-mib", s.Evidence.MiB, "keep at most this many MiB of them")
+	flags.StringVar(&s.State, "state", "", "keep models, alerts, evidence and changes made on the page in `DIR`; "+
+		"a live camera's default is under $XDG_STATE_HOME/oddcam")
+	flags.DurationVar(&s.EvidenceAge, "evidence-age", s.EvidenceAge, "keep snapshots and clips for this long")
+	flags.Int64Var(&s.EvidenceMiB, "evidence-mib", s.EvidenceMiB, "keep at most this many MiB of them")
 	checkFlags(command, func() error {
-		for _, name := range []string{pageTokenVariable, natsTokenVariable} {
-			if token, set := os.LookupEnv(name); set && token == "" {
-				logger.Warn("a token's variable is set but empty, so it guards nothing", "variable", name)
-			}
+		if err := checkTokens(); err != nil {
+			return err
 		}
-		return s.Evidence.Validate()
+		return service.Settings{EvidenceAge: s.EvidenceAge, EvidenceMiB: s.EvidenceMiB}.Validate()
 	})
 	return s
 }
 
-func addRemoteFlags(flags *pflag.FlagSet, r *bus.Remote, url, usage string) {
+func addRemoteFlags(flags *pflag.FlagSet, r *subscribe.Remote, url, usage string) {
 	r.Token = os.Getenv(natsTokenVariable)
 	flags.StringVar(&r.URL, "nats", url, fmt.Sprintf("%s; $%s may hold a token", usage, natsTokenVariable))
 	flags.StringVar(&r.Credentials, "nats-creds", "", "NATS credentials `FILE`")

@@ -24,6 +24,9 @@ const (
 
 func main() {
 	capture.Serve()
+	hideURLs()
+	// Models, reports, videos and evidence all show people, so they are for their owner alone.
+	syscall.Umask(0o077)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 

@@ -54,7 +54,7 @@ func withMarks(t *testing.T, config pipeline.Config, clips ...string) pipeline.C
 
 func TestAMarkExcusesOnlyItsOwnKind(t *testing.T) {
 	t.Parallel()
-	plain := pipeline.Config{Camera: "c", Settings: detect.DefaultSettings(), Evidence: pipeline.FullEvidence}
+	plain := pipeline.Config{Camera: "c", Settings: detect.DefaultSettings(), Clips: true}
 	var err error
 	plain.Model, err = train(t.Context(), plain, realVideo(t, "ped2/Train"))
 	require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -106,4 +107,43 @@ func TestACameraIsADeviceInHomeAssistant(t *testing.T) {
 	a.await("homeassistant/sensor/oddcam_yard/state/config", "")
 	p.Stop(syscall.SIGKILL)
 	a.await("oddcam/availability", "offline")
+}
+
+func TestTwoOddcamsShareABrokerWithNoSettings(t *testing.T) {
+	realTime(t)
+	broker := rig.StartMosquitto(t)
+	a := newAssistant(t, broker)
+	run := func(own string) (_ process, page string) {
+		config := fmt.Sprintf("mqtt: {url: 'tcp://%s'}\ncameras: {gate: {source: 'rtsp://%s'}, %s: {source: 'rtsp://%[2]s'}}", broker.Address, rig.FreeAddress(t), own)
+		page = rig.FreeAddress(t)
+		return startRun(t, "--listen", page, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config)), page
+	}
+	availabilityOf := func(camera string) string {
+		var config struct {
+			Topic string `json:"availability_topic"`
+		}
+		require.NoError(t, json.Unmarshal([]byte(a.await("homeassistant/sensor/oddcam_"+camera+"/state/config", "{")), &config))
+		return config.Topic
+	}
+	shop, shopPage := run("till")
+	a.await("oddcam/till/state", "{")
+	barn, barnPage := run("loft")
+	barn.awaitLog("gets another name")
+	barnGate := regexp.MustCompile(`name=(gate-\w+)`).FindStringSubmatch(barn.Stderr.String())[1]
+	a.await("oddcam/loft/state", "offline") // by when a device that was taken for gone would have been removed
+	require.Equal(t, availabilityOf("till"), availabilityOf("gate"))
+	require.Equal(t, availabilityOf("loft"), availabilityOf(barnGate))
+
+	a.Publish("oddcam/gate/paused/set", 1, false, "ON")
+	a.Publish("oddcam/"+barnGate+"/sensitivity/set", 1, false, "0.25")
+	a.await("oddcam/gate/state", `"paused":"ON","sensitivity":0.5`)
+	a.await("oddcam/"+barnGate+"/state", `"paused":"OFF","sensitivity":0.25`)
+	require.Equal(t, []string{"paused", "offline"}, []string{cameraStatus(t, shopPage, "gate").State, cameraStatus(t, barnPage, "gate").State})
+	require.NotContains(t, shop.Stderr.String()+barn.Stderr.String(), "out of reach")
+
+	a.latest.Delete("oddcam/availability")
+	shop.Stop(syscall.SIGKILL)
+	a.await(availabilityOf("till"), "offline")
+	a.await(availabilityOf("loft"), "online")
+	a.await("oddcam/availability", "online")
 }

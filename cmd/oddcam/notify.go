@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +21,11 @@ func notifyCommand() *cobra.Command {
 	listen := flags.String("listen", "", "serve links, /readyz and /metrics on `ADDR`, in place of the file's")
 	cobra.CheckErr(command.MarkFlagRequired("config"))
 	command.RunE = work(func(ctx context.Context, _ []string) error {
-		s, err := config.LoadSettings(*path)
+		s, err := loadNotifySettings(*path)
 		if err != nil {
 			return err
 		}
 		s.Worker, s.NATS.URL = nil, cmp.Or(*nats, s.NATS.URL)
-		s.NATS.Token, s.Token = cmp.Or(s.NATS.Token, os.Getenv(natsTokenVariable)), cmp.Or(s.Token, os.Getenv(pageTokenVariable))
 		if flags.Changed("listen") {
 			s.Listen = *listen
 		}
@@ -37,4 +35,17 @@ func notifyCommand() *cobra.Command {
 		return nil
 	})
 	return command
+}
+
+// loadNotifySettings reads all of a config file but its cameras. Notifiers always get a state
+// folder, for their secrets.
+func loadNotifySettings(path string) (*service.Settings, error) {
+	s, err := config.LoadSettings(path)
+	if err == nil && s.State == "" {
+		s.State, err = configState(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, takeTokens(s)
 }

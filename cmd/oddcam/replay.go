@@ -13,6 +13,7 @@ import (
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // videoPixels bounds the frames of --video.
@@ -21,7 +22,7 @@ const videoPixels = 1920 * 1080
 type replayer struct {
 	*pipelineFlags
 	out                           *printer
-	remote                        bus.Remote
+	remote                        subscribe.Remote
 	scores, video, report, labels string
 
 	// The outputs that were asked for fill these in.
@@ -119,7 +120,7 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 			return err
 		}
 		r.tally = set.Tally(r.config)
-		r.config.Evidence = pipeline.Snapshots
+		r.config.Snapshots = true
 		taken = append(taken, set.LabelsPath)
 		r.observers = append(r.observers, r.tally.Observe)
 	}
@@ -131,7 +132,8 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 		if r.publisher, err = bus.NewPublisher(r.remote, logger); err != nil {
 			return err
 		}
-		r.config.Evidence, r.closers = pipeline.FullEvidence, append(r.closers, func() error { r.publisher.Close(); return nil })
+		r.config.Clips = true
+		r.closers = append(r.closers, func() error { r.publisher.Close(); return nil })
 	}
 	if r.scores != "" {
 		scores := &scoresFile{path: r.scores}

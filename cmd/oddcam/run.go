@@ -17,7 +17,6 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/service"
 )
 
@@ -26,7 +25,7 @@ type runner struct {
 	service    *service.Settings
 	configFile string
 	joins      bool
-	worker     fleet.Options
+	worker     service.Worker
 	variables  []string
 	out        *printer
 	given      *pflag.FlagSet
@@ -37,6 +36,8 @@ func runCommand() *cobra.Command {
 		Use: "run {SOURCE | --config FILE | --fleet}", Short: "Watch cameras, and publish their anomalies to NATS",
 		Long: `Watch cameras, and publish their anomalies to NATS. A SOURCE is an RTSP or HTTP
 URL, a device such as /dev/video0, or a recording played at its own speed.
+For a URL with a user, such as rtsp://admin@camera/stream, the password comes
+from $CAMERA_PASSWORD, or is asked for.
 
 With --fleet, it shares the cameras of "oddcam cameras" with every other such
 worker on the same NATS servers.`,
@@ -49,12 +50,12 @@ worker on the same NATS servers.`,
 	r.addReading(command)
 	r.service = addServiceFlags(command)
 	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
-	usual := fleet.DefaultOptions()
+	usual := service.DefaultWorker()
 	flags.BoolVar(&r.joins, "fleet", false, "be a worker of the fleet on the servers of --nats")
 	flags.StringVar(&r.worker.Name, "worker", usual.Name, "the worker's `NAME`")
 	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
 	flags.StringSliceVar(&r.variables, "camera-variables", nil,
-		"the only environment variables that the fleet's cameras may use, as `NAMES` such as GATE_PASSWORD,CAMERA_*, or \"\" for none")
+		"the environment variables that the fleet's cameras may use, as `NAMES` such as GATE_PASSWORD,CAMERA_*")
 	for _, perCamera := range append([]string{"camera"}, cameraFlags...) {
 		command.MarkFlagsMutuallyExclusive("config", "fleet", perCamera)
 	}
@@ -86,14 +87,12 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		}
 		reloads = r.reloadOn(ctx, hangups, c)
 	} else if !r.joins {
-		camera, err := r.liveCamera(args[0])
-		if err != nil {
-			return err
+		if err := r.addSource(ctx, c, args[0]); err != nil {
+			return untilStopped(ctx, err)
 		}
-		c.Cameras = map[string]service.Camera{r.camera: camera}
 	}
 	for id, camera := range c.Cameras { // bad input is named before anything starts
-		if _, err := camera.Prepare(id); err != nil {
+		if err := c.Check(ctx, id, camera); err != nil {
 			return err
 		}
 	}
@@ -112,13 +111,29 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	defer s.Close()
 	logger.Info("publishing", "nats", s.URL(), "page", s.Page())
 	if c.Worker != nil {
-		if c.Variables == nil {
-			logger.Warn("whoever may add a camera can have this worker send out any of its environment variables: " +
-				"list those that cameras may use, with --camera-variables or fleet.variables")
-		}
 		return s.Work(ctx, c.Variables.Camera)
 	}
 	return s.Run(ctx, c.Cameras, reloads)
+}
+
+// addSource gives a config the one camera of the command line. A live one gets a state folder:
+// by its ID, which stays when its address changes, or else by its source.
+func (r *runner) addSource(ctx context.Context, c *config.Config, source string) error {
+	address, err := withPassword(ctx, config.Address{Source: source, EvidenceSource: r.evidenceSource})
+	if err != nil {
+		return err
+	}
+	camera, err := address.Locate(r.liveCamera(), "")
+	c.Cameras = map[string]service.Camera{r.camera: camera}
+	if err != nil || c.State != "" || !camera.Source.IsLive() {
+		return err
+	}
+	name := r.camera
+	if !r.given.Changed("camera") {
+		name = stateName(name, camera.Source.Identity())
+	}
+	c.State, err = defaultState(name)
+	return err
 }
 
 // load reads the config file. Flags that were given take its place.
@@ -136,18 +151,20 @@ func (r *runner) load() (*config.Config, error) {
 		}
 	}
 	if r.given.Changed("evidence-age") {
-		c.Evidence.Age = r.service.Evidence.Age
+		c.EvidenceAge = r.service.EvidenceAge
 	}
 	if r.given.Changed("evidence-mib") {
-		c.Evidence.MiB = r.service.Evidence.MiB
+		c.EvidenceMiB = r.service.EvidenceMiB
 	}
-	c.NATS.Token, c.Token = cmp.Or(c.NATS.Token, r.service.NATS.Token), cmp.Or(c.Token, r.service.Token)
+	if err := takeTokens(&c.Settings); err != nil {
+		return nil, err
+	}
 	c.Notifiers = append(c.Notifiers, r.service.Notifiers...)
 	c.AllowHosts = append(c.AllowHosts, r.service.AllowHosts...)
 	if err := c.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.configFile, err)
 	}
-	return c, nil
+	return c, keepState(c, r.configFile)
 }
 
 // reloadOn sends the config file's cameras after each SIGHUP.

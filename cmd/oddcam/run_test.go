@@ -23,8 +23,10 @@ import (
 )
 
 // startRun serves NATS and the page on ports of the system's choosing.
-func startRun(t *testing.T, args ...string) process {
-	return start(t, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0", "--listen", "127.0.0.1:0"}, args...)...)
+func startRun(t *testing.T, args ...string) process { return startRunWith(t, nil, args...) }
+
+func startRunWith(t *testing.T, environment []string, args ...string) process {
+	return startWith(t, environment, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0", "--listen", "127.0.0.1:0"}, args...)...)
 }
 
 func camerasFile(t *testing.T, path string, sources map[string]string) string {

@@ -29,16 +29,23 @@ func writeCertificate(t *testing.T, dir string) (certificate, key string) {
 	return write("hub-ca.pem", "CERTIFICATE", web.Certificate().Raw), write("hub-key.pem", "PRIVATE KEY", private)
 }
 
+const hubConfig = "../../configs/hub.conf"
+
+// startHub keeps its certificate and its store in a folder, and takes sites at an address.
+func startHub(t *testing.T, dir, sites, config string) *rig.NATS {
+	clients := rig.FreeAddress(t)
+	certificate, key := writeCertificate(t, dir)
+	return rig.StartNATSFrom(t, clients, strings.NewReplacer(
+		"127.0.0.1:4222", clients, "127.0.0.1:7422", sites, "hub-state", strconv.Quote(filepath.Join(dir, "hub-state")),
+		"hub.pem", strconv.Quote(certificate), "hub-key.pem", strconv.Quote(key),
+	).Replace(config), "QUARRY_PASSWORD=s3cret")
+}
+
 func TestASitesAlertsWaitOutABrokenUplink(t *testing.T) {
 	realTime(t)
 	dir := t.TempDir()
-	clients := rig.FreeAddress(t)
 	sites := rig.FreeAddress(t)
-	certificate, key := writeCertificate(t, dir)
-	hub := rig.StartNATSFrom(t, clients, strings.NewReplacer(
-		"127.0.0.1:4222", clients, "127.0.0.1:7422", sites, "hub-state", strconv.Quote(t.TempDir()),
-		"hub.pem", strconv.Quote(certificate), "hub-key.pem", strconv.Quote(key),
-	).Replace(readFile(t, "../../configs/hub.conf")), "QUARRY_PASSWORD=s3cret")
+	hub := startHub(t, dir, sites, readFile(t, hubConfig))
 	uplink, camera := rig.StartLink(t, sites), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
 	config := writeFile(t, filepath.Join(dir, "site.yaml"), readFile(t, "../../configs/site.yaml"))
 	writeFile(t, filepath.Join(dir, "state/models/quarry-gate.model"), readFile(t, sceneModel))

@@ -108,7 +108,7 @@ func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
 	require.NotContains(t, p.Stdout.String()+p.Stderr.String(), "s3cret")
 }
 
-func TestACertificateIsEnforcedOrDrawsAWarning(t *testing.T) {
+func TestACertificateThatIsNamedIsEnforced(t *testing.T) {
 	realTime(t)
 	web, dir := httptest.NewTLSServer(stills()), t.TempDir()
 	t.Cleanup(web.Close)
@@ -121,7 +121,6 @@ func TestACertificateIsEnforcedOrDrawsAWarning(t *testing.T) {
 	outcomes := map[string]string{
 		"ca: hub-ca.pem": "ok, 360×240\n", fmt.Sprintf("fingerprint: '% X'", fingerprint): "ok, 360×240\n",
 		"ca: other.pem": "unknown authority", "fingerprint: " + strings.Repeat("ab", 32): fmt.Sprintf("another fingerprint: %x", fingerprint),
-		"": "ok, 360×240, but its certificate is not verified",
 	}
 	for _, source := range []string{camera.URL(), web.URL + "/snapshot.jpg"} {
 		for setting, want := range outcomes {

@@ -6,32 +6,37 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
+var onLoopback = regexp.MustCompile(`^(nats://)?(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$`)
+
 func watchCommand() *cobra.Command {
 	command := &cobra.Command{Use: "watch", Short: "Subscribe to NATS and print the alerts", Args: cobra.NoArgs}
-	var remote bus.Remote
+	var remote subscribe.Remote
 	addRemoteFlags(command.Flags(), &remote, subscribe.DefaultURL, "the NATS server's `URL`")
 	out := newPrinter(command.Flags())
 	resume := command.Flags().String("resume", "", "go on from where the last watch of this `NAME` stopped, or from the oldest alert")
 	dir := command.Flags().String("save", "", "download each event's snapshot and clip to `DIR`")
 
 	command.RunE = work(func(ctx context.Context, _ []string) error {
-		client, err := subscribe.Connect(subscribe.Remote(remote), logger)
+		if remote.Token == "" && onLoopback.MatchString(remote.URL) { // as the embedded server is
+			remote.Token = os.Getenv(pageTokenVariable)
+		}
+		client, err := subscribe.Connect(remote, logger)
 		if err != nil {
 			return err
 		}
 		defer client.Close()
 		handle := out.message
 		if *dir != "" {
-			if err := os.MkdirAll(*dir, 0o750); err != nil {
+			if err := os.MkdirAll(*dir, 0o700); err != nil {
 				return err
 			}
 			handle = func(m alert.Message) error {
@@ -73,7 +78,7 @@ func saveEvidence(ctx context.Context, client *subscribe.Client, dir string, a *
 			return ctx.Err()
 		} else if err != nil {
 			logger.Warn("not saved", "object", name, "error", err)
-		} else if err := renameio.WriteFile(stem+extension, data, 0o640, renameio.WithTempDir(dir)); err != nil {
+		} else if err := renameio.WriteFile(stem+extension, data, 0o600, renameio.WithTempDir(dir)); err != nil {
 			return err
 		}
 	}

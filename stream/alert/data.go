@@ -19,8 +19,11 @@ type Anomaly struct {
 	LastFrame  int       `json:"last_frame"`
 	StartedAt  time.Time `json:"started_at"`
 	// Score is the highest so far. The threshold is 1.
-	Score    float32  `json:"score"`
-	Boxes    []Box    `json:"boxes"`
+	Score float32 `json:"score"`
+	Boxes []Box   `json:"boxes"`
+	// Width and Height are those of the picture that the boxes are in.
+	Width    int      `json:"width,omitempty"`
+	Height   int      `json:"height,omitempty"`
 	Reason   Reason   `json:"reason"`
 	Zones    []string `json:"zones,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
@@ -109,6 +112,9 @@ type Blocks struct {
 	Frame  int     `json:"frame"`
 	Score  float32 `json:"score"`
 	Blocks []Block `json:"blocks"`
+	// Width and Height are those of the picture that the blocks are in.
+	Width  int `json:"width,omitempty"`
+	Height int `json:"height,omitempty"`
 }
 
 // A Block is one flagged block.

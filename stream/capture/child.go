@@ -193,11 +193,7 @@ func (s *stream) convert(r *reply, p picture) (pix, planes []uint8, err error) {
 		return pix, nil, err
 	}
 	s.nextUnasked = r.Time + unaskedPicturePeriod
-	least := detect.WorkingPixels
-	if o.EveryFrame || o.Unenlarged {
-		least = 0
-	}
-	r.PictureSize = fitPicture(r.Size, o.PicturePixels, least)
+	r.PictureSize = fitPicture(r.Size, o.PicturePixels, 0)
 	planes, err = p.colour(s.workspace, r.PictureSize)
 	return pix, planes, err
 }

@@ -69,7 +69,7 @@ func (d *Decoder) Frames(ctx context.Context, source Source, options Options) it
 func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool) (finished bool, _ error) {
 	asked := request{
 		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, From: o.From, Until: o.Until, PicturePixels: o.PicturePixels,
-		Unenlarged: o.Unenlarged, EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
+		EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
 	}
 	if source.location == "" {
 		return true, errors.New("no source")

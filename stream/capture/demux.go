@@ -95,7 +95,7 @@ func openRTSP(source Source) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !settings.verifies() {
+	if !source.usesTLS() {
 		options := map[string]string{"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
 		if settings.Transport != "" {
 			options["rtsp_transport"] = settings.Transport
@@ -124,7 +124,7 @@ func openURL(source Source) (*input, error) {
 	// HLS starts two segments from the end, so that the next is there in time.
 	options := map[string]string{"analyzeduration": "500000", "fpsprobesize": "0", "live_start_index": "-2"}
 	location, proxy := withLowerScheme(source), new(tlsproxy.Proxy)
-	if source.settings.verifies() {
+	if source.usesTLS() {
 		config, err := source.settings.tlsConfig()
 		if err == nil {
 			location, err = proxy.Start(location, config)

@@ -65,12 +65,10 @@ type Options struct {
 	// From and Until, if positive, bound the frames of a recording by their time. Their numbers
 	// are then of no use.
 	From, Until time.Duration
-	// PicturePixels, if positive, asks for pictures of at most that many pixels.
+	// PicturePixels, if positive, asks for pictures of at most that many pixels. A small one keeps
+	// its size, and [Shot.LeastPixels] can enlarge it when it is drawn.
 	PicturePixels int
-	// Unenlarged leaves a small picture at its size, since few are ever drawn.
-	// [Shot.LeastPixels] can enlarge those.
-	Unenlarged bool
-	// EveryFrame skips none, and enlarges no picture.
+	// EveryFrame skips none.
 	EveryFrame bool
 	// Packets keeps the source's latest packets. If clips can be cut from those, frames have
 	// a picture only now and then, and while Looking is true.

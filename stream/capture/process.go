@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"slices"
 	"sync/atomic"
 	"syscall"
 )
@@ -18,6 +17,12 @@ const (
 	// OpenCV links OpenBLAS, which would start an idle thread for each of the host's cores.
 	oneBLASThread = "OPENBLAS_NUM_THREADS=1"
 )
+
+// inherited are the only variables that a child takes from this process, whose others may be
+// passwords. They say where libraries, authorities and video hardware are.
+var inherited = []string{
+	"LD_LIBRARY_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "LIBVA_DRIVER_NAME", "LIBVA_DRIVERS_PATH", "CUDA_VISIBLE_DEVICES",
+}
 
 var errNotServed = errors.New("the program must call capture.Serve first in main")
 
@@ -32,7 +37,7 @@ func Serve() {
 	serve(os.Getenv(roleVariable))
 }
 
-// childCommand runs this program again in a role, with some more variables set.
+// childCommand runs this program again in a role, with a bare environment and some variables.
 func childCommand(ctx context.Context, role string, variables []string) (*exec.Cmd, error) {
 	if errNoOpenCV != nil {
 		return nil, errNoOpenCV
@@ -43,7 +48,12 @@ func childCommand(ctx context.Context, role string, variables []string) (*exec.C
 	// This path holds the running program even after an upgrade has replaced it.
 	child := exec.CommandContext(ctx, "/proc/self/exe")
 	child.Args = []string{"oddcam-" + role}
-	child.Env = slices.Concat(os.Environ(), variables, []string{roleVariable + "=" + role, oneBLASThread})
+	child.Env = append([]string{roleVariable + "=" + role, oneBLASThread}, variables...)
+	for _, name := range inherited {
+		if value, set := os.LookupEnv(name); set {
+			child.Env = append(child.Env, name+"="+value)
+		}
+	}
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the parent to handle
 	return child, nil
 }

@@ -17,11 +17,11 @@ type request struct {
 	Location string
 	Settings Settings
 	// Grid to EveryFrame are the [Options].
-	Grid                   core.Grid
-	FPS                    float64
-	From, Until            time.Duration
-	PicturePixels          int
-	Unenlarged, EveryFrame bool
+	Grid          core.Grid
+	FPS           float64
+	From, Until   time.Duration
+	PicturePixels int
+	EveryFrame    bool
 	// Packets asks for the source's own. PacketsOnly asks for nothing else.
 	Packets, PacketsOnly bool
 	Wishes               wishes

@@ -1,14 +1,10 @@
 package capture
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -27,6 +23,7 @@ type Settings struct {
 	Timeout time.Duration `json:"timeout_nanoseconds,omitempty"`
 	// CA is the path of a PEM file with the authority that signed the camera's certificate.
 	// Fingerprint is the SHA-256 of the certificate itself, in hex. Each is enforced if set.
+	// With neither, one of the system's authorities must have signed it: see [Source.Pin].
 	CA          string `json:"ca,omitempty"`
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Hardware names FFmpeg's way to decode in hardware, such as vaapi, cuda or v4l2m2m.
@@ -59,28 +56,4 @@ func (s Settings) fingerprint() ([]byte, error) {
 		return nil, errors.New("a fingerprint must be a certificate's SHA-256: 64 hex digits")
 	}
 	return sum, nil
-}
-
-// tlsConfig returns one that enforces the CA and the fingerprint, if either is set.
-func (s Settings) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: s.CA == ""}
-	if s.CA != "" {
-		pem, err := os.ReadFile(s.CA)
-		if err != nil {
-			return nil, err
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s has no certificate in PEM", s.CA)
-		}
-	}
-	wanted, err := s.fingerprint()
-	config.VerifyConnection = func(state tls.ConnectionState) error {
-		sum := sha256.Sum256(state.PeerCertificates[0].Raw)
-		if len(wanted) > 0 && !bytes.Equal(sum[:], wanted) {
-			return fmt.Errorf("the camera's certificate has another fingerprint: %x", sum)
-		}
-		return nil
-	}
-	return config, err
 }

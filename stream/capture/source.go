@@ -90,14 +90,16 @@ func (s Source) HasSecret() bool {
 	return s.IsURL() && ((login != nil && login[3] != "") || secretPattern.MatchString(s.location))
 }
 
+// Identity tells a camera's stream from others, and stays the same when its password changes.
+func (s Source) Identity() string {
+	return secretPattern.ReplaceAllString(urlPattern.ReplaceAllString(s.location, "$2$3"), "")
+}
+
 // IsURL reports whether the source is on the network.
 func (s Source) IsURL() bool { return urlPattern.MatchString(s.location) }
 
 // IsLive reports whether the source is a camera, which sets its own pace.
 func (s Source) IsLive() bool { return s.IsURL() || devicePattern.MatchString(s.location) }
-
-// IsUnverified reports whether the source uses TLS, and takes any certificate.
-func (s Source) IsUnverified() bool { return s.usesTLS() && !s.settings.verifies() }
 
 func (s Source) scheme() string {
 	scheme, _, _ := strings.Cut(s.location, "://")

@@ -31,6 +31,7 @@ type Notifier struct {
 	// The default is made from its type and its destination.
 	Name string
 	// URL is a webhook's, an ntfy topic's, or a mail server's, such as smtp://user:password@host:587.
+	// An ntfy server with no topic gets a random one.
 	URL string
 	// Token is sent as a bearer token. Secret signs a webhook's body.
 	Token, Secret string
@@ -39,6 +40,9 @@ type Notifier struct {
 	To   []string
 	// Command is a program and its arguments.
 	Command []string
+	// Withheld, if not nil, has the names of variables that the command does not inherit, beside
+	// oddcam's own. It is asked each time, since a reload may bring another password into use.
+	Withheld interface{ Contains(name string) bool }
 
 	// Cameras, Zones and Kinds each let only those through, unless they are empty.
 	Cameras, Zones, Kinds []string
@@ -117,7 +121,7 @@ type MQTT struct {
 	// URL is such as tcp://127.0.0.1:1883 or ssl://broker:8883. With none, MQTT is off.
 	URL                string
 	Username, Password string
-	// Topic starts oddcam's own topics, and must differ for each oddcam on a broker. The default is oddcam.
+	// Topic starts oddcam's own topics. The default is oddcam.
 	Topic string
 	// DiscoveryPrefix is Home Assistant's. The default is homeassistant.
 	DiscoveryPrefix string

@@ -21,9 +21,10 @@ func LoadModel(path string) (*detect.Model, error) {
 	return model, fileerr.At(path, err)
 }
 
-// SaveModel writes a model file atomically: a crash leaves the old one or the new.
+// SaveModel writes a model file atomically: a crash leaves the old one or the new. Only its
+// owner can read it, since it has pictures of people.
 func SaveModel(path string, model *detect.Model) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
 	if err != nil {
 		return fileerr.At(path, err)
 	}

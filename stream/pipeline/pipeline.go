@@ -1,6 +1,5 @@
-// Package pipeline joins capture to detection, and turns what is detected into
-// messages. A [Camera] runs it on a live source, and [Replay] and [Train] run it
-// flat out on recordings.
+// Package pipeline runs the detector flat out over recordings, and turns what it finds into
+// the messages that a live camera would send. Package service watches live cameras.
 package pipeline
 
 import (
@@ -15,23 +14,6 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
-// ErrOtherScene means that a model does not fit the source it was given for.
-var ErrOtherScene = analyse.ErrOtherScene
-
-// A Sink takes a camera's messages, in order. An error stops the pipeline.
-type Sink func(alert.Message) error
-
-// Evidence says what is attached to the messages of an event.
-type Evidence int
-
-// The amounts of evidence.
-const (
-	NoEvidence = Evidence(record.NoEvidence)
-	Snapshots  = Evidence(record.Snapshots)
-	// FullEvidence adds a clip, and the example by which the event can be marked normal.
-	FullEvidence = Evidence(record.FullEvidence)
-)
-
 // A Config describes one camera's pipeline.
 type Config struct {
 	// Camera is the ID in its messages.
@@ -41,9 +23,10 @@ type Config struct {
 	Model *detect.Model
 	// Normal holds the events that were marked normal.
 	Normal []*detect.Example
-	// Evidence is attached to messages. With any, frames have pictures, which
-	// PicturePixels can also ask for, or make larger.
-	Evidence      Evidence
+	// Snapshots attaches one to each event's messages. Clips also attaches a clip, and the
+	// example by which the event can be marked normal.
+	Snapshots, Clips bool
+	// PicturePixels asks for frames with pictures, or with larger ones than evidence needs.
 	PicturePixels int
 	// Dirty tells [Train] that its footage is full of anomalies.
 	Dirty bool
@@ -55,12 +38,22 @@ type Config struct {
 	Start      time.Time
 	// TimeZone is where the camera is. The default is the local one.
 	TimeZone *time.Location
-	// Sink and Log may be nil.
-	Sink Sink
+	// Sink takes the messages in order, and stops the pipeline with an error. It and Log may be nil.
+	Sink func(alert.Message) error
 	Log  *slog.Logger
 }
 
 func (c Config) validate() error { return cmp.Or(alert.CheckCamera(c.Camera), c.Settings.Validate()) }
+
+func (c Config) evidence() record.Evidence {
+	switch {
+	case c.Clips:
+		return record.FullEvidence
+	case c.Snapshots:
+		return record.Snapshots
+	}
+	return record.NoEvidence
+}
 
 func (c Config) setup() analyse.Setup {
 	return analyse.Setup{Settings: c.Settings, Model: c.Model, Normal: c.Normal, TimeZone: c.TimeZone, FPS: c.FPS, PicturePixels: c.PicturePixels}

@@ -47,7 +47,7 @@ const trainingWarmup = 30 * time.Minute
 func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer) (*detect.Model, error) {
 	training := c
 	training.Model = nil
-	training.Evidence = NoEvidence
+	training.Snapshots, training.Clips = false, false
 	training.Settings.Warmup = trainingWarmup
 	training.Sink = func(m alert.Message) error {
 		if m.Status != nil && m.Status.State == string(detect.Moved) {
@@ -101,7 +101,7 @@ func newReplayer(c Config, observe Observer) (*replayer, error) {
 	c.TimeZone = cmp.Or(c.TimeZone, time.Local)
 	r := &replayer{config: c, observe: observe, reporter: fault.NewReporter(c.Log), reader: new(capture.Decoder), timeline: newTimeline(c.Start, c.TimeZone)}
 	r.analyser = analyse.New(analyse.Options{
-		Camera: c.Camera, Record: record.Options{Evidence: record.Evidence(c.Evidence), Sink: c.Sink, Reporter: r.reporter},
+		Camera: c.Camera, Record: record.Options{Evidence: c.evidence(), Sink: c.Sink, Reporter: r.reporter},
 	})
 	r.analyser.Setup = c.setup()
 	return r, c.validate()

@@ -11,15 +11,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/pipeline"
-	"github.com/oddcam/oddcam/stream/store"
 )
 
 // Models are most of a fleet's traffic, so they are saved as seldom as lets a crash lose
@@ -30,8 +29,8 @@ const (
 )
 
 // Run watches cameras, by ID, until ctx ends or all their clips have. It switches to each
-// set that arrives on reloads, and restarts only the cameras that have changed. A set with
-// a missing clip or model is refused whole.
+// set that arrives on reloads, and restarts only the cameras that have changed, or whose
+// model's file has. A set that fails [Settings.Check] is refused whole.
 //
 // A camera that fails is offline, says why, and is tried again. Only a recording that does
 // not loop is given up: when it breaks off or, with no reloads to wait for, at any failure.
@@ -39,7 +38,7 @@ func (s *Service) Run(ctx context.Context, cameras map[string]Camera, reloads <-
 	if s.worker != nil {
 		return errors.New("a worker has no cameras of its own")
 	}
-	jobs, err := s.jobs(cameras, reloads != nil)
+	jobs, err := s.jobs(ctx, cameras, reloads != nil)
 	if err != nil {
 		return err
 	}
@@ -59,7 +58,7 @@ func (s *Service) relayReloads(ctx context.Context, reloads <-chan map[string]Ca
 			if !open {
 				return
 			}
-			jobs, err := s.jobs(cameras, true)
+			jobs, err := s.jobs(ctx, cameras, true)
 			if err != nil {
 				s.reporter.Error("keeping the old config", "error", err)
 				continue
@@ -74,17 +73,16 @@ func (s *Service) relayReloads(ctx context.Context, reloads <-chan map[string]Ca
 	}
 }
 
-// jobs returns the jobs for a set of cameras, once the input of each new one has proved sound.
-func (s *Service) jobs(cameras map[string]Camera, mayReload bool) (jobs []supervisor.Job, _ error) {
+// jobs returns the jobs for a set of cameras, once the input of each has proved sound.
+func (s *Service) jobs(ctx context.Context, cameras map[string]Camera, mayReload bool) (jobs []supervisor.Job, _ error) {
 	for _, id := range slices.Sorted(maps.Keys(cameras)) {
 		c := cameras[id]
-		if !s.supervisor.IsRunning(id, c) {
-			if _, err := c.Prepare(id); err != nil {
-				return nil, err
-			}
+		setup, err := c.checkedSetup(ctx, id, store.Folder(s.state))
+		if err != nil {
+			return nil, err
 		}
-		job := s.job(id, s.state.store(), s.sender, func(context.Context) (camera.Setup, error) { return c.setup() })
-		job.Definition = c
+		job := s.job(id, store.Folder(s.state), s.sender, func(context.Context) (camera.Setup, error) { return c.setup() })
+		job.Definition = []any{c, setup.Starter.Sum} // a model may change under the same name
 		if !c.Source.IsLive() && !c.Loop {
 			job.IsFinal = func(err error) bool { return !mayReload || pipeline.IsDamage(err) }
 		}
@@ -105,7 +103,7 @@ func (s *Service) job(id string, files store.Store, sender *broker.Sender, load 
 }
 
 // Work watches this worker's share of its fleet's cameras, until ctx ends. Define reads
-// what [fleet.Fleet.Add] was given for one. A camera that cannot run is kept and reported
+// what [Fleet.Add] was given for one. A camera that cannot run is kept and reported
 // offline, since it would fare no better on another worker.
 func (s *Service) Work(ctx context.Context, define func(definition []byte) (Camera, error)) error {
 	if s.worker == nil {
@@ -140,6 +138,6 @@ func assignedSetup(ctx context.Context, a *fleet.Assignment, define func([]byte)
 	} else if err != nil {
 		return setup, err
 	}
-	setup.Model, err = detect.ReadModel(bytes.NewReader(seed))
+	setup.Starter, err = camera.ReadStarter(bytes.NewReader(seed))
 	return setup, err
 }

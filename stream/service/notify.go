@@ -7,6 +7,8 @@ import (
 	"errors"
 	"image/jpeg"
 	"log/slog"
+	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,16 +16,18 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddcam/oddcam/core/scene"
-	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/consumer"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/links"
 	"github.com/oddcam/oddcam/stream/internal/mqtt"
 	"github.com/oddcam/oddcam/stream/internal/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/notifier"
 	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/scratch"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/notify"
 )
@@ -32,9 +36,10 @@ import (
 const notifyGrace = 3 * time.Second
 
 // startNotifying starts the notifiers and MQTT. Stop gives them a moment to catch up.
-func startNotifying(settings Settings, page string, b *broker.Broker, cameras control.Cameras, reporter fault.Reporter) (stop func()) {
+func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
+	settings, b, reporter := s.settings, s.broker, s.reporter
 	ctx, cancel := context.WithCancel(context.Background())
-	signer := links.Signer{Base: cmp.Or(settings.PublicURL, page), Token: settings.Token}
+	signer := links.Signer{Base: cmp.Or(settings.PublicURL, s.Page()), Key: s.linkKey()}
 	var running sync.WaitGroup
 	var consumers []*consumer.Consumer
 	start := func(name string, run func(context.Context, *consumer.Consumer)) {
@@ -46,10 +51,12 @@ func startNotifying(settings Settings, page string, b *broker.Broker, cameras co
 		running.Go(func() { run(ctx, messages) })
 	}
 	for _, n := range settings.Notifiers {
+		n = withTopic(n, s.secrets, reporter.Logger)
 		start("notify-"+n.String(), notifier.New(n, b, signer, reporter).Run)
 	}
 	if m := settings.MQTT; m.URL != "" {
-		start("mqtt-"+cmp.Or(m.Topic, "oddcam"), mqtt.New(mqtt.Options{Settings: m, Cameras: cameras, Archive: b, Links: signer, Reporter: reporter}).Run)
+		bridge := mqtt.New(mqtt.Options{Settings: m, Cameras: cameras, Archive: b, Links: signer, Secrets: s.secrets, Reporter: reporter})
+		start("mqtt-"+cmp.Or(m.Topic, "oddcam"), bridge.Run)
 	}
 	return func() {
 		finishing, done := context.WithTimeout(ctx, notifyGrace)
@@ -74,7 +81,8 @@ func (s *Service) notifierNames() (names []string) {
 }
 
 // Notify runs only the notifiers and MQTT, for the alerts on a fleet's or a hub's server,
-// until ctx ends. Log may be nil.
+// until ctx ends. Of the state folder it uses only the secrets, which processes may share.
+// Log may be nil.
 func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	if err := settings.Validate(); err != nil {
 		return err
@@ -84,6 +92,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	s := &Service{settings: settings}
 	s.startLog(log)
 	defer s.Close()
+	scratch.Sweep()
 	var err error
 	s.broker, err = broker.OpenDirect(broker.Options{Remote: natsconn.Remote(settings.NATS), Reporter: s.reporter})
 	if err != nil {
@@ -95,7 +104,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 		cameras, err = fleetCameras(ctx, s.broker.Conns()[0])
 	}
 	if err == nil {
-		err = s.listen()
+		err = s.listen(settings.State)
 	}
 	if err != nil {
 		return err
@@ -103,7 +112,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	if s.page != nil {
 		s.page.Serve(web.Backend{Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true, Notifiers: s.notifierNames(), Reporter: s.reporter})
 	}
-	s.closers = append(s.closers, startNotifying(settings, s.Page(), s.broker, cameras, s.reporter))
+	s.closers = append(s.closers, s.startNotifying(cameras))
 	s.reporter.Info("notifying", "nats", s.URL(), "page", s.Page())
 	<-ctx.Done()
 	return nil
@@ -139,11 +148,39 @@ func fleetCameras(ctx context.Context, conn *nats.Conn) (control.Cameras, error)
 	return control.NewRemote(conn, func() map[string]string { return *roster.Load() }), nil
 }
 
-// SendTest makes one attempt to send a test, with a picture, through a notifier.
-func SendTest(ctx context.Context, n notify.Notifier) error {
-	var picture bytes.Buffer
-	if err := cmp.Or(n.Validate(), jpeg.Encode(&picture, scene.New(1, 0).Paint(3*time.Second), nil)); err != nil {
+// withTopic gives an ntfy server with no topic one that cannot be guessed, since whoever knows
+// a topic can read it. Only the first start puts it in the log.
+func withTopic(n notify.Notifier, kept *secrets.Keeper, log *slog.Logger) notify.Notifier {
+	u, err := url.Parse(n.URL)
+	if n.Type != notify.Ntfy || err != nil || strings.Trim(u.Path, "/") != "" {
+		return n
+	}
+	secret := strings.TrimSpace("ntfy topic on " + u.Host + " " + n.Name)
+	isNew := !kept.Has(secret)
+	u.Path = "/" + kept.Get(secret)
+	n.Name, n.URL = n.String(), u.String()
+	if isNew {
+		server := u.Scheme + "://" + u.Host
+		log.Warn("to get the alerts, subscribe to this topic in the ntfy app, or open its URL", "url", server+u.Path)
+	} else {
+		log.Info("alerts go to the same ntfy topic as before", "written_in", kept.Path())
+	}
+	return n
+}
+
+// SendTest makes one attempt to send a test, with a picture, through a notifier. Log may be nil.
+func (s Settings) SendTest(ctx context.Context, n notify.Notifier, log *slog.Logger) error {
+	if err := n.Validate(); err != nil {
 		return err
 	}
-	return notifier.SendTest(ctx, n, picture.Bytes())
+	log = fault.NewReporter(log).Logger
+	kept, err := secrets.Open(s.State, log)
+	if err != nil {
+		return err
+	}
+	var picture bytes.Buffer
+	if err := jpeg.Encode(&picture, scene.New(1, 0).Paint(3*time.Second), nil); err != nil {
+		return err
+	}
+	return notifier.SendTest(ctx, withTopic(n, kept, log), picture.Bytes())
 }

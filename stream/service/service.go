@@ -9,21 +9,23 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
-	"github.com/oddcam/oddcam/stream/internal/evidence"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/jet"
 	"github.com/oddcam/oddcam/stream/internal/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/internal/scratch"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/internal/web"
 )
@@ -38,11 +40,12 @@ type Service struct {
 	broker     *broker.Broker
 	supervisor supervisor.Supervisor
 	page       *web.Server
+	secrets    *secrets.Keeper
 	// closers are called last first.
 	closers []func()
 
 	// A service that stands alone has state and sender. One of a fleet has worker.
-	state  *stateFolder
+	state  string
 	sender *broker.Sender
 	worker *fleet.Worker
 
@@ -76,8 +79,9 @@ func (s *Service) startLog(log *slog.Logger) {
 }
 
 func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
+	scratch.Sweep()
 	options := broker.Options{
-		Remote: natsconn.Remote(s.settings.NATS), Retention: evidence.Retention(s.settings.Evidence), Observe: stored, Reporter: s.reporter,
+		Remote: natsconn.Remote(s.settings.NATS), Retention: s.settings.retention(), Observe: stored, Reporter: s.reporter,
 	}
 	if s.settings.Worker == nil {
 		err = s.standAlone(ctx, options)
@@ -99,7 +103,7 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 		s.page.Serve(web.Backend{Local: local, Broker: s.broker, Worker: s.worker, Notifiers: s.notifierNames(), Reporter: s.reporter})
 	}
 	if s.worker == nil {
-		s.closers = append(s.closers, startNotifying(s.settings, s.Page(), s.broker, local, s.reporter))
+		s.closers = append(s.closers, s.startNotifying(local))
 	} else if len(s.settings.Notifiers) > 0 || s.settings.MQTT.URL != "" {
 		s.reporter.Warn("a worker runs neither notifiers nor MQTT: run `oddcam notify` once for the fleet")
 	}
@@ -111,18 +115,17 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 }
 
 func (s *Service) standAlone(ctx context.Context, options broker.Options) (err error) {
-	s.state, err = openStateFolder(s.settings.State)
-	if err != nil {
+	if err := s.openState(); err != nil {
 		return err
 	}
-	s.closers = append(s.closers, s.state.close)
-	if err := s.listen(); err != nil {
+	if err := s.listen(s.settings.State); err != nil {
 		return err
 	}
 	s.broker, err = broker.OpenEmbedded(ctx, broker.EmbeddedOptions{
-		Options: options, Dir: s.state.outbox(), Listen: s.settings.NATSListen, Hub: natsserver.Hub(s.settings.Hub),
+		Options: options, Dir: filepath.Join(s.state, "outbox"), Listen: s.settings.NATSListen, PageToken: s.settings.Token,
+		Hub: natsserver.Hub{URL: s.settings.Hub, Domain: s.settings.HubDomain},
 	})
-	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub.URL == "" {
+	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub == "" {
 		return fmt.Errorf("%w (see --nats and --nats-listen)", err)
 	} else if err != nil {
 		return err
@@ -140,7 +143,7 @@ func (s *Service) joinFleet(options broker.Options) (err error) {
 	if s.settings.State != "" {
 		s.reporter.Info("a worker keeps everything in NATS, and does not use the state folder")
 	}
-	if err := s.listen(); err != nil {
+	if err := s.listen(""); err != nil {
 		return err
 	}
 	s.broker, err = broker.OpenFleet(options, s.settings.Worker.Name)
@@ -148,17 +151,19 @@ func (s *Service) joinFleet(options broker.Options) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.broker.Close)
-	s.worker, err = fleet.NewWorker(s.broker.Conns()[0], *s.settings.Worker, s.reporter.Logger)
-	return err
+	s.worker = fleet.NewWorker(s.broker.Conns()[0], s.settings.Worker.Name, s.settings.Worker.Capacity, s.reporter.Logger)
+	return nil
 }
 
-func (s *Service) listen() (err error) {
-	if s.settings.Listen == "" {
-		return nil
+// listen takes the page's address, once it has read the secrets in a folder, if there is one.
+func (s *Service) listen(state string) (err error) {
+	s.secrets, err = secrets.Open(state, s.reporter.Logger)
+	if err != nil || s.settings.Listen == "" {
+		return err
 	}
 	options := web.Options{
-		Address: s.settings.Listen, Token: s.settings.Token, Hosts: s.settings.hosts(),
-		Embedders: s.settings.Embedders, Temporary: s.state != nil && s.state.temporary,
+		Address: s.settings.Listen, Token: s.settings.Token, LinkKey: s.linkKey(), Hosts: s.settings.hosts(),
+		Embedders: s.settings.Embedders, Temporary: s.settings.Worker == nil && s.settings.State == "",
 	}
 	s.page, err = web.Listen(options)
 	// Some other program having so common a port is no reason not to watch.
@@ -172,6 +177,14 @@ func (s *Service) listen() (err error) {
 	}
 	s.closers = append(s.closers, s.page.Close)
 	return nil
+}
+
+// linkKey is the page's token, which a fleet's processes share, or else a secret of our own.
+func (s *Service) linkKey() string {
+	if s.settings.Token != "" {
+		return s.settings.Token
+	}
+	return s.secrets.Get("link key")
 }
 
 // Page returns the page's URL, if there is one.

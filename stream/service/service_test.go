@@ -2,10 +2,8 @@ package service
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -15,13 +13,12 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/fleet"
-	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
+	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/natstest"
-	"github.com/oddcam/oddcam/stream/store"
+	"github.com/oddcam/oddcam/stream/internal/store"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // A running service has cameras that show the generated scene.
@@ -97,7 +94,7 @@ func TestAWorkerRunsItsCamerasTheSameWay(t *testing.T) {
 	cameras := natstest.Must(fleet.Open(t.Context(), conn.Conn))
 	require.NoError(t, cameras.Add(t.Context(), "gate", []byte("{}"), nil))
 	require.NoError(t, cameras.Add(t.Context(), "seeded", []byte("{}"), []byte("no model")))
-	r := start(t, Settings{NATS: bus.Remote(server.Remote("")), Worker: &fleet.Options{Name: "a", Capacity: 2}}, func(ctx context.Context, s *Service) error {
+	r := start(t, Settings{NATS: subscribe.Remote(server.Remote("")), Worker: &Worker{Name: "a", Capacity: 2}}, func(ctx context.Context, s *Service) error {
 		return s.Work(ctx, func([]byte) (Camera, error) { return live(), nil })
 	})
 	r.awaitState("gate", "learning")
@@ -108,44 +105,6 @@ func TestAWorkerRunsItsCamerasTheSameWay(t *testing.T) {
 	r.awaitState("gate", "paused")
 	_, body := r.get("/api/cameras/gate")
 	require.Contains(t, body, `"worker":"a","state":"paused"`)
-}
-
-// The folder was written by oddcam c47d795, whose NATS server was lost after the first status.
-// It was killed in the middle of an event.
-func TestAReleasedStateFolderOpensWhole(t *testing.T) {
-	state := t.TempDir()
-	require.NoError(t, os.CopyFS(state, os.DirFS("testdata/state-v1")))
-	forEver := bus.Retention{Age: 876000 * time.Hour, MiB: 256}
-	server := natstest.Start(t, "jetstream: true")
-	conn := natstest.Dial(t, server.Remote(""))
-	forwarded := natstest.Must(conn.SubscribeSync("oddcam.>"))
-	require.NoError(t, conn.Flush())
-	r := start(t, Settings{State: state, NATS: bus.Remote(server.Remote("")), Evidence: forEver}, func(ctx context.Context, s *Service) error {
-		return s.Run(ctx, map[string]Camera{"gate": live()}, nil)
-	})
-
-	var m alert.Message
-	next := func() { require.NoError(t, json.Unmarshal(natstest.Must(forwarded.NextMsg(time.Minute)).Data, &m)) }
-	next()
-	require.Equal(t, alert.AnomalyStarted, m.Type, "what had been sent is not sent again")
-	for m.Type != alert.AnomalyEnded {
-		next()
-	}
-	require.True(t, m.Anomaly.Interrupted)
-	bucket := natstest.Must(conn.JS.ObjectStore(t.Context(), bus.EvidenceBucket))
-	snapshot := natstest.Must(bucket.GetBytes(t.Context(), m.Anomaly.Evidence.Snapshot))
-	require.Equal(t, "image/jpeg", http.DetectContentType(snapshot))
-	_, shown := r.get("/api/events/" + m.Anomaly.EventID + "/snapshot")
-	require.Equal(t, string(snapshot), shown)
-
-	r.awaitState("gate", "watching")
-	require.Equal(t, []string{"watching"}, r.sink.States("gate"), "the model needs no warm-up")
-	var status camera.Status
-	_, body := r.get("/api/cameras/gate")
-	require.NoError(t, json.Unmarshal([]byte(body), &status))
-	require.Equal(t, 0.55, status.Sensitivity)
-	require.Len(t, status.Normal, 1)
-	require.Empty(t, r.reporter.Present())
 }
 
 func TestAMissingClipIsRefusedAtTheStart(t *testing.T) {

@@ -10,15 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/bus"
-	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/fleet"
-	"github.com/oddcam/oddcam/stream/internal/analyse"
-	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/broker"
+	"github.com/oddcam/oddcam/stream/internal/evidence"
+	"github.com/oddcam/oddcam/stream/internal/natsserver"
+	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/notify"
-	"github.com/oddcam/oddcam/stream/pipeline"
-	"github.com/oddcam/oddcam/stream/schedule"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // DefaultListen is the page's usual address. If it is taken, the page gets another.
@@ -26,15 +23,19 @@ const DefaultListen = "127.0.0.1:8080"
 
 // Settings are what a service keeps for life.
 type Settings struct {
-	// NATS is the server to publish to. If it has no URL, one is embedded, which
-	// listens on NATSListen and joins Hub if that has a URL.
-	NATS       bus.Remote
+	// NATS is the server to publish to. If it has no URL, one is embedded, which listens on NATSListen.
+	NATS       subscribe.Remote
 	NATSListen string
-	Hub        bus.Hub
+	// Hub, if not empty, is the URL at which the embedded server joins another as a leaf node.
+	// HubDomain is that of the hub's JetStream.
+	Hub, HubDomain string
 	// Worker is nil outside a fleet.
-	Worker   *fleet.Options
-	Evidence bus.Retention
-	// Listen is the page's address, or empty for none. Beyond loopback it needs a Token.
+	Worker *Worker
+	// Evidence is kept for EvidenceAge, within EvidenceMiB. Zero for both stands for the defaults.
+	EvidenceAge time.Duration
+	EvidenceMiB int64
+	// Listen is the page's address, or empty for none. Token guards the page, and the embedded
+	// server's controls and pictures. An address or a name beyond loopback needs one.
 	Listen, Token string
 	// AllowHosts lists other names by which the page is reached.
 	AllowHosts []string
@@ -49,18 +50,36 @@ type Settings struct {
 	State string
 }
 
+// DefaultSettings returns those of `oddcam run`, but for its state folder.
+func DefaultSettings() Settings {
+	kept := evidence.DefaultRetention()
+	return Settings{
+		NATSListen: broker.DefaultAddress, HubDomain: natsserver.DefaultHubDomain, Listen: DefaultListen,
+		EvidenceAge: kept.Age, EvidenceMiB: kept.MiB,
+	}
+}
+
+func (s Settings) retention() evidence.Retention {
+	return cmp.Or(evidence.Retention{Age: s.EvidenceAge, MiB: s.EvidenceMiB}, evidence.DefaultRetention())
+}
+
 // Validate reports settings that do not go together.
 func (s Settings) Validate() error {
-	if err := cmp.Or(s.validateNotifiers(), s.MQTT.Validate(), s.validateOrigins()); err != nil {
+	if err := cmp.Or(s.validateNotifiers(), s.MQTT.Validate(), s.validateOrigins(), s.retention().Validate()); err != nil {
 		return err
 	}
+	if s.Listen != "" {
+		if err := web.CheckHosts(s.hosts(), s.Token); err != nil {
+			return err
+		}
+	}
 	switch {
-	case s.Hub.URL != "" && s.NATS.URL != "":
+	case s.Hub != "" && s.NATS.URL != "":
 		return errors.New("only the embedded NATS server can join a hub, so give a hub or a NATS URL")
 	case s.Worker != nil && s.NATS.URL == "":
 		return errors.New("a worker needs the URL of the fleet's NATS servers")
 	case s.Worker != nil:
-		return s.Worker.Validate()
+		return s.Worker.validate()
 	}
 	return nil
 }
@@ -99,55 +118,4 @@ func (s Settings) hosts() []string {
 		return append(slices.Clip(s.AllowHosts), u.Hostname())
 	}
 	return s.AllowHosts
-}
-
-// A Camera holds one camera's settings.
-type Camera struct {
-	Source capture.Source
-	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
-	EvidenceSource capture.Source
-	// Loop plays recordings again and again.
-	Loop bool
-	// Model is the path of one to start from, if any.
-	Model string
-	// FPS, if not 0, takes the place of the source's own timing.
-	FPS      float64
-	Settings detect.Settings
-	// Plan changes the settings by the clock.
-	Plan schedule.Plan
-	// TimeZone is where the camera is, as [LoadTimeZone] takes it.
-	TimeZone string
-}
-
-// LoadTimeZone returns the time zone with a name such as Europe/Berlin, or the
-// local one for no name.
-func LoadTimeZone(name string) (*time.Location, error) {
-	if name == "" {
-		return time.Local, nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not the name of a time zone, such as Europe/Berlin or UTC; capitals matter", name)
-	}
-	return zone, nil
-}
-
-// Prepare loads the camera's model, and makes sure of its clips if it has any.
-func (c Camera) Prepare(id string) (pipeline.Camera, error) {
-	setup, err := c.setup()
-	config := pipeline.Config{Camera: id, Settings: c.Settings, FPS: c.FPS, TimeZone: setup.TimeZone, Model: setup.Model}
-	return pipeline.Camera{Config: config, Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop}, err
-}
-
-func (c Camera) setup() (setup camera.Setup, err error) {
-	setup = camera.Setup{Source: c.Source, EvidenceSource: c.EvidenceSource, Loop: c.Loop, Plan: c.Plan, Setup: analyse.Setup{Settings: c.Settings, FPS: c.FPS}}
-	setup.TimeZone, err = LoadTimeZone(c.TimeZone)
-	err = cmp.Or(err, c.Plan.Validate())
-	if err == nil && !c.Source.IsLive() {
-		_, err = c.Source.Clips()
-	}
-	if err == nil && c.Model != "" {
-		setup.Model, err = pipeline.LoadModel(c.Model)
-	}
-	return setup, err
 }

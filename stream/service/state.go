@@ -7,47 +7,38 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/oddcam/oddcam/stream/store"
+	"github.com/oddcam/oddcam/stream/internal/scratch"
 )
 
-// A stateFolder holds what outlasts the process, which has it to itself.
-type stateFolder struct {
-	dir       string
-	temporary bool
-	lock      *flock.Flock
-}
-
-// openStateFolder makes a temporary one if dir is empty.
-func openStateFolder(dir string) (*stateFolder, error) {
-	if dir == "" {
-		dir, err := os.MkdirTemp("", "oddcam-")
-		if err != nil {
-			return nil, err
-		}
-		return &stateFolder{dir: dir, temporary: true}, nil
+// openState takes the state folder, which the process then has to itself. With none, it makes
+// a temporary one, so that an outage or a reload still loses nothing.
+func (s *Service) openState() (err error) {
+	s.state = s.settings.State
+	if s.state == "" {
+		s.state, err = s.TempDir()
+		return err
 	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return nil, err
+	if err := os.MkdirAll(s.state, 0o700); err != nil {
+		return err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(s.state, "lock"))
 	if locked, err := lock.TryLock(); err != nil {
-		return nil, err
+		return err
 	} else if !locked {
-		return nil, fmt.Errorf("%s: another oddcam is using this state folder", dir)
+		return fmt.Errorf("%s: another oddcam is using this state folder: give this one another --camera or --state", s.state)
 	}
-	return &stateFolder{dir: dir, lock: lock}, nil
+	s.closers = append(s.closers, func() { _ = lock.Unlock() })
+	s.reporter.Info("keeping what is learned, the alerts and their evidence", "state", s.state)
+	return nil
 }
 
-func (f *stateFolder) outbox() string { return filepath.Join(f.dir, "outbox") }
-
-// store has the cameras' files. A temporary folder has them too, so that a reload
-// loses nothing.
-func (f *stateFolder) store() store.Store { return store.Folder(f.dir) }
-
-func (f *stateFolder) close() {
-	if f.temporary {
-		_ = os.RemoveAll(f.dir)
-	} else {
-		_ = f.lock.Unlock()
+// TempDir makes a folder that goes when the service closes or, if the process is killed, when
+// the next one opens. Call it before the cameras start.
+func (s *Service) TempDir() (string, error) {
+	folder, err := scratch.New()
+	if err != nil {
+		return "", err
 	}
+	s.closers = append(s.closers, folder.Remove)
+	return folder.Path, nil
 }

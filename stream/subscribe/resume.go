@@ -16,6 +16,8 @@ func (c *Client) Resume(ctx context.Context, name string) (*Subscription, error)
 	durable := consumer.New(c.conn.JS, consumer.Options{Name: name, Reporter: fault.NewReporter(c.log)})
 	if err := durable.Attach(ctx); jet.IsUnanswered(err) {
 		return nil, errors.New("the NATS server has no JetStream, so there is nothing to resume from")
+	} else if err != nil && c.conn.Denied("$JS.") != nil {
+		return nil, errors.New("the NATS server lets this client only listen: to resume, give it the token")
 	} else if err != nil {
 		return nil, fmt.Errorf("resume as %q: %w", name, err)
 	}

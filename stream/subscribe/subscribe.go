@@ -19,11 +19,18 @@ import (
 // DefaultURL is where `oddcam run` serves subscribers, unless it is told otherwise.
 const DefaultURL = "nats://127.0.0.1:4222"
 
-// A Remote says how to reach a NATS server: its URL and, as needed, a Token, the path of a
-// Credentials file, and those of the PEM files CA, Cert and Key.
-type Remote natsconn.Remote
+// A Remote says how to reach a NATS server.
+type Remote struct {
+	// URL may list several servers, with commas, and may hold a login.
+	URL string
+	// Credentials is the path of a .creds file.
+	Credentials string
+	Token       string
+	// CA, Cert and Key are paths of PEM files: the authority to trust, and our own pair.
+	CA, Cert, Key string
+}
 
-// String returns the URL without any login.
+// String returns the servers' schemes, hosts and ports, and nothing that may be a secret.
 func (r Remote) String() string { return natsconn.Remote(r).String() }
 
 // ErrNoObject means that evidence was never stored, or has outlived its retention.
@@ -44,9 +51,6 @@ func Connect(r Remote, log *slog.Logger) (*Client, error) {
 	}
 	return &Client{conn: conn, log: log}, nil
 }
-
-// Conn returns the connection, which stays the client's to close.
-func (c *Client) Conn() *nats.Conn { return c.conn.Conn }
 
 // Close ends the connection.
 func (c *Client) Close() { c.conn.Close() }

@@ -37,7 +37,7 @@ func TestAStrangersMessageIsPassedOver(t *testing.T) {
 
 	subscription, status := natstest.Must(client.Subscribe()), natstest.Status(1)
 	for _, body := range [][]byte{[]byte("this draws a warning"), natstest.Must(status.MarshalJSON())} {
-		require.NoError(t, client.Conn().Publish(status.Subject(), body))
+		require.NoError(t, client.conn.Publish(status.Subject(), body))
 	}
 	require.ErrorIs(t, subscription.Each(t.Context(), func(m alert.Message) error {
 		require.Equal(t, status.Status, m.Status)

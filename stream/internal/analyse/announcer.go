@@ -106,6 +106,7 @@ func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d
 	}
 	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.FlaggedBlocks, Time: at, Blocks: &alert.Blocks{
 		Camera: a.camera, Clip: a.position.Clip, Frame: f.Number, Score: r.Score, Blocks: flagged,
+		Width: a.source.X, Height: a.source.Y,
 	}})
 }
 
@@ -144,7 +145,7 @@ func (a *announcer) describe(e detect.Event) alert.Anomaly {
 	anomaly := alert.Anomaly{
 		Camera: a.camera, Clip: open.Clip, EventID: open.id, StartedAt: open.started,
 		FirstFrame: e.FirstFrame - open.FramesBefore, LastFrame: e.LastFrame - open.FramesBefore, Score: e.Score,
-		Reason: Reason(e), Repeat: e.Repeat,
+		Reason: Reason(e), Repeat: e.Repeat, Width: a.source.X, Height: a.source.Y,
 	}
 	for _, box := range e.Boxes {
 		anomaly.Boxes = append(anomaly.Boxes, a.box(box))

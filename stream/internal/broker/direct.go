@@ -51,7 +51,7 @@ func (b *Broker) createReplicated(ctx context.Context, conn *natsconn.Conn) erro
 	if err := jet.EnsureStream(ctx, conn.JS, jet.AnyCamera, subject, jet.Replicas(true)); err != nil {
 		return err
 	}
-	if err := evidence.NewWriter(conn.JS, b.options.Retention, jet.Replicas(true)).Open(ctx); err != nil {
+	if err := evidence.NewWriter(conn.JS, evidence.Bucket, b.options.Retention, jet.Replicas(true)).Open(ctx); err != nil {
 		return err
 	}
 	streams, err := jet.Streams(ctx, conn.JS, subject)

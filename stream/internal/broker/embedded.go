@@ -32,6 +32,8 @@ type EmbeddedOptions struct {
 	// Listen is the embedded server's address, if Remote has no URL. The server then asks
 	// for Remote's token, if there is one.
 	Listen string
+	// PageToken stands in for a token that Remote does not have, but leaves messages open to listeners.
+	PageToken string
 	// Hub, if it has a URL, is joined and published to, with Remote's credentials and TLS files.
 	Hub natsserver.Hub
 	// Capacity is how many messages the spool keeps, or 0 for the default.
@@ -56,9 +58,16 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 		MaxStore: 1<<30 + 2*evidence.Bytes(o.Retention),
 	}
 	if o.Remote.URL == "" {
-		serverOptions.Address, serverOptions.Token = cmp.Or(o.Listen, DefaultAddress), o.Remote.Token
+		serverOptions.Address = cmp.Or(o.Listen, DefaultAddress)
+		serverOptions.Token, serverOptions.Listeners = cmp.Or(o.Remote.Token, o.PageToken), o.Remote.Token == ""
 	}
 	server, err := natsserver.Start(serverOptions)
+	// Any other server there is likely the one that subscribers use, so that stays an error.
+	if err != nil && serverOptions.Address == DefaultAddress && natsserver.IsAt(DefaultAddress) {
+		o.Reporter.Warn("another oddcam has the usual address for NATS, so this one gets another", "taken", DefaultAddress)
+		serverOptions.Address = "127.0.0.1:0"
+		server, err = natsserver.Start(serverOptions)
+	}
 	if err != nil {
 		return fmt.Errorf("embedded NATS server: %w", err)
 	}
@@ -108,7 +117,8 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 			return func() {}
 		}
 		publisher := delivery.NewPublisher(remote, delivery.PublisherOptions{
-			Retention: o.Retention, NeedsJetStream: o.Hub.URL != "", Spooled: true, EvidencePause: time.Minute, Reporter: o.Reporter,
+			Bucket: evidence.BucketOf(o.Hub.User()), Retention: o.Retention,
+			NeedsJetStream: o.Hub.URL != "", Spooled: true, EvidencePause: time.Minute, Reporter: o.Reporter,
 		})
 		steps.Destination = publisher
 		return publisher.Close

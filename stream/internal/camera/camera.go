@@ -16,8 +16,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/schedule"
-	"github.com/oddcam/oddcam/stream/store"
 )
 
 // Options hold for a camera's life.
@@ -27,16 +27,13 @@ type Options struct {
 	Worker string
 	// Load returns what to watch. It is called again after any failure but the source's.
 	Load func(context.Context) (Setup, error)
-	// Store, if not nil, keeps the model and the controls.
+	// Store keeps the model, the controls and the certificates.
 	Store store.Store
 	// SavePeriod is the time between saves of the model. The default is four minutes.
 	SavePeriod time.Duration
-	// Sink, if not nil, takes the messages in order. It must not block.
+	// Sink takes the messages in order. It must not block.
 	Sink     func(alert.Message) error
 	Evidence record.Evidence
-	// Monitor, if not nil, takes the place of the camera's own. Its owner then sets the
-	// controls, and the camera keeps none.
-	Monitor *Monitor
 	// NewReader and Encoder may be nil, for the real ones.
 	NewReader func() capture.FrameReader
 	Encoder   record.Encoder
@@ -45,9 +42,10 @@ type Options struct {
 
 // A Setup is what a camera watches, and how.
 type Setup struct {
-	// Model is used until the store has one.
+	// The camera fills in the model: its saved one, or the starter.
 	analyse.Setup
-	Source capture.Source
+	Starter Starter
+	Source  capture.Source
 	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
 	EvidenceSource capture.Source
 	Plan           schedule.Plan
@@ -58,14 +56,15 @@ type Setup struct {
 // A Camera is one live camera. Watch, Wait and Close are for one goroutine, and its other
 // methods for any.
 type Camera struct {
-	options    Options
-	reporter   fault.Reporter
-	monitor    *Monitor
-	controller *Controller
-	reader     capture.FrameReader
-	analyser   *analyse.Analyser
-	checkpoint *checkpoint
-	refits     *fault.Tracker
+	options      Options
+	reporter     fault.Reporter
+	monitor      *Monitor
+	controller   *Controller
+	reader       capture.FrameReader
+	analyser     *analyse.Analyser
+	checkpoint   *checkpoint
+	certificates *certificates
+	refits       *fault.Tracker
 
 	// setup is nil until it has been loaded. Restored says that its model is the store's.
 	setup    *Setup
@@ -90,19 +89,17 @@ type Camera struct {
 
 // New returns a camera that has loaded nothing yet.
 func New(o Options) *Camera {
-	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: cmp.Or(o.Monitor, new(Monitor))}
+	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: new(Monitor)}
 	c.reader = c.newReader()
 	c.controller = newController(o.ID, o.Store, c.monitor, c.reporter)
 	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)
+	c.certificates = newCertificates(o.ID, o.Store, c.reporter)
 	c.refits = c.reporter.Track(fault.Kind{Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded"})
 	c.analyser = analyse.New(analyse.Options{
 		Camera: o.ID, Trace: c.endStage, Refitted: c.refits.Report,
 		Record: record.Options{Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: c.gather, Reporter: c.reporter},
 	})
-	c.reading = c.monitor.Read()
-	if c.reading.Spent == nil {
-		c.reading.Spent = map[string]time.Duration{}
-	}
+	c.reading.Spent = map[string]time.Duration{}
 	c.outage.lastFrame = time.Now()
 	return c
 }
@@ -167,25 +164,19 @@ func (c *Camera) load(ctx context.Context) error {
 	if err := cmp.Or(alert.CheckCamera(c.options.ID), setup.Settings.Validate()); err != nil {
 		return err
 	}
-	if c.options.Monitor == nil {
-		if err := c.controller.load(ctx, configured{setup.Settings, setup.Plan, setup.TimeZone}); err != nil {
-			return err
-		}
+	if err := c.controller.load(ctx, configured{setup.Settings, setup.Plan, setup.TimeZone}); err != nil {
+		return err
 	}
-	saved, err := c.checkpoint.load(ctx)
+	setup.Model, c.restored, err = c.checkpoint.choose(ctx, setup.Starter)
 	if err != nil {
 		return err
 	}
-	setup.Model = cmp.Or(saved, setup.Model)
 	if c.outage.cause == nil {
 		c.reporter.Info("starting", "source", setup.Source.String())
-		if setup.Source.IsUnverified() || setup.EvidenceSource.IsUnverified() {
-			c.reporter.Warn("the camera's certificate is not verified: set its ca or its fingerprint")
-		}
 	}
 	c.analyser.Setup = setup.Setup
-	setup.Model = nil // the analyser's is the only copy, so that it can be dropped
-	c.setup, c.restored = &setup, saved != nil
+	setup.Model, setup.Starter = nil, Starter{} // the analyser's is the only copy, so that it can be dropped
+	c.setup = &setup
 	c.applied, c.continuity = nil, continuity{}
 	return nil
 }
@@ -231,6 +222,7 @@ func (c *Camera) Close(ctx context.Context, cause error) error {
 	c.refits.Forget()
 	c.checkpoint.forgetFaults()
 	c.controller.setAside.Forget()
+	c.certificates.setAside.Forget()
 	return err
 }
 

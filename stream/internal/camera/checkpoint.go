@@ -12,7 +12,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/store"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 // defaultSavePeriod leaves time for a slow save, so that a crash loses less than five
@@ -22,8 +22,13 @@ const defaultSavePeriod = 4 * time.Minute
 // A checkpoint keeps a camera's model in a store. A failed save is reported, and stops nothing.
 type checkpoint struct {
 	file
-	period  time.Duration
-	unsaved *fault.Tracker
+	// origin says which starter the model grew from. NextOrigin, if not nil, is due at the next save.
+	origin     file
+	nextOrigin *origin
+
+	reporter fault.Reporter
+	period   time.Duration
+	unsaved  *fault.Tracker
 
 	savedAt time.Time
 	// learning says that the detector was in its warm-up when last seen.
@@ -34,25 +39,26 @@ type checkpoint struct {
 
 func newCheckpoint(camera string, in store.Store, period time.Duration, reporter fault.Reporter) *checkpoint {
 	return &checkpoint{
-		file: newFile(in, "models/"+camera+".model", "checkpoint", reporter), period: cmp.Or(period, defaultSavePeriod),
+		file:     newFile(in, modelName(camera), "checkpoint", reporter),
+		origin:   newFile(in, "models/"+camera+".origin.json", "the note of the first model", reporter),
+		reporter: reporter, period: cmp.Or(period, defaultSavePeriod),
 		unsaved: reporter.Track(fault.Kind{Began: "checkpoint not saved", Ended: "checkpoint saved again"}),
 	}
 }
 
-// load returns the stored model, or nil if there is none to go on from.
-func (c *checkpoint) load(ctx context.Context) (model *detect.Model, _ error) {
+func modelName(camera string) string { return "models/" + camera + ".model" }
+
+// load returns the stored model, if there is one to go on from.
+func (c *checkpoint) load(ctx context.Context) (saved Starter, _ error) {
 	c.savedAt = time.Time{}
 	err := c.read(ctx, func(data []byte) (err error) {
-		model, err = detect.ReadModel(bytes.NewReader(data))
+		saved, err = ReadStarter(bytes.NewReader(data))
 		if errors.Is(err, detect.ErrModelDamaged) || errors.Is(err, detect.ErrNotModel) {
 			return fmt.Errorf("%w: %w", errDamaged, err)
 		}
 		return err
 	})
-	if model != nil {
-		c.savedAt = time.Now()
-	}
-	return model, err
+	return saved, err
 }
 
 // keep saves in the background: periodically, and as soon as a warm-up is over.
@@ -68,7 +74,7 @@ func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time)
 		period /= 5
 	}
 	healthy := state == detect.Watching || state == detect.Learning
-	if c.store == nil || !healthy || now.Sub(c.savedAt) < period || c.busy.Swap(true) {
+	if !healthy || now.Sub(c.savedAt) < period || c.busy.Swap(true) {
 		return
 	}
 	c.savedAt = now
@@ -82,7 +88,7 @@ func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time)
 // finish waits for any save, and then saves a model unless it is nil.
 func (c *checkpoint) finish(model *detect.Model) {
 	c.saving.Wait()
-	if model != nil && c.store != nil {
+	if model != nil {
 		c.save(model)
 	}
 }
@@ -90,6 +96,9 @@ func (c *checkpoint) finish(model *detect.Model) {
 func (c *checkpoint) save(model *detect.Model) {
 	var data bytes.Buffer
 	_, err := model.WriteTo(&data)
+	if err == nil && c.nextOrigin != nil {
+		err = c.beginLineage(context.Background())
+	}
 	if err == nil {
 		err = c.write(context.Background(), data.Bytes())
 	}
@@ -100,4 +109,5 @@ func (c *checkpoint) save(model *detect.Model) {
 func (c *checkpoint) forgetFaults() {
 	c.unsaved.Forget()
 	c.setAside.Forget()
+	c.origin.setAside.Forget()
 }

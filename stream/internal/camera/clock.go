@@ -45,7 +45,7 @@ func (c *Camera) Wait(ctx context.Context, d time.Duration, cause error) error {
 		c.reporter.Warn("trying again", "cause", cause.Error())
 	}
 	c.outage.cause = cause
-	c.outage.certain = !errors.As(cause, new(*SourceError)) || errors.Is(cause, capture.ErrWrongLogin)
+	c.outage.certain = !errors.As(cause, new(*SourceError)) || errors.Is(cause, capture.ErrWrongLogin) || errors.Is(cause, errOtherCertificate)
 
 	over, ticker := time.After(d), time.NewTicker(tickPeriod)
 	defer ticker.Stop()

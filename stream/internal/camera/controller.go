@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/store"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 var (
@@ -53,7 +53,8 @@ func (c *Controller) load(ctx context.Context, base configured) error {
 	defer c.changing.Unlock()
 	state := &controlState{configured: base, controls: Controls{Settings: base.settings}}
 	err := c.read(ctx, func(text []byte) error {
-		stored, err := decodeOverrides(text)
+		var stored overrides
+		err := decodeJSON(text, overridesVersion, &stored)
 		if err != nil {
 			return err
 		}

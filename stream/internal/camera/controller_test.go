@@ -12,15 +12,15 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/schedule"
-	"github.com/oddcam/oddcam/stream/store"
 )
 
 func TestControlsOfFormat1Open(t *testing.T) {
 	text, err := os.ReadFile("testdata/controls-v1.json")
 	require.NoError(t, err)
-	stored, err := decodeOverrides(text)
-	require.NoError(t, err)
+	var stored overrides
+	require.NoError(t, decodeJSON(text, overridesVersion, &stored))
 	controls, err := stored.over(detect.DefaultSettings())
 	require.NoError(t, err)
 	require.True(t, controls.Paused)
@@ -75,7 +75,7 @@ func TestWindowsArmACameraAndAHandOrASnoozeOverridesThemForAWhile(t *testing.T) 
 		night, err := schedule.Parse("01:00-03:00")
 		require.NoError(t, err)
 		plan := schedule.Plan{Armed: schedule.Windows{night}, Sensitivities: map[schedule.Window]float64{night: 0.8}}
-		c := New(Options{ID: "gate", Reporter: fault.NewReporter(nil)})
+		c := New(Options{ID: "gate", Store: store.Folder(t.TempDir()), Reporter: fault.NewReporter(nil)})
 		require.NoError(t, c.controller.load(t.Context(), configured{detect.DefaultSettings(), plan, time.UTC}))
 		after := func(d time.Duration) string {
 			time.Sleep(d)
@@ -92,4 +92,13 @@ func TestWindowsArmACameraAndAHandOrASnoozeOverridesThemForAWhile(t *testing.T) 
 		require.Equal(t, "true 0.8 false", after(24*time.Hour), "the next night is armed again")
 		require.ErrorIs(t, c.controller.Change(t.Context(), Change{SnoozeSeconds: new(1e9)}), ErrRefused)
 	})
+}
+
+func TestAnOriginAndCertificatesOfFormat1Open(t *testing.T) {
+	c := New(Options{ID: "gate", Store: store.Folder("testdata/v1"), Reporter: fault.NewReporter(nil)})
+	require.NoError(t, c.certificates.load(t.Context()))
+	require.Equal(t, map[string]string{"gate.lan:322": "cd"}, c.certificates.stored.Fingerprints)
+	var first origin
+	require.NoError(t, c.checkpoint.origin.read(t.Context(), func(text []byte) error { return decodeJSON(text, originVersion, &first) }))
+	require.Equal(t, "ab", first.Sum)
 }

@@ -30,12 +30,13 @@ type arrivedPacket struct {
 }
 
 // follow reads the stream until ctx ends. Its failures cost only the size of the evidence.
-func (e *evidenceStream) follow(ctx context.Context, source capture.Source, reader capture.FrameReader, reporter fault.Reporter) {
+func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.Source) {
+	reader := c.newReader()
 	defer reader.Close()
-	outage := reporter.Track(fault.Kind{Began: "the evidence source fails, so evidence comes from the main one", Ended: "the evidence source works again"})
+	outage := c.reporter.Track(fault.Kind{Began: "the evidence source fails, so evidence comes from the main one", Ended: "the evidence source works again"})
 	defer outage.Forget()
 	for ctx.Err() == nil {
-		err := connect(ctx, source, func(ctx context.Context, alive func(*capture.Frame) error) error {
+		err := c.connect(ctx, source, func(ctx context.Context, source capture.Source, alive func(*capture.Frame) error) error {
 			for f, err := range reader.Frames(ctx, source, capture.Options{PacketsOnly: true}) {
 				if err != nil {
 					return err

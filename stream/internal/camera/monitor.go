@@ -53,7 +53,7 @@ type Reading struct {
 }
 
 // A Monitor lets other goroutines steer a running camera and look at it. Only Inspect ever
-// waits for the camera. The zero value is ready to use, and may serve one camera after another.
+// waits for the camera.
 type Monitor struct {
 	controls atomic.Pointer[Controls]
 	shot     atomic.Pointer[timedShot]
@@ -72,8 +72,8 @@ type Monitor struct {
 	resumed *detect.Detector
 }
 
-// Set takes the place of the camera's own controls, from its next frame on.
-func (m *Monitor) Set(controls Controls) error {
+// set puts controls into force, from the camera's next frame on.
+func (m *Monitor) set(controls Controls) error {
 	if err := controls.Settings.Validate(); err != nil {
 		return err
 	}

@@ -36,24 +36,6 @@ type storedMark struct {
 	Example []byte `json:"example"`
 }
 
-func decodeOverrides(text []byte) (o overrides, _ error) {
-	// The version is read alone, since a newer file's other fields may be of other types.
-	var header struct{ Version int }
-	if err := json.Unmarshal(text, &header); err != nil {
-		return o, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	if header.Version > overridesVersion {
-		return o, fmt.Errorf("it has format %d, where this oddcam reads %d", header.Version, overridesVersion)
-	}
-	if err := json.Unmarshal(text, &o); err != nil {
-		return overrides{}, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	if o.Version != overridesVersion {
-		return overrides{}, fmt.Errorf("%w: it has no version", errDamaged)
-	}
-	return o, nil
-}
-
 func (o overrides) encode() ([]byte, error) {
 	o.Version = overridesVersion
 	return json.Marshal(o)

@@ -74,5 +74,5 @@ func (c *Controller) refresh() error {
 		return nil
 	}
 	c.applied = state
-	return c.monitor.Set(controls)
+	return c.monitor.set(controls)
 }

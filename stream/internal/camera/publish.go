@@ -9,9 +9,7 @@ import (
 
 // gather keeps a message for the next call of publish.
 func (c *Camera) gather(m alert.Message) error {
-	if c.options.Sink != nil {
-		c.unsent = append(c.unsent, m)
-	}
+	c.unsent = append(c.unsent, m)
 	return nil
 }
 

@@ -1,16 +1,13 @@
 package camera
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"sync"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
@@ -52,21 +49,31 @@ func (p *producer) watchLive(ctx context.Context, setup *Setup) error {
 	if setup.EvidenceSource.IsURL() {
 		// A camera that is down, or refuses the login, is not dialled twice.
 		p.flowing = sync.OnceFunc(func() {
-			following.Go(func() { p.evidence.follow(ctx, setup.EvidenceSource, p.camera.newReader(), p.camera.reporter) })
+			following.Go(func() { p.evidence.follow(ctx, p.camera, setup.EvidenceSource) })
 		})
 	}
-	return connect(ctx, setup.Source, func(ctx context.Context, alive func(*capture.Frame) error) error {
-		return p.read(ctx, setup.Source, "", alive)
+	return p.camera.connect(ctx, setup.Source, func(ctx context.Context, source capture.Source, alive func(*capture.Frame) error) error {
+		return p.read(ctx, source, "", alive)
 	})
 }
 
-// connect runs read, which must call alive at every frame, until the frames stop. It always returns an error.
-func connect(ctx context.Context, source capture.Source, read func(ctx context.Context, alive func(*capture.Frame) error) error) error {
+// A session reads a source whose certificate has been accepted. It calls alive at every frame.
+type session func(ctx context.Context, source capture.Source, alive func(*capture.Frame) error) error
+
+// connect runs a session until the frames stop. It always returns an error.
+func (c *Camera) connect(ctx context.Context, source capture.Source, read session) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	dog := newWatchdog(source, func() { cancel(fmt.Errorf("%s: %w", source, errNoFrames)) })
 	defer dog.timer.Stop()
-	return cmp.Or(read(ctx, dog.feed), errors.New("the stream ended"))
+	pinned, err := c.certificates.pin(ctx, source)
+	if err != nil {
+		return err
+	}
+	if err := read(ctx, pinned, dog.feed); err != nil {
+		return err
+	}
+	return errors.New("the stream ended")
 }
 
 // play reads a recording at its own speed.
@@ -116,48 +123,4 @@ func (p *producer) read(ctx context.Context, source capture.Source, clip string,
 		}
 	}
 	return nil
-}
-
-// Probe makes one attempt to read two pictures that movement could be measured between, and
-// to start a detector on them. It returns their size.
-func Probe(ctx context.Context, setup Setup, reader capture.FrameReader) (_ image.Point, err error) {
-	defer func() {
-		if err != nil {
-			err = redacted(setup.Source, err)
-		}
-	}()
-	source := setup.Source
-	if !source.IsLive() {
-		clips, err := source.Clips()
-		if err != nil {
-			return image.Point{}, err
-		}
-		source = clips[0].Source()
-	}
-	analyser := analyse.New(analyse.Options{})
-	analyser.Setup = setup.Setup
-	defer analyser.Reset()
-
-	silent := fmt.Errorf("%s: %w", source, errNoFrames)
-	ctx, cancel := context.WithTimeoutCause(ctx, max(openTimeout, source.Settings().Timeout), silent)
-	defer cancel()
-	var frames continuity
-	var size image.Point
-	for f, err := range reader.Frames(ctx, source, analyser.CaptureOptions()) {
-		if err != nil {
-			return size, err
-		}
-		if len(f.Pix) == 0 {
-			continue
-		}
-		size = f.Size
-		measurable, cause := frames.check(&arrival{Frame: *f, stream: 1}, false)
-		if cause != nil {
-			return size, fmt.Errorf("%s: %w", source, cause)
-		}
-		if err := analyser.Start(f); err != nil || measurable {
-			return size, err
-		}
-	}
-	return size, silent
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/history"
 	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 )
 
@@ -28,7 +29,8 @@ func TestACameraIsSteeredAlikeHereAndOverNATS(t *testing.T) {
 	defer server.Close()
 	cameras.Attach = server.AddCamera
 	cameras.Start(t.Context(), supervisor.Job{Options: camera.Options{
-		ID: "gate", Worker: "a", Reporter: reporter, NewReader: func() capture.FrameReader { return cameratest.NewReader() },
+		ID: "gate", Store: store.Folder(t.TempDir()), Sink: new(cameratest.Sink).Take,
+		Worker: "a", Reporter: reporter, NewReader: func() capture.FrameReader { return cameratest.NewReader() },
 		Load: func(context.Context) (camera.Setup, error) {
 			return camera.Setup{Source: cameratest.Source, Setup: analyse.Setup{Settings: detect.DefaultSettings()}}, nil
 		},

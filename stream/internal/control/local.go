@@ -96,7 +96,7 @@ func (l *Local) findEvent(ctx context.Context, id, eventID string) (_ camera.Mar
 	if !ok || event.Camera != id {
 		return camera.Mark{}, nil, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
 	}
-	example, err = l.history.Fetch(ctx, event.Evidence.Example)
+	example, err = l.history.Fetch(ctx, event.Evidence.Bucket, event.Evidence.Example)
 	if errors.Is(err, evidence.ErrNoObject) {
 		err = fmt.Errorf("%w: the event's evidence is gone, so it cannot be learned from", camera.ErrRefused)
 	}

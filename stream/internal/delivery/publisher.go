@@ -16,6 +16,8 @@ import (
 
 // PublisherOptions configure a [Publisher].
 type PublisherOptions struct {
+	// Bucket is that for evidence, if it is not the usual one.
+	Bucket    string
 	Retention evidence.Retention
 	// Replicated makes what the publisher creates outlast the loss of a server.
 	Replicated bool
@@ -75,7 +77,7 @@ func NewPublisher(conn *natsconn.Conn, o PublisherOptions) *Publisher {
 		return o.Reporter.Track(fault.Kind{Began: began, Ended: ended, Blocking: blocking})
 	}
 	return &Publisher{
-		conn: conn, options: o, evidence: evidence.NewWriter(conn.JS, o.Retention, jet.Replicas(o.Replicated)),
+		conn: conn, options: o, evidence: evidence.NewWriter(conn.JS, cmp.Or(o.Bucket, evidence.Bucket), o.Retention, jet.Replicas(o.Replicated)),
 		kept: map[string]bool{}, unkept: map[string]time.Time{},
 		noJetStream: track("the NATS server has no JetStream: an alert reaches only those subscribed when it is sent, and may repeat", "JetStream answers", false),
 		noStream:    track("NATS refuses a stream for alerts: they reach only those subscribed when they are sent", "alerts have a stream", true),

@@ -4,6 +4,8 @@ package evidence
 import (
 	"context"
 	"errors"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -14,6 +16,16 @@ import (
 // Bucket is the Object Store bucket that evidence goes to.
 const Bucket = "ODDCAM_EVIDENCE"
 
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+// BucketOf returns the bucket that a site has to itself on its hub, or [Bucket] for no site.
+func BucketOf(site string) string {
+	if site == "" {
+		return Bucket
+	}
+	return Bucket + "_" + notInName.ReplaceAllString(site, "_")
+}
+
 const fetchTimeout = 15 * time.Second
 
 // ErrNoObject means that an object was never stored, or has outlived its retention.
@@ -21,7 +33,7 @@ var ErrNoObject = errors.New("no such evidence: it may have expired")
 
 // Fetch returns an object that a message has named.
 func Fetch(ctx context.Context, js jetstream.JetStream, bucket, name string) ([]byte, error) {
-	if name == "" {
+	if name == "" || !strings.HasPrefix(bucket, Bucket) { // a message must not lead to other files
 		return nil, ErrNoObject
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/oddcam/oddcam/stream/internal/jet"
 )
 
 // ErrTooLarge means that one object would push out most of the others.
@@ -37,7 +34,7 @@ func Bytes(r Retention) int64 { return r.config().MaxBytes }
 
 func (r Retention) config() jetstream.ObjectStoreConfig {
 	r = cmp.Or(r, DefaultRetention())
-	return jetstream.ObjectStoreConfig{Bucket: Bucket, Description: "oddcam snapshots and clips", TTL: r.Age, MaxBytes: r.MiB << 20}
+	return jetstream.ObjectStoreConfig{Description: "oddcam snapshots and clips", TTL: r.Age, MaxBytes: r.MiB << 20}
 }
 
 // ApplyRetention gives the bucket the writer's limits, whatever it had before.
@@ -66,8 +63,8 @@ func (w *Writer) makeRoom(ctx context.Context, needed int64) error {
 	if limit <= 0 || limit > w.config.MaxBytes {
 		limit = w.config.MaxBytes
 	}
-	// The last tenth is for headers and other writers. Listing is slow, so a clean-up frees
-	// another tenth.
+	// The last tenth is for headers and other writers. A clean-up frees another tenth, so that
+	// one is seldom needed.
 	full, roomy := limit*9/10, limit*8/10
 	switch {
 	case needed > limit/2:
@@ -76,23 +73,5 @@ func (w *Writer) makeRoom(ctx context.Context, needed int64) error {
 		return nil
 	}
 
-	objects, err := w.bucket.Sweep(ctx, jet.AbandonedAfter)
-	if err != nil {
-		return err
-	}
-	used, _, err = w.bucket.Usage(ctx)
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(objects, func(a, b *jetstream.ObjectInfo) int { return a.ModTime.Compare(b.ModTime) })
-	for _, object := range objects {
-		if used+needed <= roomy {
-			break
-		}
-		if err := w.bucket.Remove(ctx, object); err != nil {
-			return err
-		}
-		used -= int64(object.Size)
-	}
-	return nil
+	return w.bucket.Shrink(ctx, roomy-needed)
 }

@@ -25,9 +25,9 @@ type Writer struct {
 }
 
 // NewWriter returns a writer that creates the bucket, if there is none, with so many copies.
-func NewWriter(js jetstream.JetStream, retention Retention, replicas int) *Writer {
+func NewWriter(js jetstream.JetStream, bucket string, retention Retention, replicas int) *Writer {
 	config := retention.config()
-	config.Replicas = replicas
+	config.Bucket, config.Replicas = bucket, replicas
 	return &Writer{js: js, config: config, stored: map[string]alert.Evidence{}}
 }
 
@@ -69,7 +69,7 @@ func (w *Writer) Store(ctx context.Context, m alert.Message) (alert.Message, err
 		}
 	}
 	if names != (alert.Evidence{}) {
-		names.Bucket = Bucket
+		names.Bucket = w.config.Bucket
 	}
 
 	if failure == nil {

@@ -13,7 +13,7 @@ import (
 
 func TestTheOldestEvidenceMakesRoom(t *testing.T) {
 	js := natstest.Dial(t, natstest.Start(t, "jetstream: true").Remote("")).JS
-	w := NewWriter(js, Retention{Age: time.Hour, MiB: 4}, 1)
+	w := NewWriter(js, Bucket, Retention{Age: time.Hour, MiB: 4}, 1)
 	store := func(kind alert.Type, event int, attached alert.Attachments) alert.Evidence {
 		return natstest.Must(w.Store(t.Context(), natstest.Anomaly(kind, strconv.Itoa(event), attached))).Anomaly.Evidence
 	}

@@ -76,6 +76,6 @@ func (h *History) catchUp(ctx context.Context) error {
 func (h *History) JetStream() jetstream.JetStream { return h.js }
 
 // Fetch returns a piece of an event's evidence.
-func (h *History) Fetch(ctx context.Context, name string) ([]byte, error) {
-	return evidence.Fetch(ctx, h.js, evidence.Bucket, name)
+func (h *History) Fetch(ctx context.Context, bucket, name string) ([]byte, error) {
+	return evidence.Fetch(ctx, h.js, bucket, name)
 }

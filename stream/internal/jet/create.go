@@ -3,6 +3,7 @@
 package jet
 
 import (
+	"context"
 	"errors"
 
 	"github.com/nats-io/nats.go"
@@ -66,4 +67,17 @@ func IsUnanswered(err error) bool {
 // IsRefusal reports whether an error is an answer from JetStream, not a lack of one.
 func IsRefusal(err error) bool {
 	return !IsUnanswered(err) && errors.As(err, new(*jetstream.APIError))
+}
+
+// OpenKeyValue returns the bucket of the config's name, and creates it if there is none: in a
+// cluster, with three copies. The limit is for an account that demands one, where the config has none.
+func OpenKeyValue(ctx context.Context, js jetstream.JetStream, config jetstream.KeyValueConfig, limit int64) (jetstream.KeyValue, error) {
+	bucket, err := js.KeyValue(ctx, config.Bucket)
+	if !errors.Is(err, jetstream.ErrBucketNotFound) {
+		return bucket, err
+	}
+	return Create(Size{Replicas(true), config.MaxBytes}, limit, func(size Size) (jetstream.KeyValue, error) {
+		config.Replicas, config.MaxBytes = size.Replicas, size.MaxBytes
+		return js.CreateKeyValue(ctx, config)
+	})
 }

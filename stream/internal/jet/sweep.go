@@ -2,6 +2,7 @@ package jet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -75,4 +76,58 @@ func (b *Bucket) removeMarker(ctx context.Context, name string) error {
 		return err
 	}
 	return b.stream.Purge(ctx, jetstream.WithPurgeSubject(subject), jetstream.WithPurgeSequence(marker.Sequence+1))
+}
+
+// Shrink removes what is oldest until the bucket holds at most so many bytes. Unlike a listing
+// it needs no consumer, which a hub cannot let its sites create: one can deliver to any subject.
+func (b *Bucket) Shrink(ctx context.Context, size int64) error {
+	for {
+		used, _, err := b.Usage(ctx)
+		if err != nil || used <= size {
+			return err
+		}
+		if removed, err := b.removeOldest(ctx); !removed {
+			return err
+		}
+	}
+}
+
+// removeOldest removes an object, or the chunks of a write that was cut off before it.
+func (b *Bucket) removeOldest(ctx context.Context) (removed bool, _ error) {
+	description, err := b.first(ctx, "$O."+b.name+".M.>")
+	if err != nil {
+		return false, err
+	}
+	chunk, err := b.first(ctx, b.chunkSubject(">"))
+	if err != nil {
+		return false, err
+	}
+	described := time.Now()
+	if description != nil {
+		described = description.Time
+	}
+	switch {
+	case chunk != nil && described.Sub(chunk.Time) >= AbandonedAfter:
+		err = b.purge(ctx, chunk.Subject)
+	case description != nil:
+		err = b.purge(ctx, description.Subject)
+		var object jetstream.ObjectInfo
+		if err == nil && json.Unmarshal(description.Data, &object) == nil && object.NUID != "" {
+			err = b.purge(ctx, b.chunkSubject(object.NUID))
+		}
+	default:
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// first returns the oldest message on some subjects, or nil.
+func (b *Bucket) first(ctx context.Context, subjects string) (*jetstream.RawStreamMsg, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	msg, err := b.stream.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(subjects))
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, nil
+	}
+	return msg, err
 }

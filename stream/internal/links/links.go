@@ -15,24 +15,25 @@ import (
 // Life is how long a link works.
 const Life = 7 * 24 * time.Hour
 
-// A Signer makes links that are good on any page with the same token.
+// A Signer makes links that are good on any page with the same key.
 type Signer struct {
 	// Base is the page's URL, as a phone reaches it. With none, there are no links.
-	Base  string
-	Token string
+	Base string
+	// Key is secret. With none, no link is made or admitted.
+	Key string
 }
 
 // To returns a link to an event, or "".
 func (s Signer) To(event string) string {
-	if s.Base == "" {
+	if s.Base == "" || s.Key == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s/e/%s/%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), s.Pass(event, Life))
+	return fmt.Sprintf("%s/e/%s/%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), s.pass(event))
 }
 
-// Pass returns the part of a link that [Signer.Admits] checks, which says when it expires.
-func (s Signer) Pass(event string, life time.Duration) string {
-	expires := strconv.FormatInt(time.Now().Add(life).Unix(), 10)
+// pass returns the part of a link that [Signer.Admits] checks, which says when it expires.
+func (s Signer) pass(event string) string {
+	expires := strconv.FormatInt(time.Now().Add(Life).Unix(), 10)
 	return expires + "." + s.sign(event, expires)
 }
 
@@ -40,11 +41,11 @@ func (s Signer) Pass(event string, life time.Duration) string {
 func (s Signer) Admits(event, pass string) bool {
 	expires, signature, _ := strings.Cut(pass, ".")
 	seconds, err := strconv.ParseInt(expires, 10, 64)
-	return err == nil && time.Now().Unix() < seconds && hmac.Equal([]byte(signature), []byte(s.sign(event, expires)))
+	return s.Key != "" && err == nil && time.Now().Unix() < seconds && hmac.Equal([]byte(signature), []byte(s.sign(event, expires)))
 }
 
 func (s Signer) sign(event, expires string) string {
-	mac := hmac.New(sha256.New, []byte(s.Token))
+	mac := hmac.New(sha256.New, []byte(s.Key))
 	fmt.Fprintf(mac, "oddcam link %s %s", expires, event)
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }

@@ -3,6 +3,7 @@ package mqtt
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
@@ -37,6 +38,9 @@ func (b *Bridge) followAnomalies(ctx context.Context, messages *consumer.Consume
 }
 
 func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
+	if !b.settled.Load() {
+		return errors.New("the cameras' names are not settled")
+	}
 	b.mu.Lock()
 	a := b.anomalyOf(m.Camera())
 	a.last = m.Anomaly
@@ -48,8 +52,8 @@ func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
 
 	// The picture goes first, so that an automation which the sensor sets off finds it.
 	if name := m.Anomaly.Evidence.Snapshot; name != a.snapshot {
-		if picture, err := b.options.Archive.Fetch(ctx, name); err == nil {
-			if err := b.publish(b.cameraTopic(m.Camera(), "snapshot"), picture); err != nil {
+		if picture, err := b.options.Archive.Fetch(ctx, m.Anomaly.Evidence.Bucket, name); err == nil {
+			if err := b.publish(b.cameraTopic(b.nameOf(m.Camera()), "snapshot"), picture); err != nil {
 				return err
 			}
 		}
@@ -79,5 +83,5 @@ func (b *Bridge) showAnomaly(camera string) error {
 	if err != nil {
 		return err
 	}
-	return b.publish(b.cameraTopic(camera, "anomaly"), payload)
+	return b.publish(b.cameraTopic(b.nameOf(camera), "anomaly"), payload)
 }

@@ -4,12 +4,11 @@ package mqtt
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -20,6 +19,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/links"
 	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -28,6 +28,8 @@ const (
 	timeout     = 5 * time.Second
 	// pollPeriod is how often the cameras' states are looked at, and the broker is dialled.
 	pollPeriod = time.Second
+	// settleAfter is how long the broker gets to send what it retains.
+	settleAfter = pollPeriod / 2
 	// A camera that has been missing for removeAfter was removed, and is not just restarting.
 	removeAfter = 5 * time.Second
 )
@@ -38,6 +40,8 @@ type Options struct {
 	Cameras  control.Cameras
 	Archive  notifier.Archive
 	Links    links.Signer
+	// Secrets keeps the names by which this oddcam is told from others on the broker.
+	Secrets  *secrets.Keeper
 	Reporter fault.Reporter
 }
 
@@ -45,11 +49,21 @@ type Options struct {
 type Bridge struct {
 	options       Options
 	topic, prefix string
-	client        paho.Client
+	// instance is this oddcam's name among those on the broker.
+	instance string
+	// A client has one last will. That of client is for this oddcam's availability, and that of
+	// beacon for the one which all share.
+	client, beacon paho.Client
+	// connected is when the client did. Settled says that the broker has since had time to
+	// tell of the other oddcams.
+	connected time.Time
+	settled   atomic.Bool
+	others    others
 	// received holds the broker's messages, so that its client never waits.
 	received chan paho.Message
-	// shown has the state that was last published for each camera, and missing says since
-	// when the broker has had a camera that oddcam does not.
+	// These are by a camera's name on the broker: its ID, the state that was last published,
+	// and since when the broker has had one of ours that is no longer here.
+	ids     map[string]string
 	shown   map[string]string
 	missing map[string]time.Time
 
@@ -63,14 +77,26 @@ func New(o Options) *Bridge {
 	s := o.Settings
 	b := &Bridge{
 		options: o, topic: cmp.Or(s.Topic, "oddcam"), prefix: cmp.Or(s.DiscoveryPrefix, "homeassistant"), received: make(chan paho.Message, 4096),
+		instance: shortName(o.Secrets.Get("MQTT instance")), others: newOthers(), ids: map[string]string{},
 		shown: map[string]string{}, missing: map[string]time.Time{}, anomalies: map[string]*anomaly{},
 	}
-	b.client = paho.NewClient(paho.NewClientOptions().AddBroker(s.URL).SetClientID(b.topic).SetUsername(s.Username).SetPassword(s.Password).
-		SetWill(b.availabilityTopic(), "offline", atLeastOnce, true).SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(timeout))
+	b.client, b.beacon = newClient(s, b.availabilityTopic()), newClient(s, b.sharedAvailabilityTopic())
 	return b
 }
 
-func (b *Bridge) availabilityTopic() string { return b.topic + "/availability" }
+// newClient has an ID that no other has, since a broker throws off a client whose ID is used again.
+func newClient(s notify.MQTT, willTopic string) paho.Client {
+	options := paho.NewClientOptions().AddBroker(s.URL).SetClientID("oddcam-" + shortName(rand.Text()))
+	options.SetUsername(s.Username).SetPassword(s.Password)
+	options.SetWill(willTopic, "offline", atLeastOnce, true)
+	options.SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(timeout)
+	return paho.NewClient(options)
+}
+
+func (b *Bridge) sharedAvailabilityTopic() string { return b.topic + "/availability" }
+
+// availabilityTopic has a dot, which no camera's ID has.
+func (b *Bridge) availabilityTopic() string { return b.sharedAvailabilityTopic() + "." + b.instance }
 
 func (b *Bridge) cameraTopic(camera, what string) string { return b.topic + "/" + camera + "/" + what }
 
@@ -89,8 +115,20 @@ func (b *Bridge) Run(ctx context.Context, messages *consumer.Consumer) {
 		}
 	}
 	following.Wait()
-	_ = b.publish(b.availabilityTopic(), []byte("offline")) // a broker sends the will only for a client that is lost
+	_ = b.showAvailability("offline") // a broker sends the will only for a client that is lost
+	b.disconnect()
+}
+
+func (b *Bridge) showAvailability(state string) error {
+	if err := b.publish(b.availabilityTopic(), []byte(state)); err != nil {
+		return err
+	}
+	return b.publish(b.sharedAvailabilityTopic(), []byte(state))
+}
+
+func (b *Bridge) disconnect() {
 	b.client.Disconnect(0)
+	b.beacon.Disconnect(0)
 }
 
 func await(token paho.Token) error {
@@ -109,11 +147,21 @@ func (b *Bridge) publish(topic string, payload []byte) error {
 }
 
 func (b *Bridge) connect() error {
-	if err := await(b.client.Connect()); err != nil {
-		return err
+	b.settled.Store(false)
+	for _, client := range []paho.Client{b.beacon, b.client} {
+		if client.IsConnectionOpen() {
+			continue
+		}
+		if err := await(client.Connect()); err != nil {
+			return err
+		}
 	}
 	clear(b.shown) // the broker may have lost what it retained
-	filters := map[string]byte{b.prefix + "/status": atLeastOnce, b.cameraTopic("+", "+/set"): atLeastOnce, b.cameraTopic("+", "state"): atLeastOnce}
+	b.others = newOthers()
+	filters := map[string]byte{}
+	for _, filter := range []string{b.prefix + "/status", b.topic + "/+", b.cameraTopic("+", "+/set"), b.cameraTopic("+", "state")} {
+		filters[filter] = atLeastOnce
+	}
 	err := await(b.client.SubscribeMultiple(filters, func(_ paho.Client, m paho.Message) {
 		select {
 		case b.received <- m:
@@ -122,27 +170,33 @@ func (b *Bridge) connect() error {
 		}
 	}))
 	if err == nil {
-		err = b.publish(b.availabilityTopic(), []byte("online"))
+		err = b.showAvailability("online")
 	}
 	if err != nil {
-		b.client.Disconnect(0)
+		b.disconnect()
 	}
+	b.connected = time.Now()
 	return err
 }
 
 // refresh publishes what has changed, and removes the cameras that are gone.
 func (b *Bridge) refresh(ctx context.Context) error {
-	if !b.client.IsConnectionOpen() {
-		if err := b.connect(); err != nil {
-			return err
-		}
+	if !b.client.IsConnectionOpen() || !b.beacon.IsConnectionOpen() {
+		return b.connect()
 	}
+	if time.Since(b.connected) < settleAfter {
+		return nil
+	}
+	defer b.settled.Store(true)
+	clear(b.ids)
 	for id := range b.shown {
 		b.noteMissing(id)
 	}
 	for _, status := range b.options.Cameras.List(ctx) {
-		delete(b.missing, status.Camera)
-		if err := b.show(status); err != nil {
+		name := b.claim(status.Camera)
+		b.ids[name] = status.Camera
+		delete(b.missing, name)
+		if err := b.show(name, status); err != nil {
 			return err
 		}
 	}
@@ -172,62 +226,23 @@ func onOff(on bool) string {
 	return "OFF"
 }
 
-func (b *Bridge) show(s camera.Status) error {
+func (b *Bridge) show(name string, s camera.Status) error {
 	state, err := json.Marshal(map[string]any{
 		"state": s.State, "detail": s.Detail, "paused": onOff(s.Paused), "armed": onOff(s.Armed), "sensitivity": s.Sensitivity,
+		"instance": b.instance,
 	})
-	last, announced := b.shown[s.Camera]
+	last, announced := b.shown[name]
 	if err != nil || last == string(state) {
 		return err
 	}
 	if !announced {
-		if err := cmp.Or(b.announce(s.Camera), b.showAnomaly(s.Camera)); err != nil {
+		if err := cmp.Or(b.announce(name), b.showAnomaly(s.Camera)); err != nil {
 			return err
 		}
 	}
-	if err := b.publish(b.cameraTopic(s.Camera, "state"), state); err != nil {
+	if err := b.publish(b.cameraTopic(name, "state"), state); err != nil {
 		return err
 	}
-	b.shown[s.Camera] = string(state)
+	b.shown[name] = string(state)
 	return nil
-}
-
-func (b *Bridge) receive(ctx context.Context, m paho.Message) {
-	levels, payload := strings.Split(m.Topic(), "/"), strings.TrimSpace(string(m.Payload()))
-	switch {
-	case m.Topic() == b.prefix+"/status":
-		if payload == "online" { // Home Assistant has started
-			clear(b.shown)
-		}
-	case len(levels) == 3:
-		if m.Retained() && payload != "" { // an earlier run had this camera
-			b.noteMissing(levels[1])
-		}
-	case !m.Retained(): // an old command must not be obeyed at every connection
-		change, err := parseCommand(levels[2], payload)
-		if err == nil {
-			_, err = b.options.Cameras.Change(ctx, levels[1], change)
-		}
-		if err != nil {
-			b.options.Reporter.Warn("an MQTT command is refused", "topic", m.Topic(), "error", err)
-		}
-	}
-}
-
-func parseCommand(setting, payload string) (change camera.Change, _ error) {
-	on, isSwitch := map[string]bool{"ON": true, "OFF": false}[strings.ToUpper(payload)]
-	number, notNumber := strconv.ParseFloat(payload, 64)
-	switch {
-	case setting == "paused" && isSwitch:
-		change.Paused = &on
-	case setting == "armed" && isSwitch:
-		change.Armed = &on
-	case setting == "sensitivity" && notNumber == nil:
-		change.Sensitivity = &number
-	case setting == "snooze" && notNumber == nil:
-		change.SnoozeSeconds = &number
-	default:
-		return change, fmt.Errorf("%.40q is no value for %.40q", payload, setting)
-	}
-	return change, nil
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -27,12 +29,13 @@ func TestACommandChangesOneSettingOrIsRefused(t *testing.T) {
 }
 
 func TestAnEntitysTopicsAndIDsCarryTheConfiguredTopic(t *testing.T) {
-	b := New(Options{Settings: notify.MQTT{URL: "tcp://broker.invalid", Topic: "shop", DiscoveryPrefix: "home"}})
+	b := New(Options{Settings: notify.MQTT{URL: "tcp://broker.invalid", Topic: "shop", DiscoveryPrefix: "home"}, Secrets: natstest.Must(secrets.Open("", nil))})
+	b.instance = "one"
 	armed := entity{"switch", "armed", map[string]any{"name": "Armed", "command_topic": "~/armed/set"}}
 	require.Equal(t, "home/switch/shop_gate/armed/config", b.configTopic("gate", armed))
 	require.JSONEq(t, `{
 		"name": "Armed", "unique_id": "shop_gate_armed",
-		"command_topic": "shop/gate/armed/set", "availability_topic": "shop/availability",
+		"command_topic": "shop/gate/armed/set", "availability_topic": "shop/availability.one",
 		"device": {"identifiers": ["shop_gate"], "name": "gate", "manufacturer": "oddcam"}, "origin": {"name": "oddcam"}
 	}`, string(b.config("gate", armed)))
 }

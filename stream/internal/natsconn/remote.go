@@ -1,7 +1,9 @@
 package natsconn
 
 import (
+	"net/netip"
 	"regexp"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 )
@@ -17,10 +19,28 @@ type Remote struct {
 	CA, Cert, Key string
 }
 
-var loginPattern = regexp.MustCompile(`(?s)^([a-z]+://)?.*@`)
+// These take a list of servers apart. A login runs to the last @, so that it may hold any character.
+var (
+	schemePattern  = regexp.MustCompile(`^\s*[a-zA-Z-]+://`)
+	serversPattern = regexp.MustCompile(`^[\w.:\[\]-]*(,\s*([a-zA-Z-]+://)?[\w.:\[\]-]+)*`)
+)
 
-// String returns the URL without any login.
-func (r Remote) String() string { return loginPattern.ReplaceAllString(r.URL, "$1") }
+// String returns the servers' schemes, hosts and ports. Any other part may hold a secret.
+func (r Remote) String() string {
+	scheme := schemePattern.FindString(r.URL)
+	rest := r.URL[len(scheme):]
+	login := rest[:strings.LastIndex(rest, "@")+1]
+	if strings.Contains(login, "?") {
+		return scheme + "…" // what follows the @ may be the host, or the end of a query
+	}
+	return scheme + serversPattern.FindString(rest[len(login):])
+}
+
+// IsLoopback reports whether a host's name or address can only be of this machine.
+func IsLoopback(host string) bool {
+	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
+}
 
 func (r Remote) options() []nats.Option {
 	var options []nats.Option

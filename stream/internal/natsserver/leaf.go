@@ -2,8 +2,6 @@ package natsserver
 
 import (
 	"cmp"
-	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
 	"net/url"
@@ -32,20 +30,26 @@ type Hub struct {
 // store those of other sites.
 const hubAccount = "uplink"
 
-// A leaf lets this process, and no other client, into the account that the hub sees.
-type leaf struct {
-	owner  *Server
-	secret string
+// User returns the name that a site logs in to its hub by, or "". A login with no password is a token.
+func (h Hub) User() string {
+	first, _, _ := strings.Cut(h.URL, ",")
+	u, err := url.Parse(strings.TrimSpace(first))
+	if err != nil {
+		return ""
+	}
+	if _, hasPassword := u.User.Password(); !hasPassword {
+		return ""
+	}
+	return u.User.Username()
 }
 
-// newLeaf adds the link to the hub to a server's options.
-func newLeaf(owner *Server, options *server.Options) (*leaf, error) {
-	login := owner.options.HubLogin
+// addLeaf adds the link to a hub to a server's options.
+func addLeaf(options *server.Options, hub Hub, login natsconn.Remote) error {
 	remote := &server.RemoteLeafOpts{LocalAccount: hubAccount, Credentials: login.Credentials}
-	for address := range strings.SplitSeq(owner.options.Hub.URL, ",") {
+	for address := range strings.SplitSeq(hub.URL, ",") {
 		parsed, err := url.Parse(strings.TrimSpace(address))
 		if err != nil || parsed.Host == "" { // the parser's error would quote the password
-			return nil, errors.New("the hub's URL is not one such as nats-leaf://hub:7422")
+			return errors.New("the hub's URL is not one such as nats-leaf://hub:7422")
 		}
 		remote.URLs = append(remote.URLs, parsed)
 		remote.TLS = remote.TLS || parsed.Scheme == "tls"
@@ -53,41 +57,21 @@ func newLeaf(owner *Server, options *server.Options) (*leaf, error) {
 	if login.CA != "" || login.Cert != "" || login.Key != "" {
 		config, err := server.GenTLSConfig(&server.TLSConfigOpts{CaFile: login.CA, CertFile: login.Cert, KeyFile: login.Key})
 		if err != nil {
-			return nil, fmt.Errorf("TLS for the hub: %w", err)
+			return fmt.Errorf("TLS for the hub: %w", err)
 		}
 		config.RootCAs, config.ClientCAs = config.ClientCAs, nil // the config was made for a server
 		remote.TLSConfig = config
 	}
 
-	l := &leaf{owner: owner, secret: rand.Text()}
 	options.Accounts = []*server.Account{server.NewAccount(hubAccount)}
 	options.LeafNode.Remotes = []*server.RemoteLeafOpts{remote}
 	options.PingInterval = 10 * time.Second // a link may die without closing
-	options.Authorization = ""
-	options.CustomClientAuthentication = l
-	return l, nil
-}
-
-// Check implements [server.Authentication].
-func (l *leaf) Check(client server.ClientAuthentication) bool {
-	offers := func(token string) bool {
-		return subtle.ConstantTimeCompare([]byte(client.GetOpts().Token), []byte(token)) == 1
-	}
-	if !offers(l.secret) {
-		token := l.owner.options.Token
-		return token == "" || offers(token)
-	}
-	account, err := l.owner.server.LookupAccount(hubAccount)
-	if err != nil {
-		return false
-	}
-	client.RegisterUser(&server.User{Account: account})
-	return true
+	return nil
 }
 
 // ConnectToHub returns a connection that sees the hub as its server. There must be a hub.
 func (s *Server) ConnectToHub() (*natsconn.Conn, error) {
-	conn, err := s.connect(s.leaf.secret)
+	conn, err := s.connect(s.gate.hubSecret)
 	if err != nil {
 		return nil, err
 	}

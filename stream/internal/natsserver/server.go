@@ -2,7 +2,10 @@
 package natsserver
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,7 +19,11 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/natsconn"
 )
 
-const startTimeout = time.Minute
+const (
+	startTimeout = time.Minute
+	// namePrefix starts the name by which a server greets its clients.
+	namePrefix = "oddcam-"
+)
 
 // Options configure a server.
 type Options struct {
@@ -27,6 +34,8 @@ type Options struct {
 	Address string
 	// Token, if not empty, is asked of every client. Beyond loopback it is required.
 	Token string
+	// Listeners lets a client with no token hear the cameras' messages, and do nothing else.
+	Listeners bool
 	// Hub is joined if it has a URL, with the credentials and TLS files of HubLogin.
 	Hub      Hub
 	HubLogin natsconn.Remote
@@ -37,28 +46,29 @@ type Options struct {
 type Server struct {
 	options Options
 	server  *server.Server
-	// leaf is nil if there is no hub.
-	leaf *leaf
+	gate    *gate
 }
 
 // Start starts a server. JetStream starts apart, so that a full disk cannot keep
 // subscribers from connecting.
 func Start(o Options) (*Server, error) {
 	// NoSigs leaves signals to the program. SyncAlways makes an acknowledgement outlast a power cut.
-	options := &server.Options{NoSigs: true, SyncAlways: true, StoreDir: o.Dir, DontListen: o.Address == "", Authorization: o.Token}
+	options := &server.Options{NoSigs: true, SyncAlways: true, StoreDir: o.Dir, DontListen: o.Address == ""}
+	options.ServerName = namePrefix + rand.Text()
 	if o.Address != "" {
-		if err := setAddress(options, o.Address, o.Token); err != nil {
+		if err := setAddress(options, o.Address, o.Token != "" && !o.Listeners); err != nil {
 			return nil, err
 		}
 	}
 	s := &Server{options: o}
-	var err error
+	s.gate = &gate{owner: s, hubSecret: rand.Text()}
+	options.CustomClientAuthentication = s.gate
 	if o.Hub.URL != "" {
-		s.leaf, err = newLeaf(s, options)
-		if err != nil {
+		if err := addLeaf(options, o.Hub, o.HubLogin); err != nil {
 			return nil, err
 		}
 	}
+	var err error
 	s.server, err = server.NewServer(options)
 	if err != nil {
 		return nil, err
@@ -73,13 +83,25 @@ func Start(o Options) (*Server, error) {
 	return s, nil
 }
 
-func setAddress(options *server.Options, address, token string) error {
+// IsAt reports whether another oddcam's server has an address.
+func IsAt(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, time.Second)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(natsconn.RequestTimeout))
+	greeting, _ := bufio.NewReader(conn).ReadSlice('\n')
+	return bytes.Contains(greeting, []byte(`"server_name":"`+namePrefix))
+}
+
+func setAddress(options *server.Options, address string, guarded bool) error {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return err
 	}
-	if !resolved.IP.IsLoopback() && token == "" {
-		return fmt.Errorf("listening on %s, beyond loopback, needs a token", address)
+	if !resolved.IP.IsLoopback() && !guarded {
+		return fmt.Errorf("listening on %s, beyond loopback, needs a token: set $ODDCAM_NATS_TOKEN, or nats.token in the config file", address)
 	}
 	options.Host = netip.IPv4Unspecified().String()
 	if resolved.IP != nil {

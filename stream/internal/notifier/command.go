@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/oddcam/oddcam/stream/internal/scratch"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -39,17 +40,20 @@ func runCommand(ctx context.Context, n notify.Notifier, what Notification) error
 		fields["CAMERA"], fields["STATE"] = m.Status.Camera, m.Status.State
 	}
 	if len(what.Pictures) > 0 {
-		dir, err := os.MkdirTemp("", "oddcam-notify-")
+		dir, err := scratch.New()
 		if err == nil { // a full disk costs only the picture
-			defer os.RemoveAll(dir)
-			if path := filepath.Join(dir, "snapshot.jpg"); os.WriteFile(path, what.Pictures[0], 0o600) == nil {
+			defer dir.Remove()
+			if path := filepath.Join(dir.Path, "snapshot.jpg"); os.WriteFile(path, what.Pictures[0], 0o600) == nil {
 				fields["SNAPSHOT"] = path
 			}
 		}
 	}
 
 	command := exec.CommandContext(ctx, n.Command[0], n.Command[1:]...)
-	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "ODDCAM_") }) // its tokens among them
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return strings.HasPrefix(name, "ODDCAM_") || (n.Withheld != nil && n.Withheld.Contains(name))
+	})
 	for name, value := range fields {
 		command.Env = append(command.Env, "ODDCAM_"+name+"="+strings.ReplaceAll(value, "\x00", ""))
 	}

@@ -152,7 +152,7 @@ func (n *Notifier) line(a alert.Anomaly) string {
 
 // pictures returns an event's snapshot, unless that has expired.
 func (n *Notifier) pictures(ctx context.Context, a alert.Anomaly) [][]byte {
-	if picture, err := n.archive.Fetch(ctx, a.Evidence.Snapshot); err == nil {
+	if picture, err := n.archive.Fetch(ctx, a.Evidence.Bucket, a.Evidence.Snapshot); err == nil {
 		return [][]byte{picture}
 	}
 	return nil

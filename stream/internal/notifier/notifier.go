@@ -83,7 +83,7 @@ func SendTest(ctx context.Context, n notify.Notifier, picture []byte) error {
 // An Archive has the events that notifications are about.
 type Archive interface {
 	Timeline(context.Context) (*history.Timeline, error)
-	Fetch(ctx context.Context, name string) ([]byte, error)
+	Fetch(ctx context.Context, bucket, name string) ([]byte, error)
 }
 
 // A Notifier is not safe for concurrent use.

@@ -34,7 +34,7 @@ func try(t *testing.T, settings notify.Notifier, test func(*testing.T, *trial)) 
 	synctest.Test(t, func(t *testing.T) {
 		settings.Name, settings.TimeZone = "phone", time.UTC
 		r := &trial{t: t, log: natstest.NewLog(), answer: func() error { return nil }}
-		r.Notifier = New(settings, r, links.Signer{Base: "https://page"}, r.log.Reporter)
+		r.Notifier = New(settings, r, links.Signer{Base: "https://page", Key: "key"}, r.log.Reporter)
 		r.send = func(_ context.Context, what Notification) error {
 			err := r.answer()
 			if err == nil {
@@ -48,7 +48,7 @@ func try(t *testing.T, settings notify.Notifier, test func(*testing.T, *trial)) 
 
 func (r *trial) Timeline(context.Context) (*history.Timeline, error) { return &r.timeline, nil }
 
-func (r *trial) Fetch(_ context.Context, name string) ([]byte, error) { return []byte(name), nil }
+func (r *trial) Fetch(_ context.Context, _, name string) ([]byte, error) { return []byte(name), nil }
 
 // store puts the start of an event in the stream.
 func (r *trial) store(a alert.Anomaly) alert.Message {

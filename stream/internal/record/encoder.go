@@ -11,6 +11,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/internal/scratch"
 )
 
 // One clip is encoded, and one snapshot decoded, at a time, however many cameras alert at once.
@@ -79,12 +80,12 @@ func (nativeEncoder) Encode(ctx context.Context, shots []capture.Shot) ([]byte, 
 		return nil, err
 	}
 	defer encodingClip.Release(1)
-	dir, err := os.MkdirTemp("", "oddcam-clip-")
+	dir, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "clip.mp4")
+	defer dir.Remove()
+	path := filepath.Join(dir.Path, "clip.mp4")
 	if err := capture.WriteFilm(ctx, path, slices.Values(shots)); err != nil {
 		return nil, err
 	}

@@ -9,15 +9,14 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/oddcam/oddcam/stream/internal/natsconn"
-	"github.com/oddcam/oddcam/stream/store"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 const (
 	positionFile    = "position.json"
 	positionVersion = 1
-	// releasedConsumer is where an outbox with no position file keeps how far it has sent.
-	releasedConsumer = "forwarder"
+	// forwarderConsumer is where an outbox with no position file keeps how far it has sent.
+	forwarderConsumer = "forwarder"
 )
 
 // A position says how far the stream has been written and sent, in its sequence numbers.
@@ -96,7 +95,7 @@ func (s *Spool) reconcile(ctx context.Context, stream jetstream.Stream) error {
 			return err
 		}
 	}
-	if consumer, err := stream.Consumer(ctx, releasedConsumer); err == nil {
+	if consumer, err := stream.Consumer(ctx, forwarderConsumer); err == nil {
 		p.Sent = max(p.Sent, consumer.CachedInfo().AckFloor.Stream)
 	}
 
@@ -116,21 +115,4 @@ func (s *Spool) reconcile(ctx context.Context, stream jetstream.Stream) error {
 		s.stream = stream
 	})
 	return nil
-}
-
-// alignReleasedConsumer tells an older oddcam, should it get this folder, what has been sent.
-func (s *Spool) alignReleasedConsumer() {
-	if !s.options.Forwarded || s.stream == nil || s.broken != nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), natsconn.RequestTimeout)
-	defer cancel()
-	_, err := s.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: releasedConsumer, MaxAckPending: 1, AckPolicy: jetstream.AckAllPolicy,
-	})
-	if err == nil {
-		sent := s.position
-		sent.rewind()
-		_, _ = s.stream.ResetConsumerToSequence(ctx, releasedConsumer, sent.Sent+1) // failing that, it sends repeats
-	}
 }

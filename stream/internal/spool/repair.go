@@ -47,7 +47,7 @@ func (s *Spool) start(ctx context.Context) error {
 	if err := s.reconcile(ctx, stream); err != nil {
 		return err
 	}
-	s.evidence = evidence.NewWriter(js, s.options.Retention, 1)
+	s.evidence = evidence.NewWriter(js, evidence.Bucket, s.options.Retention, 1)
 	s.noEvidence.Report(s.evidence.ApplyRetention(ctx))
 	return nil
 }

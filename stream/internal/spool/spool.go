@@ -154,7 +154,6 @@ func (s *Spool) storeLate(ctx context.Context) error {
 func (s *Spool) Close() {
 	s.stop()
 	s.repairer.Wait()
-	s.alignReleasedConsumer()
 	if unstored := s.late.Len(); unstored > 0 {
 		s.options.Reporter.Warn("alerts were sent, but never stored", "count", unstored)
 	}

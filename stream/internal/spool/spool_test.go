@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/evidence"
 	"github.com/oddcam/oddcam/stream/internal/history"
 	"github.com/oddcam/oddcam/stream/internal/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/natstest"
@@ -79,7 +80,7 @@ func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
 	require.EqualValues(t, 1, s.Backlog(), "what bypassed the spool is not sent again")
 	past := history.New(s.options.Conn.JS)
 	event, _ := natstest.Must(past.Timeline(t.Context())).Find("e")
-	require.Equal(t, "picture", string(natstest.Must(past.Fetch(t.Context(), event.Evidence.Snapshot))))
+	require.Equal(t, "picture", string(natstest.Must(past.Fetch(t.Context(), evidence.Bucket, event.Evidence.Snapshot))))
 	for _, id := range []string{"1", "2", bypassing[1].ID, "4"} {
 		require.Equal(t, id, natstest.Must(live.NextMsg(time.Minute)).Header.Get(jetstream.MsgIDHeader), "subscribers hear each once")
 	}

@@ -36,7 +36,7 @@ func (s *Supervisor) switchTo(ctx context.Context, jobs []Job) {
 	var outdated []*Task
 	for _, t := range s.list() {
 		job, stays := wanted[t.job.ID]
-		if stays && s.IsRunning(job.ID, job.Definition) {
+		if stays && s.isRunning(job.ID, job.Definition) {
 			delete(wanted, job.ID)
 		} else {
 			outdated = append(outdated, t)
@@ -48,8 +48,8 @@ func (s *Supervisor) switchTo(ctx context.Context, jobs []Job) {
 	}
 }
 
-// IsRunning reports whether a camera is running, with that very definition.
-func (s *Supervisor) IsRunning(id string, definition any) bool {
+// isRunning reports whether a camera is running, with that very definition.
+func (s *Supervisor) isRunning(id string, definition any) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.tasks[id]

@@ -42,7 +42,8 @@ func onBench(t *testing.T, test func(t *testing.T, b *bench)) {
 	model := cameratest.Model()
 	synctest.Test(t, func(t *testing.T) {
 		b := &bench{reader: cameratest.NewReader(), log: natstest.NewLog(), files: memoryStore{files: map[string][]byte{}}}
-		b.setup = camera.Setup{Source: cameratest.Source, Setup: analyse.Setup{Settings: detect.DefaultSettings(), Model: model}}
+		b.setup = camera.Setup{Source: cameratest.Source, Setup: analyse.Setup{Settings: detect.DefaultSettings()}}
+		b.setup.Starter.Model = model
 		defer b.Close()
 		test(t, b)
 	})
@@ -94,6 +95,9 @@ func (s *memoryStore) Write(_ context.Context, name string, data []byte) error {
 func (s *memoryStore) Rename(_ context.Context, name, to string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.files[name] == nil {
+		return fs.ErrNotExist
+	}
 	s.files[to] = s.files[name]
 	delete(s.files, name)
 	return nil
@@ -327,5 +331,26 @@ func TestAFinalFailureIsAStatusAndAnError(t *testing.T) {
 		job.IsFinal = func(error) bool { return true }
 		require.EqualError(t, b.Run(t.Context(), []Job{job}, nil), "truncated")
 		require.Equal(t, []string{"offline: truncated"}, b.sink.States("gate"))
+	})
+}
+
+func TestANewStarterThatDoesNotFitCostsNothing(t *testing.T) {
+	onBench(t, func(t *testing.T, b *bench) {
+		restartWith := func(sum string) {
+			b.Close()
+			b.setup.Starter.Sum = sum
+			b.start()
+			pass(5 * time.Second)
+		}
+		restartWith("first")
+		b.reader.Wide.Store(true)
+		restartWith("of another camera")
+		require.Contains(t, b.status().Detail, "another scene")
+		b.reader.Wide.Store(false)
+		restartWith("first")
+		require.Equal(t, "watching", b.status().State)
+		b.files.change(func() {
+			require.ElementsMatch(t, []string{"models/gate.model", "models/gate.origin.json"}, slices.Collect(maps.Keys(b.files.files)))
+		})
 	})
 }

@@ -89,7 +89,7 @@ func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
 	}
 	e := event.Evidence
 	name := map[string]string{"snapshot": e.Snapshot, "crop": e.Crop, "usual": e.Usual, "clip": e.Clip}[r.PathValue("evidence")]
-	data, err := s.backend.Broker.Fetch(r.Context(), name)
+	data, err := s.backend.Broker.Fetch(r.Context(), e.Bucket, name)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -10,19 +12,35 @@ import (
 	"strings"
 
 	"github.com/oddcam/oddcam/stream/internal/links"
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
 )
+
+var errNoToken = errors.New("beyond loopback, needs a token: set $ODDCAM_TOKEN, or token in the config file")
+
+// CheckHosts refuses a name beyond loopback if there is no token, since a proxy would
+// bring anyone to the page by it.
+func CheckHosts(hosts []string, token string) error {
+	for _, host := range hosts {
+		if token == "" && !natsconn.IsLoopback(host) {
+			return fmt.Errorf("serving the page as %s, %w", host, errNoToken)
+		}
+	}
+	return nil
+}
 
 // A guard keeps out other sites' pages in the user's own browser.
 type guard struct {
-	loopback bool
-	hosts    []string
-	links    links.Signer
+	// unguarded says that there is no token.
+	loopback, unguarded bool
+	hosts               []string
+	links               links.Signer
 	// embedders is the policy's list of those that may frame the page.
 	embedders string
 }
 
 func newGuard(o Options, loopback bool) guard {
-	g := guard{loopback: loopback, hosts: append([]string{"localhost"}, o.Hosts...), links: links.Signer{Token: o.Token}}
+	g := guard{loopback: loopback, hosts: append([]string{"localhost"}, o.Hosts...), links: links.Signer{Key: o.LinkKey}}
+	g.unguarded = o.Token == ""
 	g.embedders = strings.Join(o.Embedders, " ")
 	if name, err := os.Hostname(); err == nil && !loopback {
 		g.hosts = append(g.hosts, name, name+".local")
@@ -40,6 +58,11 @@ func (g guard) knows(host string) bool {
 	return slices.ContainsFunc(g.hosts, func(known string) bool { return strings.EqualFold(known, name) })
 }
 
+// isForwarded finds a proxy that has put our own address in the Host header.
+func isForwarded(r *http.Request) bool {
+	return r.Header.Get("Forwarded")+r.Header.Get("X-Forwarded-For")+r.Header.Get("X-Real-Ip") != ""
+}
+
 func sameOrigin(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	return origin == "" || strings.EqualFold(origin, "http://"+r.Host) || strings.EqualFold(origin, "https://"+r.Host)
@@ -55,6 +78,8 @@ func (g guard) refuseForeign(next http.Handler) http.Handler {
 		switch {
 		case !g.knows(r.Host):
 			fail(w, http.StatusForbidden, "this host name is not known: add it with --allow-host")
+		case g.unguarded && isForwarded(r):
+			fail(w, http.StatusForbidden, "coming through a proxy, from "+errNoToken.Error())
 		case !sameOrigin(r):
 			fail(w, http.StatusForbidden, "requests from other sites are refused")
 		default:

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/oddcam/oddcam/stream/fleet"
 	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/fleet"
 )
 
 const maxConnections = 256
@@ -27,8 +27,10 @@ var embedded embed.FS
 // Options say where to listen, and whom to let in.
 type Options struct {
 	Address string
-	// Token, if not empty, is asked of everyone. Beyond loopback it is required.
+	// Token, if not empty, is asked of everyone. An address or a host beyond loopback needs one.
 	Token string
+	// LinkKey is what links to events are signed with.
+	LinkKey string
 	// Hosts lists the names by which the page is reached, beside localhost and, beyond
 	// loopback, this machine's name and any IP address.
 	Hosts []string
@@ -71,7 +73,10 @@ func Listen(options Options) (*Server, error) {
 		return nil, err
 	}
 	if !address.IP.IsLoopback() && options.Token == "" {
-		return nil, fmt.Errorf("listening on %s, beyond loopback, needs a token: set $ODDCAM_TOKEN, or token in the config file", options.Address)
+		return nil, fmt.Errorf("listening on %s, %w", options.Address, errNoToken)
+	}
+	if err := CheckHosts(options.Hosts, options.Token); err != nil {
+		return nil, err
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
@@ -89,6 +94,7 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 // Serve answers in the background, until Close.
 func (s *Server) Serve(b Backend) {
 	s.backend, s.cameras = b, b.Local
+	s.sessions.open = newSessionStore(b.Broker.JetStream())
 	if b.Worker != nil {
 		s.cameras = control.NewRemote(b.Broker.Conns()[0], func() map[string]string { return b.Worker.Roster().Cameras })
 	}

@@ -2,13 +2,13 @@ package web
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/oddcam/oddcam/stream/internal/links"
 )
 
 const sessionLife = 30 * 24 * time.Hour
@@ -19,6 +19,7 @@ type sessions struct {
 	token string
 	// framed says that other sites may show the page in a frame.
 	framed bool
+	open   *sessionStore
 }
 
 func sign(key, text string) string {
@@ -30,21 +31,29 @@ func sign(key, text string) string {
 // cookieName differs with the port, since a browser sends a host's cookies to all of its ports.
 func cookieName(r *http.Request) string { return "oddcam-" + sign("", strings.ToLower(r.Host))[:8] }
 
-// signer has a key of its own, so that no link's pass is a cookie.
-func (s sessions) signer() links.Signer { return links.Signer{Token: sign(s.token, "session")} }
+// sessionOf returns the name that a request's session is stored under. Nobody can make a cookie
+// from that, and a new token ends every session.
+func (s sessions) sessionOf(r *http.Request) (name string, ok bool) {
+	cookie, err := r.Cookie(cookieName(r))
+	if err != nil {
+		return "", false
+	}
+	return s.nameOf(cookie.Value), true
+}
+
+func (s sessions) nameOf(cookie string) string { return sign(s.token, "session "+cookie) }
 
 func (s sessions) isToken(offered string) bool {
 	return s.token == "" || hmac.Equal([]byte(sign(offered, "")), []byte(sign(s.token, "")))
 }
 
-// admits reports whether a request has the token, or a cookie that was given for it.
+// admits reports whether a request has the token, or the cookie of a session that is open.
 func (s sessions) admits(r *http.Request) bool {
-	token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-	cookie, err := r.Cookie(cookieName(r))
-	if isBearer || err != nil || s.token == "" {
-		return s.token == "" || (isBearer && s.isToken(token))
+	if token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); isBearer || s.token == "" {
+		return s.isToken(token)
 	}
-	return s.signer().Admits("", cookie.Value)
+	session, ok := s.sessionOf(r)
+	return ok && s.open.has(r.Context(), session)
 }
 
 func (s sessions) require(next http.Handler) http.Handler {
@@ -67,10 +76,17 @@ func (s sessions) signIn(w http.ResponseWriter, r *http.Request) error {
 		fail(w, http.StatusUnauthorized, "that is not the token")
 		return nil
 	}
-	return s.setCookie(w, r, s.signer().Pass("", sessionLife), int(sessionLife.Seconds()))
+	cookie := rand.Text()
+	s.open.add(r.Context(), s.nameOf(cookie))
+	return s.setCookie(w, r, cookie, int(sessionLife.Seconds()))
 }
 
 func (s sessions) signOut(w http.ResponseWriter, r *http.Request) error {
+	if session, ok := s.sessionOf(r); ok {
+		if err := s.open.remove(r.Context(), session); err != nil {
+			return fmt.Errorf("the session could not be ended, so try again: %w", err)
+		}
+	}
 	return s.setCookie(w, r, "", -1)
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // An Allowlist names the environment variables that a worker lets the fleet's cameras use.
-// In a name, * stands for any characters. A nil list allows all but oddcam's own tokens.
+// In a name, * stands for any characters.
 type Allowlist []string
 
 var allowedName = regexp.MustCompile(`^[\w*]+$`)
@@ -35,7 +35,7 @@ func (l Allowlist) Camera(definition []byte) (service.Camera, error) {
 	for _, part := range d.parts() {
 		for _, reference := range variable.FindAllStringSubmatch(part, -1) {
 			if !l.allows(reference[1]) {
-				return service.Camera{}, fmt.Errorf("%s is not among the variables that this worker lets cameras use", reference[0])
+				return service.Camera{}, fmt.Errorf("%s is not among the variables that this worker lets cameras use: add it to --camera-variables", reference[0])
 			}
 		}
 	}
@@ -43,7 +43,7 @@ func (l Allowlist) Camera(definition []byte) (service.Camera, error) {
 }
 
 func (l Allowlist) allows(name string) bool {
-	return l == nil || slices.ContainsFunc(l, func(pattern string) bool {
+	return slices.ContainsFunc(l, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name) // Validate has seen the pattern
 		return matches
 	})

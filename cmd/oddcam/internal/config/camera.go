@@ -27,9 +27,9 @@ func (a Address) parts() []string {
 	return []string{a.Source, a.EvidenceSource, a.Username, a.Password}
 }
 
-// locate gives a camera its sources, filled in from the environment. They keep the settings
-// of the camera's present source. A path starts from dir.
-func (a Address) locate(c service.Camera, dir string) (_ service.Camera, err error) {
+// Locate gives a camera its sources, filled in from the environment. They keep the settings
+// of the camera's present source. A path starts from dir, unless that is empty.
+func (a Address) Locate(c service.Camera, dir string) (_ service.Camera, err error) {
 	settings := c.Source.Settings()
 	c.Source, err = a.source(a.Source, dir)
 	c.Source = c.Source.With(settings)
@@ -39,13 +39,12 @@ func (a Address) locate(c service.Camera, dir string) (_ service.Camera, err err
 	c.EvidenceSource, err = a.source(a.EvidenceSource, dir)
 	c.EvidenceSource = c.EvidenceSource.With(settings)
 	if err == nil && (!c.Source.IsLive() || !c.EvidenceSource.IsURL()) {
-		err = ErrEvidenceSource
+		err = errEvidenceSource
 	}
 	return c, err
 }
 
-// ErrEvidenceSource means that an evidence source cannot go with its source.
-var ErrEvidenceSource = errors.New("an evidence source must be a URL, and its source a camera")
+var errEvidenceSource = errors.New("an evidence source must be a URL, and its source a camera")
 
 func (a Address) source(template, dir string) (capture.Source, error) {
 	location, err1 := expand(template)
@@ -81,7 +80,7 @@ func (s cameraSection) locate(c service.Camera, dir string) (service.Camera, err
 			return c, atLine(part.line, err)
 		}
 	}
-	c, err := s.address().locate(c, dir)
+	c, err := s.address().Locate(c, dir)
 	return c, atLine(max(s.EvidenceSource.line, s.Username.line, s.Password.line), err)
 }
 

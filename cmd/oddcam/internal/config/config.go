@@ -63,7 +63,7 @@ type (
 		Join      value[bool]
 		Worker    value[string]
 		Capacity  value[int64]
-		Variables *[]value[string]
+		Variables []value[string]
 	}
 	evidenceSection struct {
 		MaxAge *value[time.Duration] `yaml:"max_age"`
@@ -164,6 +164,7 @@ func read(r io.Reader, dir string) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
+	usedVariables.addAll(&doc.tree)
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	for range index + 1 {
@@ -235,7 +236,7 @@ func (doc *document) eachCamera(visit func(id string, section cameraSection, c s
 }
 
 func within(dir, path string) string {
-	if path == "" || filepath.IsAbs(path) {
+	if dir == "" || path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return dir + string(filepath.Separator) + path // Join would turn ./0 into a device

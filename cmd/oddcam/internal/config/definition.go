@@ -8,23 +8,18 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/service"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
-// A definition has the lowest version that holds it, so that older workers go on reading
-// what they can. They must not pass over a certificate that is to be checked.
-const (
-	plainDefinition  = 1
-	latestDefinition = 2
-)
+// definitionVersion is the format that is written. Version 1 only lacks some of its fields.
+const definitionVersion = 2
 
 // A Definition is a camera as a fleet lists it. It holds no secret: the ${NAME}s
 // of its address are filled in by the worker that has it.
@@ -66,13 +61,9 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	if reading.CA != "" && err == nil {
 		reading.CA, err = filepath.Abs(reading.CA)
 	}
-	version := plainDefinition
-	armed := s.Armed || !c.Plan.IsZero() || slices.ContainsFunc(s.Zones, func(z detect.Zone) bool { return z.Armed })
-	if reading != (capture.Settings{}) || a.EvidenceSource != "" || armed {
-		version = latestDefinition
-	}
 	return Definition{
-		Version: version, Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a, FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
+		Version: definitionVersion, Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a,
+		FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
 		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
 	}, cmp.Or(err, a.checkVariables())
 }
@@ -101,8 +92,8 @@ func ParseDefinition(text []byte) (Definition, error) {
 	if err := json.Unmarshal(text, &d); err != nil {
 		return d, fmt.Errorf("its definition is not valid: %w", err)
 	}
-	if d.Version < plainDefinition || d.Version > latestDefinition {
-		return d, fmt.Errorf("its definition has format %d, where this oddcam reads up to %d", d.Version, latestDefinition)
+	if d.Version < 1 || d.Version > definitionVersion {
+		return d, fmt.Errorf("its definition has format %d, where this oddcam reads up to %d", d.Version, definitionVersion)
 	}
 	return d, nil
 }
@@ -112,13 +103,13 @@ func (d Definition) camera() (service.Camera, error) {
 	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, Plan: d.Plan, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
 		Armed: d.Armed, Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
 	}}
-	c, err := d.locate(c, "/")
+	c, err := d.Locate(c, "/")
 	return c, cmp.Or(d.checkVariables(), err, check(c))
 }
 
 // A List is a config file's cameras, for the fleet on its NATS servers.
 type List struct {
-	NATS    bus.Remote
+	NATS    subscribe.Remote
 	Cameras map[string]Definition
 }
 

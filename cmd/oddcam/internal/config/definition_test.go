@@ -65,7 +65,7 @@ func TestNoSecretIsListed(t *testing.T) {
 func TestAWorkerNamesTheVariablesThatCamerasMayUse(t *testing.T) {
 	t.Setenv("CAMERA_1", "s3cret")
 	definition := []byte(`{"version": 1, "source": "rtsp://cam/a", "username": "admin", "password": "${CAMERA_1}"}`)
-	for text, allowed := range map[string]bool{"": true, ", variables: [CAMERA_*]": true, ", variables: [CAMERA]": false, ", variables: []": false} {
+	for text, allowed := range map[string]bool{"": false, ", variables: [CAMERA_*]": true, ", variables: [CAMERA]": false, ", variables: []": false} {
 		_, err := parsed(t, "fleet: {join: true"+text+"}").Variables.Camera(definition)
 		require.Equal(t, allowed, err == nil, text)
 	}

@@ -91,6 +91,7 @@ func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 		From: s.From.value, To: s.To, Command: s.Command, Cameras: s.Cameras, Zones: s.Zones, Kinds: s.Kinds, MinScore: float32(s.MinScore.value),
 		Hours: schedule.Windows(s.Hours), Cooldown: s.Cooldown.value, NoEvents: s.Events != nil && !s.Events.value, Trouble: s.Trouble.value, Digest: s.Digest.value,
 	}
+	n.Withheld = usedVariables
 	if len(n.Command) > 0 && strings.Contains(n.Command[0], "/") {
 		n.Command[0] = within(doc.dir, n.Command[0])
 	}

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -18,20 +17,6 @@ import (
 type value[T any] struct {
 	value T
 	line  int
-}
-
-var variable = regexp.MustCompile(`\$\{(\w+)\}`)
-
-// expand replaces each ${NAME} from the environment.
-func expand(text string) (_ string, unset error) {
-	expanded := variable.ReplaceAllStringFunc(text, func(reference string) string {
-		text, ok := os.LookupEnv(variable.FindStringSubmatch(reference)[1])
-		if !ok {
-			unset = fmt.Errorf("%s is not set in the environment", reference)
-		}
-		return text
-	})
-	return expanded, unset
 }
 
 // A template is text whose variables are left for whoever uses it.

@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -17,6 +19,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/stretchr/testify/require"
 )
@@ -89,12 +93,18 @@ func Start(t *testing.T, role string, environment []string, args ...string) *Pro
 
 // StartInto is [Start] with standard output going to a file, unless that is nil.
 func StartInto(t *testing.T, stdout *os.File, role string, environment []string, args ...string) *Process {
-	command := exec.Command(os.Args[0], args...)
-	command.Env = slices.Concat(os.Environ(), environment, []string{RoleVariable + "=" + role, "TMPDIR=" + t.TempDir()})
+	command := asRole(t, role, environment, args)
 	if stdout != nil {
 		command.Stdout = stdout
 	}
 	return StartProgram(t, command)
+}
+
+func asRole(t *testing.T, role string, environment, args []string) *exec.Cmd {
+	command := exec.Command(os.Args[0], args...)
+	own := []string{RoleVariable + "=" + role, "TMPDIR=" + t.TempDir(), "XDG_STATE_HOME=" + t.TempDir()}
+	command.Env = slices.Concat(os.Environ(), own, environment)
+	return command
 }
 
 // StartProgram starts a command. It ends with the test at the latest.
@@ -132,6 +142,32 @@ func (p *Process) Status() int {
 func (p *Process) Stop(signal os.Signal) int {
 	_ = p.Signal(signal)
 	return p.Status()
+}
+
+// SelfSigned returns a server's config with a new certificate, which no authority vouches for.
+func SelfSigned(t *testing.T) *tls.Config {
+	public, private, err := ed25519.GenerateKey(nil)
+	require.NoError(t, err)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(t, err)
+	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}
+}
+
+// StartInTerminal is [Start] with a terminal for standard input. What is written to keys is typed there.
+func StartInTerminal(t *testing.T, role string, args ...string) (_ *Process, keys io.Writer) {
+	controller, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = controller.Close() })
+	require.NoError(t, unix.IoctlSetPointerInt(int(controller.Fd()), unix.TIOCSPTLCK, 0))
+	number, err := unix.IoctlGetInt(int(controller.Fd()), unix.TIOCGPTN)
+	require.NoError(t, err)
+	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	require.NoError(t, err)
+	defer terminal.Close()
+	command := asRole(t, role, nil, args)
+	command.Stdin = terminal
+	return StartProgram(t, command), controller
 }
 
 // OtherAuthority returns the PEM of an authority that has signed nothing.

@@ -42,7 +42,7 @@ func (s *scanner) writeSummary(ctx context.Context, moments []*Moment) error {
 func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment, film *capture.Film) error {
 	file, peak := m.peak.file, m.peak.offset
 	options := capture.Options{
-		Grid: m.camera.model.Grid(), FPS: s.FPS, PicturePixels: mostPixels, Unenlarged: true,
+		Grid: m.camera.model.Grid(), FPS: s.FPS, PicturePixels: mostPixels,
 		From:  max(0, peak-excerptReach, m.Start.Sub(file.start)-time.Second),
 		Until: min(peak+excerptReach, m.End.Sub(file.start)+time.Second),
 	}

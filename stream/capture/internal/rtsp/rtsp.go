@@ -1,5 +1,5 @@
-// Package rtsp plays H.264 or H.265 from the cameras that FFmpeg cannot serve: those whose
-// certificate is to be checked, and those that want a login by SHA-256.
+// Package rtsp plays H.264, H.265 or MJPEG from the cameras that FFmpeg cannot serve: those
+// with a certificate to check, and those that want a login by SHA-256.
 package rtsp
 
 import (
@@ -123,12 +123,11 @@ func (s *Session) receiver(t track) func(*rtp.Packet) {
 		lost = lost || (started && fragment.SequenceNumber != next)
 		started, next = true, fragment.SequenceNumber+1
 		ticks, timed := s.client.PacketPTS(t.media, fragment)
-		units, err := t.join(fragment)
+		data, isKey, err := t.join(fragment)
 		if err != nil {
 			return // the frame is not whole yet
 		}
-		data, _ := h264.AnnexB(units).Marshal()
-		p := packets.Packet{Data: data, Key: t.isKey(units), Time: time.Duration(ticks) * time.Millisecond / 90, Timed: timed, Corrupt: lost}
+		p := packets.Packet{Data: data, Key: isKey, Time: time.Duration(ticks) * time.Millisecond / 90, Timed: timed, Corrupt: lost}
 		lost = false
 		select {
 		case s.packets <- p:
@@ -143,22 +142,44 @@ type track struct {
 	format        format.Format
 	codec         string
 	parameterSets [][]byte
-	join          func(*rtp.Packet) ([][]byte, error)
-	isKey         func([][]byte) bool
+	join          joiner
+}
+
+// A joiner takes a frame's fragments, and returns an error until it has them all.
+type joiner func(*rtp.Packet) (frame []byte, isKey bool, _ error)
+
+func joinUnits(decode func(*rtp.Packet) ([][]byte, error), isKey func([][]byte) bool) joiner {
+	return func(fragment *rtp.Packet) ([]byte, bool, error) {
+		units, err := decode(fragment)
+		if err != nil {
+			return nil, false, err
+		}
+		frame, err := h264.AnnexB(units).Marshal()
+		return frame, isKey(units), err
+	}
 }
 
 func findTrack(offer *description.Session) (track, error) {
 	var avc *format.H264
 	if media := offer.FindFormat(&avc); media != nil {
-		joiner, err := avc.CreateDecoder()
-		return track{media, avc, "h264", [][]byte{avc.SPS, avc.PPS}, joiner.Decode, h264.IsRandomAccess}, err
+		decoder, err := avc.CreateDecoder()
+		return track{media, avc, "h264", [][]byte{avc.SPS, avc.PPS}, joinUnits(decoder.Decode, h264.IsRandomAccess)}, err
 	}
 	var hevc *format.H265
 	if media := offer.FindFormat(&hevc); media != nil {
-		joiner, err := hevc.CreateDecoder()
-		return track{media, hevc, "hevc", [][]byte{hevc.VPS, hevc.SPS, hevc.PPS}, joiner.Decode, h265.IsRandomAccess}, err
+		decoder, err := hevc.CreateDecoder()
+		return track{media, hevc, "hevc", [][]byte{hevc.VPS, hevc.SPS, hevc.PPS}, joinUnits(decoder.Decode, h265.IsRandomAccess)}, err
 	}
-	return track{}, errors.New("with a checked certificate or a login by SHA-256, the stream must be H.264 or H.265")
+	var jpeg *format.MJPEG
+	if media := offer.FindFormat(&jpeg); media != nil {
+		decoder, err := jpeg.CreateDecoder()
+		join := func(fragment *rtp.Packet) ([]byte, bool, error) {
+			frame, err := decoder.Decode(fragment)
+			return frame, true, err
+		}
+		return track{media, jpeg, "mjpeg", nil, join}, err
+	}
+	return track{}, errors.New("over TLS, or with a login by SHA-256, the stream must be H.264, H.265 or MJPEG")
 }
 
 // Read returns the next packet.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,4 +41,32 @@ func TestOnlyATrustedServerIsPassedOn(t *testing.T) {
 	require.Equal(t, http.StatusOK, status)
 	require.Equal(t, "/live.m3u8?channel=2", body)
 	require.NoError(t, failure)
+}
+
+func TestARedirectAndAPlaylistsLinksAreCheckedToo(t *testing.T) {
+	segments := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "video") }))
+	defer segments.Close()
+	playlist := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "#EXTM3U\n"+segments.URL+"/1.ts")
+	}))
+	defer playlist.Close()
+	front := httptest.NewTLSServer(http.RedirectHandler(playlist.URL+"/live.m3u8", http.StatusFound))
+	defer front.Close()
+	roots := x509.NewCertPool()
+	roots.AddCert(front.Certificate()) // which all three have
+	var proxy Proxy
+	defer proxy.Close()
+	location, err := proxy.Start(front.URL, &tls.Config{RootCAs: roots})
+	require.NoError(t, err)
+
+	// This client trusts none of them, so it can get there only through the proxy.
+	get := func(url string) string {
+		response, err := http.Get(url)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		text, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return string(text)
+	}
+	require.Equal(t, "video", get(strings.TrimPrefix(get(location), "#EXTM3U\n")))
 }

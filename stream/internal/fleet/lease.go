@@ -25,7 +25,7 @@ func (k leaseKey) parts() (name string, capacity int) {
 	name, rest, _ := strings.Cut(string(k), ".")
 	number, _, _ := strings.Cut(rest, ".")
 	capacity, _ = strconv.Atoi(number)
-	return name, max(0, min(capacity, maxCapacity))
+	return name, max(0, min(capacity, MaxCapacity))
 }
 
 type leases struct{ bucket }

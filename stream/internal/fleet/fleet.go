@@ -73,12 +73,7 @@ type bucket struct {
 }
 
 func openBucket(ctx context.Context, js jetstream.JetStream, config jetstream.KeyValueConfig) (b bucket, err error) {
-	if b.KeyValue, err = js.KeyValue(ctx, config.Bucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-		b.KeyValue, err = jet.Create(jet.Size{Replicas: jet.Replicas(true)}, bucketBytes, func(size jet.Size) (jetstream.KeyValue, error) {
-			config.Replicas, config.MaxBytes = size.Replicas, size.MaxBytes
-			return js.CreateKeyValue(ctx, config)
-		})
-	}
+	b.KeyValue, err = jet.OpenKeyValue(ctx, js, config, bucketBytes)
 	if err == nil {
 		b.stream, err = js.Stream(ctx, "KV_"+config.Bucket)
 	}

@@ -105,6 +105,9 @@ func (a *Assignment) Write(ctx context.Context, name string, data []byte) error 
 
 // Rename gives a file another name, while the assignment is held.
 func (a *Assignment) Rename(ctx context.Context, name, to string) error {
+	if _, err := a.state.Info(ctx, name); errors.Is(err, jetstream.ErrObjectNotFound) {
+		return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
 	return a.change(ctx, func(ctx context.Context) error { return a.state.UpdateMeta(ctx, name, jetstream.ObjectMeta{Name: to}) })
 }
 

@@ -1,15 +1,10 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"regexp"
-	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,37 +16,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
-// maxCapacity is the most cameras that one worker may take.
-const maxCapacity = 1000
-
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
-
-// Options describe a worker.
-type Options struct {
-	// Name is for people. Two workers may have the same.
-	Name string
-	// Capacity is how many cameras it takes at most. Its share is in proportion.
-	Capacity int
-}
-
-// DefaultOptions returns those that suit this machine.
-func DefaultOptions() Options {
-	const camerasPerCore = 6 // a little less than a core carries at 720p
-	host, _ := os.Hostname()
-	name, _, _ := strings.Cut(host, ".")
-	return Options{Name: cmp.Or(name, "worker"), Capacity: min(camerasPerCore*runtime.GOMAXPROCS(0), maxCapacity)}
-}
-
-// Validate reports the first option that is out of range.
-func (o Options) Validate() error {
-	switch {
-	case !namePattern.MatchString(o.Name):
-		return fmt.Errorf("worker name %q must be 1 to 100 letters, digits, _ or -", o.Name)
-	case o.Capacity < 1 || o.Capacity > maxCapacity:
-		return fmt.Errorf("capacity %d is not from 1 to %d", o.Capacity, maxCapacity)
-	}
-	return nil
-}
+// MaxCapacity is the most cameras that one worker may take.
+const MaxCapacity = 1000
 
 // A Worker takes its share of a fleet's cameras.
 type Worker struct {
@@ -61,12 +27,13 @@ type Worker struct {
 	seen     atomic.Pointer[view]
 }
 
-// NewWorker returns one that has yet to join. Log may be nil.
-func NewWorker(conn *nats.Conn, o Options, log *slog.Logger) (*Worker, error) {
+// NewWorker returns one that has yet to join, and takes at most so many cameras. Its name is
+// of letters, digits, _ and -. Log may be nil.
+func NewWorker(conn *nats.Conn, name string, capacity int, log *slog.Logger) *Worker {
 	w := &Worker{conn: conn, reporter: fault.NewReporter(log)}
-	w.lease.key = newLeaseKey(o.Name, o.Capacity)
+	w.lease.key = newLeaseKey(name, capacity)
 	w.seen.Store(new(view))
-	return w, o.Validate()
+	return w
 }
 
 // Leased reports whether the worker holds its lease.

@@ -15,7 +15,7 @@ import (
 // A Store holds files under names such as "models/gate.model". Each name has one
 // writer at a time.
 type Store interface {
-	// Read returns an error that is [io/fs.ErrNotExist] if there is no such file.
+	// Read and Rename return an error that is [io/fs.ErrNotExist] if there is no such file.
 	Read(ctx context.Context, name string) ([]byte, error)
 	Write(ctx context.Context, name string, data []byte) error
 	Rename(ctx context.Context, name, to string) error
@@ -34,7 +34,7 @@ func (f Folder) Read(_ context.Context, name string) ([]byte, error) {
 // Write implements [Store].
 func (f Folder) Write(_ context.Context, name string, data []byte) error {
 	dir, base := filepath.Split(f.path(name))
-	if err := os.MkdirAll(dir, 0o750); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	// A crash in mid-write leaves a temporary file of this pattern.
@@ -42,7 +42,7 @@ func (f Folder) Write(_ context.Context, name string, data []byte) error {
 	for _, path := range leftovers {
 		_ = os.Remove(path)
 	}
-	return fileerr.At(f.path(name), renameio.WriteFile(f.path(name), data, 0o640, renameio.WithTempDir(dir)))
+	return fileerr.At(f.path(name), renameio.WriteFile(f.path(name), data, 0o600, renameio.WithTempDir(dir)))
 }
 
 // Rename implements [Store].

@@ -61,8 +61,7 @@ func (s *site) add(cameras ...string) {
 }
 
 func (s *site) startWorker(name string, capacity int) *Worker {
-	w, err := NewWorker(s.connect(), Options{name, capacity}, nil)
-	require.NoError(s.t, err)
+	w := NewWorker(s.connect(), name, capacity, nil)
 	var running sync.WaitGroup
 	running.Go(func() {
 		w.Run(s.t.Context(), func(ctx context.Context, t *Assignment) {

@@ -1,3 +1,4 @@
+// Package bus publishes messages and their evidence to NATS. Package subscribe reads them.
 package bus
 
 import (
@@ -10,10 +11,14 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/jet"
 	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
 // publishTimeout is how long a message may take, with its retries.
 const publishTimeout = 20 * time.Second
+
+// A Remote says how to reach a NATS server.
+type Remote = subscribe.Remote
 
 // A Publisher publishes for a program that can wait, as a replay can. It stores nothing
 // itself, and is not safe for concurrent use.

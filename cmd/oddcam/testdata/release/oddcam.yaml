@@ -1,0 +1,151 @@
+# Settings for `oddcam run --config FILE`. Each is shown with its default.
+#
+# `oddcam check --config FILE` validates the file and tries each camera. SIGHUP
+# reloads `defaults` and `cameras`; the rest needs a restart.
+#
+# ${NAME} in a value is replaced from the environment. Relative paths start from
+# this file's folder.
+
+nats:
+  # The server to publish to, or several with commas. Empty: embed a server.
+  url: ""
+  # Where the embedded server listens. Beyond loopback it needs a token.
+  listen: 127.0.0.1:4222
+  # A hub for the embedded server to join as a leaf node, as in site.yaml, and the
+  # domain of its JetStream. The credentials and PEM files below are then for it.
+  hub: ""
+  hub_domain: hub
+  # A token for either server, such as ${NATS_TOKEN}.
+  token: ""
+  # A .creds file.
+  credentials: ""
+  # PEM files for TLS: the authority to trust, and a client certificate and key.
+  ca: ""
+  cert: ""
+  key: ""
+
+# A worker shares the cameras of `oddcam cameras` with the others on `nats.url`.
+# Its file has no `cameras`, and its `state` and `defaults` are not used.
+fleet:
+  join: false
+  # Its name. Empty: that of the machine.
+  worker: ""
+  # The most cameras that it takes. 0: six for each core.
+  capacity: 0
+  # The only environment variables that the fleet's cameras may use. * stands for any
+  # characters. With no list they may use any, and the worker warns of that.
+  #   variables: [GATE_PASSWORD, CAMERA_*]
+
+# Snapshots and clips. The oldest go first.
+evidence:
+  max_age: 168h
+  max_mib: 2048
+
+# Where the page, /metrics, /healthz and /readyz are served. Empty: nowhere.
+listen: 127.0.0.1:8080
+# The page's token, such as ${ODDCAM_TOKEN}. Beyond loopback it is required. A
+# token's variable must not be empty.
+token: ""
+# Other names by which the page is reached, as through a proxy.
+allow_hosts: []
+# The page's URL as a phone reaches it, for the links in notifications.
+public_url: ""
+# The origins that may show the page in a frame, such as https://home.example.org.
+embed: []
+
+# Ways to tell people. Each needs its type, and the keys marked with that type.
+#   notify:
+#     - type: ntfy                 # or webhook, email or command
+#       name: phone                # for the log and the metrics
+#       url: https://ntfy.example.org/shop  # ntfy, webhook; email: smtp://user:password@host:587
+#       token: ${NTFY_TOKEN}       # ntfy, webhook: sent as a bearer token
+#       secret: ${HOOK_SECRET}     # webhook: signs the body
+#       from: oddcam@example.org   # email
+#       to: [owner@example.org]    # email
+#       command: [./ring, --loud]  # command: the program and its arguments
+#       cameras: [front-door]      # only these cameras,
+#       zones: [driveway]          # these zones,
+#       kinds: [armed, too_fast]   # these kinds,
+#       min_score: 2               # from this score,
+#       hours: [Mon-Fri 18:00-08:00]  # and in these windows
+#       time_zone: Europe/Berlin   # of the hours and the digest; the default is the cameras'
+#       cooldown: 10m              # the least time between two of a camera's events; default 0s
+#       events: true               # false leaves only trouble and the digest
+#       trouble: true              # a camera is offline, covered, frozen or moved; default false
+#       digest: "08:00"            # a daily digest at this time; default none
+notify: []
+
+# The broker that Home Assistant uses.
+mqtt:
+  # Such as tcp://127.0.0.1:1883 or ssl://broker:8883. Empty: no MQTT.
+  url: ""
+  username: ""
+  password: ""
+  # The start of oddcam's topics, which must differ for each oddcam on a broker.
+  # Empty: oddcam.
+  topic: ""
+  # Empty: homeassistant.
+  discovery_prefix: ""
+
+# The folder that keeps models, alerts, evidence and changes made on the page.
+# Empty: nothing outlasts the process.
+state: ""
+
+# Each camera may override these.
+defaults:
+  # From 0 to 1. At 0.5 the camera aims at about two events a day, once it has
+  # some hours of history. Each 0.25 more multiplies that by ten.
+  sensitivity: 0.5
+  # Other sensitivities for weekly windows, such as {"22:00-06:00": 0.7}.
+  sensitivity_during: {}
+  # While armed, any real movement is an event. true, false, or weekly windows:
+  #   armed: [Mon-Fri 18:00-08:00, "Sat,Sun"]
+  armed: false
+  # How long a camera with no model learns before it watches.
+  warmup: 30s
+  # How often the dictionary and the threshold are fitted again.
+  refit_period: 10m
+  # A frame rate to use in place of the source's own timing. 0: use the source's.
+  fps: 0
+  # Where the camera is, such as Europe/Berlin, for the time of day. Empty: this
+  # machine's time zone.
+  time_zone: ""
+  # RTSP over tcp or udp. Empty: TCP, or UDP if the camera has no other.
+  transport: ""
+  # How long a camera may send nothing before it is dialled again. 0s: 4s, or 20s
+  # for a slow camera and for HLS.
+  timeout: 0s
+  # For rtsps:// and https://, a PEM file of the authority that must have signed
+  # the camera's certificate. With neither this nor `fingerprint`, any is taken.
+  ca: ""
+  # Decode in hardware: vaapi, cuda, v4l2m2m, or another of FFmpeg's names. Untested.
+  hardware: ""
+
+cameras:
+  # The key is the camera's ID: letters, digits, _ and -.
+  front-door:
+    # An RTSP or HTTP URL, a device, a video file or a folder. It has no default.
+    source: rtsp://127.0.0.1:8554/stream
+    # A larger H.264 or H.265 stream of the same view, for snapshots and clips. It is
+    # not decoded until an event needs it, so `source` can be the camera's small stream.
+    evidence_source: ""
+    # The SHA-256 that the camera's certificate must have, for one that it signed itself.
+    fingerprint: ""
+    # A login for both URLs. Any character may be used, as in ${DOOR_PASSWORD}.
+    username: ""
+    password: ""
+    # A model to start from, until the state folder has one for this camera.
+    model: ""
+    # Polygons where nothing counts. A corner is [x, y], in fractions of the
+    # picture from its top left. For a clock in that corner:
+    #   ignore:
+    #     - [[0, 0], [0.3, 0], [0.3, 0.08], [0, 0.08]]
+    ignore: []
+    # Named polygons, which alerts mention. Each may have its own sensitivity,
+    # and be armed:
+    #   zones:
+    #     driveway:
+    #       polygon: [[0, 0.5], [1, 0.5], [1, 1], [0, 1]]
+    #       sensitivity: 0.6
+    #       armed: [22:00-06:00]
+    zones: {}
