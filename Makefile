@@ -46,7 +46,7 @@ compile: $(LINTER)
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 30s -fuzzminimizetime 0s ./model/detect
-	go test -run '^$$' -fuzz FuzzLabels -fuzztime 30s ./model/eval
+	go test -run '^$$' -fuzz FuzzLabels -fuzztime 30s ./cmd/internal/eval
 
 # This compiles OpenCV's bindings again, which is too slow for check.
 race: PACKAGES += ffmpeg

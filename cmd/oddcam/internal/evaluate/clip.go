@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/model/eval"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 )

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oddcam/oddcam/model/eval"
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 

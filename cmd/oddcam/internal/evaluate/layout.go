@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/model/eval"
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/report"
-	"github.com/oddcam/oddcam/model/eval"
 )
 
 //go:embed report.html

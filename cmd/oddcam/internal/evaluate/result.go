@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/oddcam/oddcam/model/eval"
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 )
 
 // A Result pools all the test clips.

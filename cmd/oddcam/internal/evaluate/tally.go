@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/model/eval"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/model/eval"
 )
 
 func TestAUCIsTheChanceThatAnAnomalyOutscoresANormalFrame(t *testing.T) {
