@@ -1,8 +1,7 @@
-// Package core holds the building blocks of oddcam that learn nothing: the
-// block grid, float32 matrices, proximal operators, lasso coding and block
-// matching.
+// Package core holds what all of oddcam's packages share. A program needs only [Grid],
+// the division of a frame into blocks, and [FitGrid].
 //
-// Matrices are row-major, with one sample or one atom in each row. A type that
-// owns a workspace allocates nothing once warm, and is not safe for concurrent
-// use. Shapes are the caller's duty here; the packages under model check them.
+// The float32 [Matrix] and the functions on vectors serve oddcam's own packages, and
+// may change in any release. Matrices are row-major, with one sample or one atom in each
+// row. Shapes are the caller's duty here; the packages under model check them.
 package core

@@ -48,26 +48,3 @@ func (g Grid) Bounds(cell int) image.Rectangle {
 	at := g.Locate(cell).Mul(BlockSide)
 	return image.Rectangle{at, at.Add(image.Pt(BlockSide, BlockSide))}
 }
-
-// Blur smooths a map with one value for each cell, in place, by a Gaussian of
-// sigma cells. The kernel's peak is 1, so that counts stay counts, and nothing
-// lies beyond the border.
-func (g Grid) Blur(values []float32, sigma float64) {
-	radius := int(math.Ceil(3 * sigma))
-	kernel := make([]float32, 2*radius+1)
-	for i := range kernel {
-		d := float64(i-radius) / sigma
-		kernel[i] = float32(math.Exp(-d * d / 2))
-	}
-	stride := g.Cols + 2*radius
-	padded := make([]float32, stride*(g.Rows+2*radius))
-	line := make([]float32, stride)
-	for row := range g.Rows {
-		copy(line[radius:], values[row*g.Cols:][:g.Cols])
-		simd.Combine(padded[(row+radius)*stride:][:g.Cols], line, 1, kernel)
-	}
-	clear(values)
-	for row := range g.Rows {
-		simd.Combine(values[row*g.Cols:][:g.Cols], padded[row*stride:], stride, kernel)
-	}
-}

@@ -100,18 +100,6 @@ func Scale(a []float32, c float32) {
 // AddScaled adds c·x to dst.
 func AddScaled(dst []float32, c float32, x []float32) { simd.AddScaled(dst, c, x) }
 
-// IsZero reports whether every element of a is zero.
-func IsZero(a []float32) bool {
-	var bits uint32
-	for ; len(a) >= 4; a = a[4:] { // the compiler does not unroll
-		bits |= math.Float32bits(a[0]) | math.Float32bits(a[1]) | math.Float32bits(a[2]) | math.Float32bits(a[3])
-	}
-	for _, x := range a {
-		bits |= math.Float32bits(x)
-	}
-	return bits<<1 == 0 // whatever the signs
-}
-
 // Largest is the size of the largest value that a solver takes. Sums of the squares
 // of such values are still finite.
 const Largest = 1e15

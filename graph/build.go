@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -63,18 +64,31 @@ func Blocks(grid core.Grid, frames int, temporal float64) (*Graph, error) {
 	if min(grid.Cols, grid.Rows, frames) < 1 || !(temporal >= 0 && temporal <= core.Largest) {
 		return nil, fmt.Errorf("%w: %d frames of %d×%d blocks, with a temporal weight of %g", ErrInvalid, frames, grid.Cols, grid.Rows, temporal)
 	}
-	g := new(Graph)
-	lattice := NewLattice(grid)
-	blocks := make([]Block, grid.Cells())
-	for cell := range blocks {
-		blocks[cell].Cell = cell
-	}
-	for range frames {
-		lattice.Advance(blocks)
-		first := g.AddNodes(len(blocks))
-		lattice.AddTo(g, first, first-len(blocks), 1, float32(temporal))
+	g, cells := new(Graph), grid.Cells()
+	for frame := range frames {
+		first := g.AddNodes(cells)
+		g.connectNeighbours(grid, first)
+		if frame == 0 || float32(temporal) == 0 {
+			continue
+		}
+		for node := first; node < first+cells; node++ {
+			g.Connect(node, node-cells, float32(temporal))
+		}
 	}
 	return g, nil
+}
+
+// connectNeighbours joins the blocks of one frame, which are the nodes from first on.
+func (g *Graph) connectNeighbours(grid core.Grid, first int) {
+	later := [...]image.Point{{1, 0}, {-1, 1}, {0, 1}, {1, 1}} // so that each pair is joined once
+	for cell := range grid.Cells() {
+		at := grid.Locate(cell)
+		for _, step := range later {
+			if near, ok := grid.Cell(at.X+step.X, at.Y+step.Y); ok {
+				g.Connect(first+cell, first+near, 1)
+			}
+		}
+	}
 }
 
 // Nearest joins each row of samples to the k others with the greatest cosine
@@ -114,9 +128,6 @@ func Nearest(ctx context.Context, samples mat.Matrix, k int) (*Graph, error) {
 	slices.SortFunc(edges, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
 	return FromEdges(unit.Rows, slices.Compact(edges))
 }
-
-// Edges returns a copy of the edges.
-func (g *Graph) Edges() []Edge { return slices.Clone(g.edges) }
 
 // Laplacian returns L as a dense matrix, which for a large graph is very large.
 func (g *Graph) Laplacian() *mat.SymDense {

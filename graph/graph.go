@@ -1,11 +1,11 @@
-// Package graph builds sparse weighted graphs and applies their Laplacians.
+// Package graph builds sparse weighted graphs, whose Laplacians tie samples together.
 //
 // For the symmetric weights W of an undirected graph, the Laplacian is
-// L = diag(W·1) − W. A signal on the graph is a matrix X with one row for each
-// node. Every operation costs time linear in the number of edges.
+// L = diag(W·1) − W. [Blocks], [Nearest], [FromEdges] and [FromWeights] each build a
+// graph, and check their input.
 package graph
 
-import "github.com/oddcam/oddcam/core"
+import "slices"
 
 // An Edge joins two nodes with a positive weight.
 type Edge struct {
@@ -46,6 +46,9 @@ func (g *Graph) Connect(i, j int, weight float32) {
 // Len returns the number of nodes.
 func (g *Graph) Len() int { return len(g.degrees) }
 
+// Edges returns the graph's own edges, without copying. The caller must not change them.
+func (g *Graph) Edges() []Edge { return slices.Clip(g.edges) }
+
 // Degree returns the total weight of a node's edges.
 func (g *Graph) Degree(node int) float32 { return g.degrees[node] }
 
@@ -56,42 +59,4 @@ func (g *Graph) Bound() float32 {
 		largest = max(largest, degree)
 	}
 	return 2 * largest
-}
-
-// AddNeighbours adds c·W·X to dst. If support is not nil it marks the rows of X
-// that may differ from zero, and the others cost next to nothing.
-func (g *Graph) AddNeighbours(dst *core.Matrix, c float32, x *core.Matrix, support []bool) {
-	for _, e := range g.edges {
-		if support == nil || support[e.To] {
-			core.AddScaled(dst.Row(int(e.From)), c*e.Weight, x.Row(int(e.To)))
-		}
-		if support == nil || support[e.From] {
-			core.AddScaled(dst.Row(int(e.To)), c*e.Weight, x.Row(int(e.From)))
-		}
-	}
-}
-
-// AddLaplacian adds c·L·X to dst, with support as for [Graph.AddNeighbours].
-func (g *Graph) AddLaplacian(dst *core.Matrix, c float32, x *core.Matrix, support []bool) {
-	g.AddNeighbours(dst, -c, x, support)
-	for node, degree := range g.degrees {
-		if support == nil || support[node] {
-			core.AddScaled(dst.Row(node), c*degree, x.Row(node))
-		}
-	}
-}
-
-// Roughness returns tr(XᵀLX): the sum over the edges of their weight times the
-// squared distance between the rows at their ends.
-func (g *Graph) Roughness(x *core.Matrix) float64 {
-	var sum float64
-	for _, e := range g.edges {
-		var squared float32
-		b := x.Row(int(e.To))
-		for k, a := range x.Row(int(e.From)) {
-			squared += (a - b[k]) * (a - b[k])
-		}
-		sum += float64(e.Weight * squared)
-	}
-	return sum
 }

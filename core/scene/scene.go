@@ -21,9 +21,6 @@ const (
 	offstage = 20
 )
 
-// RideTime is about how long a cyclist takes to cross.
-const RideTime = 7 * time.Second
-
 // A Scene draws the same picture whenever it is asked for the same moment.
 type Scene struct {
 	// Rides lists the moments at which a cyclist enters from the left.

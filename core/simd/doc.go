@@ -1,4 +1,5 @@
-// Package simd holds the loops that run for every pixel or block.
+// Package simd holds the loops that run for every pixel or block. It serves oddcam's own
+// packages, and may change in any release.
 //
 // Each has an AVX2/FMA kernel, chosen at run time. Those for pixels, which are most of a
 // frame's work, have a NEON one too. Each has a twin in plain Go that

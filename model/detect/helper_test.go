@@ -11,6 +11,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 var sceneGrid = core.FitGrid(scene.Size, WorkingPixels)
@@ -105,7 +106,7 @@ func perPixel(f func(x, y int, value float64, since time.Duration) float64) effe
 func shifted(by func(since time.Duration) (dx, dy float32)) effect {
 	return func(picture *image.Gray, since time.Duration) {
 		dx, dy := by(since)
-		core.Shift(picture.Pix, slices.Clone(picture.Pix), scene.Size, dx, dy)
+		raster.Shift(picture.Pix, slices.Clone(picture.Pix), scene.Size, dx, dy)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
 // updateAtoms is step (6a), by the paper's Algorithm 1 on the sums SᵀS and
@@ -25,7 +26,7 @@ func (f *fitter) updateAtoms() {
 			simd.Combine(u, f.atoms.Data, f.atoms.Cols, gram.Row(q))
 			core.AddScaled(f.atoms.Row(q), -1/use, u)
 			if f.options.NonZeros == 0 {
-				core.ProjectBall(f.atoms.Row(q))
+				sparse.ProjectBall(f.atoms.Row(q))
 			}
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
+	"github.com/oddcam/oddcam/model/internal/outlier"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
 // sweepsPerRound bounds the lasso's, which goes on from the last round's codes.
@@ -85,7 +87,7 @@ func (r *Result) Encode(ctx context.Context, samples mat.Matrix) (codes, residua
 type fitter struct {
 	coder
 	graph *graph.Graph
-	step  OutlierStep
+	step  outlier.Step
 	rng   *rand.Rand
 
 	samples, residuals     *core.Matrix // Y, and Y − SD
@@ -122,14 +124,14 @@ func (f *fitter) objective() float64 {
 	for _, s := range f.codes.Data {
 		code += math.Abs(float64(s))
 	}
-	return f.options.Eta*code + f.step.cost(f.outliers, f.residuals, f.graph)
+	return f.options.Eta*code + f.step.Cost(f.outliers, f.residuals, f.graph)
 }
 
 // A coder finds codes by the lasso or by matching pursuit, as its options say.
 type coder struct {
 	options Options
-	lasso   core.Lasso
-	omp     core.OMP
+	lasso   sparse.Lasso
+	omp     sparse.OMP
 }
 
 // code improves codes, and replaces each sample with its residual.

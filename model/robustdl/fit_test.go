@@ -53,7 +53,9 @@ func TestTheObjectiveNeverRises(t *testing.T) {
 		noise.Mul(fit.Codes, fit.Atoms)
 		noise.Add(&noise, fit.Outliers)
 		noise.Sub(y, &noise)
-		want := math.Pow(noise.Norm(2), 2)/2 + float64(seed)/2*chain.Roughness(core.MatrixOf(fit.Outliers))
+		var quadratic mat.Dense
+		quadratic.Product(fit.Outliers.T(), chain.Laplacian(), fit.Outliers)
+		want := math.Pow(noise.Norm(2), 2)/2 + float64(seed)/2*quadratic.Trace()
 		for n := range samples {
 			want += 0.3 * mat.Norm(fit.Outliers.RowView(n), 2)
 			want += 0.1 * mat.Norm(fit.Codes.RowView(n), 1)
@@ -99,37 +101,6 @@ func TestAShareOfOutliersChoosesLambda(t *testing.T) {
 		}
 	}
 	require.InDelta(t, 0.2, found/float64(len(fit.Scores)), 0.005)
-}
-
-// At the optimum the gradient g = o − r + μ(LO)ₙ is −λ·o/‖o‖ where o is not
-// zero, and no longer than λ elsewhere.
-func TestOutlierStepReachesTheOptimum(t *testing.T) {
-	const fixed = 2
-	r, chain := planted(3)
-	o := core.NewMatrix(r.Dims())
-	o.Row(1)[0] = 7
-	step := robustdl.OutlierStep{Lambda: 1.9, Mu: 2}
-	for range 300 {
-		step.Take(o, r, chain, fixed)
-	}
-	require.InDelta(t, 7, core.Norm(o.Data[:fixed*dim]), 0)
-
-	gradient := core.MatrixOf(o)
-	core.AddScaled(gradient.Data, -1, r.Data)
-	chain.AddLaplacian(gradient, step.Mu, o, nil)
-	var zeros int
-	for n := fixed; n < samples; n++ {
-		g, norm := gradient.Row(n), core.Norm(o.Row(n))
-		if norm == 0 {
-			zeros++
-			require.LessOrEqual(t, core.Norm(g), step.Lambda+1e-4)
-			continue
-		}
-		core.AddScaled(g, step.Lambda/norm, o.Row(n))
-		require.Less(t, core.Norm(g), float32(1e-3))
-	}
-	require.Greater(t, zeros, samples/2)
-	require.Less(t, zeros, samples-outliers)
 }
 
 func TestRefusesBadInput(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
+	"github.com/oddcam/oddcam/model/internal/outlier"
 )
 
 var (
@@ -125,9 +126,10 @@ func (o Options) validateOutliers(samples int) error {
 
 func (o Options) graph(samples int) *graph.Graph { return cmp.Or(o.Graph, graph.New(samples)) }
 
-func (o Options) step() OutlierStep {
-	return OutlierStep{
-		Solver: o.Solver, Lambda: float32(min(cmp.Or(o.Lambda, math.MaxFloat32), math.MaxFloat32)), Mu: float32(o.Mu),
+func (o Options) step() outlier.Step {
+	return outlier.Step{
+		Proximal: o.Solver != NodeWise, Accelerated: o.Solver == Accelerated,
+		Lambda: float32(min(cmp.Or(o.Lambda, math.MaxFloat32), math.MaxFloat32)), Mu: float32(o.Mu),
 		Share: o.OutlierShare, Size: float32(o.StepSize),
 	}
 }

@@ -9,6 +9,28 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/internal/outlier"
+)
+
+// A Solver is a way to find O while the residuals R = Y − SD stay fixed, which is
+// step (6c). All reach the same O. For graph weights W and degrees δ, they rest on
+//
+//	p = r + μ·(WO)ₙ
+//
+// and a step of any costs O((N + E)·M) for N samples of M values and E edges.
+type Solver int
+
+const (
+	// NodeWise sets each o to p·max(0, 1 − λ/‖p‖) / (1 + μδₙ), its best value given
+	// its neighbours. Doing so at all nodes at once never raises the objective, since
+	// I + μ(diag δ + W) is positive definite. It is Proximal with a step size for each node.
+	NodeWise Solver = iota
+	// Proximal is Algorithm 2: the proximal gradient step (9), of size 1/Λ for
+	// Λ = 1 + 2μ·max δ.
+	Proximal
+	// Accelerated is Proximal with Nesterov's momentum, as in Remark 2. It may raise
+	// the objective for a step.
+	Accelerated
 )
 
 // A Stop is why a solver stopped.
@@ -46,7 +68,7 @@ func (s *Solution) record(objective, tolerance float64) bool {
 	return s.Stop == Converged
 }
 
-func (s *Solution) finish(outliers *core.Matrix, step *OutlierStep) error {
+func (s *Solution) finish(outliers *core.Matrix, step *outlier.Step) error {
 	if last := s.Objective[len(s.Objective)-1]; math.IsNaN(last) || math.IsInf(last, 0) {
 		return fmt.Errorf("%w: the objective overflowed: scale the samples down, or take smaller steps", ErrNotFinite)
 	}
@@ -76,7 +98,7 @@ func SolveOutliers(ctx context.Context, residuals mat.Matrix, o Options) (*Solut
 			return nil, err
 		}
 		step.Take(outliers, r, g, 0)
-		if s.record(step.cost(outliers, r, g), cmp.Or(o.Tolerance, 1e-7)) {
+		if s.record(step.Cost(outliers, r, g), cmp.Or(o.Tolerance, 1e-7)) {
 			break
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
 // A Seeding is where the first atoms come from.
@@ -44,7 +45,7 @@ func (f *fitter) start() (err error) {
 		if q >= given {
 			f.seedAtom(q)
 		}
-		core.ProjectBall(f.atoms.Row(q))
+		sparse.ProjectBall(f.atoms.Row(q))
 	}
 	return nil
 }
@@ -114,7 +115,7 @@ func (f *fitter) seedAtom(q int) {
 	for range f.seeds {
 		n := f.seeds[f.seeded%len(f.seeds)]
 		f.seeded++
-		if norm := core.Norm(f.samples.Row(n)); norm > 0 && core.IsZero(f.outliers.Row(n)) {
+		if norm := core.Norm(f.samples.Row(n)); norm > 0 && sparse.IsZero(f.outliers.Row(n)) {
 			copy(f.atoms.Row(q), f.samples.Row(n))
 			core.Scale(f.atoms.Row(q), 1/norm)
 			return

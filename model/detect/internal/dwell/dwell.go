@@ -12,6 +12,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const blockPixels = core.BlockSide * core.BlockSide
@@ -89,9 +90,9 @@ func (t *Timer) Watch(pix, background []uint8, focus float32, elapsed time.Durat
 	t.skew = (t.skew + 3*cue.Interval) % (7 * cue.Interval)
 	t.due += stayInterval + t.skew - 3*cue.Interval
 	t.overstayed = t.overstayed[:0]
-	t.grid.CompareBlocks(t.fromScene, pix, t.scene)
-	t.grid.CompareBlocks(t.fromFormer, pix, t.former)
-	t.grid.CompareBlocks(t.sinceLast, pix, t.last)
+	raster.CompareBlocks(t.grid, t.fromScene, pix, t.scene)
+	raster.CompareBlocks(t.grid, t.fromFormer, pix, t.former)
+	raster.CompareBlocks(t.grid, t.sinceLast, pix, t.last)
 	copy(t.last, pix)
 	t.doubted, t.drifted = t.doubted[:0], t.drifted[:0]
 	for cell := range t.dwell {

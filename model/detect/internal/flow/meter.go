@@ -10,6 +10,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/foreground"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const blockPixels = core.BlockSide * core.BlockSide
@@ -43,12 +44,12 @@ type Meter struct {
 	grid core.Grid
 	// planes holds the latest foregrounds, newest first, and times says when
 	// they were. Only the first known are of the present background.
-	planes [3]*core.Plane
+	planes [3]*raster.Plane
 	times  [3]time.Duration
 	known  int
 
-	blank   *core.Plane
-	matcher core.Matcher
+	blank   *raster.Plane
+	matcher raster.Matcher
 	// steps holds each cell's latest displacement over one frame, which is the
 	// first guess for it and its neighbours.
 	steps   []image.Point
@@ -65,11 +66,11 @@ type Meter struct {
 // NewMeter returns a meter that has seen no frame.
 func NewMeter(grid core.Grid) *Meter {
 	m := &Meter{
-		grid: grid, blank: core.NewPlane(grid), bulk: newBulkMeter(grid),
+		grid: grid, blank: raster.NewPlane(grid), bulk: newBulkMeter(grid),
 		steps: make([]image.Point, grid.Cells()), speeds: make([]float32, grid.Cells()),
 	}
 	for i := range m.planes {
-		m.planes[i] = core.NewPlane(grid)
+		m.planes[i] = raster.NewPlane(grid)
 	}
 	return m
 }

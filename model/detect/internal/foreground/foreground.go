@@ -11,6 +11,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
+	"github.com/oddcam/oddcam/model/internal/raster"
 	"github.com/oddcam/oddcam/model/rpca"
 )
 
@@ -86,7 +87,7 @@ func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool
 		}
 	}
 	f.measureContrast()
-	f.Grid.CompareBlocks(f.change, f.Sparse, f.previous)
+	raster.CompareBlocks(f.Grid, f.change, f.Sparse, f.previous)
 	if err := f.absorbStill(f.Pix, elapsed); err != nil {
 		return false, err
 	}
@@ -122,7 +123,7 @@ func (f *Separator) Background() []uint8 {
 
 func (f *Separator) track(pix []uint8) error {
 	err := f.tracker.UpdatePixels(f.Sparse, pix)
-	f.Grid.CountBlocks(f.Area, f.Sparse, foregroundLevel)
+	raster.CountBlocks(f.Grid, f.Area, f.Sparse, foregroundLevel)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const interval = 100 * time.Millisecond
@@ -36,7 +37,7 @@ func newCamera(t *testing.T) *camera {
 // show reports whether the separator left the frame as it came.
 func (c *camera) show(dx, dy float32) bool {
 	frame := make([]uint8, len(c.picture))
-	core.Shift(frame, c.picture, c.Grid.Size(), dx, dy)
+	raster.Shift(frame, c.picture, c.Grid.Size(), dx, dy)
 	restarted, err := c.Separate(frame, interval)
 	require.NoError(c.t, err)
 	if restarted {

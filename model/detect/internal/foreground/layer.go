@@ -6,6 +6,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 // A Layer is a frame's foreground at one scale.
@@ -80,8 +81,8 @@ func (r *Reduced) Load(fine *Layer) {
 			pair[0], pair[1] = averageSquares(fine.Sparse[y*from+at.X:], from)
 		}
 	}
-	r.Grid.CountBlocks(r.Area, r.Sparse, 2*foregroundLevel)
-	r.Grid.CompareBlocks(r.change, r.Sparse, r.previous)
+	raster.CountBlocks(r.Grid, r.Area, r.Sparse, 2*foregroundLevel)
+	raster.CompareBlocks(r.Grid, r.change, r.Sparse, r.previous)
 }
 
 // averageSquares returns the means of two 4×4 squares that lie side by side. It adds

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/internal/raster"
 	"github.com/oddcam/oddcam/model/rpca"
 )
 
@@ -38,8 +39,8 @@ type stabiliser struct {
 	dx, dy float32
 	steady time.Duration
 
-	background, frame *core.Plane
-	matcher           core.Matcher
+	background, frame *raster.Plane
+	matcher           raster.Matcher
 	xs, ys            []float32
 
 	lowRank []float32
@@ -51,7 +52,7 @@ type stabiliser struct {
 func newStabiliser(grid core.Grid) *stabiliser {
 	pixels := grid.Cells() * blockPixels
 	return &stabiliser{
-		grid: grid, background: core.NewPlane(grid), frame: core.NewPlane(grid),
+		grid: grid, background: raster.NewPlane(grid), frame: raster.NewPlane(grid),
 		lowRank: make([]float32, pixels), still: make([]uint8, pixels+grid.Size().X), pix: make([]uint8, pixels),
 		across: make([]int32, grid.Cells()), down: make([]int32, grid.Cells()),
 	}
@@ -70,8 +71,8 @@ func (s *stabiliser) follow(tracker *rpca.Tracker, restarted bool) error {
 	s.background.Load(s.still)
 
 	// Only a block with edges both ways can be placed in both directions.
-	s.grid.CompareBlocks(s.across, s.still, s.still[1:])
-	s.grid.CompareBlocks(s.down, s.still, s.still[s.grid.Size().X:])
+	raster.CompareBlocks(s.grid, s.across, s.still, s.still[1:])
+	raster.CompareBlocks(s.grid, s.down, s.still, s.still[s.grid.Size().X:])
 	var best [anchorTiles * anchorTiles]struct {
 		cell    int
 		texture int32
@@ -117,7 +118,7 @@ func (s *stabiliser) stabilise(pix []uint8, elapsed time.Duration) (_ []uint8, s
 		s.dx, s.dy = dx, dy
 		s.steady = 0
 	}
-	core.Shift(s.pix, pix, s.grid.Size(), dx, dy)
+	raster.Shift(s.pix, pix, s.grid.Size(), dx, dy)
 	return s.pix, true
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const blockPixels = core.BlockSide * core.BlockSide
@@ -198,7 +199,7 @@ const frozenChange, quietChange = 2 * blockPixels, 4 * blockPixels
 // largestChange compares a picture with the previous one, outside the ignored
 // blocks: a burnt-in clock may tick on over a frozen picture.
 func (m *Monitor) largestChange(pix []uint8) int32 {
-	m.grid.CompareBlocks(m.sums, pix, m.previous)
+	raster.CompareBlocks(m.grid, m.sums, pix, m.previous)
 	for cell, ignored := range m.ignored {
 		if ignored {
 			m.sums[cell] = 0

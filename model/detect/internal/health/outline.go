@@ -3,6 +3,7 @@ package health
 import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const (
@@ -55,7 +56,7 @@ func newOutlineMeter(grid core.Grid) outlineMeter {
 
 // look compares a picture with the view.
 func (o *outlineMeter) look(pix []uint8) {
-	o.grid.SumBlocks(o.sums, pix, o.black)
+	raster.SumBlocks(o.grid, o.sums, pix, o.black)
 	cols := o.grid.Cols
 	across, down := o.edges[:len(o.sums)], o.edges[len(o.sums):]
 	for start := 0; start+cols < len(o.sums); start += cols {

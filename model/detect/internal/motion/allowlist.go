@@ -9,6 +9,8 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/internal/raster"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 	"github.com/oddcam/oddcam/model/robustdl"
 )
 
@@ -78,7 +80,7 @@ func (a *allowlist) valid() bool {
 type allowlistCoder struct {
 	*allowlist
 	grid        core.Grid
-	lasso       core.Lasso
+	lasso       sparse.Lasso
 	components  components
 	codes, left core.Matrix
 	// allowed marks the latest frame's blocks that are unusual but for the allowlist.
@@ -159,7 +161,7 @@ func (p *places) allow(grid core.Grid, trusted []*flow.Segment) {
 		}
 	}
 	visits := countVisits(grid, trusted)
-	grid.Blur(visits, placeRadius/2)
+	raster.Blur(grid, visits, placeRadius/2)
 	lessen(p.Presence, visits)
 	stayed := make([]float32, grid.Cells())
 	for _, t := range trusted {
@@ -167,7 +169,7 @@ func (p *places) allow(grid core.Grid, trusted []*flow.Segment) {
 			stayed[o.Cell] += float32(min(o.Overstay, 1))
 		}
 	}
-	grid.Blur(stayed, placeRadius/2)
+	raster.Blur(grid, stayed, placeRadius/2)
 	lessen(p.Stay, stayed)
 	byHeading, _ := headingTraffic(grid, trusted, placeRadius/2)
 	lessen(p.Heading, byHeading.Data)

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/graph"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/internal/lattice"
 )
 
 // A vector of motion starts with speedBins elements, and then has one for each other
@@ -53,12 +53,12 @@ const courseGain, briefCourse, steadyCourse = 8, 0.7, 1.5
 // with the speed.
 type describer struct {
 	descriptor *Descriptor
-	lattice    *graph.Lattice
+	lattice    *lattice.Lattice
 	courses    courses
 	// shares holds one over the size of each cell's neighbourhood, which is smaller
 	// at the border, where things enter.
 	shares []float32
-	blocks []graph.Block
+	blocks []lattice.Block
 	// own holds what each block adds to the descriptors around it.
 	own []vector
 
@@ -71,7 +71,7 @@ type describer struct {
 
 func newDescriber(grid core.Grid, descriptor *Descriptor) *describer {
 	d := &describer{
-		descriptor: descriptor, lattice: graph.NewLattice(grid), courses: newCourses(grid),
+		descriptor: descriptor, lattice: lattice.New(grid), courses: newCourses(grid),
 		vectors: new(core.Matrix), previous: new(core.Matrix),
 	}
 	for cell := range grid.Cells() {
@@ -109,7 +109,7 @@ func (d *describer) describe(m flow.Frame, p *places) {
 	for i := range frame {
 		o := &frame[i]
 		vx, vy := o.Velocity()
-		d.blocks = append(d.blocks, graph.Block{Cell: int(o.Cell), DX: vx * cellsPerPixel, DY: vy * cellsPerPixel})
+		d.blocks = append(d.blocks, lattice.Block{Cell: int(o.Cell), DX: vx * cellsPerPixel, DY: vy * cellsPerPixel})
 		speed := p.Speed.read(o.Cell, o.LogSpeed())
 		describeBlock(&d.own[i], o, speed+max(0, d.crowd-calmCrowd), p)
 		if odd := p.Presence[o.Cell]; odd > 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const (
@@ -39,7 +40,7 @@ func learnPlaces(grid core.Grid, segments []*flow.Segment) places {
 		Traffic: countVisits(grid, segments), Stay: slices.Repeat([]float32{1}, grid.Cells()), Heading: oddHeadings(grid, segments),
 	}
 	p.Presence = oddPresences(grid, p.Traffic)
-	grid.Blur(p.Traffic, 1)
+	raster.Blur(grid, p.Traffic, 1)
 	core.Scale(p.Traffic, 1/(slices.Max(p.Traffic)+scalar.Negligible))
 	return p
 }
@@ -70,7 +71,7 @@ func countVisits(grid core.Grid, segments []*flow.Segment) []float32 {
 // oddPresences compares the traffic at each cell with that where most of it is.
 func oddPresences(grid core.Grid, counts []float32) []float32 {
 	traffic := slices.Clone(counts)
-	grid.Blur(traffic, placeRadius)
+	raster.Blur(grid, traffic, placeRadius)
 	typical := core.Dot(counts, traffic) / (scalar.Sum(counts) + scalar.Negligible)
 	for cell, seen := range traffic {
 		traffic[cell] = oddness(seen, typical, presencePrior, rarePresence, unseenPresence)
@@ -90,9 +91,9 @@ func headingTraffic(grid core.Grid, segments []*flow.Segment, radius float64) (t
 			}
 		}
 	}
-	grid.Blur(total, radius)
+	raster.Blur(grid, total, radius)
 	for heading := range flow.Headings {
-		grid.Blur(traffic.Row(heading), radius)
+		raster.Blur(grid, traffic.Row(heading), radius)
 	}
 	return traffic, total
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
-	"github.com/oddcam/oddcam/model/robustdl"
+	"github.com/oddcam/oddcam/model/internal/outlier"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
 // graphWeight is μ.
@@ -17,9 +18,9 @@ type scorer struct {
 	method    Method
 	baseline  *Baseline
 	describer *describer
-	lasso     core.Lasso
+	lasso     sparse.Lasso
 	allowlist allowlistCoder
-	step      robustdl.OutlierStep
+	step      outlier.Step
 
 	// The graph's nodes are the previous frame's blocks, whose outlier vectors
 	// are fixed, and then this frame's. So nothing looks ahead.
@@ -31,7 +32,7 @@ type scorer struct {
 
 func newScorer(grid core.Grid, m Method) *scorer {
 	return &scorer{
-		method: m, describer: newDescriber(grid, m.Descriptor), lasso: core.Lasso{Sweeps: 8},
+		method: m, describer: newDescriber(grid, m.Descriptor), lasso: sparse.Lasso{Sweeps: 8},
 		allowlist: allowlistCoder{grid: grid, near: make([]bool, grid.Cells())},
 	}
 }

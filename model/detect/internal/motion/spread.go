@@ -6,6 +6,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const (
@@ -82,8 +83,8 @@ func (f field) smooth(radii ...float64) []float32 {
 	means := slices.Repeat([]float32{f.mean()}, len(f.sums))
 	for _, radius := range radii {
 		sums, weights := slices.Clone(f.sums), slices.Clone(f.weights)
-		f.grid.Blur(sums, radius)
-		f.grid.Blur(weights, radius)
+		raster.Blur(f.grid, sums, radius)
+		raster.Blur(f.grid, weights, radius)
 		for cell, prior := range means {
 			means[cell] = (sums[cell] + priorWeight*prior) / (weights[cell] + priorWeight)
 		}

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
 // A coder explains looks by matching pursuit. The regions share one, for its workspace.
 type coder struct {
-	omp          core.OMP
+	omp          sparse.OMP
 	order        []int
 	atoms, codes core.Matrix
 	trusted      look

@@ -5,7 +5,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
-	"github.com/oddcam/oddcam/model/robustdl"
+	"github.com/oddcam/oddcam/model/internal/outlier"
 )
 
 // poolReach is how far around a tile its strength is gathered, in tiles. The window
@@ -33,7 +33,7 @@ type outlierMap struct {
 	// of the sample before, which are fixed, and then those of this one.
 	tiles               image.Point
 	graph               *graph.Graph
-	step                robustdl.OutlierStep
+	step                outlier.Step
 	residuals, outliers *core.Matrix
 	// places maps a pixel of the thumbnail to its index in a sample's rows, and
 	// shares holds one over the number of regions that cover it.
@@ -47,7 +47,7 @@ func newOutlierMap(t *thumbnail, m Method) *outlierMap {
 	tiles := t.size.Div(tileSide)
 	n := tiles.X * tiles.Y
 	o := &outlierMap{
-		tiles: tiles, graph: graph.New(2 * n), step: robustdl.OutlierStep{Lambda: m.Lambda, Mu: 1},
+		tiles: tiles, graph: graph.New(2 * n), step: outlier.Step{Lambda: m.Lambda, Mu: 1},
 		residuals: core.NewMatrix(2*n, tilePixels), outliers: core.NewMatrix(2*n, tilePixels), energies: make([]float32, n),
 	}
 	for tile := range n {
@@ -95,8 +95,8 @@ func (o *outlierMap) advance(regions []*region) {
 	copy(o.outliers.Data, o.outliers.Data[n*tilePixels:])
 	o.step.Take(o.outliers, o.residuals, o.graph, n)
 	for tile := range o.energies {
-		outlier := o.outliers.Row(n + tile)
-		o.energies[tile] = core.Dot(outlier, outlier) / tilePixels
+		vector := o.outliers.Row(n + tile)
+		o.energies[tile] = core.Dot(vector, vector) / tilePixels
 	}
 }
 

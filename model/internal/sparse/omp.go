@@ -1,8 +1,9 @@
-package core
+package sparse
 
 import (
 	"math"
 
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
 )
 
@@ -14,28 +15,28 @@ import (
 // It works on the Gram matrix and grows a Cholesky factor, so with Q atoms of M
 // values a sample costs O(QM + QK²).
 type OMP struct {
-	atoms    *Matrix
-	gram     Matrix // of the atoms at unit length
+	atoms    *core.Matrix
+	gram     core.Matrix // of the atoms at unit length
 	inverses []float32
 
 	// factor is L, where LLᵀ is the Gram matrix of the chosen atoms. Row k of
 	// overlaps is every atom's inner product with the k-th orthonormal direction.
-	factor, overlaps        Matrix
+	factor, overlaps        core.Matrix
 	chosen                  []int
 	correlations, projected []float32
 	negated                 []float32
 }
 
 // SetDictionary chooses the atoms, which must not change until it is called again.
-func (o *OMP) SetDictionary(atoms *Matrix) {
-	o.atoms, o.inverses = atoms, Zeros(o.inverses, atoms.Rows)
+func (o *OMP) SetDictionary(atoms *core.Matrix) {
+	o.atoms, o.inverses = atoms, core.Zeros(o.inverses, atoms.Rows)
 	o.gram.Reset(atoms.Rows, atoms.Rows)
 	for i := range atoms.Rows {
-		if norm := Norm(atoms.Row(i)); norm > 0 {
+		if norm := core.Norm(atoms.Row(i)); norm > 0 {
 			o.inverses[i] = 1 / norm
 		}
 		for j := range i + 1 {
-			overlap := Dot(atoms.Row(i), atoms.Row(j)) * o.inverses[i] * o.inverses[j]
+			overlap := core.Dot(atoms.Row(i), atoms.Row(j)) * o.inverses[i] * o.inverses[j]
 			o.gram.Row(i)[j], o.gram.Row(j)[i] = overlap, overlap
 		}
 	}
@@ -43,7 +44,7 @@ func (o *OMP) SetDictionary(atoms *Matrix) {
 
 // Code sets each row of codes, with at most so many non-zeros, and replaces each
 // sample with its residual.
-func (o *OMP) Code(codes, samples *Matrix, nonZeros int) {
+func (o *OMP) Code(codes, samples *core.Matrix, nonZeros int) {
 	nonZeros = min(nonZeros, o.atoms.Rows)
 	o.factor.Reset(nonZeros, nonZeros)
 	o.overlaps.Reset(nonZeros, o.atoms.Rows)
@@ -54,10 +55,10 @@ func (o *OMP) Code(codes, samples *Matrix, nonZeros int) {
 		s := o.projected // becomes the solution of Lᵀs = projected
 		for k := len(s) - 1; k >= 0; k-- {
 			s[k] /= o.factor.Row(k)[k]
-			AddScaled(s[:k], -s[k], o.factor.Row(k))
+			core.AddScaled(s[:k], -s[k], o.factor.Row(k))
 			q := o.chosen[k]
 			codes.Row(n)[q] = s[k] * o.inverses[q]
-			AddScaled(y, -codes.Row(n)[q], o.atoms.Row(q))
+			core.AddScaled(y, -codes.Row(n)[q], o.atoms.Row(q))
 		}
 	}
 }
@@ -68,11 +69,11 @@ func (o *OMP) pursue(y []float32, nonZeros int) {
 	const leastNovelty, leastGain = 1e-4, 1e-5
 	o.chosen = o.chosen[:0]
 	o.projected = o.projected[:0]
-	o.correlations = Zeros(o.correlations, o.atoms.Rows)
+	o.correlations = core.Zeros(o.correlations, o.atoms.Rows)
 	for q := range o.correlations {
-		o.correlations[q] = Dot(o.atoms.Row(q), y) * o.inverses[q]
+		o.correlations[q] = core.Dot(o.atoms.Row(q), y) * o.inverses[q]
 	}
-	floor := leastGain * Norm(y)
+	floor := leastGain * core.Norm(y)
 	for len(o.chosen) < nonZeros {
 		best, most := -1, floor
 		for q, c := range o.correlations {
@@ -90,7 +91,7 @@ func (o *OMP) pursue(y []float32, nonZeros int) {
 			row[j] = o.overlaps.Row(j)[best]
 			o.negated = append(o.negated, -row[j])
 		}
-		novelty := 1 - Dot(row[:k], row[:k])
+		novelty := 1 - core.Dot(row[:k], row[:k])
 		if novelty < leastNovelty {
 			o.correlations[best] = 0
 			continue
@@ -99,9 +100,9 @@ func (o *OMP) pursue(y []float32, nonZeros int) {
 		direction := o.overlaps.Row(k)
 		copy(direction, o.gram.Row(best))
 		simd.Combine(direction, o.overlaps.Data, o.overlaps.Cols, o.negated)
-		Scale(direction, 1/row[k])
+		core.Scale(direction, 1/row[k])
 
 		o.chosen, o.projected = append(o.chosen, best), append(o.projected, o.correlations[best]/row[k])
-		AddScaled(o.correlations, -o.projected[k], direction)
+		core.AddScaled(o.correlations, -o.projected[k], direction)
 	}
 }

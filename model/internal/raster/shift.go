@@ -1,4 +1,4 @@
-package core
+package raster
 
 import (
 	"encoding/binary"

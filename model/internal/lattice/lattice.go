@@ -1,9 +1,11 @@
-package graph
+// Package lattice builds the graph of a video's moving blocks, in space and in time.
+package lattice
 
 import (
 	"image"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/graph"
 )
 
 // A Block is a cell of a grid, with how far its content has moved since the
@@ -18,18 +20,18 @@ type Block struct {
 // frame's blocks in the order given.
 type Lattice struct {
 	// Spatial joins each block to its eight neighbours, with weight 1.
-	Spatial []Edge
+	Spatial []graph.Edge
 	// Temporal leads from a block to as many as four of the previous frame. A
 	// block's weights, if it has any, sum to 1.
-	Temporal []Edge
+	Temporal []graph.Edge
 
 	grid core.Grid
 	// current and previous map a cell to its block's number plus one.
 	current, previous []int32
 }
 
-// NewLattice returns a lattice that has seen no frame.
-func NewLattice(grid core.Grid) *Lattice {
+// New returns a lattice that has seen no frame.
+func New(grid core.Grid) *Lattice {
 	return &Lattice{grid: grid, current: make([]int32, grid.Cells()), previous: make([]int32, grid.Cells())}
 }
 
@@ -45,7 +47,7 @@ func (l *Lattice) Advance(blocks []Block) {
 		at := l.grid.Locate(b.Cell)
 		for _, step := range [...]image.Point{{1, 0}, {-1, 1}, {0, 1}, {1, 1}} {
 			if cell, ok := l.grid.Cell(at.X+step.X, at.Y+step.Y); ok && l.current[cell] > 0 {
-				l.Spatial = append(l.Spatial, Edge{int32(i), l.current[cell] - 1, 1})
+				l.Spatial = append(l.Spatial, graph.Edge{From: int32(i), To: l.current[cell] - 1, Weight: 1})
 			}
 		}
 		l.linkOrigin(int32(i), float32(at.X)-b.DX, float32(at.Y)-b.DY)
@@ -65,7 +67,8 @@ func (l *Lattice) linkOrigin(block int32, x, y float32) {
 			const sliver = 0.02
 			cell, ok := l.grid.Cell(left+i, top+j)
 			if ok && l.previous[cell] > 0 && width*height > sliver {
-				l.Temporal = append(l.Temporal, Edge{block, l.previous[cell] - 1, width * height})
+				edge := graph.Edge{From: block, To: l.previous[cell] - 1, Weight: width * height}
+				l.Temporal = append(l.Temporal, edge)
 				total += width * height
 			}
 		}
@@ -84,7 +87,7 @@ func floor(x float32) int {
 // AddTo adds the latest frame's edges to g, scaled by the two weights. There the
 // frame's blocks are the nodes from first on, and those of the frame before are
 // the nodes from previous on. A weight of zero leaves its edges out.
-func (l *Lattice) AddTo(g *Graph, first, previous int, spatial, temporal float32) {
+func (l *Lattice) AddTo(g *graph.Graph, first, previous int, spatial, temporal float32) {
 	if spatial > 0 {
 		for _, e := range l.Spatial {
 			g.Connect(first+int(e.From), first+int(e.To), spatial*e.Weight)

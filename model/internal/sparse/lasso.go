@@ -1,8 +1,9 @@
-package core
+package sparse
 
 import (
 	"math"
 
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
 )
 
@@ -21,15 +22,15 @@ type Lasso struct {
 
 	floor float32
 	// Whatever is indexed by an atom first is divided by its squared norm.
-	analysis, coupling Matrix
+	analysis, coupling core.Matrix
 	penalties          []float32
-	synthesis          Matrix // −Dᵀ
+	synthesis          core.Matrix // −Dᵀ
 
-	samples, targets, codes Matrix // one batch, a sample in each column
+	samples, targets, codes core.Matrix // one batch, a sample in each column
 }
 
 // SetDictionary chooses the problem to solve. It keeps no reference to atoms.
-func (l *Lasso) SetDictionary(atoms *Matrix, eta float32, nonNegative bool) {
+func (l *Lasso) SetDictionary(atoms *core.Matrix, eta float32, nonNegative bool) {
 	q, m := atoms.Dims()
 	l.floor = -math.MaxFloat32
 	if nonNegative {
@@ -38,14 +39,14 @@ func (l *Lasso) SetDictionary(atoms *Matrix, eta float32, nonNegative bool) {
 	l.analysis.Reset(q, m)
 	l.coupling.Reset(q, q)
 	l.synthesis.Reset(m, q)
-	l.penalties = Zeros(l.penalties, q)
+	l.penalties = core.Zeros(l.penalties, q)
 	l.samples.Reset(m, simd.Lanes)
 	l.targets.Reset(q, simd.Lanes)
 	l.codes.Reset(q, simd.Lanes)
 
 	for i := range q {
 		atom := atoms.Row(i)
-		energy := Dot(atom, atom)
+		energy := core.Dot(atom, atom)
 		if energy == 0 {
 			continue // its code comes out as zero
 		}
@@ -56,7 +57,7 @@ func (l *Lasso) SetDictionary(atoms *Matrix, eta float32, nonNegative bool) {
 		}
 		for k := range q {
 			if k != i {
-				l.coupling.Row(i)[k] = Dot(atom, atoms.Row(k)) / energy
+				l.coupling.Row(i)[k] = core.Dot(atom, atoms.Row(k)) / energy
 			}
 		}
 	}
@@ -64,7 +65,7 @@ func (l *Lasso) SetDictionary(atoms *Matrix, eta float32, nonNegative bool) {
 
 // Code improves codes, starting from the values they hold, and replaces each
 // sample with its residual y − Dᵀs.
-func (l *Lasso) Code(codes, samples *Matrix) {
+func (l *Lasso) Code(codes, samples *core.Matrix) {
 	for first := 0; first < samples.Rows; first += simd.Lanes {
 		n := min(simd.Lanes, samples.Rows-first)
 		loadBatch(&l.samples, samples, first, n)
@@ -85,14 +86,14 @@ func (l *Lasso) Code(codes, samples *Matrix) {
 }
 
 // multiplyAdd adds a·b to dst.
-func multiplyAdd(dst, a, b *Matrix) {
+func multiplyAdd(dst, a, b *core.Matrix) {
 	for i := range dst.Rows {
 		simd.Combine(dst.Row(i), b.Data, b.Cols, a.Row(i))
 	}
 }
 
 // loadBatch copies n rows of m into the columns of a batch.
-func loadBatch(batch, m *Matrix, first, n int) {
+func loadBatch(batch, m *core.Matrix, first, n int) {
 	if n < simd.Lanes {
 		clear(batch.Data)
 	}
@@ -104,7 +105,7 @@ func loadBatch(batch, m *Matrix, first, n int) {
 	}
 }
 
-func storeBatch(m, batch *Matrix, first, n int) {
+func storeBatch(m, batch *core.Matrix, first, n int) {
 	for lane := range n {
 		row, column := m.Row(first+lane), batch.Data[lane:]
 		for j := range row {

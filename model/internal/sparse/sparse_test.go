@@ -1,7 +1,6 @@
-package core_test
+package sparse_test
 
 import (
-	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
 func randomMatrix(rng *rand.Rand, rows, cols int) *core.Matrix {
@@ -31,7 +31,7 @@ func TestLassoMeetsItsOptimalityConditions(t *testing.T) {
 		codes := core.NewMatrix(70, 12)
 		clear(atoms.Row(5))
 		residuals := core.MatrixOf(samples)
-		lasso := core.Lasso{Sweeps: 5000, Tolerance: 1e-6}
+		lasso := sparse.Lasso{Sweeps: 5000, Tolerance: 1e-6}
 		lasso.SetDictionary(atoms, eta, nonNegative)
 		lasso.Code(codes, residuals)
 		require.Positive(t, core.Norm(codes.Data))
@@ -57,9 +57,9 @@ func TestLassoMeetsItsOptimalityConditions(t *testing.T) {
 
 func TestShrinkGroup(t *testing.T) {
 	v := []float32{3, -4}
-	require.InDelta(t, 5, core.ShrinkGroup(v, 1), 1e-6)
+	require.InDelta(t, 5, sparse.ShrinkGroup(v, 1), 1e-6)
 	require.InDeltaSlice(t, []float32{2.4, -3.2}, v, 1e-6)
-	core.ShrinkGroup(v, 4.5)
+	sparse.ShrinkGroup(v, 4.5)
 	require.Equal(t, []float32{0, 0}, v)
 }
 
@@ -67,66 +67,12 @@ func TestIsZeroLooksAtEveryElement(t *testing.T) {
 	minusZero := float32(math.Copysign(0, -1))
 	for n := range 10 {
 		a := slices.Repeat([]float32{minusZero}, n)
-		require.True(t, core.IsZero(a))
+		require.True(t, sparse.IsZero(a))
 		for i := range a {
 			a[i] = math.SmallestNonzeroFloat32
-			require.False(t, core.IsZero(a), "element %d of %d", i, n)
+			require.False(t, sparse.IsZero(a), "element %d of %d", i, n)
 			a[i] = 0
 		}
-	}
-}
-
-func TestFitGrid(t *testing.T) {
-	for size, want := range map[image.Point]core.Grid{
-		{360, 240}: {Cols: 45, Rows: 30}, {238, 158}: {Cols: 45, Rows: 30}, {1920, 1080}: {Cols: 48, Rows: 28}, {1080, 1920}: {Cols: 28, Rows: 49},
-		{1, 1}: {Cols: 36, Rows: 37}, {9000, 1}: {Cols: 450, Rows: 3}, {1, 9000}: {Cols: 3, Rows: 450},
-	} {
-		require.Equal(t, want, core.FitGrid(size, 86400), size)
-	}
-}
-
-func TestBlurSpreadsAPointAsAGaussian(t *testing.T) {
-	grid := core.Grid{Cols: 40, Rows: 9}
-	values := make([]float32, grid.Cells())
-	values[2*grid.Cols+1] = 1
-	grid.Blur(values, 2)
-	require.InDelta(t, 1, values[2*grid.Cols+1], 1e-6)
-	require.InDelta(t, math.Exp(-(9.0+4)/8), values[4*grid.Cols+4], 1e-6)
-	require.Zero(t, values[2*grid.Cols-1], "wrapped round the border")
-}
-
-func TestMatcherFindsAShiftToAFractionOfAPixel(t *testing.T) {
-	grid := core.Grid{Cols: 12, Rows: 12}
-	size := grid.Size()
-	before, after := make([]uint8, size.X*size.Y), make([]uint8, size.X*size.Y)
-	for i := range before {
-		x, y := float64(i%size.X-44), float64(i/size.X-44)
-		before[i] = uint8(128 + 100*math.Exp(-(x*x+y*y)/40))
-	}
-	current, reference := core.NewPlane(grid), core.NewPlane(grid)
-	reference.Load(before)
-
-	for _, shift := range [][2]float32{{0, 0}, {0.5, -0.25}, {-3, 2}, {16.25, -8}} {
-		core.Shift(after, before, size, shift[0], shift[1])
-		current.Load(after)
-		cell, _ := grid.Cell((44+int(shift[0]))/8, (44+int(shift[1]))/8)
-		var m core.Matcher
-		m.Start(current, reference, cell, image.Point{})
-		m.Scan(18, 3)
-		dx, dy := m.Descend()
-		require.InDeltaSlice(t, shift[:], []float32{dx, dy}, 0.15)
-	}
-}
-
-func TestMatcherStaysInsideThePlane(t *testing.T) {
-	grid := core.Grid{Cols: 3, Rows: 3}
-	plane := core.NewPlane(grid)
-	for cell := range grid.Cells() {
-		var m core.Matcher
-		m.Start(plane, plane, cell, image.Pt(1000, -1000))
-		m.Scan(100, 50)
-		m.Descend()
-		require.Equal(t, image.Pt(core.Reach, -core.Reach), m.Best)
 	}
 }
 
@@ -145,7 +91,7 @@ func TestOMPRecoversSparseCodes(t *testing.T) {
 			core.AddScaled(samples.Row(n), want.Row(n)[q+1], atoms.Row(q+1))
 		}
 	}
-	var omp core.OMP
+	var omp sparse.OMP
 	omp.SetDictionary(atoms)
 	codes := core.NewMatrix(want.Dims())
 	omp.Code(codes, samples, 2*nonZeros)
@@ -164,7 +110,7 @@ func TestOMPLeavesNothingAlongItsAtoms(t *testing.T) {
 		}
 	}
 	copy(atoms.Row(1), atoms.Row(0)) // a repeated atom must not make the system singular
-	var omp core.OMP
+	var omp sparse.OMP
 	omp.SetDictionary(atoms)
 	for nonZeros, want := range map[int]int{4: 4, 50: 11} {
 		residual, used := core.MatrixOf(y), 0

@@ -1,10 +1,11 @@
-package core
+package raster
 
 import (
 	"image"
 	"math"
 	"slices"
 
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
 )
 
@@ -13,19 +14,19 @@ const (
 	// along each axis.
 	Reach = 40
 
-	windowInset = (simd.WindowSide - BlockSide) / 2
+	windowInset = (simd.WindowSide - core.BlockSide) / 2
 	margin      = Reach + windowInset + 1
 )
 
 // A Plane is an image with a margin, so that a search never meets an edge.
 type Plane struct {
-	grid   Grid
+	grid   core.Grid
 	stride int
 	pix    []uint8
 }
 
 // NewPlane returns a plane that holds [simd.Bias] everywhere.
-func NewPlane(grid Grid) *Plane {
+func NewPlane(grid core.Grid) *Plane {
 	size := grid.Size().Add(image.Pt(2*margin, 2*margin))
 	return &Plane{grid, size.X, slices.Repeat([]uint8{simd.Bias}, size.X*size.Y)}
 }
@@ -35,34 +36,6 @@ func (p *Plane) Load(pix []uint8) {
 	size := p.grid.Size()
 	for y := range size.Y {
 		copy(p.pix[(y+margin)*p.stride+margin:], pix[y*size.X:][:size.X])
-	}
-}
-
-// CountBlocks sets, for each cell, the number of pixels of a frame that differ
-// from [simd.Bias] by more than level.
-func (g Grid) CountBlocks(counts []int32, pix []uint8, level uint8) {
-	width := g.Size().X
-	for row := range g.Rows {
-		simd.BlockCount(counts[row*g.Cols:][:g.Cols], pix[row*BlockSide*width:], width, level)
-	}
-}
-
-// SumBlocks sets, for each cell, the sum of a frame's pixels. It needs a row of
-// blocks that is black.
-func (g Grid) SumBlocks(sums []int32, pix, black []uint8) {
-	width := g.Size().X
-	for row := range g.Rows {
-		simd.BlockSAD(sums[row*g.Cols:][:g.Cols], pix[row*BlockSide*width:], black, width)
-	}
-}
-
-// CompareBlocks sets, for each cell, the sum of absolute differences between
-// two frames.
-func (g Grid) CompareBlocks(sums []int32, a, b []uint8) {
-	width := g.Size().X
-	for row := range g.Rows {
-		start := row * BlockSide * width
-		simd.BlockSAD(sums[row*g.Cols:][:g.Cols], a[start:], b[start:], width)
 	}
 }
 
