@@ -54,7 +54,7 @@ func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {
 
 func (p *pipelineFlags) addTraining(flags *pflag.FlagSet) {
 	flags.BoolVar(&p.dirty, "dirty", false, "the training footage is full of anomalies: leave out its most unusual fifth")
-	flags.StringVar((*string)(&p.settings.Recipe.Descriptor), "descriptor", string(detect.Motion), "what a block's vector holds: motion, or the paper's pixels")
+	flags.StringVar((*string)(&p.settings.Recipe.Descriptor), "descriptor", "motion", "what a block's vector holds: motion, or the paper's pixels")
 	flags.StringVar((*string)(&p.settings.Recipe.Without), "without", "",
 		"leave out a `PART` of the method: truncation, spatial-edges, temporal-edges, outliers, dictionary, coarse, scene, hours, recurrence or history")
 }

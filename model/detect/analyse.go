@@ -27,9 +27,9 @@ func (d *Detector) analyse(f Frame, still bool) error {
 		return err
 	}
 	d.score(f)
-	d.done(StageScore)
+	d.done(stageScore)
 	err = d.learn(f.Time)
-	d.done(StageLearn)
+	d.done(stageLearn)
 	return err
 }
 
@@ -52,7 +52,7 @@ func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 	}
 	v.age.advance(elapsed, f.Clock)
 	d.analysed, d.flowing = f.Time, true
-	d.done(StageBackground)
+	d.done(stageBackground)
 
 	var moving, coarse []flow.Observation
 	if !still {
@@ -64,7 +64,7 @@ func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 		Pix: v.foreground.Pix, Background: v.foreground.RecentBackground(), Focus: v.focus, Foreground: v.foreground.Contrast,
 		Observations: observations, Coarse: coarse, Elapsed: elapsed, Age: v.age.Elapsed, Clock: f.Clock,
 	}
-	d.done(StageMotion)
+	d.done(stageMotion)
 	return ok || still, nil
 }
 

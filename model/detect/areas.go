@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// MaxZones is the number of zones that a camera can have, and of ignored parts.
-	MaxZones = 64
+	// maxZones is the number of zones that a camera can have, and of ignored parts.
+	maxZones = 64
 
 	maxCorners, maxZoneName = 100, 100
 )

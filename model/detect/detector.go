@@ -167,7 +167,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	if verdict == health.Usable && d.hasReturned(f) {
 		verdict, d.health.Fault = health.OtherView, health.Moved
 	}
-	d.done(StageHealth)
+	d.done(stageHealth)
 	var err error
 	switch verdict {
 	case health.Usable, health.Still:

@@ -69,16 +69,16 @@ func (d *Detector) Habits() *Habits {
 	return habits
 }
 
-// A Stage is a part of the work on a frame.
+// A Stage is a part of the work on a frame: "health", "background", "motion", "score"
+// and "learn", in that order. A frame that cannot be used skips the later ones.
 type Stage string
 
-// The stages, in their order. A frame that cannot be used skips the later ones.
 const (
-	StageHealth     Stage = "health"
-	StageBackground Stage = "background"
-	StageMotion     Stage = "motion"
-	StageScore      Stage = "score"
-	StageLearn      Stage = "learn"
+	stageHealth     Stage = "health"
+	stageBackground Stage = "background"
+	stageMotion     Stage = "motion"
+	stageScore      Stage = "score"
+	stageLearn      Stage = "learn"
 )
 
 // Trace has [Detector.Process] call done at the end of each stage, so that a

@@ -8,41 +8,42 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/scene"
 )
 
-// A Part is a piece of the method that can be left out, to see what it earns.
+// A Part names a piece of the method that can be left out, to see what it earns:
+//
+//	truncation      leaves the tracker's strongest direction unpenalised
+//	spatial-edges   the Laplacian's edges within a frame
+//	temporal-edges  its edges between frames
+//	outliers        the outlier term, without which the Laplacian has nothing to tie
+//	dictionary      that of movement, without which a moving block scores by its speed alone
+//	coarse          the cue of large things
+//	scene           the cue of UnusualScene
+//	hours           the cue of UnusualTime
+//	recurrence      the long memory of movement at each place
+//	history         the record of peaks, without which every threshold is extrapolated
+//	                and the scene cue is silent
 type Part string
 
-// The parts.
 const (
-	// Truncation leaves the tracker's strongest direction unpenalised.
-	Truncation Part = "truncation"
-	// SpatialEdges and TemporalEdges are those of the Laplacian.
-	SpatialEdges  Part = "spatial-edges"
-	TemporalEdges Part = "temporal-edges"
-	// Outliers is the outlier term, without which the Laplacian has nothing to tie.
-	Outliers Part = "outliers"
-	// Dictionary is that of movement. Without it a moving block scores by its speed alone.
-	Dictionary Part = "dictionary"
-	// Coarse is the cue of large things.
-	Coarse Part = "coarse"
-	// Scene and Hours are the cues of [UnusualScene] and [UnusualTime].
-	Scene Part = "scene"
-	Hours Part = "hours"
-	// Recurrence is the long memory of movement at each place.
-	Recurrence Part = "recurrence"
-	// History is the record of peaks. Without it every threshold is extrapolated, and
-	// the scene cue, which needs a record, is silent.
-	History Part = "history"
+	partTruncation    Part = "truncation"
+	partSpatialEdges  Part = "spatial-edges"
+	partTemporalEdges Part = "temporal-edges"
+	partOutliers      Part = "outliers"
+	partDictionary    Part = "dictionary"
+	partCoarse        Part = "coarse"
+	partScene         Part = "scene"
+	partHours         Part = "hours"
+	partRecurrence    Part = "recurrence"
+	partHistory       Part = "history"
 )
 
-// A Descriptor is what a block's vector holds.
+// A Descriptor names what a block's vector holds. The zero value stands for "motion".
+// The other is the paper's, "pixels": the block's 64 grey levels. Every event is then
+// an [UnusualShape], and none can be marked normal.
 type Descriptor string
 
-// The descriptors. The zero value stands for Motion.
 const (
-	Motion Descriptor = "motion"
-	// Pixels is the paper's: the block's 64 grey levels. Every event is then an
-	// [UnusualShape], and none can be marked normal.
-	Pixels Descriptor = "pixels"
+	byMotion Descriptor = "motion"
+	byPixels Descriptor = "pixels"
 )
 
 // A Recipe varies the method, for study. The zero value is the whole method.
@@ -52,19 +53,22 @@ type Recipe struct {
 }
 
 func (r Recipe) validate() error {
-	parts := []Part{Truncation, SpatialEdges, TemporalEdges, Outliers, Dictionary, Coarse, Scene, Hours, Recurrence, History}
+	parts := []Part{
+		partTruncation, partSpatialEdges, partTemporalEdges, partOutliers, partDictionary,
+		partCoarse, partScene, partHours, partRecurrence, partHistory,
+	}
 	if r.Without != "" && !slices.Contains(parts, r.Without) {
 		return fmt.Errorf("%q is not one of the parts %q", r.Without, parts)
 	}
-	if r.Descriptor != "" && r.Descriptor != Motion && (r.Descriptor != Pixels || r.Without == Dictionary) {
-		return fmt.Errorf("the descriptor must be %s or, with a dictionary, %s", Motion, Pixels)
+	if r.Descriptor != "" && r.Descriptor != byMotion && (r.Descriptor != byPixels || r.Without == partDictionary) {
+		return fmt.Errorf("the descriptor must be %s or, with a dictionary, %s", byMotion, byPixels)
 	}
 	return nil
 }
 
 // truncation returns how many of the tracker's directions go unpenalised.
 func (r Recipe) truncation() int {
-	if r.Without == Truncation {
+	if r.Without == partTruncation {
 		return 0
 	}
 	return 1
@@ -72,19 +76,19 @@ func (r Recipe) truncation() int {
 
 func (r Recipe) motion() motion.Method {
 	m := motion.DefaultMethod()
-	if r.Descriptor == Pixels {
+	if r.Descriptor == byPixels {
 		m.Descriptor = motion.Pixels
 	}
 	switch r.Without {
-	case SpatialEdges:
+	case partSpatialEdges:
 		m.SpatialWeight = 0
-	case TemporalEdges:
+	case partTemporalEdges:
 		m.TemporalWeight = 0
-	case Outliers:
+	case partOutliers:
 		m.OutlierShare = 0
-	case Dictionary:
+	case partDictionary:
 		m.SpeedOnly = true
-	case Recurrence:
+	case partRecurrence:
 		m.LongMemory = false
 	}
 	return m
@@ -93,11 +97,11 @@ func (r Recipe) motion() motion.Method {
 func (r Recipe) scene() scene.Method {
 	m := scene.DefaultMethod()
 	switch r.Without {
-	case SpatialEdges:
+	case partSpatialEdges:
 		m.SpatialWeight = 0
-	case TemporalEdges:
+	case partTemporalEdges:
 		m.TemporalWeight = 0
-	case Outliers:
+	case partOutliers:
 		m = scene.Method{}
 	}
 	return m
@@ -105,7 +109,7 @@ func (r Recipe) scene() scene.Method {
 
 // choose returns those of the judges that the recipe has.
 func (r Recipe) choose(judges []*judge) []*judge {
-	if r.Without == History {
+	if r.Without == partHistory {
 		for _, j := range judges {
 			j.perDay = 0
 		}

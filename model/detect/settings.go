@@ -44,9 +44,9 @@ type Settings struct {
 	Warmup time.Duration
 	// RefitPeriod is the stream time between refits. The first few come sooner.
 	RefitPeriod time.Duration
-	// Ignore lists parts of the picture where nothing counts.
+	// Ignore lists up to 64 parts of the picture where nothing counts.
 	Ignore []Polygon
-	// Zones name parts of the picture.
+	// Zones name up to 64 parts of the picture.
 	Zones []Zone
 	// Armed makes any real movement an event, which is not learned as usual.
 	Armed bool
@@ -64,8 +64,8 @@ func DefaultSettings() Settings {
 // Validate reports the first setting that is out of range.
 func (s Settings) Validate() error {
 	switch {
-	case max(len(s.Zones), len(s.Ignore)) > MaxZones:
-		return fmt.Errorf("more than %d zones, or parts to ignore", MaxZones)
+	case max(len(s.Zones), len(s.Ignore)) > maxZones:
+		return fmt.Errorf("more than %d zones, or parts to ignore", maxZones)
 	case s.Warmup < time.Second:
 		return fmt.Errorf("warmup %s is shorter than 1s", s.Warmup)
 	case s.RefitPeriod < time.Second:
