@@ -83,8 +83,9 @@ type Detector struct {
 	view             *view
 	armed            *armed.Finder
 	events           *event.Tracker
-	// images counts the calls of ProcessImage.
+	// images counts the calls of ProcessImage, and clock gives them a time of day.
 	images int
+	clock  imageClock
 	// former holds earlier views, which were last looked for at returnChecked.
 	former        []formerView
 	returnChecked time.Duration
@@ -201,6 +202,7 @@ func (d *Detector) movement() health.Movement {
 // have any time and number.
 func (d *Detector) Break() []Change {
 	d.interrupt()
+	d.clock.interrupt()
 	d.health.Reset()
 	d.view.dwell.Reset()
 	for _, j := range d.view.cues {

@@ -1,6 +1,10 @@
 // Package detect learns what is usual in the view of a fixed camera, and finds
-// what is not. It has no clock, network or camera: a program feeds a [Detector]
-// grey frames, and gets back scores and events.
+// what is not. It has no network or camera: a program feeds a [Detector] pictures,
+// and gets back scores and events.
+//
+// To learn what is usual at each hour, it must know when a picture was filmed.
+// [Detector.ProcessImage] takes its pictures to be live, unless [Detector.SetClock] gives
+// a recording's start. [Detector.Process] takes grey frames, and goes by [Frame.Clock] alone.
 //
 // Each frame passes through these parts, most of them packages under internal:
 //
