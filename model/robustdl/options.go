@@ -26,7 +26,7 @@ var (
 // maxAtoms keeps the Q×Q matrices to 64 MB each.
 const maxAtoms = 4096
 
-// Options configure [Fit] and [SolveOutliers].
+// Options configure [Fit] and [SolveOutliers]. [DefaultOptions] chooses them from the samples.
 type Options struct {
 	// Atoms is Q, the size of the dictionary: at most 4,096.
 	Atoms int
