@@ -72,6 +72,30 @@ func ExampleResult_Encode() {
 	// Output: false true
 }
 
+func ExampleResult_MarshalBinary() {
+	ctx := context.Background()
+	fit, err := robustdl.Fit(ctx, rows, robustdl.Options{Atoms: 1, Eta: 0.01, Lambda: 0.5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fit.Codes, fit.Outliers = nil, nil // new samples need only the dictionary
+	saved, err := fit.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var loaded robustdl.Result
+	if err := loaded.UnmarshalBinary(saved); err != nil {
+		log.Fatal(err)
+	}
+	codes, _, err := loaded.Encode(ctx, mat.NewDense(1, 3, []float64{6, 12, 18}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.1f\n", codes.At(0, 0))
+	// Output: 22.4
+}
+
 // Between two outliers, a sample that would not stand out alone does.
 func ExampleSolveOutliers() {
 	residuals := mat.NewDense(4, 1, []float64{5, 0.8, 5, 0.8})

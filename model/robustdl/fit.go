@@ -19,12 +19,14 @@ import (
 const sweepsPerRound = 10
 
 // A Result is a dictionary, with the outliers among the samples that it was fitted to.
+// Save it with [Result.MarshalBinary] or gob. JSON keeps neither its atoms nor how it codes.
 type Result struct {
 	// Atoms and Codes are D and S.
 	Atoms, Codes *mat.Dense
 	Solution
 
-	options Options
+	// coding is nil in a result that was built by hand.
+	coding *coding
 }
 
 // Fit learns a dictionary from the rows of samples by the block coordinate
@@ -39,13 +41,14 @@ func Fit(ctx context.Context, samples mat.Matrix, o Options) (*Result, error) {
 		return nil, err
 	}
 	f := &fitter{
-		coder: coder{options: o}, graph: o.graph(y.Rows), step: o.step(), rng: rand.New(rand.NewPCG(o.Seed, 0)),
+		options: o, coder: coder{coding: o.coding()},
+		graph: o.graph(y.Rows), step: o.step(), rng: rand.New(rand.NewPCG(o.Seed, 0)),
 		samples: y, residuals: new(core.Matrix), codes: core.NewMatrix(y.Rows, o.Atoms), outliers: core.NewMatrix(y.Dims()),
 	}
 	if err := f.start(); err != nil {
 		return nil, err
 	}
-	r := &Result{options: o}
+	r := &Result{coding: new(o.coding())}
 	for round := range cmp.Or(o.Rounds, 50) {
 		if round > 0 {
 			f.updateAtoms()
@@ -68,23 +71,40 @@ func Fit(ctx context.Context, samples mat.Matrix, o Options) (*Result, error) {
 // no graph, a sample is an outlier when its residual is longer than λ. With one,
 // pass the residuals to [SolveOutliers].
 func (r *Result) Encode(ctx context.Context, samples mat.Matrix) (codes, residuals *mat.Dense, _ error) {
+	atoms, err := r.dictionary()
+	if err != nil {
+		return nil, nil, err
+	}
 	y, err := load(samples)
 	if err != nil {
 		return nil, nil, err
 	}
-	atoms := core.MatrixOf(r.Atoms)
 	if y.Cols != atoms.Cols {
 		return nil, nil, fmt.Errorf("%w: samples of %d values, for atoms of %d", ErrShape, y.Cols, atoms.Cols)
 	}
 	const sweeps = 500 // as there are no earlier codes to start from
-	s, c := core.NewMatrix(y.Rows, atoms.Rows), coder{options: r.options}
+	s, c := core.NewMatrix(y.Rows, atoms.Rows), coder{coding: *r.coding}
 	if err := c.code(ctx, s, y, atoms, sweeps); err != nil {
 		return nil, nil, err
 	}
 	return s.Dense(), y.Dense(), nil
 }
 
+// dictionary returns the atoms, if the result is able to code with them.
+func (r *Result) dictionary() (*core.Matrix, error) {
+	if r.coding == nil || r.Atoms == nil {
+		return nil, ErrNotFitted
+	}
+	atoms, err := load(r.Atoms)
+	if err != nil {
+		return nil, err
+	}
+	o := Options{Atoms: atoms.Rows, Eta: r.coding.Eta, NonNegative: r.coding.NonNegative, NonZeros: r.coding.NonZeros}
+	return atoms, o.validate(0, atoms.Cols)
+}
+
 type fitter struct {
+	options Options
 	coder
 	graph *graph.Graph
 	step  outlier.Step
@@ -127,16 +147,25 @@ func (f *fitter) objective() float64 {
 	return f.options.Eta*code + f.step.Cost(f.outliers, f.residuals, f.graph)
 }
 
-// A coder finds codes by the lasso or by matching pursuit, as its options say.
+// A coding is those of the [Options] that decide a sample's code. Its field names are stored.
+type coding struct {
+	Eta         float64
+	NonNegative bool
+	NonZeros    int
+}
+
+func (o Options) coding() coding { return coding{o.Eta, o.NonNegative, o.NonZeros} }
+
+// A coder finds codes by the lasso or by matching pursuit, as its coding says.
 type coder struct {
-	options Options
-	lasso   sparse.Lasso
-	omp     sparse.OMP
+	coding coding
+	lasso  sparse.Lasso
+	omp    sparse.OMP
 }
 
 // code improves codes, and replaces each sample with its residual.
 func (c *coder) code(ctx context.Context, codes, samples, atoms *core.Matrix, sweeps int) error {
-	o := c.options
+	o := c.coding
 	if o.NonZeros > 0 {
 		c.omp.SetDictionary(atoms)
 	} else {

@@ -21,6 +21,11 @@ var (
 	ErrNotFinite = errors.New("robustdl: NaN or infinity")
 	// ErrOption means that an option is out of range.
 	ErrOption = errors.New("robustdl: bad option")
+	// ErrNotFitted means that a [Result] came from neither [Fit] nor [Result.UnmarshalBinary],
+	// and so does not know how its codes are found.
+	ErrNotFitted = errors.New("robustdl: not a fitted dictionary")
+	// ErrFormat means that a saved [Result] is damaged, or in a later format.
+	ErrFormat = errors.New("robustdl: not a saved dictionary")
 )
 
 // maxAtoms keeps the Q×Q matrices to 64 MB each.
