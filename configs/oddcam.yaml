@@ -33,7 +33,7 @@ fleet:
   # The most cameras that it takes. 0: six for each core.
   capacity: 0
   # The only environment variables that the fleet's cameras may use. * stands for any
-  # characters. With no list they may use any, and the worker warns of that.
+  # characters. With no list they may use none.
   #   variables: [GATE_PASSWORD, CAMERA_*]
 
 # Snapshots and clips. The oldest go first.
@@ -43,8 +43,8 @@ evidence:
 
 # Where the page, /metrics, /healthz and /readyz are served. Empty: nowhere.
 listen: 127.0.0.1:8080
-# The page's token, such as ${ODDCAM_TOKEN}. Beyond loopback it is required. A
-# token's variable must not be empty.
+# The page's token, such as ${ODDCAM_TOKEN}. It guards the embedded NATS server's
+# controls and pictures too. An address or a name beyond loopback needs one.
 token: ""
 # Other names by which the page is reached, as through a proxy.
 allow_hosts: []
@@ -57,7 +57,8 @@ embed: []
 #   notify:
 #     - type: ntfy                 # or webhook, email or command
 #       name: phone                # for the log and the metrics
-#       url: https://ntfy.example.org/shop  # ntfy, webhook; email: smtp://user:password@host:587
+#       url: https://ntfy.sh       # ntfy: a topic, or a server to make a secret one on
+#                                  # webhook; email: smtp://user:password@host:587
 #       token: ${NTFY_TOKEN}       # ntfy, webhook: sent as a bearer token
 #       secret: ${HOOK_SECRET}     # webhook: signs the body
 #       from: oddcam@example.org   # email
@@ -81,14 +82,13 @@ mqtt:
   url: ""
   username: ""
   password: ""
-  # The start of oddcam's topics, which must differ for each oddcam on a broker.
-  # Empty: oddcam.
+  # The start of oddcam's topics. Empty: oddcam.
   topic: ""
   # Empty: homeassistant.
   discovery_prefix: ""
 
 # The folder that keeps models, alerts, evidence and changes made on the page.
-# Empty: nothing outlasts the process.
+# Empty: one under $XDG_STATE_HOME/oddcam, or none if every camera is a recording.
 state: ""
 
 # Each camera may override these.
@@ -116,7 +116,8 @@ defaults:
   # for a slow camera and for HLS.
   timeout: 0s
   # For rtsps:// and https://, a PEM file of the authority that must have signed
-  # the camera's certificate. With neither this nor `fingerprint`, any is taken.
+  # the camera's certificate. With neither this nor `fingerprint`, one that no
+  # authority vouches for is remembered on first use.
   ca: ""
   # Decode in hardware: vaapi, cuda, v4l2m2m, or another of FFmpeg's names. Untested.
   hardware: ""
@@ -134,7 +135,7 @@ cameras:
     # A login for both URLs. Any character may be used, as in ${DOOR_PASSWORD}.
     username: ""
     password: ""
-    # A model to start from, until the state folder has one for this camera.
+    # A model to start from. The camera goes on from what it learns, until this is another.
     model: ""
     # Polygons where nothing counts. A corner is [x, y], in fractions of the
     # picture from its top left. For a clock in that corner:

@@ -19,6 +19,8 @@ RUN useradd --uid 10001 --user-group --groups video --home-dir /var/lib/oddcam -
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001
 WORKDIR /var/lib/oddcam
+ENV XDG_STATE_HOME=/var/lib/oddcam
+VOLUME /var/lib/oddcam
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["curl", "-fsS", "--noproxy", "*", "http://127.0.0.1:8080/healthz"]
 ENTRYPOINT ["oddcam"]

@@ -2,13 +2,17 @@
 #
 #   ODDCAM_TOKEN=a-password docker compose -f docker/compose.yaml up
 #
-# The page is on http://127.0.0.1:8080, and `oddcam watch` hears the alerts.
+# The page is on http://127.0.0.1:8080, and `ODDCAM_NATS_TOKEN=a-password oddcam watch` hears the alerts.
 name: oddcam
 
 services:
   nats:
     image: nats:2.15-alpine
-    command: [--jetstream, --store_dir, /data, --http_port, "8222"]
+    command: [--config, /etc/oddcam-nats.conf]
+    configs: [{ source: nats, target: /etc/oddcam-nats.conf }]
+    environment:
+      # The server would take a token that starts with a digit for a number.
+      QUOTED_TOKEN: '"${ODDCAM_TOKEN}"'
     ports: ["127.0.0.1:4222:4222"]
     volumes: ["nats:/data"]
     healthcheck:
@@ -22,6 +26,7 @@ services:
     command: [demo, --nats, "nats://nats:4222", --listen, ":8080", --state, /var/lib/oddcam]
     environment:
       ODDCAM_TOKEN: ${ODDCAM_TOKEN:?set it to the password that the page is to ask for}
+      ODDCAM_NATS_TOKEN: ${ODDCAM_TOKEN}
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["state:/var/lib/oddcam"]
     depends_on:
@@ -32,6 +37,13 @@ services:
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 30s
     restart: unless-stopped
+
+configs:
+  nats:
+    content: |
+      http_port: 8222
+      authorization { token: $$QUOTED_TOKEN }
+      jetstream { store_dir: /data, sync_interval: always }
 
 volumes:
   nats:

@@ -59,7 +59,7 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 	if remote.URL == "" {
 		remote.URL = s.URL()
 	}
-	client, err := subscribe.Connect(subscribe.Remote(remote), logger)
+	client, err := subscribe.Connect(remote, logger)
 	if err != nil {
 		return err
 	}

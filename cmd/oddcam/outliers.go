@@ -131,13 +131,9 @@ func (f *outlierFinder) findRows(ctx context.Context, path string) error {
 		table.Standardise(samples)
 	}
 	o := &f.options
-	// Too many atoms would explain everything.
-	o.Atoms = cmp.Or(o.Atoms, max(o.NonZeros, 1, min(samples.Cols/2, samples.Rows/15, 64)))
-	norms := make([]float32, samples.Rows)
-	for n := range norms {
-		norms[n] = core.Norm(samples.Row(n))
-	}
-	f.unless("eta", &o.Eta, 0.03*float64(core.Quantile(norms, 0.5)))
+	usual := robustdl.DefaultOptions(samples)
+	o.Atoms = cmp.Or(o.Atoms, max(o.NonZeros, usual.Atoms))
+	f.unless("eta", &o.Eta, usual.Eta)
 	if f.neighbours > 0 {
 		f.unless("mu", &o.Mu, 1/float64(f.neighbours))
 		if o.Graph, err = graph.Nearest(ctx, samples, f.neighbours); err != nil {

@@ -98,3 +98,19 @@ func TestThePapersDescriptorFindsTheCyclistsLooks(t *testing.T) {
 	require.Greater(t, pixels.AUC, 0.8)
 	require.NotEqual(t, motion.AUC, pixels.AUC)
 }
+
+func TestOutliersFindsRowsAmongReadingsFarFromZero(t *testing.T) {
+	t.Parallel()
+	rng, text := rand.New(rand.NewPCG(1, 1)), ""
+	for row := 1; row <= 200; row++ {
+		x, y, off := rng.NormFloat64(), rng.NormFloat64(), 0.0
+		if row%25 == 0 {
+			off = 2
+		}
+		text += fmt.Sprintf("%f,%f,%f,%f,%f,%f\n", 1000+x, 1000+y, 1000+x+y+off, 1000+x-y, 1000+2*x, 1000-y)
+	}
+	rows := strings.Fields(succeed(t, "outliers", writeFile(t, t.TempDir()+"/t.csv", text), "--share", "0.04").Stdout.String())
+	for row := 25; row <= 200; row += 25 {
+		require.Regexp(t, ",1$", rows[row])
+	}
+}

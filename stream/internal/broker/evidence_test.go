@@ -2,12 +2,18 @@ package broker_test
 
 import (
 	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/evidence"
+	"github.com/oddcam/oddcam/stream/internal/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/natstest"
 )
 
@@ -43,4 +49,27 @@ func TestWhatAServerCannotKeepIsNotNamed(t *testing.T) {
 	b.awaitSent(t)
 	require.Zero(t, stored(t, remote)[0].Anomaly.Evidence)
 	require.Contains(t, b.log.Faults(), "evidence cannot be stored")
+}
+
+func TestASiteMakesRoomOnItsHubWithWhatTheShippedConfigAllows(t *testing.T) {
+	t.Parallel()
+	config := string(natstest.Must(os.ReadFile("../../../configs/hub.conf")))
+	accounts := config[strings.Index(config, "no_auth_user"):]
+	hub := natstest.Start(t, "jetstream { domain: hub }\nleafnodes { listen: '127.0.0.1:-1' }\n"+strings.ReplaceAll(accounts, "$QUARRY_PASSWORD", "s3cret"))
+	options := to(natsconn.Remote{})
+	options.Listen, options.Retention = "127.0.0.1:0", evidence.Retention{Age: time.Hour, MiB: 4}
+	options.Hub.URL = fmt.Sprintf("nats-leaf://quarry:s3cret@127.0.0.1:%d", natstest.Must(hub.Varz(nil)).LeafNode.Port)
+	b := open(t, options)
+	for event := range 6 {
+		m := natstest.Anomaly(alert.AnomalyEnded, strconv.Itoa(event), alert.Attachments{Clip: make([]byte, 1<<20)})
+		m.Anomaly.Camera = "quarry-gate"
+		b.sender.Send(m)
+		b.awaitSent(t)
+	}
+	all, js := stored(t, hub.Remote("")), natstest.Dial(t, hub.Remote("")).JS
+	first, last := all[0].Anomaly.Evidence, all[5].Anomaly.Evidence
+	require.Equal(t, "ODDCAM_EVIDENCE_quarry", last.Bucket)
+	require.Len(t, natstest.Must(evidence.Fetch(t.Context(), js, last.Bucket, last.Clip)), 1<<20)
+	_, err := evidence.Fetch(t.Context(), js, first.Bucket, first.Clip)
+	require.ErrorIs(t, err, evidence.ErrNoObject)
 }

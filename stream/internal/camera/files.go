@@ -63,7 +63,7 @@ func (f file) asideName(why string) string {
 }
 
 // decodeJSON reads a file of JSON whose version must be the one given.
-func decodeJSON(text []byte, version int, into any) error {
+func decodeJSON(text []byte, version int, into any) error { //nolint:unparam // the formats are apart, though all are at 1
 	// The version is read alone, since a newer file's other fields may be of other types.
 	var header struct{ Version int }
 	err := json.Unmarshal(text, &header)

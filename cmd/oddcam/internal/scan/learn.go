@@ -82,7 +82,7 @@ func (s *scanner) learn(ctx context.Context, decoder *capture.Decoder, c *camera
 
 func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) (*detect.Model, error) {
 	settings := s.Settings
-	settings.Warmup = never                // an early fit would withhold what it finds odd
+	settings.Warmup = never           // an early fit would withhold what it finds odd
 	settings.Recipe.Without = "scene" // looks are compared with all of the footage
 	detector, err := detect.New(detect.GridFor(c.files[0].size), settings)
 	if err != nil {
