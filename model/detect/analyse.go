@@ -37,6 +37,7 @@ func (d *Detector) analyse(f Frame, still bool) error {
 func (d *Detector) measure(f Frame, still bool) (ok bool, err error) {
 	v := d.view
 	elapsed := f.Time - d.analysed
+	d.result.Slow = d.flowing && elapsed > longestGap
 	if !d.flowing || elapsed <= 0 || elapsed > longestGap {
 		d.interrupt()
 		elapsed, still = Interval, false

@@ -44,6 +44,9 @@ type Result struct {
 	Unfamiliar bool
 	// Masked says that all of the picture is ignored. The state is then Covered.
 	Masked bool
+	// Slow says that frames come too far apart for movement to be measured. Only the cues
+	// that need none are then watching: see [Detector.Cues].
+	Slow bool
 	// Score sums up the frame. Above 1 it is anomalous.
 	Score float32
 	// Blocks holds the score of each block that some cue finds anything in, by the

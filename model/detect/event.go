@@ -31,6 +31,8 @@ const (
 	UnusualShape Cause = "unusual_shape"
 	// StaysTooLong is a left object, or someone who stands about.
 	StaysTooLong Cause = "stays_too_long"
+	// Gone is something that had long been there, and no longer is.
+	Gone Cause = "gone"
 	// CrowdScatter is many things at once that are too fast.
 	CrowdScatter Cause = "crowd_scatter"
 	// UnusualScene is a place that looks as it seldom has.
@@ -55,7 +57,7 @@ type Event struct {
 	// SpeedRatio is the speed of those that were too fast, over the usual speed there.
 	Cause             Cause
 	Score, SpeedRatio float32
-	// Dwell is how long something that stays has been there.
+	// Dwell is how long ago, at LastTime, something came to stay or was gone.
 	Dwell time.Duration
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle

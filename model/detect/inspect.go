@@ -84,3 +84,14 @@ const (
 // Trace has [Detector.Process] call done at the end of each stage, so that a
 // caller with a clock can time them.
 func (d *Detector) Trace(done func(Stage)) { d.done = done }
+
+// Cues names those that are watching now. The others are still learning, or need movement
+// that a slow camera cannot show.
+func (d *Detector) Cues() (names []string) {
+	for _, j := range d.view.cues {
+		if j.Tail() != nil && j.record.Length() >= j.silentFor {
+			names = append(names, j.name)
+		}
+	}
+	return names
+}

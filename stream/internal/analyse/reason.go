@@ -28,6 +28,8 @@ func causeText(e detect.Event) string {
 		return "something of an unfamiliar size or shape for this place"
 	case detect.StaysTooLong:
 		return fmt.Sprintf("something has stayed here for %s", e.Dwell.Round(time.Second))
+	case detect.Gone:
+		return "something that had long been here is gone"
 	case detect.CrowdScatter:
 		return fmt.Sprintf("a crowd is scattering, at %.1f× the usual speed", e.SpeedRatio)
 	case detect.UnusualScene:
