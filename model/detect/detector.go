@@ -8,17 +8,16 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/armed"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
-	"github.com/oddcam/oddcam/model/detect/internal/foreground"
-	"github.com/oddcam/oddcam/model/detect/internal/health"
-	"github.com/oddcam/oddcam/model/detect/internal/motion"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/health"
 )
 
 // ErrTooLittleMotion means that the footage has not shown enough to learn from.
-var ErrTooLittleMotion = motion.ErrTooLittleMotion
+var ErrTooLittleMotion = standard.ErrTooLittleMotion
 
 // A Frame is one grey picture of a stream.
 type Frame struct {
@@ -26,8 +25,8 @@ type Frame struct {
 	Pix []uint8
 	// Number is how events refer to the frame.
 	Number int
-	// Time is the frame's place in the stream. Frames should be about
-	// [Interval] apart.
+	// Time is the frame's place in the stream. Frames of video should be about
+	// [Interval] apart. Those of a slow camera may be seconds or minutes apart.
 	Time time.Duration
 	// Clock is when the frame was filmed, in the camera's time zone. While it is
 	// zero, nothing is learned or said of the time of day.
@@ -79,13 +78,9 @@ type Detector struct {
 	areas    *areas
 
 	health *health.Monitor
-	// flow measures the foreground, and coarseFlow the reduced copy of it, up to largeUntil.
-	flow, coarseFlow *flow.Meter
-	reduced          *foreground.Reduced
-	largeUntil       time.Duration
-	view             *view
-	armed            *armed.Finder
-	events           *event.Tracker
+	pace   sense.Pace
+	view   *view
+	events *event.Tracker
 	// images counts the calls of ProcessImage, and clock gives them a time of day.
 	images int
 	clock  imageClock
@@ -95,10 +90,7 @@ type Detector struct {
 	// trusted holds the events that were marked normal.
 	trusted []*Example
 
-	// analysed is the time of the last frame that was, if flowing.
-	analysed time.Duration
-	flowing  bool
-	done     func(Stage)
+	done func(Stage)
 
 	// frame and withheld are of the latest frame.
 	frame    cue.Frame
@@ -115,15 +107,13 @@ func New(grid core.Grid, settings Settings) (*Detector, error) {
 		return nil, err
 	}
 	areas := newAreas(grid, settings)
-	view, err := newView(grid, areas, settings)
+	view, err := newView(grid, areas.ignored, settings)
 	if err != nil {
 		return nil, err
 	}
-	reduced := foreground.NewReduced(grid)
 	return &Detector{
 		grid: grid, settings: settings, areas: areas, done: func(Stage) {},
-		health: health.New(grid, areas.ignored), view: view, armed: armed.New(grid), events: event.NewTracker(grid),
-		flow: flow.NewMeter(grid), reduced: reduced, coarseFlow: flow.NewMeter(reduced.Grid),
+		health: health.New(grid, areas.ignored), view: view, events: event.NewTracker(grid),
 		blockAt: make([]uint16, grid.Cells()), open: make([]event.Event, 0, event.MaxOpen),
 		result: Result{Open: make([]Event, 0, event.MaxOpen), Changes: make([]Change, 0, 2*event.MaxOpen)},
 	}, nil
@@ -147,11 +137,8 @@ func (d *Detector) Adjust(settings Settings) error {
 	d.events.Rezone(func(zones uint64) uint64 { return uint64(ZoneSet(zones).renumber(d.settings.Zones, settings.Zones)) })
 	settings.Recipe = d.settings.Recipe
 	d.settings = settings.clone()
-	d.view.motion.Adjust(d.settings.motion())
+	d.view.adjust(d.settings)
 	d.areas.set(d.grid, d.settings)
-	for _, j := range d.view.cues {
-		j.tail = nil
-	}
 	return nil
 }
 
@@ -166,8 +153,9 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 		return nil, fmt.Errorf("a frame has %d pixels, not %d×%d", len(f.Pix), size.X, size.Y)
 	}
 	d.events.Begin()
-	d.result.Refitted = false
-	verdict := d.health.Check(f.Pix, f.Time, f.Damaged, d.movement())
+	d.pace.Advance(f.Time)
+	d.result.Refitted, d.result.Slow = false, d.pace.Slow()
+	verdict := d.health.Check(f.Pix, f.Time, f.Damaged, d.view.sensor.Movement())
 	if verdict == health.Usable && d.hasReturned(f) {
 		verdict, d.health.Fault = health.OtherView, health.Moved
 	}
@@ -182,22 +170,11 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	case health.OtherView:
 		err = d.changeView(f.Pix)
 	}
-	d.events.Expire(f.Time)
+	d.events.Expire(f.Time, d.pace.Period)
 	d.reportEvents()
 	d.result.State, d.result.Unfamiliar = d.state(), d.health.Unfamiliar()
 	d.result.Masked = d.health.Masked()
 	return &d.result, err
-}
-
-// movement says how much moved in the last frame.
-func (d *Detector) movement() health.Movement {
-	switch {
-	case d.flow.Idle():
-		return health.None
-	case d.flow.Busy():
-		return health.Much
-	}
-	return health.Some
 }
 
 // Break tells the detector that its stream has ended or been lost, and returns
@@ -207,26 +184,30 @@ func (d *Detector) Break() []Change {
 	d.interrupt()
 	d.clock.interrupt()
 	d.health.Reset()
-	d.view.dwell.Reset()
-	for _, j := range d.view.cues {
-		j.held = 0
-	}
+	d.view.sensor.Break()
+	d.pace = sense.Pace{}
 	d.events.Begin()
 	d.events.EndAll()
 	d.reportEvents()
 	return d.result.Changes
 }
 
-// Refit fits everything seen so far at once, whether or not a refit is due.
-func (d *Detector) Refit(ctx context.Context) error { return d.view.motion.Refit(ctx) }
+// Refit fits the movement seen so far at once, whether or not a refit is due. A slow camera
+// has none to fit.
+func (d *Detector) Refit(ctx context.Context) error {
+	if d.result.Slow {
+		return nil
+	}
+	return d.view.fitter.Refit(ctx)
+}
 
 // Purge removes the most unusual movement from what has been seen so far, about a
 // fifth in all. Call it before [Detector.Refit] for footage that is full of
 // anomalies: the dictionary would withstand them, but the usual speeds would not.
-func (d *Detector) Purge(ctx context.Context) error { return d.view.motion.Purge(ctx) }
+func (d *Detector) Purge(ctx context.Context) error { return d.view.fitter.Purge(ctx) }
 
 // Close stops any refit that is running.
-func (d *Detector) Close() { d.view.motion.Close() }
+func (d *Detector) Close() { d.view.fitter.Close() }
 
 // ErrRefit marks the failure of a refit.
-var ErrRefit = motion.ErrRefit
+var ErrRefit = standard.ErrRefit

@@ -2,10 +2,8 @@ package detect
 
 import (
 	"image"
-	"slices"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 )
 
@@ -44,7 +42,9 @@ const (
 )
 
 // Causes returns those that a detector knows.
-func Causes() []Cause { return slices.Clone(causes[:]) }
+func Causes() []Cause {
+	return []Cause{TooFast, UnusualPlace, WrongDirection, UnusualShape, StaysTooLong, Gone, CrowdScatter, UnusualScene, UnusualTime, Armed}
+}
 
 // An Event is one anomaly, followed over time.
 type Event struct {
@@ -53,7 +53,7 @@ type Event struct {
 	// First and Last are the first and the latest frame with flagged blocks.
 	FirstFrame, LastFrame int
 	FirstTime, LastTime   time.Duration
-	// Score is the highest so far, and Cause is what has flagged the most blocks.
+	// Score is the highest so far, and Cause is what has scored the most.
 	// SpeedRatio is the speed of those that were too fast, over the usual speed there.
 	Cause             Cause
 	Score, SpeedRatio float32
@@ -77,16 +77,10 @@ type Change struct {
 	Event
 }
 
-var causes = [...]Cause{
-	cue.TooFast: TooFast, cue.WrongDirection: WrongDirection, cue.UnusualPlace: UnusualPlace,
-	cue.UnusualShape: UnusualShape, cue.StaysTooLong: StaysTooLong, cue.CrowdScatter: CrowdScatter,
-	cue.UnusualScene: UnusualScene, cue.UnusualTime: UnusualTime, cue.Armed: Armed,
-}
-
 func publicEvent(e event.Event) Event {
 	return Event{
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
-		Cause: causes[e.Cause], Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
+		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
 		UnseenFor: e.UnseenFor, Repeat: e.Repeat,
 	}
 }

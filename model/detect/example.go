@@ -6,19 +6,21 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/memory"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
 const (
 	// MaxExamples is the number of examples that a detector can be told to trust.
 	MaxExamples = 64
 
-	exampleVersion = 2
+	exampleVersion = 3
 	maxExampleSize = 1 << 20
 )
 
@@ -38,6 +40,8 @@ type storedExample struct {
 	// Cause and Kept are from version 2. Kept is by the name of each cue that flagged the event.
 	Cause Cause
 	Kept  map[string][]byte
+	// Verdict is from version 3.
+	Verdict memory.Verdict
 }
 
 // Example returns what has been seen so far of an event that is open, or that the
@@ -47,34 +51,40 @@ func (d *Detector) Example(serial int) *Example {
 	if movement == nil {
 		return nil
 	}
-	kept := map[string][]byte{}
-	for i, j := range d.view.cues {
-		if markable, ok := j.Cue.(cue.Markable); ok && e.Cues&(1<<i) != 0 {
-			kept[j.name] = markable.Kept()
-		}
-	}
-	// Passers-by are no part of how the place looks, nor of the hour.
-	if e.Cause == cue.UnusualScene || e.Cause == cue.UnusualTime {
+	// Passers-by are no part of how a place looks, nor of the hour.
+	if e.Cause.Group != cue.Passing {
 		movement = new(flow.Segment)
 	}
-	return &Example{&storedExample{Version: exampleVersion, Grid: d.grid, Take: movement, Cause: causes[e.Cause], Kept: kept}}
+	s := &storedExample{Version: exampleVersion, Grid: d.grid, Take: movement, Cause: Cause(e.Cause.Name), Kept: map[string][]byte{}}
+	cells := image.Rectangle{e.Area.Min.Div(core.BlockSide), e.Area.Max.Div(core.BlockSide)}
+	for _, j := range d.view.judges {
+		markable, ok := j.Cue.(cue.Markable)
+		switch {
+		case e.Cues&j.bit == 0:
+		case ok:
+			s.Kept[j.spec.Name] = markable.Keep()
+		case j.account != nil:
+			j.account.Recall(&s.Verdict, cells, e.LastTime-e.FirstTime+2*e.Cause.Wait(d.pace.Period))
+		}
+	}
+	return &Example{s}
 }
 
 // Excuses says in a sentence what trusting the example will stop alerting.
-func (e *Example) Excuses() string {
-	switch e.content().Cause {
-	case UnusualScene:
-		return "The place will not alert when it looks like this."
-	case UnusualTime:
-		return "This much activity will not alert within an hour of this time, on days of this kind."
-	case Armed:
-		return "Things like it will not alert while the camera is not armed. While it is, any movement will."
-	case StaysTooLong:
-		return "Things that stay at this spot will not alert."
-	case UnusualPlace, WrongDirection:
-		return "Movement at this spot, in this direction, will not alert unless it is also too fast or too large."
-	}
-	return "Things of about this size, shape and speed will not alert. Larger, smaller or faster ones still will."
+func (e *Example) Excuses() string { return cmp.Or(excuses[e.content().Cause], likeThings) }
+
+const (
+	likeThings = "Things of about this size, shape and speed will not alert. Larger, smaller or faster ones still will."
+	thisWay    = "Movement at this spot, in this direction, will not alert unless it is also too fast or too large."
+)
+
+var excuses = map[Cause]string{
+	UnusualPlace: thisWay, WrongDirection: thisWay,
+	UnusualScene: "The place will not alert when it looks like this.",
+	UnusualTime:  "This much activity will not alert within an hour of this time, on days of this kind.",
+	Armed:        "Things like it will not alert while the camera is not armed. While it is, any movement will.",
+	StaysTooLong: "Things that stay at this spot will not alert, unless they stand out much more.",
+	Gone:         "Things that are taken from this spot will not alert, unless they stood out much more.",
 }
 
 // Trust replaces the examples that count as normal, and has the next frame start
@@ -87,19 +97,21 @@ func (d *Detector) Trust(examples []*Example) {
 }
 
 func (v *view) trust(examples []*Example) {
-	var movements []*flow.Segment
-	kept := map[string][][]byte{}
+	var verdicts []memory.Verdict
 	for _, e := range examples {
-		movements = append(movements, e.content().Take)
-		for name, data := range e.content().Kept {
-			kept[name] = append(kept[name], data)
-		}
+		verdicts = append(verdicts, e.content().Verdict)
 	}
-	v.motion.Trust(movements)
-	for _, j := range v.cues {
-		if markable, ok := j.Cue.(cue.Markable); ok {
-			markable.Trust(kept[j.name])
+	v.memory.Trust(verdicts)
+	for _, j := range v.judges {
+		markable, ok := j.Cue.(cue.Markable)
+		if !ok {
+			continue
 		}
+		var marks []cue.Mark
+		for _, e := range examples {
+			marks = append(marks, cue.Mark{Movement: e.content().Take, Kept: e.content().Kept[j.spec.Name]})
+		}
+		markable.Trust(marks)
 	}
 }
 
@@ -114,12 +126,16 @@ func (e *Example) MarshalBinary() ([]byte, error) {
 func (e *Example) UnmarshalBinary(data []byte) error {
 	var s storedExample
 	switch {
-	case len(data) > maxExampleSize || gob.NewDecoder(bytes.NewReader(data)).Decode(&s) != nil:
+	case len(data) > maxExampleSize || decode(data, &s) != nil:
 		return errors.New("not an example of an event")
 	case s.Version < 1 || s.Version > exampleVersion:
 		return fmt.Errorf("an example in format %d, where this oddcam reads up to %d", s.Version, exampleVersion)
 	case checkGrid(s.Grid) != nil || !s.Take.Valid(s.Grid.Cells(), event.ExampleFrames):
 		return errors.New("a damaged example")
+	case s.Version < exampleVersion:
+		if err := s.upgrade(data); err != nil {
+			return fmt.Errorf("a damaged example: %w", err)
+		}
 	}
 	e.stored = &s
 	return nil

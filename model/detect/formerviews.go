@@ -2,12 +2,11 @@ package detect
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect/internal/health"
-	"github.com/oddcam/oddcam/model/detect/internal/motion"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/health"
 )
 
 const (
@@ -28,21 +27,21 @@ type formerView struct {
 // otherwise for a new one.
 func (d *Detector) changeView(pix []uint8) error {
 	d.interrupt()
-	d.view.motion.Close()
+	d.view.fitter.Close()
 	leaving := formerView{d.health.Signature(), d.History(), d.save()}
-	delete(leaving.Sections, foregroundSection) // which starts again from one picture
-	fresh, err := newView(d.grid, d.areas, d.settings)
+	delete(leaving.Sections, sense.ForegroundSection) // which starts again from one picture
+	fresh, err := newView(d.grid, d.areas.ignored, d.settings)
 	if err != nil {
 		return err
 	}
 	d.view = fresh
-	d.view.trust(d.trusted)
 	d.health.ForgetView()
 
 	if found := d.findFormer(pix, 0); found >= 0 {
 		err = d.restore(d.former[found].Sections)
 		d.former = slices.Delete(d.former, found, found+1)
 	}
+	d.view.trust(d.trusted)
 	// The views with the most footage are kept, so brief ones cannot push out a year's.
 	d.former = append(d.former, leaving)
 	slices.SortStableFunc(d.former, func(a, b formerView) int { return cmp.Compare(b.Footage, a.Footage) })
@@ -64,19 +63,4 @@ func (d *Detector) hasReturned(f Frame) bool {
 	}
 	d.returnChecked = f.Time
 	return d.findFormer(f.Pix, d.History()) >= 0
-}
-
-// fitFormer returns the former views within so many bytes, as far as leaving out
-// their samples of movement allows.
-func (d *Detector) fitFormer(room int) []formerView {
-	fitted := slices.Clone(d.former)
-	for i := range fitted {
-		v := &fitted[i]
-		if excess := v.Sections.size() - room/(len(fitted)-i); excess > 0 {
-			v.Sections = maps.Clone(v.Sections)
-			v.Sections[motionPolicy.name] = motion.Shorten(v.Sections[motionPolicy.name], excess)
-		}
-		room -= v.Sections.size()
-	}
-	return fitted
 }

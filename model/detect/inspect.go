@@ -5,26 +5,32 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core/simd"
-	"github.com/oddcam/oddcam/model/detect/internal/hours"
 )
 
-// Progress returns how much of the warm-up is done, from 0 to 1.
-func (d *Detector) Progress() float64 { return d.view.motion.Progress() }
+// Progress returns how much of the warm-up is done, from 0 to 1. A slow camera's takes at
+// least a few pictures.
+func (d *Detector) Progress() float64 {
+	if !d.pace.Slow() {
+		return d.view.fitter.Progress()
+	}
+	const pictures = 3
+	return min(1, float64(d.History())/float64(max(d.settings.Warmup, pictures*d.pace.Period)))
+}
 
 // History returns how much footage of the present view the detector has learned from.
-func (d *Detector) History() time.Duration { return d.view.motion.Footage() }
+func (d *Detector) History() time.Duration { return d.view.memory.Footage() }
 
 // Background returns the tracker's picture of the empty scene.
 func (d *Detector) Background() *image.Gray {
 	size := d.grid.Size()
-	return &image.Gray{Pix: d.view.foreground.Background(), Stride: size.X, Rect: image.Rectangle{Max: size}}
+	return &image.Gray{Pix: d.view.sensor.Separator.Background(), Stride: size.X, Rect: image.Rectangle{Max: size}}
 }
 
 // Foreground returns by how much the latest frame differs from the background,
 // beyond the tracker's allowance for noise.
 func (d *Detector) Foreground() *image.Gray {
 	picture := image.NewGray(image.Rectangle{Max: d.grid.Size()})
-	for i, e := range d.view.foreground.Sparse {
+	for i, e := range d.view.sensor.Separator.Sparse {
 		picture.Pix[i] = max(e, simd.Bias) - min(e, simd.Bias)
 	}
 	return picture
@@ -40,33 +46,23 @@ type Habits struct {
 	// −1 for an hour that has not been watched.
 	Hours []float32
 	// Raised is about how many events the latest RaisedIn of footage, up to a week, would have had at
-	// each sensitivity from 0 to 1, in even steps. It counts at most one of each cue in 20 minutes.
+	// each sensitivity from 0 to 1, in even steps.
 	Raised   []int
 	RaisedIn time.Duration
 }
 
-// Habits returns what the latest refit learned, or nil before the first.
+// Habits returns what has been learned, or nil during the warm-up. A slow camera has no traffic.
 func (d *Detector) Habits() *Habits {
-	traffic, speed := d.view.motion.Habits()
-	if traffic == nil {
+	if !d.warm() {
 		return nil
 	}
-	const steps, week = 20, 7 * 24 * time.Hour
-	habits := &Habits{Traffic: traffic, Speed: speed, Raised: make([]int, steps+1)}
-	for _, j := range d.view.cues {
-		if cue, ok := j.Cue.(*hours.Cue); ok {
-			habits.Hours = cue.ByHour()
-		}
-		tail := j.Tail()
-		if tail == nil || j.record.Length() < j.silentFor {
-			continue
-		}
-		habits.RaisedIn = max(habits.RaisedIn, min(j.record.Length(), week))
-		for step := range habits.Raised {
-			habits.Raised[step] += j.record.PeaksOver(j.record.Threshold(*tail, j.perDay, float64(step)/steps), week)
-		}
+	h := &Habits{Hours: d.view.memory.ByHour()}
+	h.Raised, h.RaisedIn = d.view.memory.Raised()
+	h.Traffic, h.Speed = d.view.fitter.Habits()
+	if h.Traffic == nil {
+		h.Traffic, h.Speed = make([]float32, d.grid.Cells()), make([]float32, d.grid.Cells())
 	}
-	return habits
+	return h
 }
 
 // A Stage is a part of the work on a frame: "health", "background", "motion", "score"
@@ -85,12 +81,12 @@ const (
 // caller with a clock can time them.
 func (d *Detector) Trace(done func(Stage)) { d.done = done }
 
-// Cues names those that are watching now. The others are still learning, or need movement
-// that a slow camera cannot show.
+// Cues names those that are watching: of "motion", "coarse", "scene", "dwell" and "hours", the
+// ones that have seen enough. A slow camera has only "scene" and "dwell".
 func (d *Detector) Cues() (names []string) {
-	for _, j := range d.view.cues {
-		if j.Tail() != nil && j.record.Length() >= j.silentFor {
-			names = append(names, j.name)
+	for j := range d.reading {
+		if j.account != nil && j.account.Known() && d.warm() {
+			names = append(names, j.spec.Name)
 		}
 	}
 	return names

@@ -1,126 +1,98 @@
 package detect
 
 import (
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
-	"github.com/oddcam/oddcam/model/detect/internal/light"
-	"github.com/oddcam/oddcam/model/detect/internal/rarity"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
+	"github.com/oddcam/oddcam/model/detect/internal/memory"
 )
 
-// A policy says how one cue's strengths become scores.
-type policy struct {
-	// name is that of the cue's section in a model.
-	name string
-	// perDay is the cue's share of a day's events, at the default sensitivity.
-	perDay float64
-	// silentFor is how long its record must be before it is scored.
-	silentFor time.Duration
-	// Once the cue has flagged a block, its thresholds are lowered by hysteresis until
-	// it has flagged none for holdFor. So a strength that wavers gives one event.
-	hysteresis float32
-	// filtered says that moving light and things on the lens would fool the cue.
-	filtered bool
-}
+// harmless is the strength under which a reading is not worth filtering, nor showing cell by cell.
+const harmless = 0.5
 
-const (
-	holdFor = 30 * time.Second
-	// heldScore is the most that hysteresis makes of a score.
-	heldScore = 1.01
-	// Blocks under harmlessShare of a cue's least threshold are not worth filtering.
-	harmlessShare = 0.5
-)
-
-// A judge turns one cue's strengths into scores, by a threshold for each cell.
+// A judge has the memory weigh one cue's readings.
 type judge struct {
 	cue.Cue
-	policy
-	areas  *areas
-	filter *light.Filter
-	record *rarity.Record
-	peak   sustainedPeak
-	// thresholds were worked out from tail and the record, unless tail is nil.
+	spec cue.Spec
+	// bit is the cue's own in an event's set of them.
+	bit uint8
+	// account is nil if the cue has no measures.
+	account *memory.Account
+	filter  *cue.Filter
+	peak    sustainedPeak
+	// unseen is of the peak, or negative until it is needed.
+	unseen time.Duration
+	// values holds those of the latest readings, which have strengths in their place.
+	values []float32
+	// thresholds has one for each cell, as of a revision of the memory.
 	thresholds []float32
-	tail       *rarity.Tail
-	// held is how much longer the hysteresis applies.
-	held time.Duration
+	revision   int
 }
 
-func newJudge(grid core.Grid, areas *areas, c cue.Cue, p policy) *judge {
-	return &judge{
-		Cue: c, policy: p, areas: areas, filter: light.NewFilter(grid),
-		record: rarity.NewRecord(p.silentFor > 0), thresholds: make([]float32, grid.Cells()),
+func newJudge(grid core.Grid, m *memory.Memory, c cue.Cue, index int) *judge {
+	j := &judge{Cue: c, spec: c.Spec(), bit: 1 << index, thresholds: slices.Repeat([]float32{1}, grid.Cells())}
+	if len(j.spec.Measures) > 0 {
+		j.account = m.Open(j.spec.Name, j.spec.Measures)
 	}
+	if j.spec.Filtered {
+		j.filter = cue.NewFilter(grid)
+	}
+	return j
 }
 
-// judge has the cue score a frame, and passes on each block with its score. Usual says
-// that the frame's strength belongs in the record.
-func (j *judge) judge(f *cue.Frame, usual bool, yield func(j *judge, b cue.Block, score float32)) {
-	blocks := j.Score(f)
-	tail := j.Tail()
-	if tail == nil {
-		return
+// weigh returns a frame's readings with strengths for their values, and the strongest of them,
+// which is nil if there are none.
+func (j *judge) weigh(f *cue.Frame) (readings []cue.Reading, strongest *cue.Reading) {
+	readings, j.values = j.Read(f), j.values[:0]
+	for i := range readings {
+		r := &readings[i]
+		j.values = append(j.values, r.Value)
+		if j.account != nil {
+			r.Value = j.account.Strength(r.Measure, r.Cell, r.Value)
+		}
 	}
-	if j.filtered {
-		j.filter.Apply(blocks, f, harmlessShare*tail.Level(rarity.DefaultSensitivity))
+	if j.filter != nil {
+		j.filter.Apply(readings, f, harmless)
 	}
 	var top float32
-	for i := range blocks {
-		if blocks[i].Strength > top {
-			top = blocks[i].Strength
+	for i := range readings {
+		if readings[i].Value > top {
+			strongest, top = &readings[i], readings[i].Value
 		}
 	}
-	j.peak.add(top, f.Elapsed)
-	level := j.peak.level
-	if !usual {
-		level = 0
-	}
-	if j.perDay > 0 && j.record.Add(level, f.Elapsed) {
-		j.tail = nil
-	}
-	if j.record.Length() < j.silentFor {
-		return
-	}
-	if tail != j.tail {
-		j.setThresholds(tail)
-	}
-
-	lowered := float32(1)
-	if j.held > 0 {
-		lowered -= j.hysteresis
-		j.held -= f.Elapsed
-	}
-	var flagged bool
-	for _, b := range blocks {
-		score := b.Strength / j.thresholds[b.Cell]
-		score = max(score, min(score/lowered, heldScore))
-		flagged = flagged || score > 1
-		yield(j, b, score)
-	}
-	if !flagged {
-		return
-	}
-	if markable, ok := j.Cue.(cue.Markable); ok {
-		markable.Keep(j.held <= 0)
-	}
-	j.held = holdFor
+	j.peak.add(top, f.Elapsed, f.Slow)
+	j.unseen = -1
+	return readings, strongest
 }
 
-func (j *judge) setThresholds(tail *rarity.Tail) {
-	j.tail = tail
-	for cell, sensitivity := range j.areas.sensitivity {
-		if cell > 0 && sensitivity == j.areas.sensitivity[cell-1] {
+// setThresholds works them out again if the memory or the settings have changed.
+func (j *judge) setThresholds(m *memory.Memory, sensitivities []float64) {
+	if j.account == nil || j.revision == m.Revision() {
+		return
+	}
+	j.revision = m.Revision()
+	for cell, sensitivity := range sensitivities {
+		if cell > 0 && sensitivity == sensitivities[cell-1] {
 			j.thresholds[cell] = j.thresholds[cell-1]
 		} else {
-			j.thresholds[cell] = j.record.Threshold(*tail, j.perDay, sensitivity)
+			j.thresholds[cell] = j.account.Threshold(sensitivity)
 		}
 	}
 }
 
-// unseenFor returns how long the cue has watched without seeing as much as a block shows.
-func (j *judge) unseenFor(b cue.Block) time.Duration {
-	return j.record.UnseenFor(min(b.Strength, j.peak.level))
+// unseenFor returns how long the cue has watched without seeing as much as a strength. It
+// claims nothing for one that is under the frame's peak.
+func (j *judge) unseenFor(strength float32) time.Duration {
+	if strength < j.peak.level {
+		return 0
+	}
+	if j.unseen < 0 {
+		j.unseen = j.account.UnseenFor(j.peak.level)
+	}
+	return j.unseen
 }
 
 // A sustainedPeak follows the highest level that a strength has kept for long enough
@@ -134,12 +106,12 @@ type sustainedPeak struct {
 	}
 }
 
-func (p *sustainedPeak) add(strength float32, elapsed time.Duration) {
+func (p *sustainedPeak) add(strength float32, elapsed time.Duration, slow bool) {
 	copy(p.latest[1:], p.latest[:])
 	p.latest[0].strength, p.latest[0].elapsed = strength, elapsed
 	p.level = strength
 	var span time.Duration
-	for i := 1; i < len(p.latest) && span < cue.ConfirmAfter; i++ {
+	for i := 1; i < len(p.latest) && span < event.ConfirmAfter && !slow; i++ {
 		span += p.latest[i-1].elapsed
 		p.level = min(p.level, p.latest[i].strength)
 	}

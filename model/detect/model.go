@@ -2,10 +2,12 @@ package detect
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
 )
 
 // A Model is everything that a detector has learned. It never changes, so any
@@ -42,12 +44,27 @@ func (m *Model) Footage() time.Duration { return m.stored.Footage }
 
 // Model returns a copy of what the detector has learned.
 func (d *Detector) Model() *Model {
-	// sectionsRoom leaves enough of 16 MB for the rest of a model's file.
-	const sectionsRoom = 15_500_000
-	saved := d.save()
-	return &Model{storedModel{
-		Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: saved, Former: d.fitFormer(sectionsRoom - saved.size()),
-	}}
+	m := storedModel{Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: d.save(), Former: slices.Clone(d.former)}
+	m.fit()
+	return &Model{m}
+}
+
+// fit shortens the views, the present one last, until they leave enough of 16 MB for the rest of a file.
+func (m *storedModel) fit() {
+	const room = 15_500_000
+	views, excess := []*sections{&m.Sections}, m.Sections.size()-room
+	for i := range m.Former {
+		views, excess = append(views, &m.Former[i].Sections), excess+m.Former[i].Sections.size()
+	}
+	for _, v := range slices.Backward(views) {
+		if excess <= 0 {
+			return
+		}
+		shorter := maps.Clone(*v)
+		standard.Shorten(shorter, excess)
+		excess -= v.size() - shorter.size()
+		*v = shorter
+	}
 }
 
 // Resume returns a detector that starts from a model, and goes on learning by its recipe.

@@ -16,7 +16,7 @@ import (
 // storedModel in gob, and the SHA-256 of all that.
 const (
 	modelMagic   = "oddcam model\n"
-	modelVersion = 2
+	modelVersion = 3
 	headerSize   = len(modelMagic) + 2
 
 	// maxModelSize is well above the largest model that a detector can make.
@@ -60,7 +60,7 @@ func ReadModel(r io.Reader) (*Model, error) {
 	if sha256.Sum256(content) != [sha256.Size]byte(sum) {
 		return nil, fmt.Errorf("%w: the checksum does not match", ErrModelDamaged)
 	}
-	model, err := decodeModel(binary.BigEndian.Uint16(content[len(modelMagic):]), bytes.NewReader(content[headerSize:]))
+	model, err := decodeModel(binary.BigEndian.Uint16(content[len(modelMagic):]), content[headerSize:])
 	if err == nil {
 		err = model.validate()
 	}
@@ -73,13 +73,15 @@ func ReadModel(r io.Reader) (*Model, error) {
 	return model, nil
 }
 
-func decodeModel(version uint16, body io.Reader) (m *Model, err error) {
+func decodeModel(version uint16, body []byte) (m *Model, err error) {
 	m = new(Model)
 	switch version {
 	case 1:
-		m.stored, err = migrateV1(body)
+		m.stored, err = upgradeModelV1(body)
+	case 2:
+		m.stored, err = upgradeModelV2(body)
 	case modelVersion:
-		err = gob.NewDecoder(body).Decode(&m.stored)
+		err = decode(body, &m.stored)
 	default:
 		err = fmt.Errorf("%w %d, where this one reads up to %d", section.ErrVersion, version, modelVersion)
 	}

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/oddcam/oddcam/model/detect/internal/motion"
-	"github.com/oddcam/oddcam/model/detect/internal/scene"
+	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
 )
 
 // A Part names a piece of the method that can be left out, to see what it earns:
@@ -18,22 +17,21 @@ import (
 //	coarse          the cue of large things
 //	scene           the cue of UnusualScene
 //	hours           the cue of UnusualTime
-//	recurrence      the long memory of movement at each place
-//	history         the record of peaks, without which every threshold is extrapolated
-//	                and the scene cue is silent
+//	recurrence      what each place has seen on separate occasions
+//	history         the record of peaks, without which every threshold is at its floor
 type Part string
 
 const (
 	partTruncation    Part = "truncation"
-	partSpatialEdges  Part = "spatial-edges"
-	partTemporalEdges Part = "temporal-edges"
-	partOutliers      Part = "outliers"
-	partDictionary    Part = "dictionary"
+	partSpatialEdges  Part = standard.SpatialEdges
+	partTemporalEdges Part = standard.TemporalEdges
+	partOutliers      Part = standard.Outliers
+	partDictionary    Part = standard.Dictionary
 	partCoarse        Part = "coarse"
 	partScene         Part = "scene"
 	partHours         Part = "hours"
-	partRecurrence    Part = "recurrence"
-	partHistory       Part = "history"
+	partRecurrence    Part = standard.Recurrence
+	partHistory       Part = standard.History
 )
 
 // A Descriptor names what a block's vector holds. The zero value stands for "motion".
@@ -74,45 +72,6 @@ func (r Recipe) truncation() int {
 	return 1
 }
 
-func (r Recipe) motion() motion.Method {
-	m := motion.DefaultMethod()
-	if r.Descriptor == byPixels {
-		m.Descriptor = motion.Pixels
-	}
-	switch r.Without {
-	case partSpatialEdges:
-		m.SpatialWeight = 0
-	case partTemporalEdges:
-		m.TemporalWeight = 0
-	case partOutliers:
-		m.OutlierShare = 0
-	case partDictionary:
-		m.SpeedOnly = true
-	case partRecurrence:
-		m.LongMemory = false
-	}
-	return m
-}
-
-func (r Recipe) scene() scene.Method {
-	m := scene.DefaultMethod()
-	switch r.Without {
-	case partSpatialEdges:
-		m.SpatialWeight = 0
-	case partTemporalEdges:
-		m.TemporalWeight = 0
-	case partOutliers:
-		m = scene.Method{}
-	}
-	return m
-}
-
-// choose returns those of the judges that the recipe has.
-func (r Recipe) choose(judges []*judge) []*judge {
-	if r.Without == partHistory {
-		for _, j := range judges {
-			j.perDay = 0
-		}
-	}
-	return slices.DeleteFunc(judges, func(j *judge) bool { return j.name == string(r.Without) })
+func (r Recipe) standard() standard.Recipe {
+	return standard.Recipe{Without: string(r.Without), Pixels: r.Descriptor == byPixels}
 }

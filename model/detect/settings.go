@@ -10,8 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
-	"github.com/oddcam/oddcam/model/detect/internal/motion"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
 )
 
 const (
@@ -19,7 +18,7 @@ const (
 	// their source has as many.
 	WorkingPixels = 86400
 	// Interval is the stream time between the frames that it should be given.
-	Interval = cue.Interval
+	Interval = sense.Interval
 )
 
 // GridFor returns the grid for a source of some size. One that is a little under the
@@ -100,8 +99,4 @@ func checkSensitivity(s float64) error {
 func (s Settings) clone() Settings {
 	s.Ignore, s.Zones = slices.Clone(s.Ignore), slices.Clone(s.Zones)
 	return s
-}
-
-func (s Settings) motion() motion.Options {
-	return motion.Options{Warmup: s.Warmup, RefitPeriod: s.RefitPeriod, Live: s.Live, Method: s.Recipe.motion()}
 }

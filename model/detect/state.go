@@ -1,6 +1,6 @@
 package detect
 
-import "github.com/oddcam/oddcam/model/detect/internal/health"
+import "github.com/oddcam/oddcam/model/detect/internal/sense/health"
 
 // A State says what a detector is doing, or why it cannot.
 type State string
@@ -24,8 +24,11 @@ func (d *Detector) state() State {
 	switch {
 	case d.health.Fault != "":
 		return State(d.health.Fault)
-	case d.view.motion.Tail() == nil:
+	case !d.warm():
 		return Learning
 	}
 	return Watching
 }
+
+// warm reports whether the warm-up is over.
+func (d *Detector) warm() bool { return d.Progress() >= 1 }

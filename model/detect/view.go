@@ -2,39 +2,26 @@ package detect
 
 import (
 	"fmt"
-	"image"
-	"time"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/dwell"
-	"github.com/oddcam/oddcam/model/detect/internal/foreground"
-	"github.com/oddcam/oddcam/model/detect/internal/light"
-	"github.com/oddcam/oddcam/model/detect/internal/motion"
-	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
+	"github.com/oddcam/oddcam/model/detect/internal/memory"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
 )
 
 // A view holds the parts of a detector that learn one view of its camera.
 type view struct {
-	age        age
-	foreground *foreground.Separator
-	dwell      *dwell.Timer
-	motion     *motion.Cue
-	// focus is that of the background, when the view's age was focused.
-	focus   float32
-	focused time.Duration
-	// cues has every cue, motion first.
-	cues []*judge
+	sensor *sense.Sensor
+	judges []*judge
+	fitter cue.Fitter
+	memory *memory.Memory
+	// episodes follows each group of causes, for the count of what other sensitivities would raise.
+	episodes [cue.Groups]memory.Episodes
 }
 
-// The names of a model's sections, beside those of its cues.
-const (
-	healthSection     = "health"
-	foregroundSection = "foreground"
-	ageSection        = "age"
-	// recordSuffix follows a cue's name, for its record of peaks.
-	recordSuffix = "-record"
-)
+const healthSection = "health"
 
 // sections holds what was learned of a view, by the name of each part.
 type sections map[string][]byte
@@ -46,31 +33,36 @@ func (s sections) size() (bytes int) {
 	return bytes
 }
 
-func newView(grid core.Grid, areas *areas, settings Settings) (*view, error) {
-	separator, err := foreground.New(grid, areas.ignored, settings.Recipe.truncation())
+func newView(grid core.Grid, ignored []bool, s Settings) (*view, error) {
+	sensor, err := sense.New(grid, ignored, s.Recipe.truncation())
 	if err != nil {
 		return nil, err
 	}
-	v := &view{foreground: separator, dwell: dwell.New(grid, areas.ignored), motion: motion.New(grid, settings.motion())}
-	v.cues = newJudges(grid, areas, settings.Recipe, v)
+	recipe := s.Recipe.standard()
+	cues, fitter := standard.New(grid, ignored, recipe)
+	v := &view{sensor: sensor, fitter: fitter, memory: memory.New(grid, recipe.Memory())}
+	for i, c := range cues {
+		v.judges = append(v.judges, newJudge(grid, v.memory, c, i))
+	}
+	v.adjust(s)
 	return v, nil
 }
 
-// refocus measures the background's focus now and then.
-func (v *view) refocus(size image.Point) {
-	const period = 10 * time.Second
-	if v.focus == 0 || v.age.Elapsed-v.focused >= period {
-		v.focus, v.focused = max(light.Focus(v.foreground.RecentBackground(), size), scalar.Negligible), v.age.Elapsed
+func (v *view) adjust(s Settings) {
+	v.fitter.Schedule(s.Warmup, s.RefitPeriod, s.Live)
+	for _, j := range v.judges {
+		j.revision = 0
 	}
 }
 
 // parts returns everything that a model has a section for.
 func (d *Detector) parts() map[string]section.Part {
-	parts := map[string]section.Part{
-		healthSection: d.health, ageSection: &d.view.age, foregroundSection: d.view.foreground,
-	}
-	for _, j := range d.view.cues {
-		parts[j.name], parts[j.name+recordSuffix] = j.Cue, j.record
+	parts := d.view.sensor.Parts()
+	parts[healthSection], parts[standard.MemorySection] = d.health, d.view.memory
+	for _, j := range d.view.judges {
+		if learner, ok := j.Cue.(cue.Learner); ok {
+			parts[j.spec.Name] = learner
+		}
 	}
 	return parts
 }

@@ -1,99 +1,113 @@
-// Package cue defines what the detector asks of each kind of evidence.
+// Package cue defines what the detector asks of each kind of evidence. A cue only measures:
+// package memory says what is usual, and package event groups what is not.
 package cue
 
 import (
+	"context"
 	"image"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
-	"github.com/oddcam/oddcam/model/detect/internal/rarity"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
+	"github.com/oddcam/oddcam/model/detect/internal/memory"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
-const (
-	// Interval is the usual stream time between frames.
-	Interval = 100 * time.Millisecond
-	// ConfirmAfter is how long blocks must be flagged before they start an event.
-	ConfirmAfter = 300 * time.Millisecond
-	// OccasionGap is how far apart two sightings are before they count as two occasions.
-	OccasionGap = time.Hour
-)
-
-// A Cue learns one way in which a view is usual, and says where a frame departs
-// from it.
+// A Cue reads one kind of evidence from each frame.
 type Cue interface {
+	Spec() Spec
+	// Read returns what the frame shows, valid until the next call. The caller may change it.
+	Read(f *Frame) []Reading
+}
+
+// A Spec says how a cue's readings are to be judged.
+type Spec struct {
+	// Name is stored, and shown in a camera's status.
+	Name string
+	// Measures are what it reads. With none, a value is a score as it stands.
+	Measures []memory.Measure
+	// Moving says that it has nothing to read on a slow camera.
+	Moving bool
+	// Filtered says that moving light and things on the lens would fool it.
+	Filtered bool
+	// Hold, if positive, is the share of the threshold at which a reading still belongs to
+	// an event that is open there. So a strength that wavers gives one event.
+	Hold float32
+}
+
+// A Frame is what the cues read.
+type Frame struct {
+	*sense.Frame
+	// Armed marks the cells where any movement is an event, and is nil if there are none.
+	// Intruded says that such an event is open.
+	Armed    []bool
+	Intruded bool
+	// Excused marks the cells at something that a cue has known for one that was marked normal,
+	// for the cues after it. It is nil if there are none.
+	Excused []bool
+}
+
+// A Reading is the value of one measure over some cells.
+type Reading struct {
+	// Cells are columns and rows, and Cell is the one in their middle.
+	Cells image.Rectangle
+	Cell  int
+	// Measure is an index into the cue's.
+	Measure int
+	Value   float32
+	Cause   *event.Cause
+	// LogSpeed is the logarithm of a speed over the usual one there. If it is zero, the value
+	// over its own usual stands for that.
+	LogSpeed float32
+	// Stay, if positive, is how long ago something came or went.
+	Stay time.Duration
+}
+
+// A Learner is a cue that has a dictionary to keep.
+type Learner interface {
 	section.Part
-	// Tail describes the strengths that ordinary footage gives. It is nil until
-	// the cue has learned enough to be believed.
-	Tail() *rarity.Tail
-	// Score returns the blocks that have some strength, valid until the next call.
-	Score(f *Frame) []Block
-	// Learn takes in the frame that was just scored. The boxes enclose events,
-	// which should not become usual.
+	// Learn takes in the frame that was just read. The boxes enclose events, which
+	// should not become usual.
 	Learn(f *Frame, events []image.Rectangle) error
+}
+
+// A Follower is a cue that follows things from frame to frame.
+type Follower interface {
 	// Interrupt says that the next frame does not follow on from the last.
 	Interrupt()
 }
 
-// A Markable cue can be told that an event was normal. The motion cue is told by the
-// event's movement instead.
+// A Markable cue takes what was marked normal into its dictionary, and so measures less of it.
+// For any other cue, the memory allows more where the event was.
 type Markable interface {
-	// Keep notes what is unusual about the frame that was just scored, which was flagged.
-	// If it is the first for a while, what was kept before is dropped.
-	Keep(first bool)
-	// Kept encodes that, with a version.
-	Kept() []byte
-	// Trust replaces the kept events that count as normal. It passes over any that it
-	// cannot read.
-	Trust(kept [][]byte)
+	// Keep returns what the cue needs of an event, beside its movement.
+	Keep() []byte
+	// Trust replaces the marks. It passes over any that it cannot read.
+	Trust(marks []Mark)
 }
 
-// A Frame is a usable picture, with what was measured of it.
-type Frame struct {
-	// Pix is the picture, with any shake undone, and Background the empty scene.
-	Pix, Background []uint8
-	// Focus is how sharp the background is, up to 1.
-	Focus float32
-	// Foreground is how far each cell stands out from the background, in grey levels
-	// beyond noise, as a mean over its pixels.
-	Foreground []float32
-	// Elapsed is the time since the frame before.
-	Elapsed time.Duration
-	// Age is how long the view has been known. It counts the footage and, where the
-	// clock shows them, the gaps in it.
-	Age time.Duration
-	// Clock is when the frame was filmed, in the camera's time zone, or zero.
-	Clock time.Time
-	// Observations are of the blocks that move or have overstayed, in the order of
-	// their cells.
-	Observations []flow.Observation
-	// Coarse holds those of the foreground.Reduced layer, in its own cells and pixels.
-	Coarse []flow.Observation
+// A Mark is an event that a person has called normal.
+type Mark struct {
+	Movement *flow.Segment
+	// Kept is empty unless the cue flagged the event.
+	Kept []byte
 }
 
-// A Block says how far one cell stands out, on its cue's own scale.
-type Block struct {
-	Cell     int
-	Strength float32
-	Cause    Cause
-	// LogSpeedRatio is the logarithm of its speed over the usual speed there.
-	LogSpeedRatio float32
+// A Fitter is the cue that is fitted to a sample of footage. Its first fit ends the warm-up.
+type Fitter interface {
+	// Schedule sets when it fits. Live lets a slow fit take effect late.
+	Schedule(warmup, period time.Duration, live bool)
+	// Progress returns how much of the warm-up is done. It is 1 once there is a fit.
+	Progress() float64
+	// Refit fits the sample at once, and Purge removes the most unusual part of it.
+	Refit(ctx context.Context) error
+	Purge(ctx context.Context) error
+	// Refits counts the fits that have taken effect.
+	Refits() int
+	// Habits returns the traffic at each cell, as a share of the most, and the usual
+	// speed there in pixels a second. Both are nil before the first fit.
+	Habits() (traffic, speeds []float32)
+	// Close stops any fit that is running.
+	Close()
 }
-
-// A Cause is the way in which a block is unusual.
-type Cause uint8
-
-// The causes. Package detect describes them.
-const (
-	TooFast Cause = iota
-	UnusualPlace
-	WrongDirection
-	UnusualShape
-	StaysTooLong
-	CrowdScatter
-	UnusualScene
-	UnusualTime
-	Armed
-	// Causes is their number.
-	Causes
-)

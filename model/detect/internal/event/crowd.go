@@ -4,35 +4,39 @@ import (
 	"image"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
 )
 
 // A crowd is crowdThings or more separate things, with crowdShare of the moving blocks,
 // in crowdFrames frames.
 const crowdThings, crowdShare, crowdFrames = 4, 0.2, 3
 
-// scattering reports whether a track is of many separate things that are too fast,
-// and of much of what moves.
-func (e *Tracker) scattering(t *track, f *cue.Frame) bool {
+// crowd returns the cause of a crowd, if a track is of many separate things that can make
+// one, and of much of what moves. Otherwise it returns nil.
+func (e *Tracker) crowd(t *track, f *sense.Frame) (cause *Cause) {
 	var patches, blocks int
 	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause == cue.TooFast {
+		if e.owners[i] == t && p.Cause.Crowd != nil {
+			cause = p.Cause.Crowd
 			patches++
 			blocks += p.Blocks
 		}
 	}
 	if patches < crowdThings || float64(blocks) < crowdShare*float64(len(f.Observations)) {
-		return false
+		return nil
 	}
 	// The limbs of someone near are many patches, but one foreground joins them.
 	clear(e.reached)
 	var things int
 	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause == cue.TooFast && e.flood(p.Cell, f.Foreground) {
+		if e.owners[i] == t && p.Cause.Crowd != nil && e.flood(p.Cell, f.Foreground) {
 			things++
 		}
 	}
-	return things >= crowdThings
+	if things < crowdThings {
+		return nil
+	}
+	return cause
 }
 
 // flood marks the foreground that is joined to a cell, and reports whether that is new. It

@@ -4,7 +4,7 @@ import (
 	"image"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
 // An event is learned from only at its start, so however long it lasts it counts
@@ -22,8 +22,8 @@ func (e *Tracker) AppendWithheld(boxes []image.Rectangle, now time.Duration) []i
 		if age := now - t.FirstTime; !t.live || age < learnedFor || age > permanentAfter {
 			continue
 		}
-		for _, box := range t.Boxes {
-			boxes = append(boxes, widened(box, eventReach/2))
+		for _, box := range t.extent {
+			boxes = append(boxes, widened(box, t.Cause.Group.margin()))
 		}
 	}
 	return boxes

@@ -4,9 +4,8 @@ import (
 	"image"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
 const (
@@ -91,7 +90,7 @@ func (l *likeness) looksLike(other *likeness) bool {
 // A precedent is a recent event, with its repeats so far.
 type precedent struct {
 	likeness
-	cause    cue.Cause
+	cause    *Cause
 	last     time.Duration
 	repeats  int
 	anchored bool
@@ -110,7 +109,7 @@ func (e *Tracker) precedentOf(t *track) *precedent {
 	for i := range e.precedents {
 		p := &e.precedents[i]
 		switch {
-		case p.size == 0 || t.FirstTime-p.last > repeatWithin || groupOf(p.cause) != groupOf(t.Cause):
+		case p.size == 0 || t.FirstTime-p.last > repeatWithin || p.cause.Group != t.Cause.Group:
 		case !t.area.In(widened(p.area, samePlace)):
 		case p.anchored && t.Serial == 0 && t.LastTime-t.FirstTime < knownAfter:
 			return p

@@ -1,13 +1,13 @@
 package event
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
 // trailFor is about how long a track keeps its claim on where it has been.
@@ -21,37 +21,72 @@ type track struct {
 	live bool
 	// muted says that it would have started, but for being an anchored thing again.
 	muted bool
-	// widespread says that it has had a cause which is of the whole view, not of one thing.
-	widespread bool
 	// scattered counts the frames in which it was a crowd.
 	scattered int
 	// carried is how much of the event each cause accounts for, and fastest the score
 	// that gave its speed.
-	carried [cue.Causes]float32
+	carried []share
 	fastest float32
-	// trail encloses the boxes since trailBegan, and those of the trailFor before.
+	// extent encloses the latest flagged blocks. The event's boxes are of those that named it.
+	extent []image.Rectangle
+	// trail encloses the blocks since trailBegan, and those of the trailFor before.
 	trail      [2]image.Rectangle
 	trailBegan time.Duration
-	// patience is how long it waits for more flagged blocks.
-	patience   time.Duration
+	// An update is due at nextUpdate, or once its cause has more precedence than was said.
 	nextUpdate time.Duration
+	said       int
 	// movement holds the observations near it, from its start.
 	movement flow.Segment
 }
 
-func (t *track) confirmed() bool { return t.Serial != 0 || t.muted }
-
-// near reports whether a box is within so many cells of the latest ones.
-func (t *track) near(box image.Rectangle, cells int) bool {
-	return slices.ContainsFunc(t.Boxes, widened(box, cells).Overlaps)
+type share struct {
+	cause  *Cause
+	weight float32
 }
 
-// reaches reports whether a box may be more of the same thing. That may have gone on
-// while it was not flagged.
+func (t *track) confirmed() bool { return t.Serial != 0 || t.muted }
+
+// near reports whether a box is within so many cells of the latest blocks.
+func (t *track) near(box image.Rectangle, cells int) bool {
+	return slices.ContainsFunc(t.extent, widened(box, cells).Overlaps)
+}
+
+// reaches reports whether a box may be more of the same thing. One that moves may have gone
+// on while it was not flagged.
 func (t *track) reaches(box image.Rectangle, now time.Duration) bool {
-	const cellsPerSecond = 8
-	cells := eventReach + int(cellsPerSecond*min(now-t.LastTime, endAfter(cue.TooFast)).Seconds())
+	g := t.Cause.Group
+	switch {
+	case t.Cause.Everywhere:
+		return true
+	case g.Drift == 0:
+		return t.near(box, g.Reach)
+	}
+	cells := g.Reach + int(float64(g.Drift)*min(now-t.LastTime, t.Cause.Patience).Seconds())
 	return slices.ContainsFunc(t.trail[:], widened(box, cells).Overlaps)
+}
+
+// predates reports whether the track began too early to be of the thing in a patch. So what
+// comes or goes is said, even where something else has long been amiss.
+func (t *track) predates(p Patch, now time.Duration) bool {
+	return p.Stay > 0 && p.Cause != t.Cause && t.FirstTime < now-2*p.Stay-t.Cause.Patience
+}
+
+// carry counts towards a cause. The event is named for the one of most precedence that has
+// scored the most, which one odd frame cannot change.
+func (t *track) carry(cause *Cause, weight float32) {
+	at := slices.IndexFunc(t.carried, func(s share) bool { return s.cause == cause })
+	if at < 0 {
+		at, t.carried = len(t.carried), append(t.carried, share{cause: cause})
+	}
+	t.carried[at].weight += weight
+	t.Cause = slices.MaxFunc(t.carried, func(a, b share) int {
+		return cmp.Or(cmp.Compare(a.cause.Precedence, b.cause.Precedence), cmp.Compare(a.weight, b.weight))
+	}).cause
+}
+
+// names reports whether a patch is of what the event is named for, or as telling.
+func (t *track) names(p Patch) bool {
+	return t.Cause.Everywhere || p.Cause.Precedence >= t.Cause.Precedence
 }
 
 // extend adds one of a frame's patches.
@@ -61,18 +96,16 @@ func (t *track) extend(p Patch, frame int, now time.Duration) {
 	t.Cues |= p.Cues
 	t.Score = max(t.Score, p.Score)
 	t.UnseenFor = max(t.UnseenFor, p.UnseenFor)
-	t.patience = max(t.patience, endAfter(p.Cause))
-	t.widespread = t.widespread || ofWholeView(p.Cause)
+	t.Dwell = max(t.Dwell, p.Stay)
 	t.add(likeness{area: p.Box, size: p.Blocks, sums: p.Sums})
-	t.name(p)
-	if t.Cause == cue.Armed { // an intruder who rests is still flagged, so a pause means that the visit is over
-		t.patience = endAfter(cue.Armed)
+	t.Area = t.area
+	if p.Fast > 0 && p.Score > t.fastest {
+		t.fastest = p.Score
+		t.SpeedRatio = float32(math.Exp(float64(p.LogSpeedRatios) / float64(p.Fast)))
 	}
-
-	if len(t.Boxes) < maxBoxes {
-		t.Boxes = append(t.Boxes, p.Box)
-	} else {
-		t.Boxes[maxBoxes-1] = t.Boxes[maxBoxes-1].Union(p.Box)
+	t.extent = withBox(t.extent, p.Box)
+	if t.names(p) {
+		t.Boxes = withBox(t.Boxes, p.Box)
 	}
 	if now-t.trailBegan > trailFor {
 		t.trail, t.trailBegan = [2]image.Rectangle{1: t.trail[0]}, now
@@ -80,24 +113,15 @@ func (t *track) extend(p Patch, frame int, now time.Duration) {
 	t.trail[0] = t.trail[0].Union(p.Box)
 }
 
-// name gives the event the cause that has flagged the most blocks, which one odd frame
-// cannot change.
-func (t *track) name(p Patch) {
-	for cause, blocks := range p.ByCause {
-		t.carried[cause] += float32(blocks)
+// withBox adds a box to some. It joins one that it touches, or the last if there is no room.
+func withBox(boxes []image.Rectangle, box image.Rectangle) []image.Rectangle {
+	at := slices.IndexFunc(boxes, box.Inset(-1).Overlaps)
+	switch {
+	case at < 0 && len(boxes) < maxBoxes:
+		return append(boxes, box)
+	case at < 0:
+		at = maxBoxes - 1
 	}
-	t.Cause = cue.Cause(slices.Index(t.carried[:], slices.Max(t.carried[:])))
-	if t.scattered >= crowdFrames {
-		t.Cause = cue.CrowdScatter
-	}
-	if t.carried[cue.Armed] > 0 {
-		t.Cause = cue.Armed
-	}
-	if fast := p.ByCause[cue.TooFast]; fast > 0 && p.Score > t.fastest {
-		t.fastest = p.Score
-		t.SpeedRatio = float32(math.Exp(float64(p.LogSpeedRatios) / float64(fast)))
-	}
-	if p.ByCause[cue.StaysTooLong] > 0 {
-		t.Dwell = max(t.Dwell, p.Dwell)
-	}
+	boxes[at] = boxes[at].Union(box)
+	return boxes
 }

@@ -3,11 +3,12 @@ package event
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
-	"github.com/oddcam/oddcam/model/detect/internal/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
 const (
@@ -20,14 +21,12 @@ const (
 	// Updates come each time an event's age has doubled, within these bounds.
 	soonestUpdate, latestUpdate = time.Second, time.Minute
 
-	// Flagged blocks join an event that is within eventReach cells, or that is
-	// younger than commonCause: a crowd that scatters is one event.
-	eventReach  = 8
-	commonCause = 2 * time.Second
+	// maxCauses is more than the cues have.
+	maxCauses = 16
 )
 
 // A Tracker follows the events of one stream. One starts once blocks have been
-// flagged for [cue.ConfirmAfter], with no gap of that length.
+// flagged for [ConfirmAfter], with no gap of that length, or in one frame of a slow camera.
 type Tracker struct {
 	grid    core.Grid
 	tracks  [MaxOpen]track
@@ -51,6 +50,8 @@ func NewTracker(grid core.Grid) *Tracker {
 	}
 	for i := range e.tracks {
 		e.tracks[i].Boxes = make([]image.Rectangle, 0, maxBoxes)
+		e.tracks[i].extent = make([]image.Rectangle, 0, maxBoxes)
+		e.tracks[i].carried = make([]share, 0, maxCauses)
 		e.tracks[i].movement = flow.Segment{
 			Observations: make([]flow.Observation, 0, flow.MaxObservations), Frames: make([]flow.FrameHeader, 0, ExampleFrames),
 		}
@@ -68,7 +69,7 @@ func (e *Tracker) Begin() {
 func (e *Tracker) Flag(grown Patch) {
 	apart := e.patches[:0]
 	for _, p := range e.patches {
-		if p.Box.Inset(-1).Overlaps(grown.Box) && groupOf(p.Cause) == groupOf(grown.Cause) {
+		if p.Box.Inset(-1).Overlaps(grown.Box) && p.Cause == grown.Cause {
 			grown.merge(p)
 		} else {
 			apart = append(apart, p)
@@ -78,52 +79,77 @@ func (e *Tracker) Flag(grown Patch) {
 	e.patches = append(e.patches, grown)
 }
 
+// Holds reports whether a box touches an event of a group, or what this frame has flagged of it.
+func (e *Tracker) Holds(g *Group, box image.Rectangle) bool {
+	for i := range e.tracks {
+		if t := &e.tracks[i]; t.live && t.Cause.Group == g && (t.near(box, 0) || t.Cause.Everywhere) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(e.patches, func(p Patch) bool { return p.Cause.Group == g && p.Box.Overlaps(box) })
+}
+
 // Gather gives each of the frame's patches to a track.
-func (e *Tracker) Gather(frame int, now time.Duration, f *cue.Frame) {
+func (e *Tracker) Gather(frame int, now time.Duration, f *sense.Frame) {
 	// A track's boxes are replaced only once every patch has been compared with them.
 	e.owners = e.owners[:0]
 	for _, p := range e.patches {
 		e.owners = append(e.owners, e.trackFor(p, frame, now))
 	}
-	for _, t := range e.owners {
-		t.Boxes = t.Boxes[:0]
+	for i, t := range e.owners {
+		t.carry(e.patches[i].Cause, e.patches[i].Weight)
 	}
-	for i, p := range e.patches {
-		e.owners[i].extend(p, frame, now)
+	for i, t := range e.owners {
+		t.extent = t.extent[:0]
+		if t.names(e.patches[i]) {
+			t.Boxes = t.Boxes[:0]
+		}
+	}
+	for i, t := range e.owners {
+		t.extend(e.patches[i], frame, now)
 	}
 	for i := range e.tracks {
-		t := &e.tracks[i]
-		var own Sums
-		for k, p := range e.patches {
-			if e.owners[k] == t {
-				own.add(p.Sums)
-			}
+		if t := &e.tracks[i]; slices.Contains(e.owners, t) {
+			e.follow(t, f)
+			e.announce(t, now, f.Slow)
 		}
-		if own.Blocks == 0 {
-			continue
-		}
-		t.sway.add(own)
-		if t.scattered < crowdFrames && e.scattering(t, f) {
-			t.scattered++
-		}
-		e.announce(t, now)
 	}
 }
 
-// trackFor prefers the oldest track that a patch may belong to, so that one passage
-// which is flagged in parts stays one event.
+// follow notes how a track has moved as a whole in this frame.
+func (e *Tracker) follow(t *track, f *sense.Frame) {
+	var own Sums
+	for i, p := range e.patches {
+		if e.owners[i] == t {
+			own.add(p.Sums)
+		}
+	}
+	t.sway.add(own)
+	if t.scattered == crowdFrames {
+		return
+	}
+	if crowd := e.crowd(t, f); crowd != nil {
+		t.scattered++
+		if t.scattered == crowdFrames {
+			t.carry(crowd, 0)
+		}
+	}
+}
+
+// trackFor prefers the oldest track that a patch may belong to, so that one passage which is
+// flagged in parts stays one event. Failing that, what begins together is one event too.
 func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 	var oldest, young, free *track
 	for i := range e.tracks {
 		switch t := &e.tracks[i]; {
 		case !t.live:
 			free = t
-		case groupOf(t.Cause) != groupOf(p.Cause):
-		case t.reaches(p.Box, now), t.widespread && ofWholeView(p.Cause), t.Cause == cue.Armed:
+		case t.Cause.Group != p.Cause.Group || t.predates(p, now):
+		case t.reaches(p.Box, now):
 			if oldest == nil || t.FirstTime < oldest.FirstTime {
 				oldest = t
 			}
-		case now-t.FirstTime < commonCause || t.Cause == cue.CrowdScatter:
+		case now-t.FirstTime < t.Cause.Patience*2/3:
 			young = t
 		}
 	}
@@ -137,18 +163,19 @@ func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 	}
 	free.movement.Reset()
 	*free = track{
-		Event: Event{FirstFrame: frame, FirstTime: now, Cause: p.Cause, Boxes: free.Boxes[:0]}, live: true, movement: free.movement,
+		Event: Event{FirstFrame: frame, FirstTime: now, Cause: p.Cause, Boxes: free.Boxes[:0]}, live: true,
+		carried: free.carried[:0], extent: free.extent[:0], movement: free.movement,
 	}
 	return free
 }
 
-func (e *Tracker) announce(t *track, now time.Duration) {
+func (e *Tracker) announce(t *track, now time.Duration, slow bool) {
 	age := now - t.FirstTime
-	if age < cue.ConfirmAfter || now < t.nextUpdate {
+	if (age < ConfirmAfter && !slow) || (now < t.nextUpdate && t.Cause.Precedence <= t.said) {
 		return
 	}
 	p := e.precedentOf(t)
-	t.muted = t.Serial == 0 && p != nil && p.anchored && t.Cause != cue.Armed
+	t.muted = t.Serial == 0 && p != nil && p.anchored && !t.Cause.Intrusion
 	if t.muted {
 		return
 	}
@@ -158,15 +185,22 @@ func (e *Tracker) announce(t *track, now time.Duration) {
 		e.serial++
 		t.Serial, phase = e.serial, Started
 	}
-	t.nextUpdate = now + min(max(age, soonestUpdate), latestUpdate)
+	t.nextUpdate, t.said = now+min(max(age, soonestUpdate), latestUpdate), t.Cause.Precedence
 	e.changes = append(e.changes, Change{phase, t.Event})
 }
 
-// Expire ends the tracks that have gone quiet.
-func (e *Tracker) Expire(now time.Duration) {
+// Expire ends the tracks that have gone quiet, given the period of a slow camera.
+func (e *Tracker) Expire(now, period time.Duration) {
 	for i := range e.tracks {
 		t := &e.tracks[i]
-		if quiet := now - t.LastTime; quiet < 0 || quiet >= t.patience || (!t.confirmed() && quiet >= cue.ConfirmAfter) {
+		if !t.live {
+			continue
+		}
+		patience := t.Cause.Wait(period)
+		if !t.confirmed() {
+			patience = ConfirmAfter
+		}
+		if quiet := now - t.LastTime; quiet < 0 || quiet >= patience {
 			e.end(t)
 		}
 	}
@@ -199,7 +233,7 @@ func (e *Tracker) end(t *track) {
 // IsIntruded reports whether something has moved where the camera is armed, and its event is open.
 func (e *Tracker) IsIntruded() bool {
 	for i := range e.tracks {
-		if t := &e.tracks[i]; t.live && t.Cause == cue.Armed {
+		if t := &e.tracks[i]; t.live && t.Cause.Intrusion {
 			return true
 		}
 	}

@@ -1,0 +1,125 @@
+package scene
+
+import (
+	"image"
+	"math"
+	"time"
+)
+
+const (
+	// maxAtoms bounds a block's dictionary.
+	maxAtoms = 192
+	// An atom explains nothing until it is as old as maturity, so nothing explains itself.
+	maturity = 6 * time.Hour
+	// A look becomes an atom when it is further from them all than the block's bar. Each one
+	// raises the bar by barStep, and it sinks so that there are about atomsPerDay.
+	barStep, atomsPerDay = 1.1, 48
+	// A look that has changed by less than noticeable is no new atom, and is only coded again
+	// after recodeAfter. It is a distance between packed looks.
+	noticeable, recodeAfter = 2 * pixels, 10 * time.Minute
+)
+
+// A block is a square of a scale, with the dictionary of how it has looked.
+type block struct {
+	corner image.Point
+	masked mask
+	dictionary
+
+	// seen is the latest look, and previous the one before.
+	seen, previous packed
+	// The look last was coded at the age coded, and left a residual.
+	last     packed
+	coded    time.Duration
+	residual look
+	// nearest is the atom that it was most like, by a distance. Explained is the distance
+	// from the nearest that may explain it.
+	nearest             int
+	distance, explained int32
+}
+
+// A dictionary holds the atoms of one block. Its field names are stored.
+type dictionary struct {
+	// Strip is a picture of side rows, with the atoms side by side, and room for the most.
+	Strip []uint8
+	Atoms []atom
+	Bar   float32
+}
+
+// An atom is the history of one look. Times are minutes of the view's age.
+type atom struct {
+	Born, Last int32
+	// Use is for how many seconds it has been the nearest.
+	Use int32
+}
+
+const stripWidth = maxAtoms * side
+
+func minutes(age time.Duration) int32 { return int32(age / time.Minute) }
+
+func newBlock(corner image.Point) block {
+	return block{
+		corner: corner, coded: -recodeAfter,
+		dictionary: dictionary{Strip: make([]uint8, side*stripWidth), Atoms: make([]atom, 0, maxAtoms), Bar: 3 * noticeable},
+	}
+}
+
+// sample takes the block's look from a picture, and sets its residual.
+func (b *block) sample(p plane, c *coder, now time.Duration) {
+	// Atoms are whole, so that a mask can be changed.
+	var l look
+	l.read(p, b.corner, 0)
+	b.seen, b.previous = l.pack(), b.seen
+	if b.seen.distance(&b.last) < noticeable && now-b.coded < recodeAfter {
+		return
+	}
+	b.last, b.coded = b.seen, now
+	if b.masked != 0 {
+		l.read(p, b.corner, b.masked)
+	}
+	c.code(b, &l, minutes(now))
+}
+
+// learn updates the dictionary from the latest sample, which stands for some footage. In
+// video it waits for a look to hold still, which what is passing does not.
+func (b *block) learn(now, elapsed time.Duration) {
+	b.Bar = max(noticeable, b.Bar*(1-float32(math.Log(barStep)*atomsPerDay*elapsed.Hours()/24)))
+	if len(b.Atoms) > 0 {
+		a := &b.Atoms[b.nearest]
+		a.Last, a.Use = minutes(now), min(a.Use, math.MaxInt32/2)+int32(elapsed.Seconds())
+		if float32(b.distance) <= b.Bar || (elapsed == samplePeriod && 2*b.seen.distance(&b.previous) > b.distance) {
+			return
+		}
+	}
+	b.nearest, b.distance = b.add(&b.seen, atom{Born: minutes(now), Last: minutes(now)}, minutes(now)), 0
+	b.Bar *= barStep
+}
+
+// add makes a look an atom, and returns its index. In a full dictionary it takes the place
+// of the one that is worth least.
+func (d *dictionary) add(p *packed, a atom, now int32) int {
+	at := len(d.Atoms)
+	if at < maxAtoms {
+		d.Atoms = d.Atoms[:at+1]
+	} else {
+		at = d.leastWorth(now)
+	}
+	d.Atoms[at] = a
+	for y := range side {
+		copy(d.Strip[y*stripWidth+at*side:][:side], p[y*side:])
+	}
+	return at
+}
+
+// leastWorth weighs an atom's use against the days since. It spares those of the last day, which
+// have had no time to earn any.
+func (d *dictionary) leastWorth(now int32) (at int) {
+	const day = 24 * 60
+	least := math.Inf(1)
+	for i, a := range d.Atoms {
+		worth := math.Sqrt(1+float64(a.Use)/60) / (1 + math.Abs(float64(now-a.Last))/day)
+		if worth < least && now-a.Born > day {
+			at, least = i, worth
+		}
+	}
+	return at
+}

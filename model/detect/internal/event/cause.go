@@ -1,0 +1,38 @@
+package event
+
+import "time"
+
+// ConfirmAfter is how long blocks must be flagged before they start an event, in video.
+const ConfirmAfter = 300 * time.Millisecond
+
+// A Cause is one way to be unusual, with how its events are grouped and timed. The cues
+// declare them.
+type Cause struct {
+	Name  string
+	Group *Group
+	// Precedence lets a cause that says more name an event, however little of it that has flagged.
+	Precedence int
+	// Patience is how long an event waits for more flagged blocks.
+	Patience time.Duration
+	// Everywhere says that its event takes in all of its group, wherever that is.
+	Everywhere bool
+	// Intrusion says that it is never muted, and that nothing is learned while it lasts.
+	Intrusion bool
+	// Crowd, if not nil, is what it becomes when many separate things have it at once.
+	Crowd *Cause
+}
+
+// A Group is the causes that can share an event.
+type Group struct {
+	// Index numbers the groups from zero.
+	Index int
+	// Flagged blocks join an event that is within Reach cells, and Drift more for each second
+	// that it has gone unseen. With no drift it is of things that stand, not of their movement.
+	Reach, Drift int
+}
+
+// margin is how far round an event, in cells, the same thing may be.
+func (g *Group) margin() int { return min(g.Reach, g.Drift) / 2 }
+
+// Wait returns the patience on a camera with some period between its frames. A slow one may miss a frame.
+func (c *Cause) Wait(period time.Duration) time.Duration { return max(c.Patience, period*3/2) }

@@ -1,0 +1,118 @@
+package memory
+
+import (
+	"math"
+	"time"
+)
+
+// A Measure is one quantity that a cue reads, and how to tell what is usual of it.
+type Measure struct {
+	// Name is stored.
+	Name string
+	// A place is allowed Margin times what is usual there, and never less than Least.
+	Least, Margin float32
+	// Share of the highest usual value is usual everywhere: what one place often sees
+	// is no great surprise at another.
+	Share float32
+	// Steepness makes a strength rise faster than the value, for a measure that is
+	// often near its limit and seldom past it.
+	Steepness float32
+	// A value is usual once a place has reached it on Fewest occasions. As the history
+	// grows that rises to Most.
+	Fewest, Most int
+	// ByHour counts only the occasions at about this time, on days of this kind.
+	ByHour bool
+	// Needs is how much footage it takes to be judged at all.
+	Needs time.Duration
+	// For the first Trusting of its footage, a value that raises no event is usual at
+	// once. That suits a measure which has no meaning until it is compared.
+	Trusting time.Duration
+}
+
+// A calm value is trusted after one to two of trustAfter, or something that comes slowly
+// nearer would keep raising its own limit.
+const trustAfter = 20 * time.Second
+
+// A series is the history of one measure. Its slices have a value for each place.
+type series struct {
+	Measure
+	history
+	// newer and older hold the calm values that wait to be assumed.
+	newer, older []float32
+	// marks are of the events that a person has called normal, and flagged of the latest ones.
+	marks   []mark
+	flagged []flag
+
+	// known, allowed and ceiling follow from the rest.
+	known   bool
+	allowed []float32
+	ceiling float32
+}
+
+// A history is what is stored of a series. Its field names are part of the format.
+type history struct {
+	// Peaks has a row for each occasion that is over, and Present is the row of this one.
+	Peaks   []level
+	Present []float32
+	// Assumed is usual without having recurred, until the occasions have all been replaced.
+	Assumed    []float32
+	AssumedFor int
+	Watched    time.Duration
+}
+
+func newSeries(m Measure, places int) *series {
+	row := func() []float32 { return make([]float32, places) }
+	s := &series{
+		Measure: m, history: history{Peaks: make([]level, 0, keptOccasions*places), Present: row(), Assumed: row()},
+		newer: row(), older: row(), flagged: make([]flag, places), allowed: row(),
+		known: m.Needs == 0 && !m.ByHour, ceiling: math.MaxFloat32,
+	}
+	for place := range s.allowed {
+		s.allowed[place] = m.Least
+	}
+	return s
+}
+
+// watch counts some footage, and reports whether what is allowed may have changed.
+func (s *series) watch(elapsed time.Duration) (changed bool) {
+	before := s.Watched
+	s.Watched += elapsed
+	if before < s.Needs && s.Watched >= s.Needs {
+		s.assume(s.older)
+		s.assume(s.newer)
+		return true
+	}
+	if before >= s.Trusting || before/trustAfter == s.Watched/trustAfter {
+		return false
+	}
+	s.assume(s.older)
+	s.newer, s.older = s.older, s.newer
+	clear(s.newer)
+	return true
+}
+
+func (s *series) assume(values []float32) {
+	for place, value := range values {
+		s.Assumed[place] = max(s.Assumed[place], value)
+	}
+	s.AssumedFor = keptOccasions
+}
+
+// A level is a value to within 3%, on a logarithmic scale. Zero stands for next to nothing.
+type level = uint8
+
+const levelsPerDoubling, levelOfOne = 12, 128
+
+func levelOf(value float32) level {
+	if value <= 0 {
+		return 0
+	}
+	return level(min(max(math.Round(levelOfOne+levelsPerDoubling*math.Log2(float64(value))), 0), math.MaxUint8))
+}
+
+func valueOf(l level) float32 {
+	if l == 0 {
+		return 0
+	}
+	return float32(math.Exp2((float64(l) - levelOfOne) / levelsPerDoubling))
+}

@@ -1,0 +1,84 @@
+package memory
+
+import (
+	"math"
+	"sort"
+)
+
+const (
+	// defaultRate is the events a day that the sensitivity 0.5 aims at.
+	defaultRate = 2
+	// A strength that is e times rarer is higher by about tailSlope of itself.
+	tailSlope = 0.135
+	// A level that fewer than anchorRank peaks have passed is extrapolated from the peak of
+	// that rank. So one true anomaly does not hide the next.
+	anchorRank = 2
+)
+
+// rateFactor is 1 at the default sensitivity. Each 0.25 more multiplies it by ten.
+func rateFactor(sensitivity float64) float64 { return math.Pow(10, 4*(sensitivity-0.5)) }
+
+// rarer returns how much higher a strength is that comes so many times less often.
+func rarer(times float64) float32 { return float32(1 + tailSlope*math.Log(times)) }
+
+// Revision changes whenever the thresholds may have. It is never zero.
+func (m *Memory) Revision() int { return m.revision }
+
+// Threshold returns the strength from which the cue raises an event. All cues' thresholds
+// are equally rare, and together spend the events a day that a sensitivity aims at. None is
+// under a floor, so a camera where nothing happens raises nothing.
+func (a *Account) Threshold(sensitivity float64) float32 {
+	factor := rateFactor(sensitivity)
+	floor := rarer(1 / factor)
+	if a.memory.options.NoRecord || len(a.record.ranked) == 0 {
+		return floor
+	}
+	return max(floor, a.record.level(a.memory.rateOfEach(defaultRate*factor, floor)))
+}
+
+// rateOfEach shares out some events a day. A cue that passes the floor less often than its
+// share leaves the rest to the others.
+func (m *Memory) rateOfEach(budget float64, floor float32) float64 {
+	rate := budget / float64(len(m.accounts))
+	for range m.accounts {
+		left, takers := budget, 0
+		for _, a := range m.accounts {
+			if most := a.record.rateOver(floor); most < rate {
+				left -= most
+			} else {
+				takers++
+			}
+		}
+		if takers == 0 {
+			break
+		}
+		rate = left / float64(takers)
+	}
+	return rate
+}
+
+// rateOver returns how many times a day a strength has been passed.
+func (r *record) rateOver(strength float32) float64 {
+	count := sort.Search(len(r.ranked), func(i int) bool { return r.ranked[i] <= strength })
+	if count == 0 {
+		return 0
+	}
+	return float64(count) / r.days
+}
+
+// level returns the strength that is passed so many times a day.
+func (r *record) level(rate float64) float32 {
+	rank := rate * r.days
+	if rank < anchorRank {
+		return r.at(anchorRank) * rarer(anchorRank/rank)
+	}
+	return r.at(rank)
+}
+
+// at returns the peak of a rank from 1, which may lie between two. Past the last it is zero.
+func (r *record) at(rank float64) float32 {
+	var pair [2]float32
+	whole, fraction := math.Modf(rank)
+	copy(pair[:], r.ranked[min(int(whole)-1, len(r.ranked)):])
+	return pair[0] + float32(fraction)*(pair[1]-pair[0])
+}
