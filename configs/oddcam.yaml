@@ -113,8 +113,11 @@ defaults:
   # RTSP over tcp or udp. Empty: TCP, or UDP if the camera has no other.
   transport: ""
   # How long a camera may send nothing before it is dialled again. 0s: 4s, or 20s
-  # for a slow camera and for HLS.
+  # for HLS. A slow camera gets two and a half times its pace, and at least 20s.
   timeout: 0s
+  # How often to ask a URL that gives one picture a request, from 100ms to 30m.
+  # 0s: 100ms. Pictures over 1.5s apart show no movement, which makes a slow camera.
+  poll: 0s
   # For rtsps:// and https://, a PEM file of the authority that must have signed
   # the camera's certificate. With neither this nor `fingerprint`, one that no
   # authority vouches for is remembered on first use.

@@ -91,12 +91,15 @@ func (p *pipelineFlags) addStart(command *cobra.Command) {
 // cameraFlags are those that describe one live camera, and so do not go with a config file.
 var cameraFlags = []string{
 	"model", "warmup", "armed", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca", "camera-fingerprint", "hardware", "evidence-source",
+	"poll",
 }
 
 func (p *pipelineFlags) addReading(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&p.reading.Transport, "transport", "", "RTSP over tcp or udp, in place of whichever works")
 	flags.DurationVar(&p.reading.Timeout, "timeout", 0, "dial the camera again after this long with no frame")
+	flags.DurationVar(&p.reading.Poll, "poll", 0,
+		"ask a URL that gives one picture a request this often, from 100ms (the default) to 30m")
 	flags.StringVar(&p.reading.CA, "camera-ca", "", "PEM `FILE` of the authority that must have signed the camera's certificate")
 	flags.StringVar(&p.reading.Fingerprint, "camera-fingerprint", "", "the `SHA-256` that the camera's certificate must have")
 	flags.StringVar(&p.reading.Hardware, "hardware", "", "decode with this `KIND` of hardware, such as vaapi or v4l2m2m")

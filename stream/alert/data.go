@@ -94,13 +94,17 @@ const (
 	Paused = "paused"
 )
 
-// A Status says that a camera's state has changed.
+// A Status says that a camera's state has changed, or whether it is slow.
 type Status struct {
 	Camera string `json:"camera"`
 	State  string `json:"state"`
 	Clip   string `json:"clip,omitempty"`
 	Frame  int    `json:"frame,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Slow says that pictures come too far apart to show movement, so that arming has no effect.
+	Slow bool `json:"slow,omitempty"`
+	// Cues names those of the detector's that are watching.
+	Cues []string `json:"cues,omitempty"`
 	// HistorySeconds is how much footage of its present view the camera has learned from.
 	HistorySeconds int64 `json:"history_seconds,omitempty"`
 }

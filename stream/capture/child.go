@@ -23,6 +23,9 @@ import (
 // which goes offline has a recent one to show.
 const unaskedPicturePeriod = 30 * time.Second
 
+// stillsFrom is the time between frames beyond which each gets a picture, for a time-lapse.
+const stillsFrom = time.Second
+
 // damage is the child's side of a [DamageError].
 type damage string
 
@@ -108,6 +111,14 @@ func (c *child) decode(asked request) error {
 		} else if err != nil {
 			return err
 		}
+		if r.Idle {
+			number--
+			r.Number = number
+			if err := s.sendIdle(&r); err != nil {
+				return err
+			}
+			continue
+		}
 		if r.Time < asked.From {
 			continue
 		}
@@ -137,6 +148,21 @@ type stream struct {
 	// batched counts the pictures that wait to be written, of which the first is of batchStart.
 	batched    int
 	batchStart time.Duration
+	// pictured is the time of the last picture, and gap how long that was after the one before.
+	pictured, gap time.Duration
+	// idle says that the last reply was.
+	idle bool
+}
+
+// sendIdle writes an idle reply. It may wait in a batch with the picture that it follows.
+func (s *stream) sendIdle(r *reply) error {
+	waits := s.batched > 0 && !s.idle
+	s.idle = true
+	if err := s.replies.Encode(r); err != nil || waits {
+		return err
+	}
+	s.batched = 0
+	return s.output.Flush()
 }
 
 // endsBatch reports whether a camera's picture must be written now, with those that wait.
@@ -145,7 +171,7 @@ func (s *stream) endsBatch(r *reply) bool {
 		s.batchStart = r.Time
 	}
 	s.batched++
-	next := r.Time + max(r.Period, detect.Interval)
+	next := r.Time + max(r.Period, s.gap, detect.Interval)
 	if s.wishes.Load().Batched && r.Number > 1 && next-s.batchStart <= BatchTime {
 		return false
 	}
@@ -161,8 +187,11 @@ func (s *stream) send(r *reply, p picture) (err error) {
 	if !r.Unreadable {
 		s.unshown = cmp.Or(s.unshown, r.Damage)
 	}
+	s.idle = false
 	var pix, planes []uint8
 	if p != nil {
+		s.gap = r.Time - s.pictured
+		s.pictured = r.Time
 		r.Damage, s.unshown = s.unshown, ""
 		pix, planes, err = s.convert(r, p)
 		if err != nil {
@@ -188,7 +217,7 @@ func (s *stream) convert(r *reply, p picture) (pix, planes []uint8, err error) {
 	r.Grid = o.Grid
 	pix, err = p.grey(s.workspace, o.Grid.Size())
 	r.Pixels = len(pix)
-	unwanted := s.copyable && !s.wishes.Load().Looking && r.Time < s.nextUnasked
+	unwanted := s.copyable && !s.wishes.Load().Looking && r.Time < s.nextUnasked && s.gap <= stillsFrom
 	if err != nil || o.PicturePixels == 0 || unwanted {
 		return pix, nil, err
 	}

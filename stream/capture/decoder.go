@@ -70,6 +70,7 @@ func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool
 	asked := request{
 		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, From: o.From, Until: o.Until, PicturePixels: o.PicturePixels,
 		EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
+		Seen: o.Seen,
 	}
 	if source.location == "" {
 		return true, errors.New("no source")

@@ -6,13 +6,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture/internal/rtsp"
 	"github.com/oddcam/oddcam/stream/capture/internal/tlsproxy"
 	"github.com/oddcam/oddcam/stream/internal/ffmpeg"
@@ -22,7 +20,7 @@ import (
 // An input is a file or a network stream that has been opened.
 type input struct {
 	format packets.Format
-	// read returns the next packet. The end is io.EOF.
+	// read returns the next packet. The end is io.EOF, and a wait that may be long is [errIdle].
 	read  func() (packets.Packet, error)
 	close func()
 	// file is nil unless FFmpeg reads a file. fps and frames are what that claims.
@@ -31,6 +29,8 @@ type input struct {
 	frames int
 	// bursts says that the packets come many at a time, seconds apart.
 	bursts bool
+	// poller is nil unless the input is a URL that may give one picture a request.
+	poller *poller
 }
 
 func openInput(source Source) (*input, error) {
@@ -140,50 +140,30 @@ func openURL(source Source) (*input, error) {
 		return nil, cmp.Or(proxy.Failure(), err)
 	}
 
-	p := &poller{opened: opened, asked: time.Now(), reopen: func() (*ffmpeg.Input, error) {
-		return ffmpeg.Open(location, opened.Container, options, true)
-	}}
-	in := &input{format: opened.Format, read: p.read, bursts: opened.Container == "hls", close: func() {
+	p := &poller{opened: opened, period: source.settings.PollPeriod(), asked: time.Now()}
+	p.reopen = func() (*ffmpeg.Input, error) { return ffmpeg.Open(location, opened.Container, options, true) }
+	in := &input{format: opened.Format, read: p.read, poller: p, close: func() {
 		p.close()
 		proxy.Close()
 	}}
-	if in.bursts {
-		in.read = paced(in.read)
+	switch opened.Container {
+	case "hls":
+		in.read, in.bursts = paced(in.read), true
+	case "mpjpeg": // a part that does not give its length is whole only when the next begins
+		in.read = idleAtFirst(in.read)
 	}
 	return in, nil
 }
 
-// A poller reads a URL again and again, if that turns out to give one picture a request.
-type poller struct {
-	// opened is nil after a failure to reopen.
-	opened *ffmpeg.Input
-	reopen func() (*ffmpeg.Input, error)
-	asked  time.Time
-	// count is of the packets from the present request.
-	count int
-}
-
-func (p *poller) read() (packets.Packet, error) {
-	packet, err := p.opened.Read()
-	ended := errors.Is(err, io.EOF) || errors.Is(err, ffmpeg.ErrBrokenOff)
-	if ended && p.count == 1 {
-		p.close()
-		time.Sleep(time.Until(p.asked.Add(detect.Interval)))
-		p.asked, p.count = time.Now(), 0
-		p.opened, err = p.reopen()
-		if err != nil {
-			return packet, explain(err)
+// idleAtFirst says that the source has answered, before it waits for the first packet.
+func idleAtFirst(read func() (packets.Packet, error)) func() (packets.Packet, error) {
+	said := false
+	return func() (packets.Packet, error) {
+		if said {
+			return read()
 		}
-		packet, err = p.opened.Read()
-	}
-	p.count++
-	return packet, err
-}
-
-func (p *poller) close() {
-	if p.opened != nil {
-		p.opened.Close()
-		p.opened = nil
+		said = true
+		return packets.Packet{}, errIdle
 	}
 }
 

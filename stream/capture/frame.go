@@ -48,6 +48,11 @@ type Frame struct {
 	// Unreadable says that the damage left no picture at all.
 	Unreadable bool
 
+	// Idle marks what is no frame, but a sign of life from a camera whose next picture may be
+	// long in coming. A URL that gives one picture a request sends one after each, with that
+	// picture's Digest.
+	Idle   bool
+	Digest uint64
 	// Bursts says that the source comes in segments, so that its frames may stop for many seconds.
 	Bursts bool
 	// Packet is the frame's place among the source's latest packets, if [Options.Packets]
@@ -70,6 +75,8 @@ type Options struct {
 	PicturePixels int
 	// EveryFrame skips none.
 	EveryFrame bool
+	// Seen is the [Frame.Digest] of a picture that is not to be yielded again.
+	Seen uint64
 	// Packets keeps the source's latest packets. If clips can be cut from those, frames have
 	// a picture only now and then, and while Looking is true.
 	Packets bool

@@ -16,12 +16,13 @@ const pipeSize = 512 << 10
 type request struct {
 	Location string
 	Settings Settings
-	// Grid to EveryFrame are the [Options].
+	// Grid to Seen are the [Options].
 	Grid          core.Grid
 	FPS           float64
 	From, Until   time.Duration
 	PicturePixels int
 	EveryFrame    bool
+	Seen          uint64
 	// Packets asks for the source's own. PacketsOnly asks for nothing else.
 	Packets, PacketsOnly bool
 	Wishes               wishes
@@ -43,6 +44,8 @@ type reply struct {
 	Size               image.Point
 	Grid               core.Grid
 	Damage             string
+	Idle               bool
+	Digest             uint64
 	Unreadable, Bursts bool
 
 	Pixels      int
@@ -62,6 +65,6 @@ type reply struct {
 func (r *reply) frame() Frame {
 	return Frame{
 		Number: r.Number, Created: r.Created, Total: r.Total, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
-		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts,
+		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts, Idle: r.Idle, Digest: r.Digest,
 	}
 }

@@ -8,7 +8,12 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
 )
+
+// SlowestPeriod is the most time that a camera may take from one picture to the next.
+const SlowestPeriod = 30 * time.Minute
 
 // ErrWrongLogin means that a camera has refused the user name or the password. Trying again
 // soon may lock the account.
@@ -19,8 +24,11 @@ type Settings struct {
 	// Transport is "tcp" or "udp", for RTSP. The default is TCP, or UDP if the camera has no other.
 	Transport string `json:"transport,omitempty"`
 	// Timeout is how long a camera may send nothing before it is dialled again. The default
-	// follows its frame rate.
+	// follows its pace. For a URL that is polled, it counts from when a request is due.
 	Timeout time.Duration `json:"timeout_nanoseconds,omitempty"`
+	// Poll is the time between two requests to a URL that gives one picture for each. The
+	// default is the shortest, a tenth of a second.
+	Poll time.Duration `json:"poll_nanoseconds,omitempty"`
 	// CA is the path of a PEM file with the authority that signed the camera's certificate.
 	// Fingerprint is the SHA-256 of the certificate itself, in hex. Each is enforced if set.
 	// With neither, one of the system's authorities must have signed it: see [Source.Pin].
@@ -39,12 +47,17 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("transport %q is neither tcp nor udp", s.Transport)
 	case s.Timeout != 0 && (s.Timeout < time.Second || s.Timeout > 10*time.Minute):
 		return fmt.Errorf("timeout %s is not from 1s to 10m", s.Timeout)
+	case s.Poll != 0 && (s.Poll < detect.Interval || s.Poll > SlowestPeriod):
+		return fmt.Errorf("poll %s is not from 100ms to 30m", s.Poll)
 	case !hardwarePattern.MatchString(s.Hardware):
 		return fmt.Errorf("hardware %q is not a name such as vaapi or v4l2m2m", s.Hardware)
 	default:
 		return badFingerprint
 	}
 }
+
+// PollPeriod returns Poll, or its default.
+func (s Settings) PollPeriod() time.Duration { return max(s.Poll, detect.Interval) }
 
 func (s Settings) verifies() bool { return s.CA != "" || s.Fingerprint != "" }
 

@@ -63,6 +63,9 @@ func openVideo(source Source, r request) (*video, error) {
 		input: in, request: r, live: source.IsLive(), opened: time.Now(), stamps: map[int64]time.Duration{},
 		clock: newClock(r.FPS, in.fps, source.IsLive()), intraOnly: ffmpeg.IsIntraOnly(in.format.Codec),
 	}
+	if in.poller != nil {
+		in.poller.digest = r.Seen
+	}
 	// A file that cannot seek is read from its start.
 	v.sought = r.From > 0 && in.file != nil && in.frames > 0 && in.file.MoveTo(time.Duration(float64(r.From)*v.stretch())) == nil
 	v.clock.byArrival = v.live && v.intraOnly // MJPEG has no time stamps, whatever it claims
@@ -89,8 +92,12 @@ func (v *video) next(r *reply, pace *pacer) (picture, error) {
 		if v.end != nil {
 			return nil, v.ending()
 		}
-		p, ok := v.nextPacket()
-		if !ok {
+		p, err := v.input.read()
+		if errors.Is(err, errIdle) {
+			return nil, v.idle(r)
+		}
+		v.end = err
+		if !v.admit(&p) {
 			continue
 		}
 		if v.request.PacketsOnly && v.read > 0 {
@@ -109,17 +116,34 @@ func (v *video) next(r *reply, pace *pacer) (picture, error) {
 	return nil, errors.New("none of its frames can be decoded")
 }
 
-// nextPacket returns a packet to decode, if the input has one and the stream has started.
-func (v *video) nextPacket() (packets.Packet, bool) {
-	var p packets.Packet
-	p, v.end = v.input.read()
+// idle fills in the reply of a source that has answered, and has no new picture yet.
+func (v *video) idle(r *reply) error {
+	r.Idle, r.Time = true, v.clock.now
+	if !v.input.poller.polling {
+		return nil
+	}
+	if v.fault != "" { // ending the attempt has it tried again now, and not a period later
+		return errors.New(v.fault)
+	}
+	r.Digest = v.input.poller.digest
+	v.clock.byArrival = true
+	return nil
+}
+
+// isPolled reports whether the source is known to give one picture a request.
+func (v *video) isPolled() bool {
+	return v.input.poller != nil && (v.input.poller.polling || v.request.Seen != 0)
+}
+
+// admit reports whether a packet is to be decoded: the input had one, and the stream has started.
+func (v *video) admit(p *packets.Packet) bool {
 	if v.end != nil {
 		v.decoder.Flush()
-		return p, false
+		return false
 	}
 	// What comes before a camera's first key frame would decode to grey.
 	if v.live && v.serial == 0 && !p.Key && !v.intraOnly && time.Since(v.opened) < keyFrameWait {
-		return p, false
+		return false
 	}
 	v.serial++
 	p.Serial, p.Key = v.serial, p.Key || v.intraOnly
@@ -128,7 +152,7 @@ func (v *video) nextPacket() (packets.Packet, bool) {
 	if p.Corrupt {
 		v.fault = cmp.Or(v.fault, "a packet is damaged")
 	}
-	return p, true
+	return true
 }
 
 func (v *video) noteFault(err error) {
@@ -187,6 +211,9 @@ func (v *video) show(r *reply, frame *ffmpeg.Frame, due bool) (picture, error) {
 	if frame.Damaged {
 		v.fault = cmp.Or(v.fault, "a part of a frame is missing")
 	}
+	if v.fault != "" && v.isPolled() {
+		return nil, errors.New(v.fault) // as when the picture is half uploaded
+	}
 	if v.read > 1 || !v.live { // joining a stream may draw a complaint
 		r.Damage = v.fault
 	}
@@ -236,6 +263,8 @@ func (v *video) ending() error {
 	switch {
 	case errors.Is(v.end, ErrWrongLogin):
 		return v.end
+	case v.isPolled() && v.input.poller.opened == nil:
+		return v.end // the request itself failed
 	case v.live:
 		return errors.New("the stream stopped")
 	case v.size == image.Point{}:

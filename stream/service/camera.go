@@ -98,8 +98,8 @@ func (s Settings) Check(ctx context.Context, id string, c Camera) error {
 	return err
 }
 
-// Probe makes one attempt to read pictures from a camera's source, and to start a detector
-// on them. It returns their size. A certificate is remembered and checked as by a service.
+// Probe makes one attempt to read a picture from a camera's source, and to start a detector
+// on it. It returns its size. A certificate is remembered and checked as by a service.
 func (s Settings) Probe(ctx context.Context, id string, c Camera) (image.Point, error) {
 	dir := s.State
 	if dir == "" {

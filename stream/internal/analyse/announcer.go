@@ -37,6 +37,10 @@ type announcer struct {
 	position, previous Position
 	// status is the latest that was sent.
 	status alert.Status
+	// judged and masked are the detector's at the latest frame.
+	judged   detect.State
+	masked   bool
+	slowness slowness
 	// history is how much footage the detector had learned from at the latest frame.
 	history time.Duration
 	// source and grid are the two sizes of the latest frame.
@@ -65,7 +69,7 @@ func (a *announcer) Enter(next Position) { a.previous, a.position = a.position, 
 func (a *announcer) Status() alert.Status { return a.status }
 
 // ForgetStatus has the next frame's state sent, even if it has not changed.
-func (a *announcer) ForgetStatus() { a.status = alert.Status{} }
+func (a *announcer) ForgetStatus() { a.status, a.slowness = alert.Status{}, slowness{} }
 
 // SendState sends a status that is not the detector's, such as [alert.Offline].
 func (a *announcer) SendState(state, detail string, at time.Time) error {
@@ -74,21 +78,35 @@ func (a *announcer) SendState(state, detail string, at time.Time) error {
 
 func (a *announcer) sendStatus(status alert.Status, at time.Time) error {
 	status.Camera, status.Clip = a.camera, a.position.Clip
+	status.Slow = a.slowness.slow
 	status.HistorySeconds = int64(a.history / time.Second)
 	a.status = status
 	return a.sink(alert.Message{ID: uuid.NewString(), Type: alert.CameraStatus, Time: at, Status: &status})
+}
+
+// sendVerdict sends a status with the detector's latest state.
+func (a *announcer) sendVerdict(status alert.Status, at time.Time, d *detect.Detector) error {
+	state := cmp.Or(a.judged, detect.Learning)
+	status.State = string(state)
+	status.Cues = a.slowness.cues(status.State, d)
+	switch {
+	case a.masked:
+		status.Detail = maskedDetail
+	case a.slowness.slow && (state == detect.Watching || state == detect.Learning):
+		status.Detail = slowDetail
+	}
+	return a.sendStatus(status, at)
 }
 
 func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d *detect.Detector) error {
 	a.source, a.grid = f.Size, f.Grid
 	a.history = d.History()
 	a.Recorder.See(f, r)
-	if string(r.State) != a.status.State || r.Masked != (a.status.Detail == maskedDetail) {
-		status := alert.Status{State: string(r.State), Frame: f.Number, Detail: f.Damage}
-		if r.Masked {
-			status.Detail = maskedDetail
-		}
-		if err := a.sendStatus(status, at); err != nil {
+	a.slowness.see(r.Slow, at)
+	a.judged, a.masked = r.State, r.Masked
+	isStated := string(r.State) == a.status.State && r.Masked == (a.status.Detail == maskedDetail)
+	if !isStated || a.slowness.slow != a.status.Slow {
+		if err := a.sendVerdict(alert.Status{Frame: f.Number, Detail: f.Damage}, at, d); err != nil {
 			return err
 		}
 	}

@@ -11,8 +11,10 @@ import (
 var (
 	errRecordingEnded = errors.New("the recording has ended")
 	errStopped        = errors.New("the camera has been stopped")
-	errTooSlow        = errors.New("frames come too slowly to measure movement")
+	errUnchanged      = errors.New("its URL answers, but the picture has stopped changing")
 )
+
+const armedSlowAdvice = "Arming has no effect, since it needs movement. For that, get a picture a second or more."
 
 // stateAdvice says what to do about a picture that cannot be judged.
 var stateAdvice = map[detect.State]string{
@@ -37,8 +39,8 @@ func adviceFor(cause error) string {
 		return "Give this camera a model of its own view, or none."
 	case errors.Is(cause, detect.ErrModelVersion):
 		return "Upgrade oddcam, or move the model away to learn afresh."
-	case errors.Is(cause, errTooSlow):
-		return "Raise the camera's frame rate."
+	case errors.Is(cause, errUnchanged):
+		return "Check the camera, and whatever uploads its pictures. oddcam keeps asking."
 	case errors.As(cause, new(*SourceError)), errors.Is(cause, errNoFrames):
 		return "Check the camera's power, its network and its address. oddcam keeps trying."
 	}

@@ -71,10 +71,13 @@ type Camera struct {
 	restored bool
 	// applied are the monitor's controls that are in force.
 	applied *Controls
-	// streams counts connections and clips, and stream is that of the latest frame to be analysed.
-	streams, stream int
-	continuity      continuity
-	lastArrival     time.Time
+	// streams counts connections and clips, and run is that of the latest frame to be analysed.
+	streams, run int
+	continuity   continuity
+	watchdog     watchdog
+	answers      answers
+	// cuesRead is when the detector was last asked for its cues.
+	cuesRead time.Time
 	// batched is the source's [capture.Options.Batched].
 	batched atomic.Bool
 
@@ -177,7 +180,8 @@ func (c *Camera) load(ctx context.Context) error {
 	c.analyser.Setup = setup.Setup
 	setup.Model, setup.Starter = nil, Starter{} // the analyser's is the only copy, so that it can be dropped
 	c.setup = &setup
-	c.applied, c.continuity = nil, continuity{}
+	c.applied, c.continuity, c.run = nil, continuity{}, 0
+	c.answers.seen.Store(0) // the next detector has seen no picture
 	return nil
 }
 

@@ -31,6 +31,8 @@ type checkpoint struct {
 	unsaved  *fault.Tracker
 
 	savedAt time.Time
+	// savedFrames is how many the camera had taken by then.
+	savedFrames int64
 	// learning says that the detector was in its warm-up when last seen.
 	learning     bool
 	busy, failed atomic.Bool
@@ -61,8 +63,9 @@ func (c *checkpoint) load(ctx context.Context) (saved Starter, _ error) {
 	return saved, err
 }
 
-// keep saves in the background: periodically, and as soon as a warm-up is over.
-func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time) {
+// keep saves in the background: periodically, and as soon as a warm-up is over. Between
+// a slow camera's frames, which it is given the count of, there is nothing new to save.
+func (c *checkpoint) keep(d *detect.Detector, state detect.State, frames int64, now time.Time) {
 	switch {
 	case state == detect.Learning && !c.learning:
 		c.learning, c.savedAt = true, now
@@ -74,10 +77,11 @@ func (c *checkpoint) keep(d *detect.Detector, state detect.State, now time.Time)
 		period /= 5
 	}
 	healthy := state == detect.Watching || state == detect.Learning
-	if !healthy || now.Sub(c.savedAt) < period || c.busy.Swap(true) {
+	isSaved := frames == c.savedFrames && !c.failed.Load()
+	if !healthy || isSaved || now.Sub(c.savedAt) < period || c.busy.Swap(true) {
 		return
 	}
-	c.savedAt = now
+	c.savedAt, c.savedFrames = now, frames
 	model := d.Model()
 	c.saving.Go(func() {
 		defer c.busy.Store(false)

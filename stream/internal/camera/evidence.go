@@ -35,8 +35,9 @@ func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.S
 	defer reader.Close()
 	outage := c.reporter.Track(fault.Kind{Began: "the evidence source fails, so evidence comes from the main one", Ended: "the evidence source works again"})
 	defer outage.Forget()
+	var dog watchdog
 	for ctx.Err() == nil {
-		err := c.connect(ctx, source, func(ctx context.Context, source capture.Source, alive func(*capture.Frame) error) error {
+		err := c.connect(ctx, source, &dog, func(ctx context.Context, source capture.Source) error {
 			for f, err := range reader.Frames(ctx, source, capture.Options{PacketsOnly: true}) {
 				if err != nil {
 					return err
@@ -44,7 +45,7 @@ func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.S
 				if !f.Packet.Copyable() {
 					return errors.New("it is neither H.264 nor H.265")
 				}
-				_ = alive(f)
+				_ = dog.feed(f)
 				outage.Report(nil)
 				e.latest.Store(&arrivedPacket{f.Packet, time.Now()})
 			}

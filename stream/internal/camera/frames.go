@@ -16,6 +16,8 @@ const (
 	tickPeriod = time.Second / 2
 	// promptFrom is the score from which frames no longer wait for each other.
 	promptFrom = 0.8
+	// cuesPeriod is how often the detector is asked for its cues, since that allocates.
+	cuesPeriod = 5 * time.Second
 )
 
 // consume analyses the frames of one attempt at the source.
@@ -70,7 +72,8 @@ func (c *Camera) step(work func() error) error {
 		err = work()
 	}
 	status, result := c.analyser.Status(), c.analyser.Result()
-	c.reading.State, c.reading.Detail = status.State, status.Detail
+	c.readCues(status)
+	c.reading.State, c.reading.Detail, c.reading.Slow = status.State, status.Detail, status.Slow
 	c.reading.Score, c.reading.Alerting = result.Score, len(result.Open) > 0
 	c.reading.Masked = result.Masked
 	if status.State == alert.Offline {
@@ -84,9 +87,18 @@ func (c *Camera) step(work func() error) error {
 		c.reading.History = model.Footage()
 	}
 	// Frames come one by one from when something is nearly unusual, and while someone looks.
-	c.batched.Store(result.Score < promptFrom && len(result.Open) == 0 && !c.monitor.looking.Load())
+	isCalm := result.Score < promptFrom && len(result.Open) == 0
+	c.batched.Store(isCalm && c.continuity.pace.isFast() && !c.monitor.looking.Load())
 	c.monitor.hold(detector, c.analyser.Setup.Model)
 	return cmp.Or(err, c.publish())
+}
+
+// readCues keeps the reading's cues up to date with a status that it has yet to take.
+func (c *Camera) readCues(next alert.Status) {
+	if next.State != c.reading.State || next.Slow != c.reading.Slow || time.Since(c.cuesRead) >= cuesPeriod {
+		c.reading.Cues = c.analyser.Cues()
+		c.cuesRead = time.Now()
+	}
 }
 
 func (c *Camera) applyControls() error {
@@ -103,11 +115,19 @@ func (c *Camera) applyControls() error {
 	if err := c.analyser.Adjust(settings, controls.Normal); err != nil {
 		return err
 	}
-	if !controls.Paused || c.analyser.Status().State == alert.Paused {
-		return nil
+	now, wasPaused := time.Now(), c.analyser.Status().State == alert.Paused
+	switch {
+	case controls.Paused && !wasPaused:
+		return cmp.Or(c.analyser.Interrupt(now), c.analyser.SendState(alert.Paused, "", now))
+	case !controls.Paused && wasPaused && c.isBetweenStills():
+		return c.analyser.Restate(now) // its next picture would say so too late
 	}
-	now := time.Now()
-	return cmp.Or(c.analyser.Interrupt(now), c.analyser.SendState(alert.Paused, "", now))
+	return nil
+}
+
+// isBetweenStills reports whether the camera works, though its next picture may be far off.
+func (c *Camera) isBetweenStills() bool {
+	return !c.continuity.pace.isFast() && c.reading.Frames > 0 && c.reading.Outage == ""
 }
 
 func (c *Camera) isPaused() bool { return c.applied != nil && c.applied.Paused }
@@ -121,23 +141,24 @@ func (c *Camera) takeFrom(queue *frameQueue) error {
 		return nil
 	}
 	defer queue.recycle(a)
-	c.stageEnds, c.lastArrival = time.Now(), a.at
+	c.stageEnds = time.Now()
 	c.reading.Spent["decode"] += a.Cost
-	measurable, cause := c.continuity.check(a, c.setup.Source.IsLive())
-	// A frame that nothing can be measured at must not bring a camera back from offline.
-	if !c.isPaused() && (measurable || (cause == nil && c.reading.Outage == "")) {
+	works, cause := c.continuity.check(a, c.setup.Source.IsLive())
+	// One frame must not bring a fast camera back from offline.
+	if !c.isPaused() && (works || (cause == nil && c.reading.Outage == "")) {
 		if err := c.analyse(a); err != nil {
 			return err
 		}
 		c.endStage("publish")
 		c.countVerdict(c.analyser.Result())
 	}
-	if measurable {
+	if works {
 		c.outage = outage{lastFrame: a.at}
 		c.reading.Outage = ""
 	}
 	c.outage.blindness = cmp.Or(cause, c.outage.blindness)
 	c.reading.Size, c.reading.Lag = a.Size, time.Since(a.at)
+	c.reading.PictureAt, c.reading.Period = a.at, c.period()
 	c.reading.Frames++
 	if a.Picture != nil {
 		c.monitor.shot.Store(&timedShot{record.ShotOf(&a.Frame, c.analyser.Result()), a.at})
@@ -146,11 +167,11 @@ func (c *Camera) takeFrom(queue *frameQueue) error {
 }
 
 func (c *Camera) analyse(a *arrival) error {
-	if a.stream != c.stream {
+	if c.run != c.continuity.run {
 		if err := c.analyser.Interrupt(a.at); err != nil {
 			return err
 		}
-		c.stream = a.stream
+		c.run = c.continuity.run
 		c.analyser.Enter(analyse.Position{Clip: a.clip})
 	}
 	return c.analyser.Feed(&a.Frame, a.at, true)

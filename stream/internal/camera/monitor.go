@@ -27,6 +27,12 @@ type Controls struct {
 type Reading struct {
 	// State and Detail are those of the camera's latest status message, if any.
 	State, Detail string
+	// Slow is that message's too, and Cues names those that are watching.
+	Slow bool
+	Cues []string
+	// PictureAt is when the latest picture came, and Period about the time between two.
+	PictureAt time.Time
+	Period    time.Duration
 	// Outage is why no frames are coming, even while the camera is paused.
 	Outage string
 	// Advice says what to do about the outage.
@@ -122,14 +128,15 @@ func (m *Monitor) Shot() capture.Shot {
 	return capture.Shot{}
 }
 
-// AwaitShot has pictures made, and waits a moment for a recent one if frames are coming.
+// AwaitShot has pictures made, and waits a moment for a recent one if frames are coming fast.
 func (m *Monitor) AwaitShot(ctx context.Context) {
 	const recent, longestWait = 500 * time.Millisecond, 800 * time.Millisecond
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
 	m.Shot()
 	_ = retry.Until(ctx, recent/10, func() error {
-		if shot := m.shot.Load(); shot != nil && time.Since(shot.at) > recent && m.Read().Outage == "" {
+		shot, reading := m.shot.Load(), m.Read()
+		if shot != nil && time.Since(shot.at) > recent && reading.Outage == "" && !reading.Slow {
 			return errNoFrames
 		}
 		return nil

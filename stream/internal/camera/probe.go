@@ -11,8 +11,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
-// Probe makes one attempt to read two pictures that movement could be measured between, and
-// to start a detector on them. It returns their size. Of the camera's files, it uses only the certificates.
+// Probe makes one attempt to read a picture, and to start a detector on it. It returns the
+// picture's size. Of the camera's files, it uses only the certificates.
 func Probe(ctx context.Context, id string, setup Setup, files store.Store) (_ image.Point, err error) {
 	defer func() {
 		if err != nil {
@@ -41,23 +41,13 @@ func Probe(ctx context.Context, id string, setup Setup, files store.Store) (_ im
 	}
 	var reader capture.Decoder
 	defer reader.Close()
-	var frames continuity
-	var size image.Point
 	for f, err := range reader.Frames(ctx, source, analyser.CaptureOptions()) {
 		if err != nil {
-			return size, err
+			return image.Point{}, err
 		}
-		if len(f.Pix) == 0 {
-			continue
-		}
-		size = f.Size
-		measurable, cause := frames.check(&arrival{Frame: *f, stream: 1}, false)
-		if cause != nil {
-			return size, fmt.Errorf("%s: %w", source, cause)
-		}
-		if err := analyser.Start(f); err != nil || measurable {
-			return size, err
+		if len(f.Pix) > 0 {
+			return f.Size, analyser.Start(f)
 		}
 	}
-	return size, silent
+	return image.Point{}, silent
 }

@@ -52,25 +52,28 @@ func (p *producer) watchLive(ctx context.Context, setup *Setup) error {
 			following.Go(func() { p.evidence.follow(ctx, p.camera, setup.EvidenceSource) })
 		})
 	}
-	return p.camera.connect(ctx, setup.Source, func(ctx context.Context, source capture.Source, alive func(*capture.Frame) error) error {
-		return p.read(ctx, source, "", alive)
+	c := p.camera
+	p.options.Seen = c.answers.seen.Load()
+	defer c.answers.idle.Store(false)
+	return c.connect(ctx, setup.Source, &c.watchdog, func(ctx context.Context, source capture.Source) error {
+		return p.read(ctx, source, "", c.watchdog.feed)
 	})
 }
 
-// A session reads a source whose certificate has been accepted. It calls alive at every frame.
-type session func(ctx context.Context, source capture.Source, alive func(*capture.Frame) error) error
+// A session reads a source whose certificate has been accepted. It feeds its watchdog every frame.
+type session func(ctx context.Context, source capture.Source) error
 
 // connect runs a session until the frames stop. It always returns an error.
-func (c *Camera) connect(ctx context.Context, source capture.Source, read session) error {
+func (c *Camera) connect(ctx context.Context, source capture.Source, dog *watchdog, read session) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	dog := newWatchdog(source, func() { cancel(fmt.Errorf("%s: %w", source, errNoFrames)) })
-	defer dog.timer.Stop()
+	timer := dog.guard(source, func() { cancel(fmt.Errorf("%s: %w", source, errNoFrames)) })
+	defer timer.Stop()
 	pinned, err := c.certificates.pin(ctx, source)
 	if err != nil {
 		return err
 	}
-	if err := read(ctx, pinned, dog.feed); err != nil {
+	if err := read(ctx, pinned); err != nil {
 		return err
 	}
 	return errors.New("the stream ended")
@@ -109,6 +112,8 @@ func (p *producer) read(ctx context.Context, source capture.Source, clip string,
 		switch {
 		case err != nil:
 			return err
+		case f.Idle:
+			c.answers.note(f)
 		case f.Unreadable:
 			c.reporter.CountDropped("unreadable_frames", 1)
 			if f.Damage != logged {

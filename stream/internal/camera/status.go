@@ -20,12 +20,18 @@ type Status struct {
 	Worker string `json:"worker,omitempty"`
 	State  string `json:"state"`
 	Detail string `json:"detail,omitempty"`
-	// Advice says what to do, if the camera is not being judged.
+	// Advice says what to do, if the camera is not being judged, or is armed in vain.
 	Advice string `json:"advice,omitempty"`
 	// Masked says that all of the picture is, so that the state is covered.
 	Masked bool `json:"masked,omitempty"`
 	// Flowing says that frames are coming, even if the camera is paused.
 	Flowing bool `json:"flowing"`
+	// Slow and Cues are as in [alert.Status].
+	Slow bool     `json:"slow,omitempty"`
+	Cues []string `json:"cues,omitempty"`
+	// A slow camera has the time of its latest picture, and about the time between two.
+	PictureAt     time.Time `json:"picture_at,omitzero"`
+	PeriodSeconds float64   `json:"period_seconds,omitempty"`
 	// Progress is that of the warm-up, from 0 to 1.
 	Progress float64 `json:"progress"`
 	// HistorySeconds is how much footage of its present view the camera has learned from.
@@ -88,6 +94,10 @@ func (c *Camera) Status() Status {
 	s.Score, s.Alerting = r.Score, r.Alerting
 	s.MutedRepeats = r.Muted
 	s.Width, s.Height = r.Size.X, r.Size.Y
+	s.Slow, s.Cues = r.Slow, r.Cues
+	if r.Slow {
+		s.PictureAt, s.PeriodSeconds = r.PictureAt, r.Period.Round(time.Second).Seconds()
+	}
 
 	state := c.controller.state.Load()
 	if state == nil {
@@ -112,7 +122,11 @@ func (c *Camera) Status() Status {
 		mark.Excuses = state.controls.Normal[i].Excuses()
 		s.Normal = append(s.Normal, mark.Mark)
 	}
+	if s.Armed && s.Slow && s.IsJudged() {
+		s.Advice = armedSlowAdvice
+	}
 	if s.Paused {
+		s.Cues = nil
 		if r.Outage == "" {
 			s.Advice, s.Masked = "", false
 		}

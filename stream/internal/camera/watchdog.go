@@ -7,44 +7,63 @@ import (
 )
 
 const (
-	// A camera may take a whole group of pictures to start. A slow one, or one that sends
-	// segments, may take as long between frames.
+	// A camera may take a whole group of pictures to start. One that sends segments may take
+	// as long between frames.
 	openTimeout = 20 * time.Second
-	// Once a camera has sent steadyFrames within longestGap of each other, a silence of
-	// steadyTimeout means that it has stalled.
+	// Once a fast camera has sent steadyFrames on a connection, a silence of steadyTimeout
+	// means that it has stalled.
 	steadyFrames  = 5
 	steadyTimeout = 4 * time.Second
 )
 
-// A watchdog ends a connection on which frames have stopped.
+// A watchdog ends a connection on which frames have stopped. It serves one source, whose pace
+// it remembers from one connection to the next.
 type watchdog struct {
-	timer *time.Timer
-	// timeout, if not 0, is the user's own.
-	timeout   time.Duration
-	lastFrame time.Time
-	steady    int
+	pace pace
+	// polled says that the source gives one picture a request. Each answer is then due at a known time.
+	polled bool
+
+	// timer, settings and frames are of the present connection.
+	timer    *time.Timer
+	settings capture.Settings
+	frames   int
 }
 
-func newWatchdog(source capture.Source, expire func()) *watchdog {
-	timeout := source.Settings().Timeout
-	return &watchdog{timer: time.AfterFunc(max(openTimeout, timeout), expire), timeout: timeout}
+// guard starts on a new connection. The caller stops the timer.
+func (w *watchdog) guard(source capture.Source, expire func()) *time.Timer {
+	w.settings, w.frames = source.Settings(), 0
+	wait := max(openTimeout, w.settings.Timeout)
+	if !w.polled && w.settings.Timeout == 0 {
+		wait = max(wait, patience(w.pace.period()))
+	}
+	w.timer = time.AfterFunc(wait, expire)
+	return w.timer
 }
 
 // feed notes a frame.
 func (w *watchdog) feed(f *capture.Frame) error {
-	now := time.Now()
-	w.steady++
-	if now.Sub(w.lastFrame) > longestGap {
-		w.steady = 0
+	if f.Idle {
+		w.polled = f.Digest != 0
+	} else {
+		w.pace.note(time.Now())
+		w.frames++
 	}
-	w.lastFrame = now
-	switch {
-	case w.timeout > 0:
-		w.timer.Reset(w.timeout)
-	case w.steady >= steadyFrames && !f.Bursts:
-		w.timer.Reset(steadyTimeout)
-	default:
-		w.timer.Reset(openTimeout)
-	}
+	w.timer.Reset(w.longestSilence(f.Bursts))
 	return nil
+}
+
+func (w *watchdog) longestSilence(bursts bool) time.Duration {
+	wait := openTimeout
+	if w.settings.Timeout > 0 {
+		wait = w.settings.Timeout
+	} else if w.frames > steadyFrames && w.pace.isFast() && !bursts {
+		wait = steadyTimeout
+	}
+	switch {
+	case w.polled:
+		return w.settings.PollPeriod() + wait
+	case w.settings.Timeout > 0:
+		return wait
+	}
+	return max(wait, patience(w.pace.allowed()))
 }

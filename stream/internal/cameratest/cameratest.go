@@ -25,6 +25,8 @@ var Source = capture.NewSource("rtsp://admin:s3cret@camera.invalid/stream")
 
 // A Reader is a [capture.FrameReader] with ten frames a second. It is safe for concurrent use.
 type Reader struct {
+	// Period, if not 0, is the time between its frames, of which each connection has one at once.
+	Period atomic.Int64
 	// Failure, if not nil, ends every connection. Stalled keeps them, but sends nothing.
 	Failure atomic.Pointer[error]
 	Stalled atomic.Bool
@@ -55,6 +57,7 @@ func (r *Reader) Frames(ctx context.Context, _ capture.Source, o capture.Options
 	return func(yield func(*capture.Frame, error) bool) {
 		r.Connections.Add(1)
 		connected := time.Now()
+		var sent time.Time
 		for number := 1; ; number++ {
 			if retry.Sleep(ctx, detect.Interval) != nil {
 				yield(nil, context.Cause(ctx))
@@ -64,9 +67,10 @@ func (r *Reader) Frames(ctx context.Context, _ capture.Source, o capture.Options
 				yield(nil, *failure)
 				return
 			}
-			if r.Stalled.Load() {
+			if r.Stalled.Load() || time.Since(sent) < time.Duration(r.Period.Load()) {
 				continue
 			}
+			sent = time.Now()
 			f := r.frame(o)
 			f.Number, f.Time = number, time.Since(connected)
 			if !yield(f, nil) {

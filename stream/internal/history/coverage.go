@@ -20,6 +20,7 @@ type status struct {
 	at      time.Time
 	state   string
 	history time.Duration
+	slow    bool
 }
 
 // A Gap is a time in which a camera was not watching.
@@ -38,7 +39,8 @@ func (t *Timeline) addStatus(m alert.Message) {
 	if !known && len(t.statuses) == camerasKept {
 		return
 	}
-	own = append(own, status{m.Time, m.Status.State, time.Duration(m.Status.HistorySeconds) * time.Second})
+	history := time.Duration(m.Status.HistorySeconds) * time.Second
+	own = append(own, status{m.Time, m.Status.State, history, m.Status.Slow})
 	t.statuses[m.Status.Camera] = own[max(0, len(own)-statusesKept):]
 }
 
@@ -90,6 +92,7 @@ func (t *Timeline) Gaps(camera string, from, to time.Time) (gaps []Gap) {
 		switch {
 		case s.state != "watching":
 			add(Gap{s.at, next.at, s.state})
+		case next.slow: // its footage lags the clock, but it has not stopped: no first status is slow
 		case next.history > 0 && next.at.Sub(watchedUntil) > leastGap && next.history+leastGap > s.history:
 			add(Gap{watchedUntil, next.at, "stopped"})
 		}

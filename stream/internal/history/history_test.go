@@ -60,3 +60,15 @@ func TestAnOpenEventIsFoundBehindAnyNumberOfMessages(t *testing.T) {
 	require.Equal(t, "open-ended", ends[0].ID)
 	require.Empty(t, natstest.Must(MissingEnds(t.Context(), js, "other")))
 }
+
+func TestASlowCamerasWaitForAPictureIsNoStop(t *testing.T) {
+	var timeline Timeline
+	add := func(minute time.Duration, s alert.Status) {
+		s.Camera = "yard"
+		timeline.Add(alert.Message{Type: alert.CameraStatus, Time: noon.Add(minute * time.Minute), Status: &s})
+	}
+	add(0, alert.Status{State: "watching", Slow: true, HistorySeconds: 3600})
+	add(135, alert.Status{State: alert.Offline, Slow: true, HistorySeconds: 7200})
+	end := noon.Add(3 * time.Hour)
+	require.Equal(t, []Gap{{noon.Add(135 * time.Minute), end, alert.Offline}}, timeline.Gaps("yard", noon, end))
+}

@@ -229,7 +229,7 @@ func onOff(on bool) string {
 func (b *Bridge) show(name string, s camera.Status) error {
 	state, err := json.Marshal(map[string]any{
 		"state": s.State, "detail": s.Detail, "paused": onOff(s.Paused), "armed": onOff(s.Armed), "sensitivity": s.Sensitivity,
-		"instance": b.instance,
+		"slow": s.Slow, "instance": b.instance,
 	})
 	last, announced := b.shown[name]
 	if err != nil || last == string(state) {

@@ -130,6 +130,7 @@ func (t tuning) apply(c *service.Camera, dir string) error {
 		set(c, t.TimeZone, func(name string) { c.TimeZone = name }),
 		setReading(c, t.Transport, func(r *capture.Settings) { r.Transport = strings.ToLower(t.Transport.value) }),
 		setReading(c, t.Timeout, func(r *capture.Settings) { r.Timeout = t.Timeout.value }),
+		setReading(c, t.Poll, func(r *capture.Settings) { r.Poll = t.Poll.value }),
 		setReading(c, t.CA, func(r *capture.Settings) { r.CA = within(dir, t.CA.value) }),
 		setReading(c, t.Hardware, func(r *capture.Settings) { r.Hardware = strings.ToLower(t.Hardware.value) }),
 	)

@@ -77,7 +77,7 @@ type (
 		Transport, CA, Hardware *value[string]
 		Armed                   *arming
 		SensitivityDuring       map[string]value[float64] `yaml:"sensitivity_during"`
-		Timeout                 *value[time.Duration]
+		Timeout, Poll           *value[time.Duration]
 	}
 	cameraSection struct {
 		Source, Username, Password value[template]

@@ -18,8 +18,17 @@ import (
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
-// definitionVersion is the format that is written. Version 1 only lacks some of its fields.
-const definitionVersion = 2
+// definitionVersion is the latest format. The earlier ones only lack some of its fields.
+const definitionVersion = 3
+
+// versionFor returns the format to write. A worker that knew no polling period would ask ten
+// times a second, so it must refuse a camera that has one. It may take any other.
+func versionFor(reading capture.Settings) int {
+	if reading.Poll == 0 {
+		return 2
+	}
+	return definitionVersion
+}
 
 // A Definition is a camera as a fleet lists it. It holds no secret: the ${NAME}s
 // of its address are filled in by the worker that has it.
@@ -34,6 +43,7 @@ type Definition struct {
 	Ignore      []detect.Polygon `json:"ignore,omitempty"`
 	Zones       []detect.Zone    `json:"zones,omitempty"`
 	// Armed, Plan and Reading are from version 2, as are armed zones and the evidence source.
+	// Reading's polling period is from version 3.
 	Armed   bool             `json:"armed,omitempty"`
 	Plan    schedule.Plan    `json:"plan,omitzero"`
 	Reading capture.Settings `json:"reading,omitzero"`
@@ -62,7 +72,7 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 		reading.CA, err = filepath.Abs(reading.CA)
 	}
 	return Definition{
-		Version: definitionVersion, Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a,
+		Version: versionFor(reading), Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a,
 		FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
 		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
 	}, cmp.Or(err, a.checkVariables())

@@ -32,8 +32,8 @@ func TestAListedCameraIsTheOneOfTheFile(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
-	_, err = ParseDefinition([]byte(`{"version": 3}`))
-	require.ErrorContains(t, err, "has format 3")
+	_, err = ParseDefinition([]byte(`{"version": 4}`))
+	require.ErrorContains(t, err, "has format 4")
 }
 
 func TestNoSecretIsListed(t *testing.T) {
@@ -90,5 +90,25 @@ cameras:
 		got, err := Allowlist(nil).Camera(text)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
+	}
+}
+
+func TestAPollingPeriodNeedsFormat3(t *testing.T) {
+	const file = `{defaults: {poll: 1m}, cameras: {yard: {source: 'http://cam/now.jpg', poll: 10m}}}`
+	list, err := parseList(strings.NewReader(file), "/etc/oddcam")
+	require.NoError(t, err)
+	require.Equal(t, 3, list.Cameras["yard"].Version)
+	written, err := json.Marshal(list.Cameras["yard"])
+	require.NoError(t, err)
+	stored, err := os.ReadFile("testdata/definition-v3.json")
+	require.NoError(t, err)
+	for _, text := range [][]byte{written, stored} {
+		got, err := Allowlist(nil).Camera(text)
+		require.NoError(t, err)
+		require.Equal(t, capture.Settings{Poll: 10 * time.Minute}, got.Source.Settings())
+	}
+	for _, poll := range []string{"99ms", "31m", "-1s"} {
+		_, err := parseList(strings.NewReader(strings.Replace(file, "1m", poll, 1)), "/")
+		require.ErrorContains(t, err, "is not from 100ms to 30m")
 	}
 }
