@@ -43,7 +43,8 @@ type Evidence struct {
 	Clip     string `json:"clip,omitempty"`
 	// Crop is a JPEG of the part of the snapshot that has the event.
 	Crop string `json:"crop,omitempty"`
-	// Usual is a JPEG of the place at a calm moment, some minutes before.
+	// Usual is a JPEG of the place at a calm moment, some minutes before. If the kind
+	// [IsLasting], it is from just before the change.
 	Usual string `json:"usual,omitempty"`
 	// Example is what oddcam needs to mark the event normal.
 	Example string `json:"example,omitempty"`
@@ -85,6 +86,10 @@ type Reason struct {
 	// watched without seeing as much.
 	UnseenSeconds int64 `json:"unseen_seconds,omitempty"`
 }
+
+// IsLasting reports whether a kind of reason is an arrival or a removal. Its evidence has a
+// picture from before the change in Usual, and one from after it in Snapshot.
+func IsLasting(kind string) bool { return kind == "stays_too_long" || kind == "gone" }
 
 // A camera's states are these and those of package detect.
 const (

@@ -27,9 +27,9 @@ func causeText(e detect.Event) string {
 	case detect.UnusualShape:
 		return "something of an unfamiliar size or shape for this place"
 	case detect.StaysTooLong:
-		return fmt.Sprintf("something has stayed here for %s", e.Dwell.Round(time.Second))
+		return "something has arrived and stayed" + forSpan(e.Dwell)
 	case detect.Gone:
-		return "something that had long been here is gone"
+		return "something that is usually here has been gone" + forSpan(e.Dwell)
 	case detect.CrowdScatter:
 		return fmt.Sprintf("a crowd is scattering, at %.1f× the usual speed", e.SpeedRatio)
 	case detect.UnusualScene:
@@ -40,6 +40,19 @@ func causeText(e detect.Event) string {
 		return "activity at an hour that is usually quiet"
 	}
 	return fmt.Sprintf("%.1f× the usual speed here", e.SpeedRatio)
+}
+
+// forSpan says how long a change has lasted, in the largest unit of which there are two.
+func forSpan(d time.Duration) string {
+	switch {
+	case d >= 2*time.Hour:
+		return " for " + hoursOrDays(d)
+	case d >= 2*time.Minute:
+		return fmt.Sprintf(" for %.0f minutes", d.Minutes())
+	case d >= 2*time.Second:
+		return fmt.Sprintf(" for %.0f seconds", d.Seconds())
+	}
+	return ""
 }
 
 // hoursOrDays rounds two hours or more down, so that it never claims too much.

@@ -27,10 +27,8 @@ func sendEmail(ctx context.Context, n notify.Notifier, what Notification) error 
 		text += "\n\n" + what.Link
 	}
 	message.SetBodyString(mail.TypeTextPlain, text)
-	for i, picture := range what.Pictures {
-		if err := message.AttachReader(fmt.Sprintf("snapshot-%d.jpg", i+1), bytes.NewReader(picture)); err != nil {
-			return err
-		}
+	if err := attachPictures(message, what); err != nil {
+		return err
 	}
 	client, err := newMailClient(n.URL)
 	if err != nil {
@@ -41,6 +39,21 @@ func sendEmail(ctx context.Context, n notify.Notifier, what Notification) error 
 		return refusal{text: err.Error()}
 	}
 	return err
+}
+
+func attachPictures(message *mail.Msg, what Notification) error {
+	if len(what.Before) > 0 && len(what.Pictures) > 0 {
+		if err := message.AttachReader("before.jpg", bytes.NewReader(what.Before)); err != nil {
+			return err
+		}
+		return message.AttachReader("after.jpg", bytes.NewReader(what.Pictures[0]))
+	}
+	for i, picture := range what.Pictures {
+		if err := message.AttachReader(fmt.Sprintf("snapshot-%d.jpg", i+1), bytes.NewReader(picture)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // newMailClient insists on TLS wherever a login would cross a network.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/history"
+	"github.com/oddcam/oddcam/stream/notify"
 )
 
 const (
@@ -136,7 +137,11 @@ func (n *Notifier) endCooldowns(ctx context.Context, now time.Time) {
 }
 
 func (n *Notifier) describe(ctx context.Context, a alert.Anomaly) Notification {
-	return Notification{Title: place(a), Text: n.line(a), Link: n.links.To(a.EventID), Pictures: n.pictures(ctx, a)}
+	what := Notification{Title: place(a), Text: n.line(a), Link: n.links.To(a.EventID), Pictures: n.pictures(ctx, a)}
+	if n.settings.Type == notify.Email && alert.IsLasting(a.Reason.Kind) { // the others take one picture
+		what.Before, _ = n.archive.Fetch(ctx, a.Evidence.Bucket, a.Evidence.Usual) // it may have expired
+	}
+	return what
 }
 
 func place(a alert.Anomaly) string {

@@ -41,6 +41,8 @@ type Notification struct {
 	Message *alert.Message
 	// Pictures are JPEGs, the most telling first.
 	Pictures [][]byte
+	// Before, for an arrival or a removal, is the place as it was before the first of them.
+	Before []byte
 	// HeldBack counts the events that a cool-down has kept quiet since the camera's last notification.
 	HeldBack int
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/wneessen/go-mail"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/history"
@@ -207,5 +209,22 @@ func TestTheDigestComesOnAQuietDayToo(t *testing.T) {
 		require.Regexp(t, `(?s)rare https://page/e/e2/.*common.*yard was not watching for 1h30m, covered 01:00–02:30\.\n1 camera watched`, r.received[0].Text)
 		require.Len(t, r.received[0].Pictures, 2)
 		require.Equal(t, "2 cameras watched throughout.", r.received[1].Text)
+	})
+}
+
+func TestAnEmailOfARemovalHasBeforeAndAfter(t *testing.T) {
+	try(t, notify.Notifier{Type: notify.Email}, func(t *testing.T, r *trial) {
+		var attached []string
+		for i, kind := range []string{"gone", "too_fast"} {
+			r.take(r.store(alert.Anomaly{Reason: alert.Reason{Kind: kind}, Evidence: alert.Evidence{Usual: "usual.jpg"}}))
+			message := mail.NewMsg()
+			require.NoError(t, attachPictures(message, r.received[i]))
+			for _, file := range message.GetAttachments() {
+				var content strings.Builder
+				natstest.Must(file.Writer(&content))
+				attached = append(attached, file.Name+": "+content.String())
+			}
+		}
+		require.Equal(t, []string{"before.jpg: usual.jpg", "after.jpg: e1.jpg", "snapshot-1.jpg: e2.jpg"}, attached)
 	})
 }

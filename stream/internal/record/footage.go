@@ -52,7 +52,8 @@ func (c copied) makeClip(_ context.Context, e Encoder) ([]byte, error) {
 type encoded struct{ shots []capture.Shot }
 
 func (e *encoded) add(_ *capture.Frame, shot capture.Shot, _ bool) bool {
-	if shot.Picture == nil {
+	// A camera that slows down would fill the rest of the clip with one picture.
+	if shot.Picture == nil || (len(e.shots) > 0 && shot.Time-e.shots[len(e.shots)-1].Time > encodedLength) {
 		return false
 	}
 	e.shots = append(e.shots, shot)
@@ -64,21 +65,25 @@ func (e *encoded) makeClip(ctx context.Context, encoder Encoder) ([]byte, error)
 }
 
 // startFootage returns the footage that leads up to a frame, or nil if its event gets no clip.
-func (r *Recorder) startFootage(f *capture.Frame) footage {
+func (r *Recorder) startFootage(f *capture.Frame, slow bool) footage {
 	if r.options.Evidence != FullEvidence {
 		return nil
 	}
 	var err error
 	switch excerpt := f.Packet.Excerpt(copiedLead); {
-	case f.Packet.Copyable() && excerpt != nil:
+	case f.Packet.Copyable() && excerpt != nil && (!slow || f.Picture == nil):
 		return copied{excerpt}
 	case f.Picture == nil:
 		err = errors.New("the camera's last key frame is too far back")
 	case r.encoding.Load() >= maxEncoded:
 		err = errTooManyClips
+	case slow:
+		r.encoding.Add(1)
+		return &lapse{stills: slices.Clone(r.recent[max(0, len(r.recent)-lapseLead):]), start: f.Time}
 	default:
 		r.encoding.Add(1)
-		return &encoded{slices.Clone(r.recent)}
+		isOld := func(s capture.Shot) bool { return f.Time-s.Time > encodedLength } // as a slow camera's are
+		return &encoded{slices.DeleteFunc(slices.Clone(r.recent), isOld)}
 	}
 	r.reportLost("clip", err)
 	return nil
@@ -92,7 +97,7 @@ func (r *Recorder) finishFootage(e *event) {
 	}
 	e.footage = nil
 	e.clip = r.start("clip", clipTimeout, func(ctx context.Context) (alert.Attachments, error) {
-		if _, ok := gathered.(*encoded); ok {
+		if _, ok := gathered.(copied); !ok {
 			defer r.encoding.Add(-1)
 		}
 		clip, err := gathered.makeClip(ctx, r.options.Encoder)

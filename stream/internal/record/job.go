@@ -75,9 +75,9 @@ func (r *Recorder) startSnapshot(shot capture.Shot, frame *packets.Excerpt) *job
 	})
 }
 
-func (r *Recorder) startUsual(shot capture.Shot) *job {
+func (r *Recorder) startUsual(v view) *job {
 	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
-		picture, _, err := r.options.Encoder.Snapshot(ctx, shot, nil, false)
+		picture, _, err := r.options.Encoder.Snapshot(ctx, v.shot, v.frame, false)
 		return alert.Attachments{Usual: picture}, err
 	})
 }

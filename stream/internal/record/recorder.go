@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"image"
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -61,9 +62,9 @@ type Encoder interface {
 // made off the caller's goroutine, and a message waits only for those of its own event.
 type Recorder struct {
 	options Options
-	// recent holds the latest pictures, for a source with no packets to copy.
+	// recent holds the latest pictures, for a slow source or one with no packets to copy.
 	recent []capture.Shot
-	calm   calm
+	past   past
 	events []*event
 	// encoding counts the clips of pictures that are being gathered or encoded.
 	encoding atomic.Int32
@@ -80,7 +81,9 @@ type event struct {
 	weight, sentWeight float32
 	sentExample        []byte
 	// usual is the place before the event, until it has been sent.
-	usual capture.Shot
+	usual *view
+	// lasting says that the event has turned out to be an arrival or a removal.
+	lasting bool
 	// footage is not nil while the clip is being gathered, and clip from then until it is sent.
 	footage footage
 	clip    *job
@@ -95,7 +98,10 @@ func New(o Options) *Recorder {
 }
 
 // Interrupt says that the next frame will not follow on from the last.
-func (r *Recorder) Interrupt() { r.recent = nil }
+func (r *Recorder) Interrupt() {
+	r.recent = nil
+	r.past.interrupt()
+}
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
 func ShotOf(f *capture.Frame, r *detect.Result) capture.Shot {
@@ -121,21 +127,34 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 	shot := ShotOf(f, result)
 	shot.Blocks = nil // they would hide what people need to see
 	if r.options.Evidence == FullEvidence {
-		r.calm.see(f, result)
+		r.past.see(f, result)
 	}
 	for _, open := range result.Open {
 		e := r.find(open.Serial)
 		if e == nil {
-			e = &event{serial: open.Serial, usual: r.calm.older, footage: r.startFootage(f)}
+			e = &event{serial: open.Serial, usual: r.past.usual(), footage: r.startFootage(f, result.Slow)}
 			r.events = append(r.events, e)
+		}
+		if !e.lasting && alert.IsLasting(string(open.Cause)) {
+			e.lasting, e.usual = true, r.past.before(open.LastTime-open.Dwell)
+			e.weight, e.sentWeight = 0, 0 // an earlier snapshot may not show the change
 		}
 		e.consider(shot, f, weigh(open.Boxes, f, result), open.Boxes)
 		if e.footage != nil && !e.footage.add(f, shot, f.Time-open.LastTime < detect.Interval/2) {
 			r.finishFootage(e)
 		}
 	}
-	r.recent = slices.DeleteFunc(r.recent, func(s capture.Shot) bool { return shot.Time-s.Time >= encodedLead })
-	if r.options.Evidence == FullEvidence && !f.Packet.Copyable() && f.Picture != nil {
+	r.keepRecent(shot, f, result.Slow)
+}
+
+// keepRecent keeps what would lead up to an event at the next frame.
+func (r *Recorder) keepRecent(shot capture.Shot, f *capture.Frame, slow bool) {
+	if slow {
+		r.recent = slices.Delete(r.recent, 0, max(0, len(r.recent)+1-lapseLead))
+	} else {
+		r.recent = slices.DeleteFunc(r.recent, func(s capture.Shot) bool { return shot.Time-s.Time >= encodedLead })
+	}
+	if r.options.Evidence == FullEvidence && (slow || !f.Packet.Copyable()) && f.Picture != nil {
 		r.recent = append(r.recent, shot)
 	}
 }
@@ -147,9 +166,11 @@ func (r *Recorder) find(serial int) *event {
 	return nil
 }
 
-func weigh(boxes []image.Rectangle, f *capture.Frame, r *detect.Result) (weight float32) {
+// weigh returns how well a frame shows an event. It is never 0, since any snapshot is better than none.
+func weigh(boxes []image.Rectangle, f *capture.Frame, r *detect.Result) float32 {
+	weight := float32(math.SmallestNonzeroFloat32)
 	for _, b := range r.Blocks {
-		if b.Flagged() && slices.ContainsFunc(boxes, f.Grid.Bounds(b.Cell).In) {
+		if b.Flagged() && slices.ContainsFunc(boxes, f.Grid.Bounds(b.Cell).Overlaps) {
 			weight += b.Score
 		}
 	}
@@ -183,9 +204,10 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) er
 		out.jobs = append(out.jobs, r.startSnapshot(e.best, e.bestFrame))
 		e.sentWeight = e.weight
 	}
-	if e.usual.Picture != nil && c.Phase != detect.Started { // the first message must not wait for it
-		out.jobs = append(out.jobs, r.startUsual(e.usual))
-		e.usual = capture.Shot{}
+	// The first message waits for it only if the event makes no sense without it.
+	if e.usual != nil && (e.lasting || c.Phase != detect.Started) {
+		out.jobs = append(out.jobs, r.startUsual(*e.usual))
+		e.usual = nil
 	}
 	// An event may be marked normal while it is open, so its first updates each have an example.
 	if r.options.Evidence == FullEvidence && (ended || c.LastTime-c.FirstTime < exampleGrowsFor) {

@@ -3,9 +3,12 @@ package web
 import (
 	"html/template"
 	"net/http"
+
+	"github.com/oddcam/oddcam/stream/alert"
 )
 
-var eventPage = template.Must(template.New("").Parse(`<!doctype html>
+var eventPage = template.Must(template.New("").Funcs(template.FuncMap{"isLasting": alert.IsLasting}).Parse(
+	`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -16,7 +19,12 @@ var eventPage = template.Must(template.New("").Parse(`<!doctype html>
 <h1>{{.Camera}}</h1>
 <p>{{.Reason.Text}}{{range .Zones}} · {{.}}{{end}}</p>
 <p class="hint">{{.StartedAt.Local.Format "Monday 2 January, 15:04:05 MST"}}</p>
-{{if .Evidence.Snapshot}}<img src="snapshot" alt="The moment that stood out most">{{end}}
+{{if and (isLasting .Reason.Kind) .Evidence.Usual .Evidence.Snapshot}}
+<h2>Before</h2>
+<img src="usual" alt="The place before the change">
+<h2>After</h2>
+<img src="snapshot" alt="The place after the change">
+{{else if .Evidence.Snapshot}}<img src="snapshot" alt="The moment that stood out most">{{end}}
 {{if .Evidence.Clip}}<video src="clip" controls muted playsinline></video>{{else if .EndedAt.IsZero}}<p class="hint">It is still going on. Reload for its clip.</p>{{end}}
 </main>
 </html>

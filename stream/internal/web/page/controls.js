@@ -42,11 +42,13 @@ export function sensitivityPanel(camera, raisedAt) {
 }
 
 /** @param {Status} status */
-function describeArming({ armed, armed_until, armed_hours, armed_zones, snoozed_until, configured }) {
+function describeArming({ armed, armed_until, armed_hours, armed_zones, snoozed_until, configured, slow }) {
   const hours = Object.entries(armed_zones ?? {}).map(([zone, windows]) => `${zone} is armed ${windows.join(", ")}.`);
   if (armed_hours) hours.unshift(`Armed hours: ${armed_hours.join(", ")}.`);
+  const effect = armed && !slow ? "Armed: any movement alerts." : "Only what is unusual alerts.";
   return [
-    snoozed_until ? `Snoozed until ${when(snoozed_until)}.` : armed ? "Armed: any movement alerts." : "Only what is unusual alerts.",
+    snoozed_until ? `Snoozed until ${when(snoozed_until)}.` : effect,
+    slow && "Arming has no effect: it needs movement, which this camera is too slow to show.",
     ...hours,
     "armed" in configured && `Switched by hand${armed_until ? `, until ${when(armed_until)}` : ""}.`,
   ].filter(Boolean).join(" ");

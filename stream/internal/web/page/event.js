@@ -39,14 +39,23 @@ export function particulars({ camera, started_at, ended_at, score }) {
 /** @param {string} caption */
 function figure(caption) {
   const screen = el("div", { className: "screen" });
-  return { node: el("figure", {}, screen, el("figcaption", {}, caption)), screen };
+  const label = el("figcaption", {}, caption);
+  return { node: el("figure", {}, screen, label), screen, label };
 }
 
-/** @param {keyof Evidence} kind @param {string} caption */
-function still(kind, caption) {
-  const { node, screen } = figure(caption);
-  const show = onChange((/** @type {[string, Evidence]} */ [id, evidence]) => fill(screen, picture(id, evidence, kind, caption)));
-  return { node, draw: (/** @type {Anomaly} */ event) => show([event.event_id, { [kind]: event.evidence?.[kind] }]) };
+/** Arrivals and removals are told by comparing two pictures. */
+const lastingKinds = ["stays_too_long", "gone"];
+
+/** @param {keyof Evidence} kind @param {string} caption @param {string} [ifLasting] the caption for those kinds */
+function still(kind, caption, ifLasting = caption) {
+  const { node, screen, label } = figure(caption);
+  const show = onChange((/** @type {[string, Evidence, string]} */ [id, evidence, text]) => {
+    fill(screen, picture(id, evidence, kind, text));
+    setText(label, text);
+  });
+  const draw = (/** @type {Anomaly} */ { event_id, evidence, reason }) =>
+    show([event_id, { [kind]: evidence?.[kind] }, lastingKinds.includes(reason.kind) ? ifLasting : caption]);
+  return { node, draw };
 }
 
 function player() {
@@ -85,7 +94,10 @@ export function eventDialog(view, signal) {
 
   const title = el("h2");
   const about = el("small");
-  const parts = [still("usual", "How it usually looks"), still("snapshot", "How it looked then"), still("crop", "Close up"), player()];
+  const parts = [
+    still("usual", "How it usually looks", "Before"), still("snapshot", "How it looked then", "After"),
+    still("crop", "Close up"), player(),
+  ];
   const mark = button("", toggleMark);
   const excuses = el("p", { className: "hint", role: "status" });
   const saveClip = el("a", {}, "Save the clip");

@@ -53,10 +53,11 @@ export function habitsParts(camera, view, signal) {
     answers++;
   });
 
-  const show = onChange((/** @type {{name: string, answers: number}} */ { name }) => {
+  const show = onChange((/** @type {{name: string, answers: number, slow?: boolean}} */ { name, slow }) => {
     const isPainted = name === "traffic" || name === "speed";
-    canvas.hidden = !habits || !isPainted;
-    if (habits && isPainted) fill(legend, ...paint(canvas, habits, name));
+    canvas.hidden = !habits || !isPainted || Boolean(slow);
+    if (slow) fill(legend, isPainted && "This camera is too slow to show movement.");
+    else if (habits && isPainted) fill(legend, ...paint(canvas, habits, name));
     else fill(legend, isPainted && answers > 0 && "Nothing has been learned yet.");
     fill(chart, ...(habits?.hours?.some((share) => share >= 0) ? hourChart(habits.hours) : []));
   });
@@ -67,7 +68,7 @@ export function habitsParts(camera, view, signal) {
       /** @param {Status} status */
       draw(status) {
         setText(footage, `${span(status.history_seconds)} of history.`);
-        show({ name: view(), answers });
+        show({ name: view(), answers, slow: status.slow });
       },
     },
     /** Says what a sensitivity would have raised. @param {number} sensitivity */

@@ -2,7 +2,8 @@
 import { poll, request } from "./api.js";
 import { el, fill, onChange, svg } from "./dom.js";
 import { capitalised, span, when } from "./format.js";
-import { store } from "./store.js";
+import { describeSlow } from "./slow.js";
+import { statusOf, store } from "./store.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -17,10 +18,14 @@ export function livePicture(camera, view, period, signal) {
   let image = el("img", { alt: "" });
   const node = el("div", { className: "picture" }, image);
   let shown = "";
+  /** @type {string | undefined} */
+  let shownStill;
   poll(signal, period, async () => {
     const { top, bottom } = node.getBoundingClientRect();
     if (bottom < 0 || top > innerHeight) return;
     const asked = view();
+    const still = statusOf(camera)?.picture_at;
+    if (still && still === shownStill && image.hasAttribute("src") && asked === shown) return;
     const response = await request(`cameras/${camera}/pictures/${asked}`);
     if (response.status === 204 || asked !== view()) return;
     // A picture takes the last one's place only once it is decoded, or the screen would flicker.
@@ -29,6 +34,7 @@ export function livePicture(camera, view, period, signal) {
     image.replaceWith(next);
     image = next;
     shown = asked;
+    shownStill = still;
   });
   const draw = (/** @type {Status} */ status) => {
     if (shown !== view()) image.removeAttribute("src"); // one view's picture must not pass for another's
@@ -43,7 +49,8 @@ export function livePicture(camera, view, period, signal) {
 /** Returns each badge's kind and text. @param {Status} status @returns {string[][]} */
 function badgesOf(status) {
   if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
-  const badges = status.armed && !status.paused ? [["armed", "armed"]] : [];
+  const badges = status.armed && !status.paused && !status.slow ? [["armed", "armed"]] : [];
+  if (status.slow) badges.push(["slow", "slow"]);
   if (status.paused) badges.push(["paused", status.snoozed_until ? "snoozed" : "paused"]);
   if (isOffline(status)) badges.push(["offline", "offline"]);
   else if (status.paused) return badges;
@@ -62,20 +69,22 @@ export function stateBadges() {
 /** Says why a camera is not being judged, and what to do. @param {Status} status */
 function explain(status) {
   if (store.staleSince) return "oddcam is not answering, so this camera may not be watched.";
-  if (status.state === "watching") return `score, against a threshold of 1 · ${span(status.history_seconds)} of history`;
-  if (status.state === "learning") return "Learning what is usual here.";
+  const slow = status.slow ? describeSlow(status) : "";
+  const score = `score, against a threshold of 1 · ${span(status.history_seconds)} of history`;
+  if (status.state === "watching") return slow ? `${score}. ${slow}` : score;
+  if (status.state === "learning") return `Learning what is usual here. ${slow}`.trim();
   if (status.paused && !status.detail) return "Nothing is judged while it is paused.";
   return [status.detail && `${capitalised(status.detail)}.`, status.advice].filter(Boolean).join(" ") || "Waiting for the first picture.";
 }
 
-/** The trace has a score for each tracePeriod milliseconds. */
+/** The trace has a score for each tracePeriod milliseconds, or for each picture of a slow camera. */
 const traceLength = 240;
 const tracePeriod = 200;
 
 /** Puts the threshold halfway up, and any score in view. @param {number} score */
 const height = (score) => (score <= 1 ? score / 2 : 1 - 0.5 / score);
 
-/** Shows the last minute's scores against the threshold, or else why there are none. */
+/** Shows the latest scores against the threshold, or else why there are none. */
 export function scoreTrace() {
   const area = svg("polygon");
   const line = svg("polyline");
@@ -90,11 +99,14 @@ export function scoreTrace() {
   /** @type {number[]} */
   let scores = [];
   let traced = 0;
+  /** @type {string | undefined} */
+  let tracedStill;
 
   const draw = (/** @type {Status} */ status) => {
     const state = store.staleSince ? "stale" : status.state;
-    if (Date.now() - traced >= tracePeriod) {
+    if (status.picture_at ? status.picture_at !== tracedStill : Date.now() - traced >= tracePeriod) {
       traced = Date.now();
+      tracedStill = status.picture_at;
       scores = [...scores.slice(-traceLength), state === "watching" ? status.score : 0];
     }
     const first = traceLength + 1 - scores.length;

@@ -6,6 +6,7 @@
  * @typedef {{event_id: string, started_at: string, reason: string, excuses: string}} Mark
  * @typedef {{sensitivity: number, ignore: Polygon[], zones: Zone[]}} Settings
  * @typedef {Settings & {camera: string, worker?: string, state: string, detail?: string, advice?: string, masked?: boolean,
+ *   slow?: boolean, cues?: string[], picture_at?: string, period_seconds?: number,
  *   progress: number, history_seconds: number, score: number, alerting: boolean, width: number, height: number,
  *   paused: boolean, snoozed_until?: string, armed: boolean, armed_until?: string, armed_hours?: string[], armed_zones?: Record<string, string[]>,
  *   configured: Partial<Settings> & {armed?: boolean}, revision: string, normal: Mark[]}} Status
