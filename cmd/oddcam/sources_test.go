@@ -73,7 +73,6 @@ func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
 		"hls":    hls,
 	}
 	failing := map[string][2]string{
-		"slow":      {rig.StartMJPEG(t, scene.New(1), 5*time.Second), "too slowly to measure movement"},
 		"rtsp-401":  {strings.Replace(locked.URL(), "://", "://admin:guess@", 1), "wrong login (401)"},
 		"http-401":  {web.URL + "/snapshot.jpg?loginpas=s3cret", "wrong login (401)"},
 		"http-404":  {login(web.URL) + "/other?p=ab&s3cret", "no such stream (404)"},

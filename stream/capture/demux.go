@@ -140,7 +140,8 @@ func openURL(source Source) (*input, error) {
 		return nil, cmp.Or(proxy.Failure(), err)
 	}
 
-	p := &poller{opened: opened, period: source.settings.PollPeriod(), asked: time.Now()}
+	period := source.settings.PollPeriod()
+	p := &poller{opened: opened, period: period, due: time.Now().Add(period)}
 	p.reopen = func() (*ffmpeg.Input, error) { return ffmpeg.Open(location, opened.Container, options, true) }
 	in := &input{format: opened.Format, read: p.read, poller: p, close: func() {
 		p.close()

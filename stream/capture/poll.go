@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"bytes"
 	"errors"
 	"hash/fnv"
 	"io"
@@ -11,6 +12,9 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/ffmpeg"
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
+
+// uploadTakes is how long a picture that was half there is given to become whole.
+const uploadTakes = 2 * time.Second
 
 // errIdle is no failure: the source has answered, and its next packet may be long in coming.
 var errIdle = errors.New("no new picture yet")
@@ -21,12 +25,14 @@ type poller struct {
 	opened *ffmpeg.Input
 	reopen func() (*ffmpeg.Input, error)
 	period time.Duration
-	asked  time.Time
+	due    time.Time
 	// count is of the packets from the present request.
 	count int
 	// polling says that the URL has turned out so, and digest stands for its latest picture.
 	polling bool
 	digest  uint64
+	// endsWell says that the latest picture was a JPEG with its end marker, which not every camera sends.
+	endsWell bool
 }
 
 // read returns the next packet, or [errIdle] at the end of each request.
@@ -47,17 +53,28 @@ func (p *poller) read() (packets.Packet, error) {
 	if err != nil || p.count > 1 {
 		return packet, err
 	}
-	previous := p.digest
-	p.digest = digestOf(packet.Data)
-	if p.digest == previous { // a webcam gives the same picture until its next upload
+	if !p.isNew(packet.Data) {
 		return p.read()
 	}
 	return packet, nil
 }
 
+// isNew takes a request's picture. A webcam gives the same one until its next upload, and a part
+// of one during that, which FFmpeg would decode without complaint.
+func (p *poller) isNew(picture []byte) bool {
+	endsWell := isWholeJPEG(picture)
+	if p.endsWell && !endsWell {
+		p.due = time.Now().Add(min(p.period, uploadTakes))
+		return false
+	}
+	previous := p.digest
+	p.digest, p.endsWell = digestOf(picture), endsWell
+	return p.digest != previous
+}
+
 func (p *poller) askAgain() (err error) {
-	time.Sleep(time.Until(p.asked.Add(p.period)))
-	p.asked, p.count = time.Now(), 0
+	time.Sleep(time.Until(p.due))
+	p.due, p.count = time.Now().Add(p.period), 0
 	p.opened, err = p.reopen()
 	return explain(err)
 }
@@ -67,6 +84,13 @@ func (p *poller) close() {
 		p.opened.Close()
 		p.opened = nil
 	}
+}
+
+// isWholeJPEG reports whether an end marker follows the last scan. Padding may follow that.
+func isWholeJPEG(data []byte) bool {
+	const start, scan, end = "\xff\xd8", "\xff\xda", "\xff\xd9"
+	isEnded := bytes.LastIndex(data, []byte(end)) > bytes.LastIndex(data, []byte(scan))
+	return bytes.HasPrefix(data, []byte(start)) && isEnded
 }
 
 func digestOf(data []byte) uint64 {

@@ -212,7 +212,7 @@ func (v *video) show(r *reply, frame *ffmpeg.Frame, due bool) (picture, error) {
 		v.fault = cmp.Or(v.fault, "a part of a frame is missing")
 	}
 	if v.fault != "" && v.isPolled() {
-		return nil, errors.New(v.fault) // as when the picture is half uploaded
+		return nil, errors.New(v.fault) // so that it is asked for again
 	}
 	if v.read > 1 || !v.live { // joining a stream may draw a complaint
 		r.Damage = v.fault

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image/jpeg"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+// A webcam serves the same picture until it is given another. With none, it fails.
+type webcam struct {
+	t        *testing.T
+	url      string
+	picture  atomic.Pointer[[]byte]
+	requests atomic.Int64
+}
+
+func startWebcam(t *testing.T) *webcam {
+	c := &webcam{t: t}
+	c.picture.Store(new(sceneJPEG(t, 0)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer c.requests.Add(1)
+		if picture := c.picture.Load(); picture != nil {
+			http.ServeContent(w, r, r.URL.Path, time.Time{}, bytes.NewReader(*picture))
+		} else {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	t.Cleanup(server.Close)
+	c.url = server.URL + "/now.jpg"
+	return c
+}
+
+// serve returns once a picture has been asked for three times.
+func (c *webcam) serve(picture *[]byte) {
+	c.picture.Store(picture)
+	enough := c.requests.Load() + 3
+	rig.Await(c.t, "more requests", func() bool { return c.requests.Load() >= enough })
+}
+
+func sceneJPEG(t *testing.T, at time.Duration) []byte {
+	var picture bytes.Buffer
+	require.NoError(t, jpeg.Encode(&picture, scene.New(1).Draw(nil, at), &jpeg.Options{Quality: 90}))
+	return picture.Bytes()
+}
+
+func (p process) awaitSlow() alert.Status {
+	isSlow := func(m alert.Message) bool { return m.Status != nil && m.Status.Slow }
+	rig.Await(p.t, "a slow status", func() bool { return slices.ContainsFunc(p.messages(), isSlow) })
+	all := p.messages()
+	return *all[slices.IndexFunc(all, isSlow)].Status
+}
+
+func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
+	realTime(t)
+	camera, page := startWebcam(t), rig.FreeAddress(t)
+	p := startRun(t, camera.url, "--poll", "200ms", "--armed", "--model", sceneModel, "--listen", page)
+	status := p.awaitSlow()
+	require.Contains(t, []string{"learning", "watching"}, status.State)
+	require.Subset(t, []string{"dwell", "scene"}, status.Cues)
+	require.EqualValues(t, 1, metric(t, page, "frames_total"))
+
+	first := camera.picture.Load()
+	camera.serve(nil)
+	rig.Await(t, "the cause", func() bool { return strings.Contains(cameraStatus(t, page, "camera").Detail, "5XX") })
+	camera.serve(first)
+	rig.Await(t, "its return", func() bool { return cameraStatus(t, page, "camera").State != alert.Offline })
+
+	b := rig.StartBrowser(t)
+	b.Open("http://" + page + "/#/cameras/camera")
+	b.Await(`document.querySelector(".picture img")?.naturalWidth === 360`)
+	b.AwaitText(".badge", "slow")
+	b.AwaitText(".trace", "too slow to show movement")
+	b.AwaitText("aside", "Arming has no effect")
+	b.Await(`!document.body.textContent.includes("any movement alerts")`)
+	b.Screenshot("slow")
+	b.Eval(`window.first = document.querySelector(".picture img")`)
+
+	next := sceneJPEG(t, time.Minute)
+	camera.serve(new(next[:len(next)/2]))
+	require.EqualValues(t, 2, metric(t, page, "frames_total"), "half an upload is no picture")
+	camera.serve(&next)
+	rig.Await(t, "the next picture", func() bool { return metric(t, page, "frames_total") == 3 })
+	b.Await(`document.querySelector(".picture img") !== window.first`)
+	require.NotContains(t, p.messages().states("camera"), "frozen")
+}
+
+func TestALongPollingPeriodIsKeptButNotWaitedFor(t *testing.T) {
+	realTime(t)
+	camera := startWebcam(t)
+	text := fmt.Sprintf("cameras: {yard: {source: %q, poll: 30m}}", camera.url)
+	file := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), text)
+	require.Equal(t, "yard: ok, 360×240\n", succeed(t, "check", file).Stdout.String())
+
+	p := startRun(t, "--config", file)
+	require.Equal(t, "learning", p.awaitSlow().State)
+	require.EqualValues(t, 2, camera.requests.Load(), "one for the check, and one for the run")
+}
+
+func TestAStreamOfAPictureEveryFewSecondsIsWatched(t *testing.T) {
+	realTime(t)
+	p := startRun(t, rig.StartMJPEG(t, scene.New(1), 8*time.Second))
+	p.awaitSlow()
+	require.NotContains(t, p.Stderr.String(), "trying again")
+}
+
+func TestARemovalIsShownBeforeAndAfter(t *testing.T) {
+	realTime(t)
+	b, i := rig.StartBrowser(t), startInbox(t, time.Now())
+	m := alert.Anomaly{Camera: "gate", EventID: "1", StartedAt: i.first, Reason: alert.Reason{Kind: "gone"}}.End(i.first)
+	data, err := json.Marshal(m)
+	require.NoError(t, err)
+	_, err = i.js.Publish(t.Context(), m.Subject(), data)
+	require.NoError(t, err)
+	b.Open(i.url + "/#/events?event=1")
+	b.AwaitText("dialog figure:nth-child(1)", "Before")
+	b.AwaitText("dialog figure:nth-child(2)", "After")
+}

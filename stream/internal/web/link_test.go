@@ -1,0 +1,23 @@
+package web
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/history"
+)
+
+func TestALinkToAnArrivalShowsBeforeAndAfter(t *testing.T) {
+	pageOf := func(kind string) string {
+		var event history.Event
+		event.Reason.Kind, event.Evidence = kind, alert.Evidence{Snapshot: "s.jpg", Usual: "u.jpg"}
+		var page strings.Builder
+		require.NoError(t, eventPage.Execute(&page, event))
+		return page.String()
+	}
+	require.Regexp(t, `(?s)Before.*src="usual".*After.*src="snapshot"`, pageOf("stays_too_long"))
+	require.NotContains(t, pageOf("too_fast"), "Before")
+}
