@@ -38,7 +38,7 @@ type pipelineFlags struct {
 
 func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 	p := &pipelineFlags{camera: "camera", settings: detect.DefaultSettings()}
-	command.Flags().Float64Var(&p.fps, "fps", 0, "frame rate, in place of the source's own (a folder of frames has 10)")
+	command.Flags().Float64Var(&p.fps, "fps", 0, "frame rate, in place of the source's own (numbered frames have 10)")
 	checkFlags(command, func() error {
 		return cmp.Or(capture.CheckFPS(p.fps), alert.CheckCamera(p.camera), p.settings.Validate())
 	})

@@ -157,6 +157,9 @@ func annotate(film *capture.Film) pipeline.Observer {
 			return nil
 		}
 		shot := pipeline.ShotOf(f, r)
+		if f.Still {
+			shot.Time = 0 // it then gets one frame of the film, however long it stood
+		}
 		shot.Caption = fmt.Sprintf("%.40s  frame %d  %s  score %.2f", clip.Name, f.Number, r.State, r.Score)
 		return film.Add(shot)
 	}

@@ -20,7 +20,7 @@ var (
 	}
 )
 
-// A Clip is one recording: a video file or a folder of frames.
+// A Clip is one recording: a video file, or a folder of frames or of [Stills].
 type Clip struct {
 	// Name is that of the file, without its extension, or of the folder. Where two would
 	// share one, it has as much more of the path as tells them apart.

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
@@ -74,6 +76,9 @@ func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool
 	}
 	if source.location == "" {
 		return true, errors.New("no source")
+	}
+	if !source.IsLive() {
+		asked.Stills = Clip{Path: source.location}.Stills(cmp.Or(o.TimeZone, time.Local))
 	}
 	var in receiver
 	for err := d.requests.Encode(asked); err == nil; {

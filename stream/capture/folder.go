@@ -19,10 +19,13 @@ import (
 // folderFPS is the rate of a folder of frames, unless another is given. It is UCSD's.
 const folderFPS = 10
 
-// A folder reads numbered images. OpenCV's own reader takes a bad one for the end.
+// A folder reads numbered images, or [Stills]. OpenCV's own reader takes a bad one for the end.
 type folder struct {
 	paths   []string
 	numbers []int
+	times   []time.Duration
+	// stills says that the times are those in the names.
+	stills  bool
 	period  time.Duration
 	index   int
 	picture gocv.Mat
@@ -32,13 +35,34 @@ type folder struct {
 }
 
 func openFolder(dir string, asked request, log *libraryLog) (*folder, error) {
-	paths, err := ListImages(dir)
-	if err != nil {
-		return nil, err
+	r := &folder{paths: asked.Stills.Paths, numbers: countFrames(asked.Stills.Paths), log: log}
+	r.stills = len(r.paths) > 0 && asked.FPS == 0
+	if len(r.paths) == 0 {
+		paths, err := ListImages(dir)
+		if err != nil {
+			return nil, err
+		}
+		r.paths, r.numbers = paths, frameNumbers(paths)
 	}
-	r := &folder{paths: paths, numbers: frameNumbers(paths), period: period(cmp.Or(asked.FPS, folderFPS)), picture: gocv.NewMat(), log: log}
-	r.index, _ = slices.BinarySearch(r.numbers, int(asked.From/r.period)+1)
+	r.setTimes(asked)
+	r.index, _ = slices.BinarySearch(r.times, asked.From)
+	if r.index > 0 && r.index == len(r.paths) {
+		r.depth = 8 // to be asked for what lies past the end is no fault of the folder
+	}
+	r.picture = gocv.NewMat()
 	return r, nil
+}
+
+func (r *folder) setTimes(asked request) {
+	r.period = period(cmp.Or(asked.FPS, folderFPS))
+	if r.stills {
+		r.times = asked.Stills.Times
+		r.period = cmp.Or(asked.Stills.Period(), r.period)
+		return
+	}
+	for _, number := range r.numbers {
+		r.times = append(r.times, time.Duration(number-1)*r.period)
+	}
 }
 
 func (r *folder) next(f *reply, pace *pacer) (picture, error) {
@@ -50,7 +74,8 @@ func (r *folder) next(f *reply, pace *pacer) (picture, error) {
 	}
 	path := r.paths[r.index]
 	f.Number = r.numbers[r.index]
-	f.Time = time.Duration(f.Number-1) * r.period
+	f.Time = r.times[r.index]
+	f.Still = r.stills
 	f.Period = r.period
 	f.Total = r.numbers[len(r.numbers)-1]
 	r.index++

@@ -27,6 +27,8 @@ type Frame struct {
 	Time time.Duration
 	// Period is about the time between the source's frames.
 	Period time.Duration
+	// Still says that the frame is one of a folder of [Stills], at the time in its name.
+	Still bool
 	// Total is the number of frames that a recording claims to have, or zero.
 	Total int
 	// Created is when a video file says that it was made, or zero. It comes with the first frame.
@@ -64,9 +66,11 @@ type Frame struct {
 type Options struct {
 	// Grid is the size to scale to. The default suits the first frame.
 	Grid core.Grid
-	// FPS, if positive, replaces the source's own timing. A folder of frames
+	// FPS, if positive, replaces the source's own timing. A folder of numbered frames
 	// has none, and is taken for 10 frames a second.
 	FPS float64
+	// TimeZone is that of the times in the names of [Stills]. The default is the local one.
+	TimeZone *time.Location
 	// From and Until, if positive, bound the frames of a recording by their time. Their numbers
 	// are then of no use.
 	From, Until time.Duration

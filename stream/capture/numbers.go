@@ -12,10 +12,25 @@ var numberedName = regexp.MustCompile(`^(.*?)(\d+)\D*$`)
 // numbers in their names, so that labels and masks still fit where some are missing. Names
 // that leave out more than they have are times or the like, and those frames are counted.
 func frameNumbers(paths []string) []int {
-	counted, named := make([]int, len(paths)), make([]int, 0, len(paths))
+	if named := namedNumbers(paths); named != nil {
+		return named
+	}
+	return countFrames(paths)
+}
+
+func countFrames(paths []string) []int {
+	counted := make([]int, len(paths))
+	for i := range counted {
+		counted[i] = i + 1
+	}
+	return counted
+}
+
+// namedNumbers returns nil unless the names number the frames.
+func namedNumbers(paths []string) []int {
+	named := make([]int, 0, len(paths))
 	var stem string
 	for i, path := range paths {
-		counted[i] = i + 1
 		parts := numberedName.FindStringSubmatch(filepath.Base(path[:len(path)-len(filepath.Ext(path))]))
 		if parts == nil || (i > 0 && parts[1] != stem) {
 			continue
@@ -27,11 +42,11 @@ func frameNumbers(paths []string) []int {
 		}
 	}
 	if len(named) < len(paths) || len(paths) == 0 {
-		return counted
+		return nil
 	}
 	first, last, most := named[0], named[len(named)-1], 2*len(paths)
 	if last-first >= most-1 {
-		return counted
+		return nil
 	}
 	if first == 0 || last > most {
 		for i := range named {

@@ -16,6 +16,8 @@ const pipeSize = 512 << 10
 type request struct {
 	Location string
 	Settings Settings
+	// Stills are read by the parent, since a time zone cannot be sent.
+	Stills Stills
 	// Grid to Seen are the [Options].
 	Grid          core.Grid
 	FPS           float64
@@ -44,7 +46,7 @@ type reply struct {
 	Size               image.Point
 	Grid               core.Grid
 	Damage             string
-	Idle               bool
+	Still, Idle        bool
 	Digest             uint64
 	Unreadable, Bursts bool
 
@@ -65,6 +67,6 @@ type reply struct {
 func (r *reply) frame() Frame {
 	return Frame{
 		Number: r.Number, Created: r.Created, Total: r.Total, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
-		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts, Idle: r.Idle, Digest: r.Digest,
+		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts, Still: r.Still, Idle: r.Idle, Digest: r.Digest,
 	}
 }

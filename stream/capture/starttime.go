@@ -18,6 +18,9 @@ var (
 		`(?:^|\D)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_. Tt/]{0,3}| at )(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_)?`)
 	// unixPattern matches the seconds or milliseconds since 1970, from 2011 to 2036.
 	unixPattern = regexp.MustCompile(`(?:^|\D)((?:1[3-9]|20)\d{8})(?:\d{3})?(?:\D|$)`)
+	// unixMillisPattern and fractionPattern match the parts of a second in those, and after a time of day.
+	unixMillisPattern = regexp.MustCompile(`(?:^|\D)(?:1[3-9]|20)\d{8}(\d{3})(?:\D|$)`)
+	fractionPattern   = regexp.MustCompile(`^[.,]?(\d{3}|\d{6})(?:\D|$)`)
 	// timeFolder matches a folder that is named for a year, month, day or hour, or has a date in
 	// its name. Three digits are a channel.
 	timeFolder = regexp.MustCompile(`^(?:\d\d[-_. Th]?)+$|(?:19|20)\d\d[-_.]?\d\d[-_.]?\d\d`)
@@ -29,8 +32,29 @@ var (
 
 // StartTime returns the time in the clip's name, such as door_20201118_140000 or
 // 2020-11-18 14.00.00, read in a time zone. The folders above it may hold a part of that, as
-// in 2020-11-18/14/door/00.00.mp4. It is zero if there is none.
+// in 2020-11-18/14/door/00.00.mp4. A folder of [Stills] starts with the first of them.
+// It is zero if there is none.
 func (c Clip) StartTime(zone *time.Location) time.Time {
+	if first := c.Stills(zone).Start; !first.IsZero() {
+		return first
+	}
+	return c.namedTime(zone)
+}
+
+// fractionIn returns the part of a second that follows the time in a name, which namedTime leaves out.
+func fractionIn(name string) time.Duration {
+	digits := unixMillisPattern.FindStringSubmatch(name)
+	if at := timePattern.FindStringIndex(name); at != nil && digits == nil {
+		digits = fractionPattern.FindStringSubmatch(name[at[1]:])
+	}
+	if digits == nil {
+		return 0
+	}
+	fraction, _ := time.ParseDuration("0." + digits[1] + "s")
+	return fraction
+}
+
+func (c Clip) namedTime(zone *time.Location) time.Time {
 	name := filepath.Base(c.Name)
 	if t := firstTime(name, zone, false); !t.IsZero() {
 		return t

@@ -34,6 +34,7 @@ type Config struct {
 	FPS float64
 	// Continuous tells [Replay] and [Train] that their clips are one recording. Its
 	// clock runs from Start or, if that is zero, comes from the clips' names.
+	// A folder of [capture.Stills] has a clock without it.
 	Continuous bool
 	Start      time.Time
 	// TimeZone is where the camera is. The default is the local one.

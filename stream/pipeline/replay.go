@@ -144,13 +144,34 @@ func (r *replayer) begin(ctx context.Context, clip capture.Clip) error {
 			r.analyser.ForgetStatus()
 		}
 		r.timeline = newTimeline(time.Time{}, r.config.TimeZone)
-	} else if !r.timeline.begin(clip) {
+	}
+	follows := true
+	if stills := r.stillsOf(clip); len(stills.Paths) > 0 && r.config.FPS == 0 {
+		follows = r.timeline.beginStills(stills.Start)
+	} else if r.config.Continuous {
+		follows = r.timeline.begin(clip)
+	}
+	if r.config.Continuous && !follows {
 		if err := r.finish(ctx); err != nil {
 			return err
 		}
 	}
 	r.analyser.Enter(analyse.Position{Clip: clip.Name, FramesBefore: r.timeline.frames})
 	return nil
+}
+
+// stillsOf warns of a folder in which only some names have a time.
+func (r *replayer) stillsOf(clip capture.Clip) capture.Stills {
+	stills := clip.Stills(r.config.TimeZone)
+	if len(stills.Untimed) == 0 {
+		return stills
+	}
+	warning := "pictures with no time in their names are left out"
+	if len(stills.Paths) == 0 {
+		warning = "too few pictures have a time in their names, so all are taken for a video's frames"
+	}
+	r.reporter.Warn(warning, "without", len(stills.Untimed), "first", stills.Untimed[0])
+	return stills
 }
 
 // finish ends the open events, and sends their ends.
@@ -163,7 +184,9 @@ func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral b
 	const mostReported = 5
 	reported, lastDamage := 0, ""
 	expected := 1
-	for f, err := range r.reader.Frames(ctx, clip.Source(), r.analyser.CaptureOptions()) {
+	options := r.analyser.CaptureOptions()
+	options.TimeZone = r.config.TimeZone
+	for f, err := range r.reader.Frames(ctx, clip.Source(), options) {
 		if err != nil && isOneOfSeveral && ctx.Err() == nil && !IsDamage(err) {
 			return &capture.DamageError{Source: clip.Source(), Cause: strings.TrimPrefix(err.Error(), clip.Source().String()+": ")}
 		} else if err != nil {

@@ -21,6 +21,8 @@ type timeline struct {
 	named bool
 	// dated says that the clock is the recording's own, not the time of the replay.
 	dated bool
+	// stills says that the present clip is a folder of them.
+	stills bool
 
 	// frames, offset and start are where the present clip begins.
 	frames int
@@ -42,11 +44,7 @@ func newTimeline(start time.Time, zone *time.Location) *timeline {
 
 // begin moves on to a clip, and reports whether it follows on from the last.
 func (t *timeline) begin(clip capture.Clip) (follows bool) {
-	t.frames += t.count
-	t.offset += t.length
-	t.start = t.start.Add(t.length)
-	t.count, t.length = 0, 0
-
+	t.advance()
 	named := clip.StartTime(t.zone)
 	if !t.named || named.IsZero() {
 		return true
@@ -61,6 +59,33 @@ func (t *timeline) begin(clip capture.Clip) (follows bool) {
 		t.offset += gap
 	}
 	return follows
+}
+
+// beginStills is begin for a folder of stills, given the time of its first. A gap of any
+// length is usual between stills, so it follows on from any that came before that time.
+func (t *timeline) beginStills(first time.Time) (follows bool) {
+	wereStills := t.stills
+	t.advance()
+	t.stills = true
+	if !t.named {
+		return true
+	}
+	follows = wereStills && first.After(t.clock)
+	if follows {
+		t.offset += first.Sub(t.start)
+	}
+	t.start, t.clock = first, first
+	t.dated = true
+	return follows
+}
+
+// advance moves to the end of the present clip.
+func (t *timeline) advance() {
+	t.frames += t.count
+	t.offset += t.length
+	t.start = t.start.Add(t.length)
+	t.count, t.length = 0, 0
+	t.stills = false
 }
 
 // nearestReading settles a time of day that comes twice as the clocks go back: it

@@ -46,3 +46,17 @@ func TestAGivenStartOverridesTheNames(t *testing.T) {
 	require.True(t, follows)
 	require.Equal(t, "08:00:00", start)
 }
+
+func TestFoldersOfStillsFollowOnOverAnyGap(t *testing.T) {
+	start := time.Date(2020, time.May, 1, 7, 0, 0, 0, time.UTC)
+	line := newTimeline(time.Time{}, time.UTC)
+	line.beginStills(start)
+	for _, after := range []time.Duration{time.Minute, 72 * time.Hour} {
+		line.place(&capture.Frame{Number: 1, Period: time.Hour})
+		require.True(t, line.beginStills(start.Add(after)))
+		first := capture.Frame{Number: 1, Period: time.Hour}
+		require.Equal(t, start.Add(after), line.place(&first))
+		require.Equal(t, after, first.Time)
+	}
+	require.False(t, line.beginStills(start), "stills from before the last")
+}

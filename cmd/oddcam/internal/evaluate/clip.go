@@ -22,12 +22,19 @@ type ClipResult struct {
 
 	labelled eval.Spans
 	frames   eval.Trials
-	// scores has one for each frame's number, and seconds has each whole second's first frame.
+	// scores has one for each frame's number, and seconds has each whole second that has a frame.
 	scores   []float32
-	seconds  []int
+	seconds  []second
+	stills   bool
 	start    time.Duration
 	unjudged []unjudged
 	events   []event
+}
+
+// A second is a whole one into a clip, and its first frame.
+type second struct {
+	offset time.Duration
+	frame  int
 }
 
 // An unjudged span of frames is one in which the camera was not watching, or that is missing.
@@ -46,6 +53,7 @@ type event struct {
 func (c *ClipResult) add(f *capture.Frame, r *detect.Result) {
 	if f.First {
 		c.start = f.Time - time.Duration(f.Number-1)*f.Period
+		c.stills = f.Still
 	}
 	for len(c.scores) < f.Number-1 {
 		c.scores = append(c.scores, 0)
@@ -55,8 +63,9 @@ func (c *ClipResult) add(f *capture.Frame, r *detect.Result) {
 	if r.State != detect.Watching {
 		c.markUnjudged(cmp.Or(string(r.State), "unreadable"))
 	}
-	for time.Duration(len(c.seconds))*time.Second <= f.Time-c.start {
-		c.seconds = append(c.seconds, f.Number)
+	offset := (f.Time - c.start).Truncate(time.Second)
+	if len(c.seconds) == 0 || offset > c.seconds[len(c.seconds)-1].offset {
+		c.seconds = append(c.seconds, second{offset, f.Number})
 	}
 }
 
@@ -75,8 +84,10 @@ func (c *ClipResult) finish() {
 	var raised eval.Spans
 	for i, e := range c.events {
 		raised = append(raised, eval.Span{First: e.FirstFrame, Last: e.LastFrame})
-		after, _ := slices.BinarySearch(c.seconds, e.FirstFrame+1)
-		c.events[i].Offset = time.Duration(max(after-1, 0)) * time.Second
+		after, _ := slices.BinarySearchFunc(c.seconds, e.FirstFrame+1, func(s second, n int) int { return s.frame - n })
+		if after > 0 {
+			c.events[i].Offset = c.seconds[after-1].offset
+		}
 	}
 	c.Anomalies = len(c.labelled)
 	c.Caught = c.labelled.Overlapping(raised)

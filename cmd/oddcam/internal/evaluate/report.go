@@ -30,14 +30,15 @@ func (r *Result) WriteReport(path string, noCurve error) error {
 		"roc": r.plotROC, "scores": plotScores,
 		"events":   func(c ClipResult) []event { return c.events },
 		"unjudged": func(c ClipResult) []unjudged { return c.unjudged[:min(len(c.unjudged), listedSpans)] },
+		"dated":    func(c ClipResult) bool { return r.dated || c.stills },
 		"jpeg":     report.JPEG,
 	}
 	return report.Write(path, reportSource, functions, struct {
 		Name            string
-		Labelled, Dated bool
+		Labelled        bool
 		NoCurve, Damage error
 		*Result
-	}{r.name, r.labelled, r.dated, noCurve, r.damage, r})
+	}{r.name, r.labelled, noCurve, r.damage, r})
 }
 
 func (r *Result) plotROC() (template.URL, error) {
