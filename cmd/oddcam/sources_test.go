@@ -149,4 +149,6 @@ func TestEvidenceComesFromTheLargeStream(t *testing.T) {
 	crop, err := capture.ReadImage(save("crop", "c.jpg"))
 	require.NoError(t, err)
 	require.Less(t, crop.Bounds().Dx(), 640)
+	_, err = capture.ReadImage(save("usual", "u.jpg"))
+	require.NoError(t, err)
 }

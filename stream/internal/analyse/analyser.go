@@ -84,7 +84,7 @@ func (a *Analyser) Result() *detect.Result { return a.result }
 // CaptureOptions asks for frames that fit what has been learned, so that a source may
 // change its resolution.
 func (a *Analyser) CaptureOptions() capture.Options {
-	options := capture.Options{FPS: a.Setup.FPS, PicturePixels: a.Setup.PicturePixels}
+	options := capture.Options{FPS: a.Setup.FPS, TimeZone: a.Setup.TimeZone, PicturePixels: a.Setup.PicturePixels}
 	if a.options.Record.Evidence != record.NoEvidence {
 		options.PicturePixels = max(options.PicturePixels, record.PicturePixels)
 	}

@@ -25,7 +25,7 @@ func TestAReasonSaysHowRareTheEventIs(t *testing.T) {
 func TestArrivalsAndRemovalsSayHowLongTheyHaveLasted(t *testing.T) {
 	for want, e := range map[string]detect.Event{
 		"something has arrived and stayed":                            {Cause: detect.StaysTooLong},
-		"something has arrived and stayed for 30 seconds":             {Cause: detect.StaysTooLong, Dwell: 30 * time.Second},
+		"something has arrived and stayed for 60 seconds":             {Cause: detect.StaysTooLong, Dwell: time.Minute},
 		"something that is usually here has been gone for 20 minutes": {Cause: detect.Gone, Dwell: 1198 * time.Second},
 		"something that is usually here has been gone for 2 hours":    {Cause: detect.Gone, Dwell: 150 * time.Minute},
 	} {

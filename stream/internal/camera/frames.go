@@ -158,7 +158,10 @@ func (c *Camera) takeFrom(queue *frameQueue) error {
 	}
 	c.outage.blindness = cmp.Or(cause, c.outage.blindness)
 	c.reading.Size, c.reading.Lag = a.Size, time.Since(a.at)
-	c.reading.PictureAt, c.reading.Period = a.at, c.period()
+	c.reading.PictureAt = a.at
+	if c.continuity.pace.known {
+		c.reading.Period = c.period()
+	}
 	c.reading.Frames++
 	if a.Picture != nil {
 		c.monitor.shot.Store(&timedShot{record.ShotOf(&a.Frame, c.analyser.Result()), a.at})

@@ -30,7 +30,7 @@ type Reading struct {
 	// Slow is that message's too, and Cues names those that are watching.
 	Slow bool
 	Cues []string
-	// PictureAt is when the latest picture came, and Period about the time between two.
+	// PictureAt is when the latest picture came, and Period about the time between two, once that is known.
 	PictureAt time.Time
 	Period    time.Duration
 	// Outage is why no frames are coming, even while the camera is paused.

@@ -29,7 +29,7 @@ type Status struct {
 	// Slow and Cues are as in [alert.Status].
 	Slow bool     `json:"slow,omitempty"`
 	Cues []string `json:"cues,omitempty"`
-	// A slow camera has the time of its latest picture, and about the time between two.
+	// A slow camera has the time of its latest picture, and about the time between two once that is known.
 	PictureAt     time.Time `json:"picture_at,omitzero"`
 	PeriodSeconds float64   `json:"period_seconds,omitempty"`
 	// Progress is that of the warm-up, from 0 to 1.

@@ -216,7 +216,8 @@ func TestAnEmailOfARemovalHasBeforeAndAfter(t *testing.T) {
 	try(t, notify.Notifier{Type: notify.Email}, func(t *testing.T, r *trial) {
 		var attached []string
 		for i, kind := range []string{"gone", "too_fast"} {
-			r.take(r.store(alert.Anomaly{Reason: alert.Reason{Kind: kind}, Evidence: alert.Evidence{Usual: "usual.jpg"}}))
+			a := alert.Anomaly{Reason: alert.Reason{Kind: kind}, Evidence: alert.Evidence{Usual: "usual.jpg"}}
+			r.take(r.store(a))
 			message := mail.NewMsg()
 			require.NoError(t, attachPictures(message, r.received[i]))
 			for _, file := range message.GetAttachments() {

@@ -41,7 +41,8 @@ func TestThePictureBeforeAChangeIsTheLastThatCannotShowIt(t *testing.T) {
 	}
 	before := p.before(572 * time.Second)
 	require.Equal(t, 555*time.Second, before.shot.Time)
-	require.Equal(t, []packets.Packet{{Serial: 552, Key: true, Time: 552 * time.Second, Timed: true}}, before.frame.Packets)
+	key := packets.Packet{Serial: 552, Key: true, Time: 552 * time.Second, Timed: true}
+	require.Equal(t, []packets.Packet{key}, before.frame.Packets)
 	require.Equal(t, 5*time.Minute, p.before(7*time.Minute).shot.Time)
 	require.Nil(t, p.before(time.Minute), "a later picture must not pass for one from before")
 

@@ -44,7 +44,8 @@ func (f *feed) still(t *testing.T, phase detect.Phase, e detect.Event) alert.Att
 	if phase == "" {
 		return alert.Attachments{}
 	}
-	require.NoError(t, f.Send(alert.Message{Type: alert.AnomalyUpdated}, detect.Change{Phase: phase, Event: e}, f.detector))
+	change := detect.Change{Phase: phase, Event: e}
+	require.NoError(t, f.Send(alert.Message{Type: alert.AnomalyUpdated}, change, f.detector))
 	require.NoError(t, f.Drain(t.Context()))
 	sent := f.sink.Of(alert.AnomalyUpdated)
 	return sent[len(sent)-1].Attached
