@@ -2,11 +2,15 @@ package main
 
 import (
 	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"image"
+	"image/draw"
 	"image/jpeg"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +23,7 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/capture"
 )
 
 // A webcam serves the same picture until it is given another. With none, it fails.
@@ -129,4 +134,44 @@ func TestARemovalIsShownBeforeAndAfter(t *testing.T) {
 	b.Open(i.url + "/#/events?event=1")
 	b.AwaitText("dialog figure:nth-child(1)", "Before")
 	b.AwaitText("dialog figure:nth-child(2)", "After")
+}
+
+// writeYard makes a folder of stills of the empty scene, a period apart. Some have a van in them.
+func writeYard(t *testing.T, start time.Time, period time.Duration, count int, withVan ...int) string {
+	dir, yard := filepath.Join(t.TempDir(), "yard"), scene.New(1)
+	require.NoError(t, os.Mkdir(dir, 0o750))
+	yard.Deserted = true
+	for i := range count {
+		picture := yard.Draw(nil, time.Duration(i)*time.Second)
+		if slices.Contains(withVan, i) {
+			draw.Draw(picture, image.Rect(200, 120, 290, 170), image.Black, image.Point{}, draw.Src)
+		}
+		name := start.Add(time.Duration(i) * period).Format("20060102_150405.png")
+		require.NoError(t, capture.WritePNG(filepath.Join(dir, name), picture))
+	}
+	return dir
+}
+
+func TestAFolderOfStillsIsRunAtItsOwnSpeed(t *testing.T) {
+	realTime(t)
+	dir := writeYard(t, time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC), 3*time.Second, 5)
+	began := time.Now()
+	p := startRun(t, dir)
+	require.Zero(t, p.Status())
+	require.Greater(t, time.Since(began), 12*time.Second)
+	p.awaitSlow()
+}
+
+func TestAScanOfStillsFindsWhatWasThereForHalfAnHour(t *testing.T) {
+	t.Parallel()
+	start, out := time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC), t.TempDir()
+	dir := writeYard(t, start, 10*time.Minute, 100, 60, 61, 62)
+	succeed(t, "scan", dir, "--out", out, "--top", "1", "--time-zone", "UTC")
+	rows, err := csv.NewReader(strings.NewReader(readFile(t, filepath.Join(out, "events.csv")))).ReadAll()
+	require.NoError(t, err)
+	found, err := time.Parse(time.RFC3339, rows[1][1])
+	require.NoError(t, err)
+	require.WithinDuration(t, start.Add(10*time.Hour), found, 20*time.Minute)
+	require.Equal(t, "yard", rows[1][7])
+	require.Greater(t, len(picturesIn(t, filepath.Join(out, "summary.mp4"))), 20)
 }

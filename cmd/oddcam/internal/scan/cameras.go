@@ -50,6 +50,9 @@ func namesOf(f *file) []string {
 	absolute, _ := filepath.Abs(filepath.Dir(f.Path))
 	names := slices.DeleteFunc(strings.Split(absolute, "/"), func(name string) bool { return name == "" || timeFolder.MatchString(name) })
 	at := timeInName.FindStringIndex(f.Name)
+	if f.stillPeriod > 0 && at == nil && !timeFolder.MatchString(f.Name) {
+		return append(names, f.Name)
+	}
 	if !f.named || at == nil {
 		return names
 	}

@@ -20,7 +20,7 @@ const (
 	batchLooks = 32
 )
 
-// A sample is one of a camera's, every samplePeriod.
+// A sample is one of a camera's, every samplePeriod or at each still.
 type sample struct {
 	instant
 	// strength is its distance from the nearest look of another occasion.
@@ -54,7 +54,7 @@ type comparer struct {
 
 // compareLooks gives the camera its samples and events.
 func (s *scanner) compareLooks(ctx context.Context, c *camera) error {
-	against := &comparer{masked: maskOf(s.Settings.Ignore), occasion: min(occasionLength, c.length()/4)}
+	against := &comparer{masked: maskOf(s.Settings.Ignore), occasion: min(c.occasion(), c.length()/4)}
 	if err := against.choose(c.parts, s.cache); err != nil {
 		return err
 	}
@@ -78,6 +78,9 @@ func (s *scanner) compareLooks(ctx context.Context, c *camera) error {
 	for _, p := range c.parts {
 		c.samples = append(c.samples, p.samples...)
 		c.events = append(c.events, p.events...)
+	}
+	for i := 1; i < len(c.samples) && c.isSlow(); i++ {
+		c.samples[i].joined = c.samples[i].time().Sub(c.samples[i-1].time()) <= stillsJoin*c.step()
 	}
 	c.parts = nil
 	return err

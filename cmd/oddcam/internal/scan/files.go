@@ -25,6 +25,8 @@ type file struct {
 	// length is what the file claims, or zero, until it has been read.
 	length time.Duration
 	start  time.Time
+	// stillPeriod is about the time between its stills, if it is a folder of them.
+	stillPeriod time.Duration
 	// named says that start is from its path, and dated that it is from that or from its container.
 	named, dated bool
 	// follows says that it goes on from the camera's file before.
@@ -101,7 +103,12 @@ func clipsUnder(root string) ([]capture.Clip, error) {
 // probe reads a file's first frames.
 func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) error {
 	var created time.Time
-	for frame, err := range decoder.Frames(ctx, f.Source(), capture.Options{FPS: s.FPS, Until: time.Second / 2}) {
+	var stills capture.Stills
+	if s.FPS == 0 {
+		stills = f.Stills(s.TimeZone)
+	}
+	options := capture.Options{FPS: s.FPS, TimeZone: s.TimeZone, Until: max(time.Second/2, 5*stills.Period())}
+	for frame, err := range decoder.Frames(ctx, f.Source(), options) {
 		if err != nil {
 			f.damage = err.Error()
 			break
@@ -114,6 +121,7 @@ func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) 
 		}
 		f.length = time.Duration(frame.Total) * frame.Period
 	}
+	f.noteStills(stills)
 	if f.view.Pix != nil {
 		f.damage = "" // reading it will show what is wrong further on
 	} else if f.damage == "" {

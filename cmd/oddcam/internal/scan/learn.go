@@ -36,7 +36,7 @@ func (c *camera) pieces() (pieces []span) {
 	for _, f := range c.files {
 		total += cmp.Or(f.length, leastLearned)
 	}
-	wanted := min(max(total/learnedShare, leastLearned), mostLearned)
+	wanted := min(max(total/learnedShare, c.stretch(leastLearned)), c.stretch(mostLearned))
 	step, pieceLength := total/pieceCount+1, wanted/pieceCount
 	var next time.Duration
 	for _, f := range c.files {
@@ -104,7 +104,8 @@ func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) 
 
 // play shows a span to a detector. It visits each frame, with no result if it has no picture.
 func (s *scanner) play(ctx context.Context, decoder *capture.Decoder, p span, d *detect.Detector, visit func(*capture.Frame, *detect.Result)) (damage string, _ error) {
-	for f, err := range decoder.Frames(ctx, p.file.Source(), capture.Options{Grid: d.Grid(), FPS: s.FPS, From: p.from, Until: p.until}) {
+	options := capture.Options{Grid: d.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until}
+	for f, err := range decoder.Frames(ctx, p.file.Source(), options) {
 		if err != nil {
 			return err.Error(), context.Cause(ctx)
 		}

@@ -60,7 +60,7 @@ func (m *Moment) Length() time.Duration {
 
 // moments returns the camera's top ones, and leaves its samples' strengths as scores.
 func (c *camera) moments(top int) []*Moment {
-	ordinary := ordinaryRank * max(1, int(c.length()/(24*time.Hour)))
+	ordinary := ordinaryRank * max(1, int(c.length()/c.stretch(24*time.Hour)))
 	c.smooth()
 	count := max(top, ordinary)
 	looks, movements := c.lookMoments(count), c.distinct(c.movementMoments(), count)
@@ -96,8 +96,12 @@ func scale(moments []*Moment, rank int, least float32) (level float32) {
 // smooth averages the strengths over time, and takes off their median.
 func (c *camera) smooth() {
 	means := make([]float32, len(c.samples))
+	each := smoothing
+	if c.isSlow() {
+		each = 1 // what is in a few stills has not merely passed
+	}
 	for i := range c.samples {
-		first, last := c.reach(i, smoothing, func(int) bool { return true })
+		first, last := c.reach(i, each, func(int) bool { return true })
 		for _, s := range c.samples[first : last+1] {
 			means[i] += s.strength / float32(last-first+1)
 		}
@@ -135,7 +139,9 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 			continue
 		}
 		peak := c.samples[at]
-		first, last := c.reach(at, int(occasionLength/samplePeriod), func(i int) bool { return !taken[i] && c.samples[i].strength >= peak.strength/2 })
+		first, last := c.reach(at, int(c.occasion()/c.step()), func(i int) bool {
+			return !taken[i] && c.samples[i].strength >= peak.strength/2
+		})
 		// A stretch that only runs up to a higher one is that one's slope.
 		isSlope := (c.samples[first].joined && first > 0 && taken[first-1]) || (last+1 < len(taken) && c.samples[last+1].joined && taken[last+1])
 		for i := first; i <= last; i++ {
@@ -146,7 +152,7 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 		}
 		end := c.samples[last]
 		moments = append(moments, &Moment{
-			Start: c.samples[first].time(), End: instant{end.file, min(end.offset+samplePeriod, end.file.length)}.time(),
+			Start: c.samples[first].time(), End: instant{end.file, min(end.offset+c.step(), end.file.length)}.time(),
 			Score: peak.strength, Reason: pipeline.ReasonOf(detect.Event{Cause: detect.UnusualScene}), start: c.samples[first].instant, peak: peak.instant,
 		})
 	}
@@ -166,7 +172,7 @@ func (c *camera) movementMoments() (moments []*Moment) {
 
 // distinct returns up to so many of the highest moments, each of which has taken in the lower ones near it.
 func (c *camera) distinct(moments []*Moment, count int) (kept []*Moment) {
-	gap := min(distinctAfter, c.length()/50)
+	gap := min(c.stretch(distinctAfter), c.length()/50)
 	slices.SortStableFunc(moments, func(a, b *Moment) int { return cmp.Compare(b.Score, a.Score) })
 	for _, m := range moments {
 		isNear := func(other *Moment) bool { return m.isWithin(gap, other) }

@@ -47,12 +47,12 @@ type findings struct {
 type reading struct {
 	At        time.Duration
 	Thumbnail int
-	// Judged says that the detector was watching.
+	// Judged says that the detector was watching movement.
 	Judged bool
 }
 
 func (c *camera) divide() {
-	length := min(max(c.length()/leastParts, shortestPart), longestPart).Truncate(samplePeriod)
+	length := min(max(c.length()/leastParts, c.stretch(shortestPart)), c.stretch(longestPart)).Truncate(samplePeriod)
 	for _, f := range c.files {
 		count := max(1, (f.length+length/2)/length)
 		for i := range count {
@@ -150,7 +150,7 @@ func (r *reader) see(f *capture.Frame, result *detect.Result) {
 	r.finish(result.Changes)
 	if f.Time >= r.due {
 		r.due = f.Time.Truncate(samplePeriod) + samplePeriod
-		r.sample(f, result.State == detect.Watching)
+		r.sample(f, result.State == detect.Watching && !result.Slow)
 	}
 }
 

@@ -101,7 +101,7 @@ func (s *scanner) rank(ctx context.Context) (moments []*Moment, _ error) {
 		if err := s.compareLooks(ctx, c); err != nil {
 			return nil, err
 		}
-		if c.isMostlyUnjudged() {
+		if !c.isSlow() && c.isMostlyUnjudged() {
 			s.Log.Warn("movement was not judged in most of the footage: it is too short, or not of the view that was learned", "camera", c.name)
 		}
 		moments = append(moments, c.moments(s.Top)...)

@@ -41,10 +41,14 @@ func (s *scanner) writeSummary(ctx context.Context, moments []*Moment) error {
 
 func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment, film *capture.Film) error {
 	file, peak := m.peak.file, m.peak.offset
+	reach, margin := excerptReach, time.Second
+	if m.camera.isSlow() {
+		reach, margin = excerptReach/stillShownFor*m.camera.step(), 2*m.camera.step()
+	}
 	options := capture.Options{
-		Grid: m.camera.model.Grid(), FPS: s.FPS, PicturePixels: mostPixels,
-		From:  max(0, peak-excerptReach, m.Start.Sub(file.start)-time.Second),
-		Until: min(peak+excerptReach, m.End.Sub(file.start)+time.Second),
+		Grid: m.camera.model.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, PicturePixels: mostPixels,
+		From:  max(0, peak-reach, m.Start.Sub(file.start)-margin),
+		Until: min(peak+reach, m.End.Sub(file.start)+margin),
 	}
 	var best capture.Shot
 	for f, err := range decoder.Frames(ctx, file.Source(), options) {
@@ -59,6 +63,9 @@ func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment,
 			best = shot
 		}
 		shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, file.start.Add(f.Time).Format(time.DateTime), m.Camera(), m.Reason.Text))
+		if m.camera.isSlow() {
+			shot.Time = time.Duration(f.Number) * stillShownFor
+		}
 		shot.Time += time.Duration(m.Rank) * never // so that the film takes the next moment for a cut
 		if err := film.Add(shot); err != nil {
 			return err

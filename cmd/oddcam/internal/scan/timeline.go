@@ -29,7 +29,7 @@ func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
 		if count < 0 {
 			count = len(rest)
 		}
-		picture, err := c.draw(rest[:count], moments, first, rest[count-1].time().Add(samplePeriod))
+		picture, err := c.draw(rest[:count], moments, first, rest[count-1].time().Add(c.step()))
 		if err != nil {
 			return nil, err
 		}
@@ -41,6 +41,9 @@ func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
 
 func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (template.URL, error) {
 	step := max(to.Sub(from)/columns, samplePeriod)
+	if c.isSlow() {
+		step = 2 * c.step() // stills come unevenly, and a column without one would be drawn as a gap
+	}
 	points := make(plotter.XYs, max(to.Sub(from)/step, 0)+1)
 	filmed, judged := make([]bool, len(points)), make([]bool, len(points))
 	top := 1.5
