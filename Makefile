@@ -1,7 +1,7 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo dist test check compile fuzz race lint generate soak capacity traffic reproduce setup
+.PHONY: build demo dist test check compile fuzz race lint generate soak capacity traffic reproduce scoreboard setup
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -83,6 +83,10 @@ traffic: setup
 reproduce: PACKAGES += python3-sklearn
 reproduce: setup
 	go run ./cmd/reproduce $(or $(ODDCAM_DATA),../shared/data) bin/plots $(EXPERIMENTS)
+
+# ROWS may name some of the table's, after -v for their events or --quick to leave out the costly ones.
+scoreboard: setup
+	go run ./cmd/scoreboard $(or $(ODDCAM_DATA),../shared/data) $(ROWS)
 
 # Installs the Debian packages that are missing. On another system, install
 # OpenCV 4, a C++ compiler and pkg-config yourself.

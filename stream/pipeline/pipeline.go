@@ -39,6 +39,9 @@ type Config struct {
 	Start      time.Time
 	// TimeZone is where the camera is. The default is the local one.
 	TimeZone *time.Location
+	// AfterClip, if not nil, is shown the detector at the end of each clip, so that it can keep
+	// a model on the way.
+	AfterClip func(capture.Clip, *detect.Detector)
 	// Sink takes the messages in order, and stops the pipeline with an error. It and Log may be nil.
 	Sink func(alert.Message) error
 	Log  *slog.Logger

@@ -127,6 +127,9 @@ func (r *replayer) replay(ctx context.Context, clips []capture.Clip) error {
 			return cmp.Or(err, r.finish(ctx))
 		}
 		damaged = errors.Join(damaged, err)
+		if detector := r.analyser.Detector(); detector != nil && r.config.AfterClip != nil {
+			r.config.AfterClip(clip, detector)
+		}
 		if !r.config.Continuous || err != nil {
 			if err := r.finish(ctx); err != nil {
 				return err

@@ -1,0 +1,112 @@
+package scenes
+
+import (
+	"context"
+	"image"
+	"iter"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+// Footage is a recording in memory. A frame that is skipped or unreadable has no pixels.
+type footage struct {
+	grid   core.Grid
+	frames []detect.Frame
+}
+
+// decode reads one clip, whose frames have a clock if its name has a time.
+func (d *Data) decode(ctx context.Context, clip capture.Clip, options capture.Options) (footage, error) {
+	defer d.takeCore()()
+	var decoder capture.Decoder
+	defer decoder.Close()
+	options.TimeZone = time.UTC
+	start := clip.StartTime(time.UTC)
+	var all footage
+	for f, err := range decoder.Frames(ctx, clip.Source(), options) {
+		if err != nil {
+			return footage{}, err
+		}
+		frame := detect.Frame{Number: f.Number, Time: f.Time, Damaged: f.Damage != ""}
+		if len(f.Pix) > 0 {
+			all.grid = f.Grid
+			frame.Pix = slices.Clone(f.Pix)
+		}
+		if !start.IsZero() {
+			frame.Clock = start.Add(f.Time)
+		}
+		all.frames = append(all.frames, frame)
+	}
+	return all, nil
+}
+
+// footageOf decodes the clip at a path once.
+func (d *Data) footageOf(ctx context.Context, name string) (footage, error) {
+	return share(d, "footage of "+name, func() (footage, error) {
+		clips, err := d.clips(name)
+		if err != nil {
+			return footage{}, err
+		}
+		return d.decode(ctx, clips[0], capture.Options{})
+	})
+}
+
+// indexAfter returns that of the first frame at a time in the stream, or later.
+func (f footage) indexAfter(t time.Duration) int {
+	return sort.Search(len(f.frames), func(i int) bool { return f.frames[i].Time >= t })
+}
+
+// picture returns the i-th frame, without copying.
+func (f footage) picture(i int) *image.Gray { return grey(f.frames[i].Pix, f.grid) }
+
+func grey(pix []uint8, grid core.Grid) *image.Gray {
+	return &image.Gray{Pix: pix, Stride: grid.Size().X, Rect: image.Rectangle{Max: grid.Size()}}
+}
+
+// painted yields the frames with some things in them. Each is valid until the next.
+func (f footage) painted(things []thing) iter.Seq[detect.Frame] {
+	return func(yield func(detect.Frame) bool) {
+		brush := painter{grid: f.grid, things: things}
+		for _, frame := range f.frames {
+			if !yield(brush.paint(frame)) {
+				return
+			}
+		}
+	}
+}
+
+// newDetector starts from a model or, if that is nil, from cold.
+func newDetector(model *detect.Model, grid core.Grid) (*detect.Detector, error) {
+	if model == nil {
+		return detect.New(grid, detect.DefaultSettings())
+	}
+	return detect.Resume(model, detect.DefaultSettings())
+}
+
+// watch runs a new detector over footage, with some things painted into it.
+func (d *Data) watch(ctx context.Context, model *detect.Model, f footage, things ...thing) (*record, error) {
+	defer d.takeCore()()
+	detector, err := newDetector(model, f.grid)
+	if err != nil {
+		return nil, err
+	}
+	defer detector.Close()
+	r, result := newRecord(), new(detect.Result)
+	for frame := range f.painted(things) {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if frame.Pix != nil {
+			result, err = detector.Process(frame)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.add(result, frame.Pix != nil, "", frame.Clock)
+	}
+	return r, nil
+}

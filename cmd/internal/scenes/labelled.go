@@ -1,0 +1,115 @@
+package scenes
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/oddcam/oddcam/cmd/internal/eval"
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+// Labelled are the figures of clips whose anomalies are labelled, as oddcam eval gives them.
+type Labelled struct {
+	// AUC pools the frames. It is NaN unless some of both kinds were scored.
+	AUC float64
+	// An anomaly is caught if an event shares a frame with it. An event that shares none with any is false.
+	Anomalies, Caught, FalseEvents int
+	// Missed names the anomalies that were not caught.
+	Missed []string
+	Events []Event
+}
+
+// Trained learns from a data set's Train folder, and scores its Test folder.
+func (d *Data) Trained(ctx context.Context, name string) (Labelled, error) {
+	model, err := d.modelOf(ctx, name+"/Train")
+	if err != nil {
+		return Labelled{}, err
+	}
+	clips, labels, err := d.labelledClips(name + "/Test")
+	if err != nil {
+		return Labelled{}, err
+	}
+	records, err := d.replay(ctx, clips, config(model))
+	if err != nil {
+		return Labelled{}, err
+	}
+	return tallyClips(clips, records, labels, false), nil
+}
+
+// Cold starts on each of a folder's clips with no model. The warm-up is not scored.
+func (d *Data) Cold(ctx context.Context, folder string, warmup time.Duration) (Labelled, error) {
+	clips, labels, err := d.labelledClips(folder)
+	if err != nil {
+		return Labelled{}, err
+	}
+	c := config(nil)
+	c.Settings.Warmup = warmup
+	var records []*record
+	for clip := range slices.Chunk(clips, 1) {
+		own, err := d.replay(ctx, clip, c)
+		if err != nil {
+			return Labelled{}, err
+		}
+		records = append(records, own...)
+	}
+	return tallyClips(clips, records, labels, true), nil
+}
+
+// Hall returns the events of a cold start on the hall, where nothing is unusual.
+func (d *Data) Hall(ctx context.Context) ([]Event, error) {
+	clips, err := d.clips("hall.mp4")
+	if err != nil {
+		return nil, err
+	}
+	records, err := d.replay(ctx, clips, config(nil))
+	if err != nil {
+		return nil, err
+	}
+	return records[0].events, nil
+}
+
+func (d *Data) labelledClips(folder string) ([]capture.Clip, eval.Labels, error) {
+	clips, err := d.clips(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	path := filepath.Join(d.path(folder), "labels.csv")
+	if ucsd, _ := filepath.Glob(filepath.Join(d.path(folder), "[^.]*.m")); len(ucsd) > 0 {
+		path = ucsd[0]
+	}
+	labels, err := readLabels(path)
+	return clips, labels, err
+}
+
+func tallyClips(clips []capture.Clip, records []*record, labels eval.Labels, isCold bool) Labelled {
+	var l Labelled
+	var frames eval.Trials
+	for i, r := range records {
+		anomalies, _ := labels.Of(clips[i].Name)
+		for n, score := range r.scores {
+			if !isCold || !r.learning[n] {
+				frames.Add(float64(score), anomalies.Contains(n+1))
+			}
+		}
+		l.add(clips[i].Name, r, anomalies)
+	}
+	l.AUC = auc(&frames)
+	return l
+}
+
+// add counts one clip's events.
+func (l *Labelled) add(clip string, r *record, anomalies eval.Spans) {
+	raised := r.spans()
+	for _, anomaly := range anomalies {
+		if raised.Overlapping(eval.Spans{anomaly}) == 0 {
+			l.Missed = append(l.Missed, fmt.Sprintf("%s  frames %d-%d", clip, anomaly.First, anomaly.Last))
+		}
+	}
+	l.Anomalies += len(anomalies)
+	l.Caught += anomalies.Overlapping(raised)
+	l.FalseEvents += len(raised) - raised.Overlapping(anomalies)
+	l.Events = append(l.Events, r.events...)
+}
