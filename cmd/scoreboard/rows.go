@@ -75,6 +75,7 @@ func umnMore(ctx context.Context, data *scenes.Data, s *sheet) error {
 		return err
 	}
 	s.labelled("10s warm-up: ", l, labelledTargets{caught: atLeast(2), falseEvents: atMost(0)})
+	s.count("10s warm-up: began well before the panic", l.Early, atMost(0))
 	l, err = data.Cold(ctx, "umn-more", detect.DefaultSettings().Warmup)
 	s.labelled("default warm-up: ", l, labelledTargets{falseEvents: atMost(0)})
 	return err

@@ -11,12 +11,17 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
+// leadFrames allows for labels that wait until an anomaly is plain: two seconds of the UMN clips.
+const leadFrames = 60
+
 // Labelled are the figures of clips whose anomalies are labelled, as oddcam eval gives them.
 type Labelled struct {
 	// AUC pools the frames. It is NaN unless some of both kinds were scored.
 	AUC float64
 	// An anomaly is caught if an event shares a frame with it. An event that shares none with any is false.
 	Anomalies, Caught, FalseEvents int
+	// Early counts the events that are not false, but began over leadFrames before their anomaly.
+	Early int
 	// Missed names the anomalies that were not caught.
 	Missed []string
 	Events []Event
@@ -108,6 +113,10 @@ func (l *Labelled) add(clip string, r *record, anomalies eval.Spans) {
 			l.Missed = append(l.Missed, fmt.Sprintf("%s  frames %d-%d", clip, anomaly.First, anomaly.Last))
 		}
 	}
+	l.Early += count(raised, func(event eval.Span) bool {
+		start := eval.Spans{{First: event.First, Last: event.First + leadFrames}}
+		return anomalies.Overlapping(eval.Spans{event}) > 0 && anomalies.Overlapping(start) == 0
+	})
 	l.Anomalies += len(anomalies)
 	l.Caught += anomalies.Overlapping(raised)
 	l.FalseEvents += len(raised) - raised.Overlapping(anomalies)
