@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/detect/internal/sense"
 )
@@ -53,9 +54,9 @@ func (d *Detector) score(f Frame) {
 	for j := range d.reading {
 		readings, strongest := j.weigh(&d.frame)
 		if j.account == nil || d.warm() {
-			j.setThresholds(v.memory, d.areas.sensitivity)
+			j.setThresholds(v.memory, d.settings.Sensitivity, d.areas.sensitivity)
 			for i := range readings {
-				d.add(j, &readings[i], j.values[i])
+				d.add(j, &readings[i], j.values[i], f.Time)
 			}
 		}
 		if j.account != nil && !d.frame.Intruded {
@@ -63,7 +64,17 @@ func (d *Detector) score(f Frame) {
 		}
 	}
 	d.events.Gather(f.Number, f.Time, d.frame.Frame)
+	d.spend()
 	d.events.Record(d.frame.Observations, d.frame.Elapsed)
+}
+
+// spend tells the memory of the events that have just started.
+func (d *Detector) spend() {
+	for _, c := range d.events.Changes() {
+		if c.Phase == event.Started && !c.Cause.Intrusion {
+			d.view.memory.Spend(c.Cause.Group == cue.Passing)
+		}
+	}
 }
 
 // reading yields the judges of the cues that have something to read at the camera's pace.
@@ -77,9 +88,8 @@ func (d *Detector) reading(yield func(*judge) bool) {
 
 // remember gives the memory a cue's part of the frame.
 func (d *Detector) remember(j *judge, readings []cue.Reading, strongest *cue.Reading) {
-	calm := len(d.withheld) == 0
 	for i := range readings {
-		j.account.Note(readings[i].Measure, readings[i].Cells, j.values[i], calm)
+		j.account.Note(readings[i].Measure, readings[i].Cells, j.values[i])
 	}
 	if !d.warm() {
 		j.account.Close(0, d.frame.Elapsed)

@@ -3,6 +3,7 @@ package detect
 import (
 	"image"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -98,13 +99,58 @@ func TestALeftBagAlertsWithoutHidingACyclist(t *testing.T) {
 func TestAPlaceWhereThingsStayEarnsPatience(t *testing.T) {
 	long(t)
 	s := warm(t, DefaultSettings())
-	for range 4 {
+	s.clock = time.Date(2025, time.June, 2, 8, 0, 0, 0, time.UTC)
+	visit := func(stay time.Duration, thing effect) (alerted bool) {
+		s.clock, s.changes = s.clock.Add(time.Hour), nil
+		for range 2 { // quiet hours part it from the last visit
+			s.play(nobody(), second, nil)
+			s.clock = s.clock.Add(time.Hour)
+		}
 		s.play(nobody(), 5*second, nil)
-		s.play(nobody(), 45*second, bag)
+		s.play(nobody(), stay, thing)
+		s.play(nobody(), 35*second, nil)
+		return len(s.started()) > 0
 	}
-	require.Len(t, s.started(), 1)
-	s.play(nobody(), 60*second, bag)
-	require.Len(t, s.started(), 2, "but not without end")
+	var alerts []bool
+	for range 4 {
+		alerts = append(alerts, visit(40*second, bag))
+	}
+	require.Equal(t, []bool{true, true, true, false}, alerts)
+	require.True(t, visit(40*second, box(image.Rect(60, 100, 74, 112), 0)), "elsewhere")
+	require.True(t, visit(3*time.Minute, bag), "but not without end")
+}
+
+func TestWhatHadLongBeenThereIsSaidOnceToBeGoneThoughTheLightHasChanged(t *testing.T) {
+	long(t)
+	picture := image.Rect(100, 80, 140, 110)
+	s := cold(t, DefaultSettings())
+	s.step = second
+	s.play(nobody(), time.Hour, box(picture, 0))
+	d, err := reopened(t, s.Detector)
+	s = newShowing(t, d, err)
+	s.play(nobody(), 5*second, box(picture, 0))
+	s.play(nobody(), 2*time.Minute, perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return 0.6 * v }))
+	require.Equal(t, []Cause{Gone}, s.causes())
+	require.InDelta(t, 10, s.changes[0].Dwell.Seconds(), 3)
+	require.True(t, picture.In(s.changes[0].Boxes[0]) && s.changes[0].Boxes[0].In(picture.Inset(-8)), s.changes[0].Boxes)
+	require.Empty(t, s.result.Open)
+}
+
+func TestASlowCameraIsWatchedByTheCuesThatNeedNoMovement(t *testing.T) {
+	long(t)
+	for _, period := range []time.Duration{5 * second, 30 * time.Minute} {
+		s, parcel := cold(t, DefaultSettings()), image.Rect(100, 80, 140, 110)
+		s.step = period
+		s.play(nobody(), 60*period, nil)
+		require.Equal(t, []State{Learning, Watching}, s.states)
+		require.True(t, s.result.Slow)
+		require.Subset(t, []string{"scene", "dwell"}, s.Cues())
+		require.Equal(t, period > time.Minute, slices.Contains(s.Cues(), "scene"), "which needs a day")
+		require.InEpsilon(t, 60*period, s.History(), 0.05)
+		s.play(nobody(), 3*time.Hour, box(parcel, 0))
+		s.play(nobody(), 20*period, nil)
+		require.Equal(t, []Cause{StaysTooLong, Gone}, s.causes(), period)
+	}
 }
 
 func TestWhatWasThereAtFirstOrIsOnlyLightDoesNotStay(t *testing.T) {

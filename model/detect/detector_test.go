@@ -75,7 +75,7 @@ func TestALongAnomalyIsOneEventAndStaysAnomalous(t *testing.T) {
 		race.Rides = append(race.Rides, ride)
 	}
 	s.play(race, 3*time.Minute, nil)
-	require.Positive(t, s.view.motion.Refits())
+	require.Positive(t, s.view.fitter.Refits())
 	require.Len(t, s.started(), 1)
 	require.Less(t, len(s.changes), 12)
 	require.Greater(t, slices.Min(s.scores[50:]), float32(1.5))

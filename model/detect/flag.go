@@ -3,6 +3,7 @@ package detect
 import (
 	"cmp"
 	"image"
+	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
@@ -16,21 +17,21 @@ import (
 const heldScore = 1.01
 
 // add scores each cell of a reading, which was of some value and now has its strength.
-func (d *Detector) add(j *judge, r *cue.Reading, value float32) {
+func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duration) {
 	score := r.Value / j.thresholds[r.Cell]
 	if score < harmless*cmp.Or(j.spec.Hold, 1) && r.Cells.Size() != image.Pt(1, 1) {
-		d.result.Score = max(d.result.Score, score)
+		d.result.Score = max(d.result.Score, score/j.doubt)
 		return
 	}
 	box := image.Rectangle{r.Cells.Min.Mul(core.BlockSide), r.Cells.Max.Mul(core.BlockSide)}
-	held := j.spec.Hold > 0 && score > j.spec.Hold && d.events.Holds(r.Cause.Group, box)
+	held := score > cmp.Or(j.spec.Hold, 1) && score < heldScore*j.doubt && (j.spec.Hold > 0 || j.doubt > 1) && d.events.Holds(event.Patch{Box: box, Cause: r.Cause, Stay: r.Stay}, now)
 	var flagged bool
 	for row := r.Cells.Min.Y; row < r.Cells.Max.Y; row++ {
 		for cell := row*d.grid.Cols + r.Cells.Min.X; cell < row*d.grid.Cols+r.Cells.Max.X; cell++ {
 			if d.areas.ignored[cell] {
 				continue
 			}
-			score := r.Value / j.thresholds[cell]
+			score := r.Value / (j.thresholds[cell] * j.doubt)
 			if held {
 				score = max(score, heldScore)
 			}

@@ -19,8 +19,10 @@ var sceneGrid = core.FitGrid(scene.Size, WorkingPixels)
 // A showing plays scenes to a detector, and notes what it says.
 type showing struct {
 	*Detector
-	t       *testing.T
-	now     time.Duration
+	t   *testing.T
+	now time.Duration
+	// clock, unless it is zero, is the time of day when now is zero.
+	clock   time.Time
 	picture *image.Gray
 	step    time.Duration
 
@@ -81,7 +83,11 @@ func (s *showing) play(sc *scene.Scene, length time.Duration, alter effect) {
 		if alter != nil {
 			alter(s.picture, s.now-start)
 		}
-		r, err := s.Process(Frame{Pix: s.picture.Pix, Number: len(s.scores) + 1, Time: s.now})
+		frame := Frame{Pix: s.picture.Pix, Number: len(s.scores) + 1, Time: s.now}
+		if !s.clock.IsZero() {
+			frame.Clock = s.clock.Add(s.now)
+		}
+		r, err := s.Process(frame)
 		require.NoError(s.t, err)
 		s.scores, s.states = append(s.scores, r.Score), slices.Compact(append(s.states, r.State))
 		for _, c := range r.Changes {

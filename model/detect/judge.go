@@ -30,10 +30,12 @@ type judge struct {
 	// thresholds has one for each cell, as of a revision of the memory.
 	thresholds []float32
 	revision   int
+	// doubt is by what factor a new event must pass them.
+	doubt float32
 }
 
 func newJudge(grid core.Grid, m *memory.Memory, c cue.Cue, index int) *judge {
-	j := &judge{Cue: c, spec: c.Spec(), bit: 1 << index, thresholds: slices.Repeat([]float32{1}, grid.Cells())}
+	j := &judge{Cue: c, spec: c.Spec(), bit: 1 << index, doubt: 1, thresholds: slices.Repeat([]float32{1}, grid.Cells())}
 	if len(j.spec.Measures) > 0 {
 		j.account = m.Open(j.spec.Name, j.spec.Measures)
 	}
@@ -69,8 +71,12 @@ func (j *judge) weigh(f *cue.Frame) (readings []cue.Reading, strongest *cue.Read
 }
 
 // setThresholds works them out again if the memory or the settings have changed.
-func (j *judge) setThresholds(m *memory.Memory, sensitivities []float64) {
-	if j.account == nil || j.revision == m.Revision() {
+func (j *judge) setThresholds(m *memory.Memory, sensitivity float64, sensitivities []float64) {
+	if j.account == nil {
+		return
+	}
+	j.doubt = m.Doubt(sensitivity, j.spec.Hold == 0)
+	if j.revision == m.Revision() {
 		return
 	}
 	j.revision = m.Revision()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -65,12 +66,8 @@ func TestFormat2Opens(t *testing.T) {
 	d, err := Resume(model, model.Settings())
 	require.NoError(t, err)
 	require.Greater(t, d.History(), 59*time.Minute)
-	for name, data := range d.save() {
-		require.GreaterOrEqual(t, len(data), len(model.stored.Sections[name])*9/10, "section %s should have come along", name)
-	}
-	for _, j := range d.view.cues[:2] {
-		require.Greater(t, j.record.Length(), 50*time.Minute)
-	}
+	require.Equal(t, []string{"motion", "coarse", "dwell"}, d.Cues())
+	require.Greater(t, d.view.judges[0].account.UnseenFor(math.MaxFloat32), 50*time.Minute, "the record should have come along")
 	require.NoError(t, d.Refit(t.Context()))
 }
 

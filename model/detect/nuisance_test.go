@@ -89,7 +89,7 @@ func TestSomeoneCloseIsUnusualUntilMarked(t *testing.T) {
 	s.play(scene.New(2), 3*second, near)
 	require.Equal(t, []Cause{UnusualShape}, s.causes())
 	example := s.Example(1)
-	require.Contains(t, example.stored.Kept, coarsePolicy.name)
+	require.Contains(t, example.stored.Verdict.Peaks, "mass")
 
 	s = seasoned(t)
 	s.Trust([]*Example{example})

@@ -52,7 +52,7 @@ func TestAModelIsRefittedOnlyForOtherExamples(t *testing.T) {
 			d.Trust(trusted)
 		}
 		resumed.play(scene.New(2), second, nil)
-		return d.view.motion.Refits()
+		return d.view.fitter.Refits()
 	}
 	require.Equal(t, 1, refits(nil), "it trusts what it has not been told to")
 	require.Zero(t, refits(examples))
@@ -113,7 +113,7 @@ func TestExampleFormat2Opens(t *testing.T) {
 	require.NoError(t, err)
 	example := new(Example)
 	require.NoError(t, example.UnmarshalBinary(data))
-	require.Contains(t, example.stored.Kept, coarsePolicy.name)
+	require.Contains(t, example.stored.Verdict.Peaks, "mass")
 	for _, trusted := range [][]*Example{nil, {example}} {
 		s := seasoned(t)
 		s.Trust(trusted)

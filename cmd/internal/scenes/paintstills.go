@@ -13,15 +13,18 @@ import (
 const (
 	// stillsAllowed includes the first that shows a change.
 	stillsAllowed = 4
-	// A scene is learned for settlingDays before anything arrives. Meanwhile the things that
-	// were there from the start are removed, one by day and one by night.
+	// A scene is learned for settlingDays before anything arrives. Meanwhile a thing that
+	// was there from the start is removed.
 	settlingDays = 3
 	// A scene gets as many passes as it takes to have about this many days of trials.
 	paintedDays = 28
+	// In one pass a thing comes every daysApart. More would take all of the two events a day
+	// that the camera is allowed, and so be no longer rare.
+	daysApart = 4
 )
 
 // PaintedStills paints things into and out of a folder of stills/, from a cold start. After the
-// first days one arrives each day, by day or by night, and is removed a day or two later.
+// first days one arrives every few days, by day or by night, and is removed a day or two later.
 func (d *Data) PaintedStills(ctx context.Context, name string) (Trials, error) {
 	f, err := d.footageOf(ctx, "stills/"+name)
 	if err != nil {
@@ -29,9 +32,9 @@ func (d *Data) PaintedStills(ctx context.Context, name string) (Trials, error) {
 	}
 	days := int(f.frames[len(f.frames)-1].Time/day) + 1
 	var all Trials
-	for pass := range (paintedDays + days - 1) / days {
+	for pass := range daysApart * ((paintedDays + days - 1) / days) {
 		p := stillsPlan{footage: f, rng: rand.New(rand.NewPCG(uint64(pass), 22))}
-		p.fill(days)
+		p.fill(pass%daysApart, days)
 		r, err := d.watch(ctx, nil, f, p.things...)
 		if err != nil {
 			return nil, err
@@ -52,15 +55,12 @@ type stillsPlan struct {
 	trials Trials
 }
 
-func (p *stillsPlan) fill(days int) {
+func (p *stillsPlan) fill(turn, days int) {
 	start := p.frames[0].Clock
-	for n := range 2 * (settlingDays - 1) {
-		removal, ok := p.moment(start.Add(time.Duration(1+n/2)*day), n%2 == 0)
-		if ok {
-			p.add(0, removal)
-		}
+	if removal, ok := p.moment(start.Add(time.Duration(1+turn/2)*day), turn%2 == 0); ok {
+		p.add(0, removal)
 	}
-	for n := settlingDays; n < days; n++ {
+	for n := settlingDays + turn; n < days; n += daysApart {
 		arrival, ok := p.moment(start.Add(time.Duration(n)*day), n%2 == 0)
 		if !ok {
 			continue

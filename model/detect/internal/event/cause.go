@@ -14,6 +14,9 @@ type Cause struct {
 	Precedence int
 	// Patience is how long an event waits for more flagged blocks.
 	Patience time.Duration
+	// Settles, if positive, is the stay after which a change is for good. For a day, it then
+	// accounts for what a cause of less precedence finds there.
+	Settles time.Duration
 	// Everywhere says that its event takes in all of its group, wherever that is.
 	Everywhere bool
 	// Intrusion says that it is never muted, and that nothing is learned while it lasts.

@@ -2,6 +2,7 @@ package event
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
@@ -94,6 +95,8 @@ type precedent struct {
 	last     time.Duration
 	repeats  int
 	anchored bool
+	// settled says that it was a change for good.
+	settled bool
 }
 
 // nextRepeat returns the number of its next repeat, or zero if p is nil.
@@ -121,6 +124,16 @@ func (e *Tracker) precedentOf(t *track) *precedent {
 	return nil
 }
 
+// isEcho reports whether a track is only more of a change that has been said.
+func (e *Tracker) isEcho(t *track) bool {
+	const within = 24 * time.Hour
+	return slices.ContainsFunc(e.precedents[:], func(p precedent) bool {
+		shared := p.area.Intersect(t.area).Size()
+		return p.settled && p.cause.Group == t.Cause.Group && p.cause.Precedence > t.Cause.Precedence &&
+			t.FirstTime-p.last < within && 2*shared.X*shared.Y >= t.area.Dx()*t.area.Dy()
+	})
+}
+
 // remember makes a track that has ended a precedent, or adds it to its own.
 func (e *Tracker) remember(t *track) {
 	p := e.precedentOf(t)
@@ -138,4 +151,5 @@ func (e *Tracker) remember(t *track) {
 		}
 	}
 	*p = precedent{likeness: t.likeness, cause: t.Cause, last: t.LastTime, anchored: t.anchored()}
+	p.settled = t.Cause.Settles > 0 && t.Dwell >= t.Cause.Settles
 }

@@ -19,7 +19,7 @@ type track struct {
 	likeness
 	sway sway
 	live bool
-	// muted says that it would have started, but for being an anchored thing again.
+	// muted says that it would have started, but for being an anchored thing again, or an echo.
 	muted bool
 	// scattered counts the frames in which it was a crowd.
 	scattered int

@@ -79,14 +79,20 @@ func (e *Tracker) Flag(grown Patch) {
 	e.patches = append(e.patches, grown)
 }
 
-// Holds reports whether a box touches an event of a group, or what this frame has flagged of it.
-func (e *Tracker) Holds(g *Group, box image.Rectangle) bool {
+// Holds reports whether a patch touches an event that it may belong to, or what this frame has
+// flagged of its group.
+func (e *Tracker) Holds(p Patch, now time.Duration) bool {
+	g := p.Cause.Group
+	var touches bool
 	for i := range e.tracks {
-		if t := &e.tracks[i]; t.live && t.Cause.Group == g && (t.near(box, 0) || t.Cause.Everywhere) {
-			return true
+		if t := &e.tracks[i]; t.live && t.Cause.Group == g && (t.near(p.Box, g.margin()) || t.Cause.Everywhere) {
+			if !t.predates(p, now) {
+				return true
+			}
+			touches = true
 		}
 	}
-	return slices.ContainsFunc(e.patches, func(p Patch) bool { return p.Cause.Group == g && p.Box.Overlaps(box) })
+	return !touches && slices.ContainsFunc(e.patches, func(q Patch) bool { return q.Cause.Group == g && q.Box.Overlaps(p.Box) })
 }
 
 // Gather gives each of the frame's patches to a track.
@@ -175,7 +181,7 @@ func (e *Tracker) announce(t *track, now time.Duration, slow bool) {
 		return
 	}
 	p := e.precedentOf(t)
-	t.muted = t.Serial == 0 && p != nil && p.anchored && !t.Cause.Intrusion
+	t.muted = t.Serial == 0 && !t.Cause.Intrusion && ((p != nil && p.anchored) || e.isEcho(t))
 	if t.muted {
 		return
 	}

@@ -9,10 +9,12 @@ import (
 type Measure struct {
 	// Name is stored.
 	Name string
-	// A place is allowed Margin times what is usual there, and never less than Least.
+	// A place is allowed Margin times what is usual there, and Least if that is more. With Slack
+	// it is allowed the two together.
 	Least, Margin float32
-	// Share of the highest usual value is usual everywhere: what one place often sees
-	// is no great surprise at another.
+	Slack         bool
+	// What is usual at a place is drawn by Share towards the highest: what one place often
+	// sees is no great surprise at another.
 	Share float32
 	// Steepness makes a strength rise faster than the value, for a measure that is
 	// often near its limit and seldom past it.
@@ -24,12 +26,20 @@ type Measure struct {
 	ByHour bool
 	// Needs is how much footage it takes to be judged at all.
 	Needs time.Duration
-	// For the first Trusting of its footage, a value that raises no event is usual at
-	// once. That suits a measure which has no meaning until it is compared.
+	// For the first Trusting of its footage, whatever has been seen is usual. That suits a
+	// measure which has no meaning until it is compared.
 	Trusting time.Duration
 }
 
-// A calm value is trusted after one to two of trustAfter, or something that comes slowly
+// allowing returns what a value that is usual allows, by some margin.
+func (m *Measure) allowing(usual, margin float32) float32 {
+	if m.Slack {
+		return m.Least + margin*usual
+	}
+	return max(m.Least, margin*usual)
+}
+
+// A value is trusted after one to two of trustAfter, or something that comes slowly
 // nearer would keep raising its own limit.
 const trustAfter = 20 * time.Second
 
@@ -37,7 +47,7 @@ const trustAfter = 20 * time.Second
 type series struct {
 	Measure
 	history
-	// newer and older hold the calm values that wait to be assumed.
+	// newer and older hold the values that wait to be assumed.
 	newer, older []float32
 	// marks are of the events that a person has called normal, and flagged of the latest ones.
 	marks   []mark
@@ -54,7 +64,7 @@ type history struct {
 	// Peaks has a row for each occasion that is over, and Present is the row of this one.
 	Peaks   []level
 	Present []float32
-	// Assumed is usual without having recurred, until the occasions have all been replaced.
+	// Assumed is usual without having recurred, for AssumedFor more occasions.
 	Assumed    []float32
 	AssumedFor int
 	Watched    time.Duration
@@ -95,7 +105,7 @@ func (s *series) assume(values []float32) {
 	for place, value := range values {
 		s.Assumed[place] = max(s.Assumed[place], value)
 	}
-	s.AssumedFor = keptOccasions
+	s.AssumedFor = max(s.AssumedFor, int((s.Trusting-s.Watched)/time.Hour)+1)
 }
 
 // A level is a value to within 3%, on a logarithmic scale. Zero stands for next to nothing.

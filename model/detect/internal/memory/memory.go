@@ -39,6 +39,9 @@ type Memory struct {
 	present   occasion
 	footage   time.Duration
 	tally     tally
+	// spent counts the events so far, and the latest echoes up to some footage.
+	spent     int
+	echoUntil time.Duration
 	// revision counts the changes to the thresholds.
 	revision int
 }
@@ -80,13 +83,12 @@ func (m *Memory) Advance(elapsed, age time.Duration, clock time.Time) {
 // Footage returns how much the memory has been shown.
 func (m *Memory) Footage() time.Duration { return m.footage }
 
-// Note takes in a value that was measured over some cells. Calm says that it is of no event.
-func (a *Account) Note(measure int, cells image.Rectangle, value float32, calm bool) {
+// Note takes in a value that was measured over some cells.
+func (a *Account) Note(measure int, cells image.Rectangle, value float32) {
 	s := a.series[measure]
-	calm = calm && s.Watched < s.Trusting
 	for place := range a.memory.places.within(cells) {
 		s.Present[place] = max(s.Present[place], value)
-		if calm {
+		if s.Watched < s.Trusting {
 			s.newer[place] = max(s.newer[place], value)
 		}
 	}
@@ -103,10 +105,11 @@ func (a *Account) Strength(measure, cell int, value float32) float32 {
 	return max(0, ratio+s.Steepness*(ratio-1))
 }
 
-// Usual returns the value that a measure's strengths are relative to at a cell.
+// Usual returns about how much of a measure is usual at a cell.
 func (a *Account) Usual(measure, cell int) float32 {
-	s := a.series[measure]
-	return s.allowed[a.memory.places.of[cell]] / s.Margin
+	// Most of what passes is well under the most that is allowed.
+	const headroom = 1.5
+	return a.series[measure].allowed[a.memory.places.of[cell]] / headroom
 }
 
 // Close ends a frame, in which the cue's strength held at a level.

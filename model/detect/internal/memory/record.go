@@ -9,6 +9,9 @@ const (
 	// window is the footage that gives one of a record's peaks.
 	window      = 10 * time.Minute
 	keptWindows = int(keptDays * day / window)
+	// dip is the share of a peak that a strength must fall to, before another counts.
+	dip           = 0.7
+	recentWindows = int(2 * time.Hour / window)
 )
 
 // A record holds the highest strength that a cue reached in each window of footage.
@@ -51,15 +54,27 @@ func (r *record) add(strength float32, elapsed time.Duration) (ended bool) {
 	return true
 }
 
-// rank leaves out the oldest third, when less was known and strengths ran higher. It counts a
-// peak only if it tops the windows beside it, so that something which lasts counts once.
+// rank leaves out the oldest third, when less was known and strengths ran higher, and the latest
+// hours, so that a run of anomalies does not hide its own end. It takes a dip to part two peaks,
+// so that something which lasts and wavers counts once, as its event does.
 func (r *record) rank() {
-	peaks := r.Peaks[len(r.Peaks)/3:]
-	r.ranked, r.days = r.ranked[:0], float64(len(peaks))*float64(window)/float64(day)
-	for i, peak := range peaks {
-		if (i == 0 || peak > peaks[i-1]) && (i == len(peaks)-1 || peak >= peaks[i+1]) {
-			r.ranked = append(r.ranked, peak)
+	past := r.Peaks[:max(0, len(r.Peaks)-recentWindows)]
+	past = past[len(past)/3:]
+	r.ranked, r.days = r.ranked[:0], float64(len(past))*float64(window)/float64(day)
+	var high, low float32
+	for _, peak := range past {
+		switch {
+		case peak < dip*high:
+			r.ranked = append(r.ranked, high)
+			high, low = 0, peak
+		case high > 0 || dip*peak > low:
+			high = max(high, peak)
+		default:
+			low = min(low, peak)
 		}
+	}
+	if high > 0 {
+		r.ranked = append(r.ranked, high)
 	}
 	slices.Sort(r.ranked)
 	slices.Reverse(r.ranked)

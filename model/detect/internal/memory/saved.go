@@ -18,6 +18,7 @@ type saved struct {
 	Present   occasion
 	Footage   time.Duration
 	Tally     tally
+	Spent     int
 	Accounts  []savedAccount
 }
 
@@ -31,16 +32,25 @@ type savedAccount struct {
 
 // Save implements [section.Part].
 func (m *Memory) Save() []byte {
-	s := saved{Occasions: m.occasions, Present: m.present, Footage: m.footage, Tally: m.tally}
+	s := saved{Occasions: m.occasions, Present: m.present, Footage: m.footage, Tally: m.tally, Spent: m.spent}
 	for _, a := range m.accounts {
 		account := savedAccount{Name: a.name, Record: a.record.windows}
 		for _, series := range a.series {
 			account.Measures = append(account.Measures, series.Name)
-			account.Histories = append(account.Histories, series.history)
+			account.Histories = append(account.Histories, series.settled())
 		}
 		s.Accounts = append(s.Accounts, account)
 	}
 	return section.Encode(sectionVersion, s)
+}
+
+// settled returns the history, in which nothing waits to be assumed.
+func (s *series) settled() history {
+	all := *s
+	all.Assumed = slices.Clone(s.Assumed)
+	all.assume(s.older)
+	all.assume(s.newer)
+	return all.history
 }
 
 // Restore implements [section.Part], once the accounts are open. A measure that the section
@@ -56,6 +66,7 @@ func (m *Memory) Restore(data []byte) error {
 	}
 	m.occasions = append(m.occasions, s.Occasions...)
 	m.present, m.footage, m.tally = s.Present, s.Footage, s.Tally
+	m.spent = max(s.Spent, 0)
 	for series := range m.eachSeries {
 		series.Peaks = series.Peaks[:len(m.occasions)*m.places.count()]
 	}

@@ -10,9 +10,9 @@ const (
 	defaultRate = 2
 	// A strength that is e times rarer is higher by about tailSlope of itself.
 	tailSlope = 0.135
-	// A level that fewer than anchorRank peaks have passed is extrapolated from the peak of
-	// that rank. So one true anomaly does not hide the next.
-	anchorRank = 2
+	// The highest peak counts for no more than outlierRatio times the second, so that one true
+	// anomaly does not hide the next.
+	outlierRatio = 1.5
 )
 
 // rateFactor is 1 at the default sensitivity. Each 0.25 more multiplies it by ten.
@@ -69,16 +69,20 @@ func (r *record) rateOver(strength float32) float64 {
 // level returns the strength that is passed so many times a day.
 func (r *record) level(rate float64) float32 {
 	rank := rate * r.days
-	if rank < anchorRank {
-		return r.at(anchorRank) * rarer(anchorRank/rank)
+	if rank < 1 {
+		return r.at(1) * rarer(1/rank)
 	}
-	return r.at(rank)
+	whole, fraction := math.Modf(rank)
+	return r.at(int(whole)) + float32(fraction)*(r.at(int(whole)+1)-r.at(int(whole)))
 }
 
-// at returns the peak of a rank from 1, which may lie between two. Past the last it is zero.
-func (r *record) at(rank float64) float32 {
-	var pair [2]float32
-	whole, fraction := math.Modf(rank)
-	copy(pair[:], r.ranked[min(int(whole)-1, len(r.ranked)):])
-	return pair[0] + float32(fraction)*(pair[1]-pair[0])
+// at returns the peak of a rank from 1. Past the last it is zero.
+func (r *record) at(rank int) float32 {
+	switch {
+	case rank > len(r.ranked):
+		return 0
+	case rank == 1:
+		return min(r.ranked[0], outlierRatio*r.at(2))
+	}
+	return r.ranked[rank-1]
 }

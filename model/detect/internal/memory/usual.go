@@ -34,12 +34,15 @@ func (m *Memory) allow(s *series) {
 	for place, assumed := range s.Assumed {
 		usual[place] = max(usual[place], assumed)
 	}
-	everywhere := s.Share * slices.Max(usual)
+	highest := slices.Max(usual)
 	for place, own := range usual {
-		s.allowed[place] = max(s.Least, s.Margin*max(own, everywhere))
+		s.allowed[place] = s.allowing(s.shared(own, highest), s.Margin)
 	}
 	s.allowMarked(m.present)
 }
+
+// shared draws a place's value towards the highest.
+func (m *Measure) shared(own, highest float32) float32 { return own + m.Share*(highest-own) }
 
 // rank returns on how many occasions a value must be reached, given so many days.
 func (s *series) rank(days int) int { return min(max(days/daysPerOccasion, s.Fewest), s.Most) }

@@ -100,9 +100,9 @@ func (s *series) allowMarked(now occasion) {
 		if _, timely := m.when.daysBefore(now, alike[0]); s.ByHour && !timely {
 			continue
 		}
-		everywhere := s.Share * slices.Max(m.peaks)
+		highest := slices.Max(m.peaks)
 		for place, peak := range m.peaks {
-			s.allowed[place] = max(s.allowed[place], max(s.Margin, markedMargin)*max(peak, everywhere))
+			s.allowed[place] = max(s.allowed[place], s.allowing(s.shared(peak, highest), max(s.Margin, markedMargin)))
 		}
 	}
 }

@@ -33,8 +33,17 @@ const (
 
 // The least mass is about that of two distant walkers, and the least speed is in pixels a second.
 var measures = []memory.Measure{
-	mass:  {Name: "mass", Least: 16, Margin: 2.3, Share: 0.2, Steepness: 2.5, Fewest: 3, Most: 3, Needs: time.Minute, Trusting: 72 * time.Hour},
-	speed: {Name: "speed", Least: 90, Margin: 1.6, Share: 0.4, Steepness: 2.5, Fewest: 3, Most: 3, Needs: time.Minute, Trusting: 72 * time.Hour},
+	mass:  measure("mass", 13, 1.9, 0),
+	speed: measure("speed", 60, 1.1, 0.25),
+}
+
+// measure returns one that most things come near the limit of, and that nothing is known of
+// before a camera has seen some.
+func measure(name string, least, margin, share float32) memory.Measure {
+	return memory.Measure{
+		Name: name, Least: least, Margin: margin, Slack: true, Share: share, Steepness: 2,
+		Fewest: 3, Most: 3, Needs: time.Minute, Trusting: 72 * time.Hour,
+	}
 }
 
 // A Cue implements [cue.Cue] and [cue.Follower].

@@ -31,10 +31,10 @@ const (
 
 var causes = [...]*event.Cause{
 	arrival: {
-		Name: "stays_too_long", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience,
+		Name: "stays_too_long", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience, Settles: change.Settles * 9 / 10,
 	},
 	removal: {
-		Name: "gone", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience,
+		Name: "gone", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience, Settles: leastAbsence,
 	},
 }
 
@@ -50,9 +50,9 @@ func New(grid core.Grid) *Cue { return &Cue{grid: grid} }
 // Spec implements [cue.Cue].
 func (*Cue) Spec() cue.Spec {
 	measure := func(name string) memory.Measure {
-		return memory.Measure{Name: name, Least: 0.08, Margin: 1.25, Fewest: 2, Most: 5}
+		return memory.Measure{Name: name, Least: 0.03, Margin: 1.25, Fewest: 3, Most: 9}
 	}
-	return cue.Spec{Name: Name, Measures: []memory.Measure{arrival: measure("arrival"), removal: measure("removal")}, Hold: 0.3}
+	return cue.Spec{Name: Name, Measures: []memory.Measure{arrival: measure("arrival"), removal: measure("removal")}, Hold: 0.1}
 }
 
 // Read implements [cue.Cue]. A thing's value is its clarity, weighed by how long it has
@@ -62,7 +62,7 @@ func (c *Cue) Read(f *cue.Frame) []cue.Reading {
 	for _, t := range f.Things {
 		measure, least, weight := arrival, leastStay, stayWeight(t.Stay)
 		if t.Gone {
-			measure, least, weight = removal, leastAbsence, growth(t.Before, change.Settles, familiar)
+			measure, least, weight = removal, leastAbsence, 2*growth(t.Before, change.Settles, familiar)
 		}
 		if t.Stay < least || weight <= 0 {
 			continue

@@ -10,7 +10,7 @@ import (
 )
 
 // typicalClarity stands in for that of the things which format 2 only timed.
-const typicalClarity = 0.3
+const typicalClarity = 0.1
 
 // Upgrade reads a section of a model of format 2: how long things might stay at each cell.
 func Upgrade(grid core.Grid, data []byte, a *memory.Account) error {

@@ -27,8 +27,9 @@ const (
 	// A typical scene's tail counts as priorPeaks.
 	typicalStart, typicalScale, priorPeaks = 0.15, 0.165, 30
 	// A small sample has not shown all that is normal. One of thinSample
-	// observations or fewer, about one passer-by, doubles the threshold.
-	thinSample = 2000
+	// observations or fewer, about one passer-by, doubles the threshold. So does one of
+	// briefSample segments, however crowded.
+	thinSample, briefSample = 2000, 2
 )
 
 // A tail describes the peaks of strength in segments of ordinary footage. Their chance to pass
@@ -59,7 +60,7 @@ func (f fitter) calibrate(ctx context.Context, segments []*flow.Segment, whole *
 	}
 	err := group.Wait()
 	t := fitTail(slices.Concat(peaks[:]...))
-	doubt := 1 + min(1, thinSample/float32(size(segments)))
+	doubt := 1 + min(1, thinSample/float32(size(segments))+briefSample/float32(len(segments)))
 	return tail{Start: doubt * t.Start, Scale: doubt * t.Scale}, err
 }
 

@@ -93,6 +93,10 @@ func (d *describer) reset() {
 	d.frames, d.crowd = 0, 0
 }
 
+// join says that the next frame is in the middle of a stream, where nothing calls for haste.
+// Its averages start from nothing, not from the noise of one frame.
+func (d *describer) join() { d.frames = segmentFrames }
+
 // describe advances by one frame, and fills d.vectors with a row for each observation.
 func (d *describer) describe(m flow.Frame, p *places) {
 	frame, elapsed := m.Observations, m.Elapsed

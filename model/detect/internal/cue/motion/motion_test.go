@@ -8,22 +8,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
 var grid = core.Grid{Cols: 45, Rows: 30}
 
-func TestSensitivityIsARateOfFalseEvents(t *testing.T) {
+func TestTheLevelIsPassedTwiceInABusyHour(t *testing.T) {
 	rng, peaks := rand.New(rand.NewPCG(1, 1)), make([]float32, 200_000)
 	for i := range peaks {
 		peaks[i] = 0.3 + 0.2*float32(rng.ExpFloat64())
 	}
-	fitted, hours := fitTail(slices.Clone(peaks)), float64(len(peaks))*rarity.TailSpan.Hours()
-	for sensitivity, want := range map[float64]float64{0.5: 2, 0.75: 20, 1: 200} {
-		over := slices.DeleteFunc(slices.Clone(peaks), func(p float32) bool { return p <= fitted.Level(sensitivity) })
-		require.InEpsilon(t, want, float64(len(over))/hours, 0.2)
-	}
+	level, hours := fitTail(slices.Clone(peaks)).level(), float64(len(peaks))*segmentSpan.Hours()
+	over := slices.DeleteFunc(peaks, func(p float32) bool { return p <= level })
+	require.InEpsilon(t, 2, float64(len(over))/hours, 0.2)
 }
 
 func TestTheSampleIsBoundedAndFavoursActivity(t *testing.T) {
@@ -31,7 +29,7 @@ func TestTheSampleIsBoundedAndFavoursActivity(t *testing.T) {
 	record := func(segments, blocks int) {
 		frame := make([]flow.Observation, blocks)
 		for range segments * segmentFrames {
-			s.add(flow.Frame{Observations: frame, Elapsed: cue.Interval})
+			s.add(flow.Frame{Observations: frame, Elapsed: sense.Interval})
 		}
 	}
 	record(2000, 150)
@@ -43,7 +41,7 @@ func TestTheSampleIsBoundedAndFavoursActivity(t *testing.T) {
 func TestATrustedPlaceIsUsualThereAlone(t *testing.T) {
 	cells := grid.Cells()
 	p := places{
-		Stay: make([]float32, cells), Presence: slices.Repeat([]float32{1}, cells), Heading: slices.Repeat([]float32{1}, flow.Headings*cells),
+		Presence: slices.Repeat([]float32{1}, cells), Heading: slices.Repeat([]float32{1}, flow.Headings*cells),
 	}
 	rightwards := flow.Observation{Cell: 100, VX: 20 * flow.VelocityScale, Weight: 255}
 	p.allow(grid, []*flow.Segment{{Observations: slices.Repeat([]flow.Observation{rightwards}, 5)}})

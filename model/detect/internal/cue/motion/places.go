@@ -17,7 +17,7 @@ const (
 	// Something is odd when it is many times rarer than expected: from the first
 	// of these factors, and fully at the second. The prior is added to both
 	// counts, so that a small sample finds nothing odd.
-	rarePresence, unseenPresence, presencePrior = 300, 800, 2
+	rarePresence, unseenPresence, presencePrior = 150, 450, 2
 	rareHeading, unseenHeading, headingPrior    = 15, 40, 30
 )
 

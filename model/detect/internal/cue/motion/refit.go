@@ -83,6 +83,7 @@ func (f fitter) dictionary(ctx context.Context, segments, trusted []*flow.Segmen
 func (f fitter) scorer(b *Baseline) *scorer {
 	s := newScorer(f.grid, f.method)
 	s.adopt(b)
+	s.reset()
 	return s
 }
 

@@ -37,6 +37,9 @@ func newScorer(grid core.Grid, m Method) *scorer {
 }
 
 func (s *scorer) adopt(b *Baseline) {
+	if s.baseline == nil {
+		s.describer.join()
+	}
 	s.baseline = b
 	s.lasso.SetDictionary(b.Atoms, b.Eta, s.method.Descriptor.nonNegative)
 	s.lasso.Tolerance = b.Eta / 100

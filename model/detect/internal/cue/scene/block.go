@@ -24,6 +24,8 @@ type block struct {
 	corner image.Point
 	masked mask
 	dictionary
+	// marked holds its look in each picture that was marked normal.
+	marked []packed
 
 	// seen is the latest look, and previous the one before.
 	seen, previous packed

@@ -16,11 +16,10 @@ const (
 	keptFor = 10 * time.Minute
 )
 
-// marks excuses the blocks that look much more like a marked picture than like any atom.
+// marks holds what is needed to make a mark, and what the marks excuse.
 type marks struct {
-	tiles image.Point
-	// trusted holds each block's look in each marked picture.
-	trusted [][]packed
+	// excused are the tiles in which markedScale looks as marked. A mark is too blurred to
+	// tell that of a finer scale.
 	excused []bool
 	// kept is the strangest of the latest pictures, by its news at some age.
 	kept plane
@@ -29,21 +28,28 @@ type marks struct {
 }
 
 func newMarks(tiles image.Point) marks {
-	return marks{tiles: tiles, excused: make([]bool, tiles.X*tiles.Y), kept: newPlane(tiles.Mul(sizes[markedScale].tileSide))}
+	return marks{excused: make([]bool, tiles.X*tiles.Y), kept: newPlane(tiles.Mul(sizes[markedScale].tileSide))}
 }
 
-func (m *marks) compare(s *scale) {
+// isMarked reports whether a block looks much more like a marked picture than like any atom.
+func (b *block) isMarked() bool {
+	for i := range b.marked {
+		if b.seen.distance(&b.marked[i]) < b.explained/2 {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *marks) excuse(s *scale, tiles image.Point) {
 	clear(m.excused)
-	for _, looks := range m.trusted {
-		for i := range s.blocks {
-			b := &s.blocks[i]
-			if b.seen.distance(&looks[i]) >= b.explained/2 {
-				continue
-			}
-			area := rescale(image.Rect(0, 0, side, side).Add(b.corner), s.picture.size, m.tiles)
-			for tile := range m.excused {
-				m.excused[tile] = m.excused[tile] || pixelAt(tile, m.tiles).In(area)
-			}
+	for i := range s.blocks {
+		if !s.blocks[i].isMarked() {
+			continue
+		}
+		area := rescale(image.Rect(0, 0, side, side).Add(s.blocks[i].corner), s.picture.size, tiles)
+		for tile := range m.excused {
+			m.excused[tile] = m.excused[tile] || pixelAt(tile, tiles).In(area)
 		}
 	}
 }
@@ -65,23 +71,31 @@ func (c *Cue) Keep() []byte { return section.Encode(keptVersion, c.marks.kept.pi
 
 // Trust implements [cue.Markable].
 func (c *Cue) Trust(marks []cue.Mark) {
-	c.marks.trusted = nil
-	s := c.scales[markedScale]
+	var pictures []plane
 	for _, mark := range marks {
 		var kept plane
-		if _, err := section.Decode(mark.Kept, keptVersion, &kept.pix); err != nil || len(kept.pix) < keptSide*keptSide {
-			continue
+		if _, err := section.Decode(mark.Kept, keptVersion, &kept.pix); err == nil && len(kept.pix) >= keptSide*keptSide {
+			kept.size = c.upright(image.Pt(len(kept.pix)/keptSide, keptSide))
+			pictures = append(pictures, kept)
 		}
-		kept.size = c.upright(image.Pt(len(kept.pix)/keptSide, keptSide))
-		picture := newPlane(s.picture.size)
-		s.shrinker.shrink(picture, kept)
-		looks := make([]packed, len(s.blocks))
-		for i := range looks {
+	}
+	for _, s := range c.scales[markedScale:] {
+		s.trust(pictures)
+	}
+}
+
+func (s *scale) trust(pictures []plane) {
+	for i := range s.blocks {
+		s.blocks[i].marked = nil
+	}
+	shrunk := newPlane(s.picture.size)
+	for _, picture := range pictures {
+		s.shrinker.shrink(shrunk, picture)
+		for i := range s.blocks {
 			var l look
-			l.read(picture, s.blocks[i].corner, 0)
-			looks[i] = l.pack()
+			l.read(shrunk, s.blocks[i].corner, 0)
+			s.blocks[i].marked = append(s.blocks[i].marked, l.pack())
 		}
-		c.marks.trusted = append(c.marks.trusted, looks)
 	}
 }
 

@@ -67,6 +67,8 @@ func (s *scale) code(c *coder, now time.Duration) {
 	for i := range s.blocks {
 		b := &s.blocks[i]
 		b.sample(s.picture, c, now)
-		s.outliers.add(i, &b.residual)
+		if !b.isMarked() {
+			s.outliers.add(i, &b.residual)
+		}
 	}
 }

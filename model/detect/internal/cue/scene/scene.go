@@ -72,7 +72,7 @@ func (c *Cue) Spec() cue.Spec {
 	spec := cue.Spec{Name: Name, Hold: 0.7}
 	for _, size := range sizes {
 		spec.Measures = append(spec.Measures, memory.Measure{
-			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: 1, Share: 0.5, Fewest: 2, Most: 9, Needs: 23 * time.Hour,
+			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: 1, Share: 0.35, Fewest: 3, Most: 9, Needs: 23 * time.Hour,
 		})
 	}
 	return spec
@@ -104,7 +104,7 @@ func (c *Cue) sample(f *cue.Frame) {
 		s.code(&c.coder, f.Age)
 		s.outliers.advance(c.elapsed, resumed)
 	}
-	c.marks.compare(c.scales[markedScale])
+	c.marks.excuse(c.scales[markedScale], c.tiles)
 	c.readings = c.readings[:0]
 	cells := image.Pt(c.grid.Cols, c.grid.Rows)
 	for measure, s := range c.scales {

@@ -22,7 +22,7 @@ const (
 	// A pixel has changed when its logarithm is changed from the reference's.
 	changed = 0.15
 	// When relitShare of the pixels change at once, it is the light that has.
-	relitShare = 0.25
+	relitShare = 0.4
 	// drift is the time constant with which the reference follows what has not changed.
 	drift = 8 * time.Second
 	// After a gap of longestGap, nothing is taken to have just come or gone.
@@ -33,7 +33,7 @@ const (
 type Thing struct {
 	// Cells are the columns and rows that enclose it.
 	Cells image.Rectangle
-	// Clarity grows with its size, and with how clearly it has an outline of its own.
+	// Clarity grows with its size, and with how clearly it has an outline of its own. It is at most fullStep.
 	Clarity float32
 	// Gone says that the outline is the reference's: something was there, for Before.
 	Gone   bool
@@ -93,8 +93,10 @@ func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration) []Thing {
 	if w.broken || age-w.checked > longestGap {
 		w.resume(age)
 	} else {
-		w.compare(elapsed > 2*period)
+		slow := elapsed > 2*period
+		w.compare(slow)
 		w.findThings(age)
+		w.follow(slow)
 	}
 	w.checked, w.waited = age, 0
 	w.checks++
@@ -146,14 +148,12 @@ func (w *Watcher) resume(age time.Duration) {
 // from the last picture has something passing, or in front.
 func (w *Watcher) compare(slow bool) {
 	gain, seconds := w.gain(), float32(w.waited.Seconds())
-	follow := 1 - scalar.Decay(w.waited, drift)
 	picture, last, reference := w.picture[:len(w.stays)], w.last[:len(w.stays)], w.reference[:len(w.stays)]
 	var fresh int
 	for i, stay := range w.stays {
 		reference[i] += gain
-		switch difference := picture[i] - reference[i]; {
-		case scalar.Abs(difference) < changed || w.ignored[w.cell(i)]:
-			reference[i] += follow * difference
+		switch {
+		case scalar.Abs(picture[i]-reference[i]) < changed || w.ignored[w.cell(i)]:
 			w.stays[i] = 0
 		case slow || scalar.Abs(picture[i]-last[i]-gain) < changed:
 			w.stays[i] += seconds
@@ -170,6 +170,28 @@ func (w *Watcher) compare(slow bool) {
 	for i, stay := range w.stays {
 		if stay <= seconds {
 			w.absorb(i)
+		}
+	}
+}
+
+// follow has the reference drift with the picture, but for round the things. There it would
+// give a soft patch an outline.
+func (w *Watcher) follow(slow bool) {
+	share := 1 - scalar.Decay(w.waited, drift)
+	clear(w.found)
+	for _, t := range w.things {
+		near := image.Rectangle{t.Cells.Min.Mul(cellSide), t.Cells.Max.Mul(cellSide)}.Inset(-2).Intersect(image.Rectangle{Max: w.size})
+		for y := near.Min.Y; y < near.Max.Y; y++ {
+			for i := y*w.size.X + near.Min.X; i < y*w.size.X+near.Max.X; i++ {
+				w.found[i] = true
+			}
+		}
+	}
+	picture, reference, near := w.picture[:len(w.stays)], w.reference[:len(w.stays)], w.found[:len(w.stays)]
+	for i, stay := range w.stays {
+		// In video, what differs and does not stay is passing.
+		if difference := picture[i] - reference[i]; stay == 0 && !near[i] && (slow || scalar.Abs(difference) < changed) {
+			reference[i] += share * difference
 		}
 	}
 }

@@ -27,7 +27,7 @@ func TestPackingKeepsEveryField(t *testing.T) {
 	rng, want := rand.New(rand.NewPCG(1, 1)), make([]Observation, 100)
 	for i := range want {
 		a, b := rng.Uint64(), rng.Uint32()
-		want[i] = Observation{uint16(a), int16(a >> 16), int16(a >> 32), uint8(b), uint8(b >> 8), uint8(b >> 16), uint8(b >> 24)}
+		want[i] = Observation{uint16(a), int16(a >> 16), int16(a >> 32), uint8(b), uint8(b >> 8), uint8(b >> 16)}
 	}
 	packed := Pack(nil, want)
 	require.Len(t, packed, len(want)*PackedSize)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
-	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const blockPixels = core.BlockSide * core.BlockSide
@@ -32,11 +31,9 @@ const (
 	stillFor = time.Second
 	// corruptFor is how long damage is taken to last: about until a key frame.
 	corruptFor = 3 * time.Second
-	// A picture that stops in mid-movement is soon known to be frozen. An empty
-	// scene may compress to repeats, but its key frames still differ by noise.
-	frozenAfter, identicalFrozenAfter = 5 * time.Second, 5 * time.Minute
-	// repeatsFor is how long repeats are taken for a padded frame rate.
-	repeatsFor = 600 * time.Millisecond
+	// One frame counts for longestTick of those times at most, so a slow camera needs as many
+	// pictures to be sure as a brisk one.
+	longestTick = 1500 * time.Millisecond
 )
 
 // A Verdict says what to do with a frame.
@@ -81,16 +78,19 @@ type Monitor struct {
 	view view
 	// anchor is the signature of an unfamiliar picture, which later ones are held against.
 	anchor Signature
-	// previous is the last picture that was not still.
+	// previous is the last picture that was neither still nor stopped.
 	previous []uint8
-	sums     []int32
+	change   difference
 
 	recent
 }
 
 // recent is what the latest frames have shown.
 type recent struct {
-	blank, foreign, steady, stopped, identical, clean condition
+	// ticks is the time by which blank, foreign and steady go, as of the frame at last.
+	ticks, last                   time.Duration
+	blank, foreign, steady, clean condition
+	freeze                        freeze
 	// still times the frames since the last that was analysed.
 	still   condition
 	damaged bool
@@ -101,7 +101,7 @@ func New(grid core.Grid, ignored []bool) *Monitor {
 	pixels := grid.Cells() * blockPixels
 	return &Monitor{
 		grid: grid, ignored: ignored, view: newView(grid, ignored), anchor: newSignature(grid),
-		previous: make([]uint8, pixels), sums: make([]int32, grid.Cells()),
+		previous: make([]uint8, pixels), change: difference{grid, make([]int32, grid.Cells())},
 	}
 }
 
@@ -136,38 +136,34 @@ func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Mov
 		return Unusable
 	}
 
-	change := m.largestChange(pix)
-	if m.still.holding && before == None && change < quietChange && (now-m.still.since).Abs() < stillFor {
-		m.identical.lasted(change == 0, now)
+	m.ticks, m.last = m.ticks+min((now-m.last).Abs(), longestTick), now
+	m.change.measure(pix, m.previous, m.ignored)
+	if m.still.holding && before == None && m.change.largest() < quietChange && (now-m.still.since).Abs() < stillFor {
+		m.freeze.repeats(m.change, now)
 		return Still
 	}
-	copy(m.previous, pix)
-	verdict := m.judge(pix, now, change, before)
+	verdict := m.judge(pix, now, before)
+	if !m.freeze.stopped.holding {
+		copy(m.previous, pix)
+	}
 	m.still = condition{since: now, holding: verdict == Usable}
 	return verdict
 }
 
-func (m *Monitor) judge(pix []uint8, now time.Duration, change int32, before Movement) Verdict {
+func (m *Monitor) judge(pix []uint8, now time.Duration, before Movement) (verdict Verdict) {
 	sight := m.view.look(pix, now)
-	if blank := m.blank.lasted(sight == nothing, now); blank >= 0 {
+	if blank := m.blank.lasted(sight == nothing, m.ticks); blank >= 0 {
 		if blank >= coveredAfter {
 			m.Fault = Covered
 		}
 		return Unusable
 	}
-
-	stopped := m.stopped.lasted(change < frozenChange && (before == Much || m.stopped.holding), now)
-	identical := m.identical.lasted(change == 0, now)
+	verdict, m.Fault = m.freeze.check(m.change, now, before)
 	switch {
-	case stopped >= frozenAfter || identical >= identicalFrozenAfter:
-		m.Fault = Frozen
-		return Unusable
-	case stopped >= repeatsFor:
-		return Unusable
-	case stopped >= 0:
-		return Repeated
+	case verdict != Usable:
+		return verdict
 	case sight == somethingElse:
-		return m.judgeUnfamiliar(now)
+		return m.judgeUnfamiliar(m.ticks)
 	}
 	m.foreign, m.steady = condition{}, condition{}
 	m.view.learn(pix, now)
@@ -190,22 +186,6 @@ func (m *Monitor) judgeUnfamiliar(now time.Duration) Verdict {
 		return Usable
 	}
 	return Unusable
-}
-
-// A block's change is its sum of absolute differences. Compression alone changes it by
-// less than frozenChange, and a camera's noise by less than quietChange.
-const frozenChange, quietChange = 2 * blockPixels, 4 * blockPixels
-
-// largestChange compares a picture with the previous one, outside the ignored
-// blocks: a burnt-in clock may tick on over a frozen picture.
-func (m *Monitor) largestChange(pix []uint8) int32 {
-	raster.CompareBlocks(m.grid, m.sums, pix, m.previous)
-	for cell, ignored := range m.ignored {
-		if ignored {
-			m.sums[cell] = 0
-		}
-	}
-	return slices.Max(m.sums)
 }
 
 // Unfamiliar reports whether the latest frame was not of the learned view.
