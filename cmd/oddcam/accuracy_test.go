@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
@@ -43,6 +44,7 @@ func TestAvenue(t *testing.T) {
 	require.GreaterOrEqual(t, r.AUC, 0.8)
 	require.GreaterOrEqual(t, r.Caught, 3)
 	require.Zero(t, r.FalseEvents)
+	require.Less(t, evaluated(t, realVideo(t, "avenue"), "--without", "coarse").AUC, 0.6)
 }
 
 func TestPeopleCloseToTheCameraAlertOnlyWhenTheyHurry(t *testing.T) {
@@ -84,9 +86,12 @@ func TestTheLawnFromAColdStart(t *testing.T) {
 
 func TestTrainingOnFootageThatIsFullOfAnomalies(t *testing.T) {
 	t.Parallel()
-	model := filepath.Join(t.TempDir(), "model")
-	succeed(t, "train", realVideo(t, "ped2/Test"), "--dirty", "--out", model)
-	require.GreaterOrEqual(t, evaluated(t, realVideo(t, "ped2"), "--model", model).AUC, 0.95)
+	auc := func(flags ...string) float64 {
+		model := filepath.Join(t.TempDir(), "model")
+		succeed(t, append([]string{"train", realVideo(t, "ped2/Test"), "--out", model}, flags...)...)
+		return evaluated(t, realVideo(t, "ped2"), "--model", model).AUC
+	}
+	require.Greater(t, auc("--dirty"), max(0.97, auc()+0.01))
 }
 
 func TestNormalClipsLeftOutOfTrainingRaiseNothing(t *testing.T) {
@@ -110,11 +115,13 @@ func TestEachPartCanBeLeftOut(t *testing.T) {
 		seen[readFile(t, scores)] = true
 	}
 	require.Len(t, seen, 6)
-	// What these earn takes longer to show.
+	// What these earn takes longer to show: see TestAvenue, and package detect.
 	for _, part := range []string{"coarse", "scene", "hours", "recurrence", "history"} {
 		model := filepath.Join(t.TempDir(), "model")
 		succeed(t, "train", walkClip, "--without", part, "--out", model)
-		require.Len(t, succeed(t, "replay", rideClip, "--model", model, "--json").messages().of(alert.AnomalyStarted), 1)
+		stored, err := detect.ReadModel(strings.NewReader(readFile(t, model)))
+		require.NoError(t, err)
+		require.Equal(t, detect.Part(part), stored.Settings().Recipe.Without)
 	}
 	require.Equal(t, exitUsage, start(t, "train", walkClip, "--without", "wheels", "--out", "x").Status())
 }

@@ -75,8 +75,8 @@ func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
 	camera, page := startWebcam(t), rig.FreeAddress(t)
 	p := startRun(t, camera.url, "--poll", "200ms", "--armed", "--model", sceneModel, "--listen", page)
 	status := p.awaitSlow()
-	require.Contains(t, []string{"learning", "watching"}, status.State)
-	require.Subset(t, []string{"dwell", "scene"}, status.Cues)
+	require.Equal(t, "watching", status.State)
+	require.Equal(t, []string{"dwell"}, status.Cues)
 	require.EqualValues(t, 1, metric(t, page, "frames_total"))
 
 	first := camera.picture.Load()
@@ -156,10 +156,11 @@ func TestAFolderOfStillsIsRunAtItsOwnSpeed(t *testing.T) {
 	realTime(t)
 	dir := writeYard(t, time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC), 3*time.Second, 5)
 	began := time.Now()
-	p := startRun(t, dir)
+	p := startRun(t, dir, "--warmup", "5s")
 	require.Zero(t, p.Status())
 	require.Greater(t, time.Since(began), 12*time.Second)
 	p.awaitSlow()
+	require.Equal(t, []string{"learning", "watching"}, slices.Compact(p.messages().states("camera"))[:2])
 }
 
 func TestAScanOfStillsFindsWhatWasThereForHalfAnHour(t *testing.T) {

@@ -17,6 +17,6 @@ func TestStagedObjectsAndWalkersAreCaught(t *testing.T) {
 	t.Logf("caught %d objects and %d walkers of %d", s.Objects, s.Walkers, s.Trials)
 	t.Log("missed:\n" + strings.Join(s.Missed, "\n"))
 	assert.GreaterOrEqual(t, 10*s.Objects, 9*s.Trials)
-	// Those within about seven blocks of any traffic are missed, and that is all of the highway's.
-	assert.GreaterOrEqual(t, s.Walkers, 16)
+	// Those within about seven blocks of any traffic are missed.
+	assert.GreaterOrEqual(t, s.Walkers, 18)
 }

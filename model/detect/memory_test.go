@@ -114,8 +114,9 @@ func TestSomeoneBeforeTheLensAndABriefDarknessAreNoFault(t *testing.T) {
 
 func TestAVisitByNightIsUnusualOnceThereAreDays(t *testing.T) {
 	long(t)
-	v := newYardWatch(t, time.Date(2025, time.June, 2, 0, 0, 0, 0, time.UTC))
-	v.watch((4*24 + 2) * time.Hour)
+	t.Parallel()
+	v := resumedYard(t, daysOfTheYard(t))
+	v.watch(4 * time.Hour)
 	v.yard.open = func(time.Time) bool { return true }
 	events := v.watch(15 * time.Minute)
 	require.Len(t, events, 1)

@@ -18,7 +18,7 @@ import (
 )
 
 // fixture returns a model file of some format. Each was learned from a 48×48 crop of
-// scene 1: 40 s of it for format 1, and for format 2 an hour and a second view.
+// scene 1: 40 s of it for format 1, and for the others an hour and a second view.
 func fixture(t testing.TB, format int) []byte {
 	file, err := os.ReadFile(fmt.Sprintf("testdata/v%d.model", format))
 	require.NoError(t, err)
@@ -59,16 +59,18 @@ func TestFormat1Opens(t *testing.T) {
 	require.NoError(t, d.Refit(t.Context()), "the sample should have come along")
 }
 
-func TestFormat2Opens(t *testing.T) {
-	model, err := ReadModel(bytes.NewReader(fixture(t, 2)))
-	require.NoError(t, err)
-	require.Len(t, model.stored.Former, 1)
-	d, err := Resume(model, model.Settings())
-	require.NoError(t, err)
-	require.Greater(t, d.History(), 59*time.Minute)
-	require.Equal(t, []string{"motion", "coarse", "dwell"}, d.Cues())
-	require.Greater(t, d.view.judges[0].account.UnseenFor(math.MaxFloat32), 50*time.Minute, "the record should have come along")
-	require.NoError(t, d.Refit(t.Context()))
+func TestLaterFormatsOpen(t *testing.T) {
+	for format := 2; format <= modelVersion; format++ {
+		model, err := ReadModel(bytes.NewReader(fixture(t, format)))
+		require.NoError(t, err)
+		require.Len(t, model.stored.Former, 1)
+		d, err := Resume(model, model.Settings())
+		require.NoError(t, err)
+		require.Greater(t, d.History(), 59*time.Minute)
+		require.Equal(t, []string{"motion", "dwell"}, d.Cues())
+		require.Greater(t, d.view.judges[0].account.UnseenFor(math.MaxFloat32), 50*time.Minute, "the record should have come along")
+		require.NoError(t, d.Refit(t.Context()))
+	}
 }
 
 func TestAnyDamageIsNoticed(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -98,39 +99,61 @@ func TestSomeoneCloseIsUnusualUntilMarked(t *testing.T) {
 	require.Empty(t, s.changes)
 }
 
-func TestMarksOfTheSceneAndOfTheHourExcuseOnlyTheirLike(t *testing.T) {
-	long(t)
-	v := newYardWatch(t, time.Date(2025, time.June, 2, 0, 0, 0, 0, time.UTC))
-	v.watch(4*24*time.Hour - 2*time.Hour)
-	model, clock := v.Model(), v.clock
-	// night returns the causes of one with a large crate, and people about at some hour.
-	night := func(marks []*Example, crate image.Point, hour int) (causes []Cause, examples []*Example) {
-		v := newYardWatch(t, clock)
-		var err error
-		v.Detector, err = Resume(model, DefaultSettings())
-		require.NoError(t, err)
-		defer v.Close()
-		v.Trust(marks)
-		v.yard.open = func(at time.Time) bool { return at.Hour() == hour && at.Minute() < 20 }
-		for minute := range 7 * 60 {
-			v.yard.crate = image.Rectangle{}
-			if minute == 10 {
-				v.yard.crate = image.Rect(0, 0, 24, 20).Add(crate)
-			}
-			for _, e := range v.watch(time.Minute) {
-				example := v.Example(e.Serial)
-				if e.Cause == UnusualScene || e.Cause == UnusualTime {
-					causes, examples = append(causes, e.Cause), append(examples, example)
-				}
+var (
+	yardOnce  sync.Once
+	yardModel *Model
+	// yardStart is a Monday, and yardEvening is when the model of the days from then ends.
+	yardStart   = time.Date(2025, time.June, 2, 0, 0, 0, 0, time.UTC)
+	yardEvening = yardStart.Add(4*24*time.Hour - 2*time.Hour)
+)
+
+func daysOfTheYard(t *testing.T) *Model {
+	yardOnce.Do(func() {
+		v := newYardWatch(t, yardStart)
+		v.watch(yardEvening.Sub(yardStart))
+		yardModel = v.Model()
+	})
+	return yardModel
+}
+
+func resumedYard(t *testing.T, model *Model) *yardWatch {
+	v := newYardWatch(t, yardEvening)
+	var err error
+	v.Detector, err = Resume(model, DefaultSettings())
+	require.NoError(t, err)
+	t.Cleanup(v.Close)
+	return v
+}
+
+// night returns the causes of one with a large crate, and people about at some hour.
+func night(t *testing.T, model *Model, marks []*Example, crate image.Point, hour int) (causes []Cause, examples []*Example) {
+	v := resumedYard(t, model)
+	v.Trust(marks)
+	v.yard.open = func(at time.Time) bool { return at.Hour() == hour && at.Minute() < 20 }
+	for minute := range (hour + 3) * 60 {
+		v.yard.crate = image.Rectangle{}
+		if minute == 10 {
+			v.yard.crate = image.Rect(0, 0, 24, 20).Add(crate)
+		}
+		for _, e := range v.watch(time.Minute) {
+			example := v.Example(e.Serial)
+			if e.Cause == UnusualScene || e.Cause == UnusualTime {
+				causes, examples = append(causes, e.Cause), append(examples, example)
 			}
 		}
-		return slices.Compact(causes), examples
 	}
-	causes, marks := night(nil, image.Pt(14, 4), 1)
+	return slices.Compact(causes), examples
+}
+
+func TestMarksOfTheSceneAndOfTheHourExcuseOnlyTheirLike(t *testing.T) {
+	long(t)
+	t.Parallel()
+	model := daysOfTheYard(t)
+	causes, marks := night(t, model, nil, image.Pt(14, 4), 1)
 	require.Equal(t, []Cause{UnusualScene, UnusualTime}, causes)
 	require.NotEqual(t, marks[0].Excuses(), marks[1].Excuses())
-	causes, _ = night(marks, image.Pt(14, 4), 1)
+	causes, _ = night(t, model, marks, image.Pt(14, 4), 1)
 	require.Empty(t, causes)
-	causes, _ = night(marks, image.Pt(26, 26), 4)
+	causes, _ = night(t, model, marks, image.Pt(26, 26), 4)
 	require.Equal(t, []Cause{UnusualScene, UnusualTime}, causes)
 }

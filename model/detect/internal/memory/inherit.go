@@ -29,6 +29,7 @@ func (a *Account) InheritPeaks(measure int, clock time.Time, peak func(cell int)
 		m.present = next
 	}
 	m.places.raise(a.series[measure].Present, peak)
+	a.series[measure].Watched = time.Duration(len(m.occasions)) * time.Hour
 }
 
 // InheritRecord reads a section of peaks, in which a strength of one was at some level.

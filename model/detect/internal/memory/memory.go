@@ -39,8 +39,7 @@ type Memory struct {
 	present   occasion
 	footage   time.Duration
 	tally     tally
-	// spent counts the events so far, and the latest echoes up to some footage.
-	spent     int
+	// echoUntil is the footage up to which the latest event echoes.
 	echoUntil time.Duration
 	// revision counts the changes to the thresholds.
 	revision int

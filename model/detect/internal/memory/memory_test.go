@@ -238,17 +238,17 @@ func TestEachEventOfTheFirstDayRaisesTheBarForTheNext(t *testing.T) {
 	c := newCamera(plain, Options{})
 	m := c.memory
 	m.Spend(false)
-	require.InDelta(t, 1, m.Doubt(0.5, false), 0, "not in a trial")
+	require.InDelta(t, 1, c.Doubt(0.5, false), 0, "not in a trial")
 	c.rest(2 * time.Hour)
-	once := m.Doubt(0.5, false)
+	once := c.Doubt(0.5, false)
 	m.Spend(false)
 	require.Greater(t, once, float32(1))
-	require.Greater(t, c.reopened(t).memory.Doubt(0.5, false), once)
-	require.Less(t, m.Doubt(0.75, false), once)
+	require.Greater(t, c.reopened(t).Doubt(0.5, false), once)
+	require.Less(t, c.Doubt(0.75, false), once)
 
 	c.rest(day)
 	m.Spend(true)
-	require.Equal(t, []float32{1, 2}, []float32{m.Doubt(0.5, false), m.Doubt(0.5, true)})
+	require.Equal(t, []float32{1, 2}, []float32{c.Doubt(0.5, false), c.Doubt(0.5, true)})
 	c.rest(window)
-	require.InDelta(t, 1, m.Doubt(0.5, true), 0)
+	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
 }

@@ -18,7 +18,6 @@ type saved struct {
 	Present   occasion
 	Footage   time.Duration
 	Tally     tally
-	Spent     int
 	Accounts  []savedAccount
 }
 
@@ -32,7 +31,7 @@ type savedAccount struct {
 
 // Save implements [section.Part].
 func (m *Memory) Save() []byte {
-	s := saved{Occasions: m.occasions, Present: m.present, Footage: m.footage, Tally: m.tally, Spent: m.spent}
+	s := saved{Occasions: m.occasions, Present: m.present, Footage: m.footage, Tally: m.tally}
 	for _, a := range m.accounts {
 		account := savedAccount{Name: a.name, Record: a.record.windows}
 		for _, series := range a.series {
@@ -61,12 +60,11 @@ func (m *Memory) Restore(data []byte) error {
 		return err
 	}
 	negative := func(o occasion) bool { return o.Hour < 0 }
-	if len(s.Occasions) > keptOccasions || slices.ContainsFunc(s.Occasions, negative) || negative(s.Present) || min(s.Footage, s.Tally.Footage) < 0 {
+	if len(s.Occasions) > keptOccasions || slices.ContainsFunc(s.Occasions, negative) || negative(s.Present) || min(s.Footage, s.Tally.Footage, time.Duration(s.Tally.Spent)) < 0 {
 		return errors.New("the occasions are out of range")
 	}
 	m.occasions = append(m.occasions, s.Occasions...)
 	m.present, m.footage, m.tally = s.Present, s.Footage, s.Tally
-	m.spent = max(s.Spent, 0)
 	for series := range m.eachSeries {
 		series.Peaks = series.Peaks[:len(m.occasions)*m.places.count()]
 	}

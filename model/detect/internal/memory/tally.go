@@ -13,6 +13,8 @@ type tally struct {
 	// Counts is a ring of the latest days of footage, of which there has been Footage.
 	Counts  [talliedDays][Steps]int
 	Footage time.Duration
+	// Spent counts the events that were raised in the latest of those days.
+	Spent int
 }
 
 func (t *tally) today() *[Steps]int { return &t.Counts[t.Footage/day%talliedDays] }
@@ -22,6 +24,7 @@ func (t *tally) advance(elapsed time.Duration) {
 	t.Footage += elapsed
 	if t.today() != before {
 		clear(t.today()[:])
+		t.Spent = 0
 	}
 }
 

@@ -68,7 +68,8 @@ func (r *record) rateOver(strength float32) float64 {
 
 // level returns the strength that is passed so many times a day.
 func (r *record) level(rate float64) float32 {
-	rank := rate * r.days
+	// A few days understate how much days differ.
+	rank := rate * r.days * r.days / (r.days + 1)
 	if rank < 1 {
 		return r.at(1) * rarer(1/rank)
 	}

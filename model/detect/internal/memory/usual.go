@@ -5,8 +5,9 @@ import (
 )
 
 const (
-	// With a history of many days, what is usual comes about once in daysPerOccasion.
-	daysPerOccasion = 3
+	// What is usual comes about once in hoursPerOccasion, as far as a measure lets it. So a strength
+	// means the same in a short history as in a long one.
+	hoursPerOccasion = 16
 	// A peak is an occasion of its own if it tops the apart hours on either side, so
 	// that something which lasts counts once.
 	apart = 2
@@ -29,7 +30,7 @@ func (m *Memory) allow(s *series) {
 	case s.ByHour:
 		s.known = m.usualByHour(s, usual) && s.known
 	case !m.options.NoOccasions:
-		s.recurring(usual, s.rank(len(m.occasions)/24))
+		s.recurring(usual, s.rank(len(m.occasions)/hoursPerOccasion))
 	}
 	for place, assumed := range s.Assumed {
 		usual[place] = max(usual[place], assumed)
@@ -44,8 +45,8 @@ func (m *Memory) allow(s *series) {
 // shared draws a place's value towards the highest.
 func (m *Measure) shared(own, highest float32) float32 { return own + m.Share*(highest-own) }
 
-// rank returns on how many occasions a value must be reached, given so many days.
-func (s *series) rank(days int) int { return min(max(days/daysPerOccasion, s.Fewest), s.Most) }
+// rank returns on how many occasions a value must be reached, given how many the history calls for.
+func (s *series) rank(wanted int) int { return min(max(wanted, s.Fewest), s.Most) }
 
 // recurring sets the highest value that each place has reached on so many occasions.
 func (s *series) recurring(usual []float32, rank int) {
@@ -108,12 +109,12 @@ func (s *series) onDays(usual []float32, days [][]int) {
 			}
 			highest.add(peak)
 		}
-		usual[place] = valueOf(highest[s.rank(len(days))-1])
+		usual[place] = valueOf(highest[s.rank(len(days)/leastDays)-1])
 	}
 }
 
 // A ranking holds the highest of some levels, in falling order.
-type ranking [keptDays / daysPerOccasion]level
+type ranking [keptDays]level
 
 func (r *ranking) add(l level) {
 	for i, held := range r {

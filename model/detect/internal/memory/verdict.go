@@ -102,6 +102,9 @@ func (s *series) allowMarked(now occasion) {
 		}
 		highest := slices.Max(m.peaks)
 		for place, peak := range m.peaks {
+			if s.ByHour { // it is the hour that was marked, not the place
+				peak = highest
+			}
 			s.allowed[place] = max(s.allowed[place], s.allowing(s.shared(peak, highest), max(s.Margin, markedMargin)))
 		}
 	}

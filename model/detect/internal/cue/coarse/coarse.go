@@ -20,9 +20,9 @@ const Name = "coarse"
 const (
 	// smoothing is the time constant of the measures, and they are gone after diedAway.
 	smoothing, diedAway = 350 * time.Millisecond, 4 * time.Second
-	// Speed counts in full only for things of nearMass, and nothing under half of that is read.
-	// The motion cue measures small things better.
-	nearMass = 16
+	// Speed counts in full only for things of nearMass, since the motion cue measures small
+	// things better. Nothing under leastMass is read.
+	leastMass, nearMass = 2, 16
 )
 
 // The measures.
@@ -85,7 +85,7 @@ func (c *Cue) Read(f *cue.Frame) []cue.Reading {
 	c.speed.measure(f, kept)
 	for _, cell := range c.cells {
 		m := c.mass.means[c.mass.placeOf[cell]]
-		if m < nearMass/2 || (f.Excused != nil && f.Excused[cell]) {
+		if m < leastMass || (f.Excused != nil && f.Excused[cell]) {
 			continue
 		}
 		c.readings = append(c.readings, cue.At(c.grid, cell, mass, m, cue.UnusualShape))

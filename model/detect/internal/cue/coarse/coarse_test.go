@@ -47,7 +47,7 @@ func TestItReadsTheMassAndTheSpeedOfLargeThingsThatMove(t *testing.T) {
 	most := peaks(near, 100, false)
 	require.InEpsilon(t, 50, most[mass], 0.05)
 	require.InEpsilon(t, 100, most[speed], 0.15)
-	require.Zero(t, peaks(image.Rect(8, 8, 9, 11), 100, false), "a distant walker")
+	require.Zero(t, peaks(image.Rect(8, 8, 9, 9), 100, false), "a speck")
 	require.Zero(t, peaks(near, 0, false), "a patch of light")
 	require.Zero(t, peaks(near, 100, true), "what was marked normal")
 }

@@ -54,7 +54,7 @@ func withoutStay(atoms *core.Matrix) *core.Matrix {
 // upgradeRecurrence reads the three highest strengths of each cell and cause, the stay's last.
 func upgradeRecurrence(grid core.Grid, data []byte, level float32, a *memory.Account) error {
 	var old struct {
-		Seen       int64
+		Watched    time.Duration
 		Recurrence *struct{ Highest [][3]float32 }
 	}
 	if _, err := section.Decode(data, 1, &old); err != nil || old.Recurrence == nil {
@@ -65,7 +65,7 @@ func upgradeRecurrence(grid core.Grid, data []byte, level float32, a *memory.Acc
 		return errors.New("the long memory is out of range")
 	}
 	for measure := range causes {
-		a.InheritUsual(measure, 0, func(cell int) float32 { return highest[cell*each+measure][2] / level })
+		a.InheritUsual(measure, old.Watched, func(cell int) float32 { return highest[cell*each+measure][2] / level })
 	}
 	return nil
 }

@@ -31,10 +31,10 @@ func newMarks(tiles image.Point) marks {
 	return marks{excused: make([]bool, tiles.X*tiles.Y), kept: newPlane(tiles.Mul(sizes[markedScale].tileSide))}
 }
 
-// isMarked reports whether a block looks much more like a marked picture than like any atom.
+// isMarked reports whether a block looks just like a marked picture, or much more so than like any atom.
 func (b *block) isMarked() bool {
 	for i := range b.marked {
-		if b.seen.distance(&b.marked[i]) < b.explained/2 {
+		if b.seen.distance(&b.marked[i]) < max(2*noticeable, b.explained/2) {
 			return true
 		}
 	}

@@ -30,9 +30,13 @@ const (
 
 // A size says how many pixels a tile has each way at one scale, and over how many tiles
 // what is unexplained is pooled. The smallest pictures see most of the view in one block.
-type size struct{ tileSide, pool int }
+type size struct {
+	tileSide, pool int
+	// margin is higher where there are more blocks, of which some stand out by chance.
+	margin float32
+}
 
-var sizes = [...]size{{8, 2}, {4, 2}, {2, 3}, {1, 5}}
+var sizes = [...]size{{8, 2, 1.2}, {4, 2, 1.15}, {2, 3, 1.1}, {1, 5, 1}}
 
 var unusualScene = &event.Cause{
 	Name: "unusual_scene", Group: cue.Lasting, Patience: cue.LastingPatience,
@@ -72,7 +76,7 @@ func (c *Cue) Spec() cue.Spec {
 	spec := cue.Spec{Name: Name, Hold: 0.7}
 	for _, size := range sizes {
 		spec.Measures = append(spec.Measures, memory.Measure{
-			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: 1, Share: 0.35, Fewest: 3, Most: 9, Needs: 23 * time.Hour,
+			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: size.margin, Share: 0.4, Fewest: 1, Most: 28, Needs: 23 * time.Hour,
 		})
 	}
 	return spec
