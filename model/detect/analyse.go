@@ -80,7 +80,7 @@ func (d *Detector) spend() {
 // reading yields the judges of the cues that have something to read at the camera's pace.
 func (d *Detector) reading(yield func(*judge) bool) {
 	for _, j := range d.view.judges {
-		if !(j.spec.Moving && d.pace.Slow()) && !yield(j) {
+		if (!j.spec.Moving || !d.pace.Slow()) && !yield(j) {
 			return
 		}
 	}

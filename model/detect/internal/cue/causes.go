@@ -19,9 +19,12 @@ var (
 // Groups is their number.
 const Groups = 3
 
-// Something that passes may go unseen for PassingPatience. What lasts is hidden for longer, by
-// people who move about it.
-const PassingPatience, LastingPatience = 3 * time.Second, 30 * time.Second
+const (
+	// PassingPatience is how long something that passes may go unseen.
+	PassingPatience = 3 * time.Second
+	// LastingPatience is longer, since what lasts is hidden by people who move about it.
+	LastingPatience = 30 * time.Second
+)
 
 // The causes that more than one cue can find.
 var (

@@ -14,7 +14,8 @@ const (
 	repeatWithin = 5 * time.Minute
 	// A repeat keeps within samePlace cells of where it was.
 	samePlace = 6
-	// Where something anchored has been, it takes knownAfter to tell another thing from it.
+	// Where something anchored has been, it takes knownAfter to tell another thing from it: one
+	// that does not go to and fro.
 	knownAfter = 1500 * time.Millisecond
 	// Something is anchored if it has turned round anchoredTurns times, and less than
 	// anchoredDrift of its movement is in one direction.
@@ -114,7 +115,7 @@ func (e *Tracker) precedentOf(t *track) *precedent {
 		switch {
 		case p.size == 0 || t.FirstTime-p.last > repeatWithin || p.cause.Group != t.Cause.Group:
 		case !t.area.In(widened(p.area, samePlace)):
-		case p.anchored && t.Serial == 0 && t.LastTime-t.FirstTime < knownAfter:
+		case p.anchored && (t.sway.turns >= anchoredTurns || (t.Serial == 0 && t.LastTime-t.FirstTime < knownAfter)):
 			return p
 		case !t.looksLike(&p.likeness):
 		case p.anchored, p.cause == t.Cause && t.size < sizeRatio*p.size && p.size < sizeRatio*t.size:

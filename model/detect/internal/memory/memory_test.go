@@ -37,7 +37,7 @@ func cellAt(cell int) image.Rectangle { return image.Rect(0, 0, 1, 1).Add(grid.L
 func (c *camera) show(length time.Duration, cell int, value float32) (stoodOut bool) {
 	for start, end := c.clock, c.clock.Add(length); c.clock.Before(end); c.clock = c.clock.Add(window) {
 		c.memory.Advance(window, 0, c.clock)
-		stoodOut = stoodOut || (c.clock == start && c.Strength(0, cell, value) > 1)
+		stoodOut = stoodOut || (c.clock.Equal(start) && c.Strength(0, cell, value) > 1)
 		c.Note(0, cellAt(cell), value)
 		c.Close(0, window)
 	}
@@ -46,10 +46,10 @@ func (c *camera) show(length time.Duration, cell int, value float32) (stoodOut b
 
 func (c *camera) rest(length time.Duration) { c.show(length, 0, 0) }
 
-// visits plays some, six hours apart, and returns which stood out.
-func (c *camera) visits(n int, value float32) (stoodOut []bool) {
+// visits plays some of 2, six hours apart, and returns which stood out.
+func (c *camera) visits(n int) (stoodOut []bool) {
 	for range n {
-		stoodOut = append(stoodOut, c.show(window, door, value))
+		stoodOut = append(stoodOut, c.show(window, door, 2))
 		c.rest(6*time.Hour - window)
 	}
 	return stoodOut
@@ -64,13 +64,13 @@ func (c *camera) reopened(t *testing.T) *camera {
 
 func TestWhatRecursAtAPlaceIsUsualThereAlone(t *testing.T) {
 	c := newCamera(plain, Options{})
-	require.Equal(t, []bool{true, true, true, false}, c.visits(4, 2))
+	require.Equal(t, []bool{true, true, true, false}, c.visits(4))
 	c = c.reopened(t)
 	require.False(t, c.show(window, door, 2))
 	require.True(t, c.show(window, corner, 2), "elsewhere")
 	require.True(t, c.show(window, door, 3), "much more of it")
 
-	require.NotContains(t, newCamera(plain, Options{NoOccasions: true}).visits(6, 2), false)
+	require.NotContains(t, newCamera(plain, Options{NoOccasions: true}).visits(6), false)
 }
 
 func TestOneOccasionTeachesNothingHoweverLong(t *testing.T) {
@@ -82,7 +82,7 @@ func TestOneOccasionTeachesNothingHoweverLong(t *testing.T) {
 
 func TestWhatHasStoppedIsForgottenInFourWeeks(t *testing.T) {
 	c := newCamera(plain, Options{})
-	c.visits(3, 2)
+	c.visits(3)
 	c.rest(26 * day)
 	require.Less(t, c.Strength(0, door, 2), float32(1))
 	c.rest(2 * day)
@@ -94,7 +94,7 @@ func TestAtFirstATrustingMeasureTakesWhatItHasSeenForUsual(t *testing.T) {
 	m.Needs, m.Trusting = window, day
 	c := newCamera(m, Options{})
 	require.False(t, c.Known())
-	require.Equal(t, []bool{false, false}, c.visits(2, 2))
+	require.Equal(t, []bool{false, false}, c.visits(2))
 	c.rest(day)
 	require.True(t, c.show(window, door, 2))
 }

@@ -27,7 +27,7 @@ const (
 	// memory is the time constant with which a cell forgets what moved in it.
 	memory = 200 * time.Millisecond
 	// What has not stirred for longestRest is a thing that was left or moved.
-	longestRest = time.Minute
+	longestRest     = time.Minute
 	restingStrength = 1.1
 )
 

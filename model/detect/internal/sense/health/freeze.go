@@ -70,11 +70,12 @@ type freeze struct {
 // Usable if that one has not either.
 func (f *freeze) check(d difference, now time.Duration, before Movement) (Verdict, Fault) {
 	clock := tickCells
-	if f.stopped.holding {
+	switch {
+	case f.stopped.holding:
 		clock = d.grid.Cols
-	} else if before == Much {
+	case before == Much:
 		f.busy++
-	} else {
+	default:
 		f.busy = 0
 	}
 	stopped := f.stopped.lasted(f.busy > 0 && d.onlyClock(frozenChange, clock), now)

@@ -51,13 +51,14 @@ func Focus(background []uint8, size image.Point) float32 {
 // A Sight is what a block of foreground shows.
 type Sight int
 
+// The sights.
 const (
-	// A Thing differs from the background in fine detail.
+	// Thing is what differs from the background in fine detail.
 	Thing Sight = iota
 	// NoThing is moving light, which changes the picture smoothly, or what is on the lens,
 	// which is out of focus and bright in the camera's lamp.
 	NoThing
-	// A Flat block has no detail of its own. It may be a thing's flat inside, or where one was.
+	// Flat is a block with no detail of its own. It may be a thing's flat inside, or where one was.
 	Flat
 )
 
