@@ -13,6 +13,9 @@ const (
 	// The highest peak counts for no more than outlierRatio times the second, so that one true
 	// anomaly does not hide the next.
 	outlierRatio = 1.5
+	// A few days understate how much days differ. So a level that is rarer than any in the
+	// record is soon unseenRatio times the highest.
+	unseenRatio = 1.4
 )
 
 // rateFactor is 1 at the default sensitivity. Each 0.25 more multiplies it by ten.
@@ -68,10 +71,9 @@ func (r *record) rateOver(strength float32) float64 {
 
 // level returns the strength that is passed so many times a day.
 func (r *record) level(rate float64) float32 {
-	// A few days understate how much days differ.
-	rank := rate * r.days * r.days / (r.days + 1)
+	rank := rate * r.days
 	if rank < 1 {
-		return r.at(1) * rarer(1/rank)
+		return r.at(1) * max(float32(min(1/rank, unseenRatio)), rarer(1/rank))
 	}
 	whole, fraction := math.Modf(rank)
 	return r.at(int(whole)) + float32(fraction)*(r.at(int(whole)+1)-r.at(int(whole)))
