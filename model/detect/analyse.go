@@ -72,7 +72,7 @@ func (d *Detector) score(f Frame) {
 func (d *Detector) spend() {
 	for _, c := range d.events.Changes() {
 		if c.Phase == event.Started && !c.Cause.Intrusion {
-			d.view.memory.Spend(c.Cause.Group == cue.Passing)
+			d.view.memory.Spend(c.Cause.Group != cue.Passing)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (j *judge) setThresholds(m *memory.Memory, sensitivity float64, sensitiviti
 	if j.account == nil {
 		return
 	}
-	j.doubt = j.account.Doubt(sensitivity, j.spec.Hold == 0)
+	j.doubt = j.account.Doubt(sensitivity, j.spec.Hold > 0)
 	if j.revision == m.Revision() {
 		return
 	}

@@ -97,7 +97,7 @@ func (c *Camera) judgeSilence(now time.Time) error {
 	switch {
 	case c.outage.certain || (c.isOverdue(now) && !starting):
 		return c.stateOutage(now)
-	case !pace.known && silence >= offlineAfter && c.outage.cause == nil:
+	case !pace.known && silence >= offlineAfter && c.outage.cause == nil && (c.reading.Frames > 0 || c.answers.idle.Load()):
 		return c.analyser.AssumeSlow(now) // it could be an hour before its frames show that
 	}
 	return nil

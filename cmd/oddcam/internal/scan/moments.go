@@ -22,6 +22,8 @@ const (
 	// less than ordinaryLook or, for movement, the detector's threshold.
 	ordinaryRank = 20
 	ordinaryLook = 0.25
+	// keptShare is how much of its peak a look must keep, to be one moment.
+	keptShare = 0.4
 )
 
 // A Moment is one of the most unusual stretches of a camera's footage.
@@ -127,7 +129,7 @@ func (c *camera) reach(at, most int, belongs func(int) bool) (first, last int) {
 	return first, last
 }
 
-// lookMoments returns the highest peaks of strength. Each lasts while it keeps half its height.
+// lookMoments returns the highest peaks of strength. Each lasts while it keeps a share of its height.
 func (c *camera) lookMoments(count int) (moments []*Moment) {
 	order, taken := make([]int, len(c.samples)), make([]bool, len(c.samples))
 	for i := range order {
@@ -140,7 +142,7 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 		}
 		peak := c.samples[at]
 		first, last := c.reach(at, int(c.occasion()/c.step()), func(i int) bool {
-			return !taken[i] && c.samples[i].strength >= peak.strength/2
+			return !taken[i] && c.samples[i].strength >= keptShare*peak.strength
 		})
 		// A stretch that only runs up to a higher one is that one's slope.
 		isSlope := (c.samples[first].joined && first > 0 && taken[first-1]) || (last+1 < len(taken) && c.samples[last+1].joined && taken[last+1])

@@ -11,21 +11,33 @@ const (
 	// For the first youth of a cue, each of the day's events raises its bar by
 	// earlyDoubt, at the default sensitivity.
 	youth, earlyDoubt = 30 * time.Hour, 1
-	// For a window after an event that echoes, another needs echoDoubt more.
-	echoDoubt = 1
+	// One visit tends to give several events, and so for a window after one the next needs more:
+	// passingEcho times as much of what passes, and lastingEcho of what lasts.
+	passingEcho, lastingEcho = 2.2, 1.3
 )
 
-// Spend counts an event. One that echoes is of a visit, which tends to give several.
-func (m *Memory) Spend(echoes bool) {
+// Spend counts an event, which is of something that lasts or passes.
+func (m *Memory) Spend(lasts bool) {
 	m.tally.Spent++
-	if echoes {
-		m.echoUntil = m.footage + window
+	m.echo(lasts).until = m.footage + window
+}
+
+// An echo is the doubt that follows an event, up to some footage.
+type echo struct {
+	factor float32
+	until  time.Duration
+}
+
+func (m *Memory) echo(lasts bool) *echo {
+	if lasts {
+		return &m.lasting
 	}
+	return &m.passing
 }
 
 // Doubt returns by what factor a new event must pass the threshold. The record cannot say that:
 // at first it is too short, and it counts a window once, however many events that has.
-func (a *Account) Doubt(sensitivity float64, echoes bool) float32 {
+func (a *Account) Doubt(sensitivity float64, lasts bool) float32 {
 	m := a.memory
 	doubt := float32(1)
 	if m.footage < trialFor || m.options.NoRecord {
@@ -34,8 +46,8 @@ func (a *Account) Doubt(sensitivity float64, echoes bool) float32 {
 	if slices.ContainsFunc(a.series, (*series).isYoung) {
 		doubt += float32(earlyDoubt * float64(m.tally.Spent) / rateFactor(sensitivity))
 	}
-	if echoes && m.footage < m.echoUntil {
-		doubt += echoDoubt
+	if e := m.echo(lasts); m.footage < e.until {
+		doubt *= e.factor
 	}
 	return doubt
 }

@@ -35,19 +35,21 @@ type Memory struct {
 	places   places
 	accounts []*Account
 	// occasions are the hours that are over, oldest first.
-	occasions []occasion
-	present   occasion
-	footage   time.Duration
-	tally     tally
-	// echoUntil is the footage up to which the latest event echoes.
-	echoUntil time.Duration
+	occasions        []occasion
+	present          occasion
+	footage          time.Duration
+	tally            tally
+	passing, lasting echo
 	// revision counts the changes to the thresholds.
 	revision int
 }
 
 // New returns a memory of nothing.
 func New(grid core.Grid, o Options) *Memory {
-	return &Memory{options: o, places: newPlaces(grid), occasions: make([]occasion, 0, keptOccasions), revision: 1}
+	return &Memory{
+		options: o, places: newPlaces(grid), occasions: make([]occasion, 0, keptOccasions), revision: 1,
+		passing: echo{factor: passingEcho}, lasting: echo{factor: lastingEcho},
+	}
 }
 
 // An Account is one cue's part of a memory.

@@ -244,11 +244,11 @@ func TestEachEventOfTheFirstDayRaisesTheBarForTheNext(t *testing.T) {
 	m.Spend(false)
 	require.Greater(t, once, float32(1))
 	require.Greater(t, c.reopened(t).Doubt(0.5, false), once)
-	require.Less(t, c.Doubt(0.75, false), once)
+	require.Less(t, c.Doubt(0.75, true), once)
 
 	c.rest(day)
 	m.Spend(true)
-	require.Equal(t, []float32{1, 2}, []float32{c.Doubt(0.5, false), c.Doubt(0.5, true)})
+	require.Equal(t, []float32{1, lastingEcho}, []float32{c.Doubt(0.5, false), c.Doubt(0.5, true)})
 	c.rest(window)
 	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
 }

@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// defaultRate is the events a day that the sensitivity 0.5 aims at.
-	defaultRate = 2
+	// defaultRate is the peaks a day that give the two events which the sensitivity 0.5 aims at.
+	// Some give more than one.
+	defaultRate = 1.7
 	// A strength that is e times rarer is higher by about tailSlope of itself.
 	tailSlope = 0.135
 	// The highest peak counts for no more than outlierRatio times the second, so that one true
