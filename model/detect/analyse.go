@@ -68,12 +68,16 @@ func (d *Detector) score(f Frame) {
 	d.events.Record(d.frame.Observations, d.frame.Elapsed)
 }
 
-// spend tells the memory of the events that have just started.
+// spend tells the memory of the frame's events.
 func (d *Detector) spend() {
 	for _, c := range d.events.Changes() {
-		if c.Phase == event.Started && !c.Cause.Intrusion {
-			d.view.memory.Spend(c.Cause.Group != cue.Passing)
+		if c.Cause.Intrusion {
+			continue
 		}
+		if c.Phase == event.Started {
+			d.view.memory.Spend()
+		}
+		d.view.memory.Echo(c.Cause.Group != cue.Passing)
 	}
 }
 

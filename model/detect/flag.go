@@ -24,16 +24,20 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 		return
 	}
 	box := image.Rectangle{r.Cells.Min.Mul(core.BlockSide), r.Cells.Max.Mul(core.BlockSide)}
-	held := score > cmp.Or(j.spec.Hold, 1) && score < heldScore*j.doubt && (j.spec.Hold > 0 || j.doubt > 1) && d.events.Holds(event.Patch{Box: box, Cause: r.Cause, Stay: r.Stay}, now)
+	// Doubt is of new events alone.
+	held := score > cmp.Or(j.spec.Hold, 1) && (j.spec.Hold > 0 || j.doubt > 1) &&
+		d.events.Holds(event.Patch{Box: box, Cause: r.Cause, Stay: r.Stay}, now)
 	var flagged bool
 	for row := r.Cells.Min.Y; row < r.Cells.Max.Y; row++ {
 		for cell := row*d.grid.Cols + r.Cells.Min.X; cell < row*d.grid.Cols+r.Cells.Max.X; cell++ {
 			if d.areas.ignored[cell] {
 				continue
 			}
-			score := r.Value / (j.thresholds[cell] * j.doubt)
+			score := r.Value / j.thresholds[cell]
 			if held {
 				score = max(score, heldScore)
+			} else {
+				score /= j.doubt
 			}
 			d.show(cell, score)
 			if score > 1 {

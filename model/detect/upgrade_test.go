@@ -37,7 +37,7 @@ func TestAnUpgradedCameraKeepsItsDaysAndItsMarks(t *testing.T) {
 	require.Empty(t, causes)
 
 	v := resumedYard(t, model)
-	require.LessOrEqual(t, len(v.watch(24*time.Hour)), 4)
+	require.LessOrEqual(t, len(v.watch(24*time.Hour)), 5, "no more than from cold")
 	require.Equal(t, []State{Watching}, v.states)
 	require.Equal(t, []string{"motion", "coarse", "scene", "dwell", "hours"}, v.Cues())
 }

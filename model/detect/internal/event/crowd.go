@@ -9,20 +9,24 @@ import (
 
 // A crowd is crowdThings or more separate things, with crowdShare of the moving blocks,
 // in crowdFrames frames.
-const crowdThings, crowdShare, crowdFrames = 4, 0.2, 3
+const crowdThings, crowdShare, crowdFrames = 3, 0.1, 3
 
 // crowd returns the cause of a crowd, if a track is of many separate things that can make
-// one, and of much of what moves. Otherwise it returns nil.
+// one, and of little else. Otherwise it returns nil.
 func (e *Tracker) crowd(t *track, f *sense.Frame) (cause *Cause) {
-	var patches, blocks int
+	var patches, blocks, others int
 	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause.Crowd != nil {
+		switch {
+		case e.owners[i] != t:
+		case p.Cause.Crowd == nil:
+			others += p.Blocks
+		default:
 			cause = p.Cause.Crowd
 			patches++
 			blocks += p.Blocks
 		}
 	}
-	if patches < crowdThings || float64(blocks) < crowdShare*float64(len(f.Observations)) {
+	if patches < crowdThings || blocks < 4*others || float64(blocks) < crowdShare*float64(len(f.Observations)) {
 		return nil
 	}
 	// The limbs of someone near are many patches, but one foreground joins them.

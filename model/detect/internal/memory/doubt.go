@@ -16,11 +16,11 @@ const (
 	passingEcho, lastingEcho = 2.2, 1.3
 )
 
-// Spend counts an event, which is of something that lasts or passes.
-func (m *Memory) Spend(lasts bool) {
-	m.tally.Spent++
-	m.echo(lasts).until = m.footage + window
-}
+// Spend counts a new event.
+func (m *Memory) Spend() { m.tally.Spent++ }
+
+// Echo notes that there is an event, of something that lasts or passes.
+func (m *Memory) Echo(lasts bool) { m.echo(lasts).until = m.footage + window }
 
 // An echo is the doubt that follows an event, up to some footage.
 type echo struct {

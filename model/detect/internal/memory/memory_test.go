@@ -237,17 +237,17 @@ func TestOneRiseIsOnePeakHoweverSlowTheCamera(t *testing.T) {
 func TestEachEventOfTheFirstDayRaisesTheBarForTheNext(t *testing.T) {
 	c := newCamera(plain, Options{})
 	m := c.memory
-	m.Spend(false)
+	m.Spend()
 	require.InDelta(t, 1, c.Doubt(0.5, false), 0, "not in a trial")
 	c.rest(2 * time.Hour)
 	once := c.Doubt(0.5, false)
-	m.Spend(false)
+	m.Spend()
 	require.Greater(t, once, float32(1))
 	require.Greater(t, c.reopened(t).Doubt(0.5, false), once)
 	require.Less(t, c.Doubt(0.75, true), once)
 
-	c.rest(day)
-	m.Spend(true)
+	c.rest(youth)
+	m.Echo(true)
 	require.Equal(t, []float32{1, lastingEcho}, []float32{c.Doubt(0.5, false), c.Doubt(0.5, true)})
 	c.rest(window)
 	require.InDelta(t, 1, c.Doubt(0.5, true), 0)

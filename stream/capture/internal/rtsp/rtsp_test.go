@@ -17,15 +17,15 @@ func offerOf(formats ...format.Format) *description.Session {
 }
 
 func TestTheVideoTrackIsFoundBehindAnother(t *testing.T) {
-	for codec, video := range map[string]format.Format{"h264": &format.H264{PacketizationMode: 1}, "hevc": new(format.H265)} {
+	for codec, video := range map[string]format.Format{"h264": &format.H264{PacketizationMode: 1}, "hevc": new(format.H265), "mjpeg": new(format.MJPEG)} {
 		offer := offerOf(new(format.G711), video)
 		found, err := findTrack(offer)
 		require.NoError(t, err)
 		require.Equal(t, codec, found.codec)
 		require.Same(t, offer.Medias[1], found.media)
 	}
-	_, err := findTrack(offerOf(new(format.MJPEG)))
-	require.ErrorContains(t, err, "must be H.264 or H.265")
+	_, err := findTrack(offerOf(new(format.VP8)))
+	require.ErrorContains(t, err, "must be H.264, H.265 or MJPEG")
 }
 
 func TestAMistypedURLIsNotEchoed(t *testing.T) {

@@ -61,13 +61,13 @@ func (s *scale) mask(grid core.Grid, ignored []bool) {
 	}
 }
 
-// code gives the outlier map the residual of each block.
-func (s *scale) code(c *coder, now time.Duration) {
+// code gives the outlier map the residual of each block that is neither marked nor excused.
+func (s *scale) code(c *coder, now time.Duration, excused []bool) {
 	s.outliers.begin()
 	for i := range s.blocks {
 		b := &s.blocks[i]
 		b.sample(s.picture, c, now)
-		if !b.isMarked() {
+		if !b.isMarked() && (excused == nil || !excused[i]) {
 			s.outliers.add(i, &b.residual)
 		}
 	}

@@ -104,16 +104,17 @@ func (c *Cue) sample(f *cue.Frame) {
 	resumed := f.Age-c.taken > maturity
 	c.taken = f.Age
 	c.load(f.Pix)
-	for _, s := range c.scales {
-		s.code(&c.coder, f.Age)
-		s.outliers.advance(c.elapsed, resumed)
+	for _, s := range c.scales[markedScale:] {
+		s.code(&c.coder, f.Age, nil)
 	}
 	c.marks.excuse(c.scales[markedScale], c.tiles)
+	c.scales[0].code(&c.coder, f.Age, c.marks.excused) // whose blocks are the tiles
 	c.readings = c.readings[:0]
 	cells := image.Pt(c.grid.Cols, c.grid.Rows)
 	for measure, s := range c.scales {
+		s.outliers.advance(c.elapsed, resumed)
 		for tile, news := range s.outliers.news {
-			if news > leastNews/8 && !c.marks.excused[tile] {
+			if news > leastNews/8 {
 				area := rescale(pixelAt(tile, c.tiles), c.tiles, cells)
 				c.readings = append(c.readings, cue.Over(c.grid, area, measure, news, unusualScene))
 			}

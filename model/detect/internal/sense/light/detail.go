@@ -16,6 +16,8 @@ const (
 	detailShare, leastDetail, ampleDetail = 0.25, 0.04, 0.09
 	// A patch is blurred if their RMS is under leastSharpness of the first differences'.
 	leastSharpness = 0.42
+	// No shadow lowers the logarithm of brightness by deepestShadow.
+	deepestShadow = 1.4
 	// sharpScene is that ratio for a whole picture that is in focus.
 	sharpScene = 0.8
 )
@@ -87,6 +89,8 @@ func Look(pix, background []uint8, size image.Point, focus float32, block image.
 	needed := focus * focus * scalar.Clamp(detailShare*scalar.Sqrt(contrast/samples), leastDetail, ampleDetail)
 	needed *= needed * samples
 	switch {
+	case newBends < needed && gain < -deepestShadow*samples:
+		return Flat
 	case newBends < needed, gain > 0 && slopes > needed && bends < sharpness*sharpness*slopes:
 		return NoThing
 	case bends < needed:
