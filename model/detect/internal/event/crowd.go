@@ -11,36 +11,28 @@ import (
 // in crowdFrames frames.
 const crowdThings, crowdShare, crowdFrames = 3, 0.1, 3
 
-// crowd returns the cause of a crowd, if a track is of many separate things that can make
-// one, and of little else. Otherwise it returns nil.
-func (e *Tracker) crowd(t *track, f *sense.Frame) (cause *Cause) {
-	var patches, blocks, others int
+// scattering reports whether a track is named for a cause that can make a crowd, and is of many
+// separate things and of much of what moves.
+func (e *Tracker) scattering(t *track, f *sense.Frame) bool {
+	var patches, blocks int
 	for i, p := range e.patches {
-		switch {
-		case e.owners[i] != t:
-		case p.Cause.Crowd == nil:
-			others += p.Blocks
-		default:
-			cause = p.Cause.Crowd
+		if e.owners[i] == t && p.Cause == t.Cause {
 			patches++
 			blocks += p.Blocks
 		}
 	}
-	if patches < crowdThings || blocks < 4*others || float64(blocks) < crowdShare*float64(len(f.Observations)) {
-		return nil
+	if t.Cause.Crowd == nil || patches < crowdThings || float64(blocks) < crowdShare*float64(len(f.Observations)) {
+		return false
 	}
 	// The limbs of someone near are many patches, but one foreground joins them.
 	clear(e.reached)
 	var things int
 	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause.Crowd != nil && e.flood(p.Cell, f.Foreground) {
+		if e.owners[i] == t && p.Cause == t.Cause && e.flood(p.Cell, f.Foreground) {
 			things++
 		}
 	}
-	if things < crowdThings {
-		return nil
-	}
-	return cause
+	return things >= crowdThings
 }
 
 // flood marks the foreground that is joined to a cell, and reports whether that is new. It

@@ -131,13 +131,10 @@ func (e *Tracker) follow(t *track, f *sense.Frame) {
 		}
 	}
 	t.sway.add(own)
-	if t.scattered == crowdFrames {
-		return
-	}
-	if crowd := e.crowd(t, f); crowd != nil {
+	if e.scattering(t, f) {
 		t.scattered++
 		if t.scattered == crowdFrames {
-			t.carry(crowd, 0)
+			t.carry(t.Cause.Crowd, 0)
 		}
 	}
 }
