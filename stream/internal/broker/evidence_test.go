@@ -54,7 +54,9 @@ func TestWhatAServerCannotKeepIsNotNamed(t *testing.T) {
 func TestASiteMakesRoomOnItsHubWithWhatTheShippedConfigAllows(t *testing.T) {
 	t.Parallel()
 	config := string(natstest.Must(os.ReadFile("../../../configs/hub.conf")))
-	accounts := config[strings.Index(config, "no_auth_user"):]
+	_, accounts, found := strings.Cut(config, "no_auth_user")
+	require.True(t, found)
+	accounts = "no_auth_user" + accounts
 	hub := natstest.Start(t, "jetstream { domain: hub }\nleafnodes { listen: '127.0.0.1:-1' }\n"+strings.ReplaceAll(accounts, "$QUARRY_PASSWORD", "s3cret"))
 	options := to(natsconn.Remote{})
 	options.Listen, options.Retention = "127.0.0.1:0", evidence.Retention{Age: time.Hour, MiB: 4}
