@@ -11,7 +11,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
-	"github.com/oddcam/oddcam/model/detect/internal/sense/change"
+	"github.com/oddcam/oddcam/model/internal/raster"
 )
 
 const (
@@ -29,6 +29,10 @@ const (
 	// What has not stirred for longestRest is a thing that was left or moved.
 	longestRest     = time.Minute
 	restingStrength = 1.1
+	// Someone rests in a block whose pixels differ by restingLevel on average.
+	restingLevel = 30
+	// They rest where they moved in their lastSteps.
+	lastSteps = time.Second
 )
 
 // An intruder who rests is still flagged, so a pause means that the visit is over.
@@ -41,8 +45,13 @@ type Cue struct {
 	grid core.Grid
 	// paths has what has lately moved in each cell, and next is for the frame's observations.
 	paths, next []path
-	// entered marks the cells that the present intruder has moved through.
-	entered  []bool
+	// entered is the age at which an intruder last moved through each cell.
+	entered []time.Duration
+	// before is the last calm picture with no intruder, and changes how far each cell is from that.
+	// Something last moved at the age stirred.
+	before   []uint8
+	changes  []int32
+	stirred  time.Duration
 	filter   *cue.Filter
 	readings []cue.Reading
 }
@@ -52,7 +61,10 @@ type path struct{ mass, x, y float32 }
 
 // New returns the cue of a grid.
 func New(grid core.Grid) *Cue {
-	return &Cue{grid: grid, filter: cue.NewFilter(grid), paths: make([]path, grid.Cells()), entered: make([]bool, grid.Cells())}
+	return &Cue{
+		grid: grid, filter: cue.NewFilter(grid), paths: make([]path, grid.Cells()),
+		entered: make([]time.Duration, grid.Cells()), changes: make([]int32, grid.Cells()),
+	}
 }
 
 // Spec implements [cue.Cue].
@@ -72,28 +84,30 @@ func (a *Cue) Read(f *cue.Frame) []cue.Reading {
 		}
 	}
 	a.filter.Apply(a.readings, f, harmless)
-	if !f.Intruded {
-		clear(a.entered)
-	}
-	for _, r := range a.readings {
-		a.entered[r.Cell] = f.Intruded && (a.entered[r.Cell] || r.Value > harmless)
-	}
-	for _, t := range f.Things {
-		a.readThing(t)
+	switch {
+	case f.Intruded:
+		a.readRest(f)
+	case len(f.Observations) == 0 || a.before == nil:
+		a.before = append(a.before[:0], f.Pix...)
 	}
 	return a.readings
 }
 
-// readThing adds where an intruder rests, so that one visit is one event.
-func (a *Cue) readThing(t change.Thing) {
-	if t.Gone || t.Stay > longestRest {
+// readRest adds the cells that the intruder entered last and that are not as they were, so that
+// one visit is one event.
+func (a *Cue) readRest(f *cue.Frame) {
+	for _, r := range a.readings {
+		if r.Value > harmless {
+			a.entered[r.Cell], a.stirred = f.Age, f.Age
+		}
+	}
+	if a.before == nil || f.Age-a.stirred > longestRest {
 		return
 	}
-	for row := t.Cells.Min.Y; row < t.Cells.Max.Y; row++ {
-		for col := t.Cells.Min.X; col < t.Cells.Max.X; col++ {
-			if cell := row*a.grid.Cols + col; a.entered[cell] {
-				a.readings = append(a.readings, cue.At(a.grid, cell, 0, restingStrength, cause))
-			}
+	raster.CompareBlocks(a.grid, a.changes, f.Pix, a.before)
+	for cell, entered := range a.entered {
+		if a.stirred-entered < lastSteps && a.changes[cell] > restingLevel*core.BlockSide*core.BlockSide {
+			a.readings = append(a.readings, cue.At(a.grid, cell, 0, restingStrength, cause))
 		}
 	}
 }
