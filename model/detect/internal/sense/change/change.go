@@ -14,9 +14,11 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/light"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/patch"
 )
 
 const (
+	cellSide = core.BlockSide / 2
 	// period is about how often video is checked.
 	period = time.Second
 	// A pixel has changed when its logarithm is changed from the reference's.
@@ -52,6 +54,8 @@ type Watcher struct {
 	reference, picture, last []float32
 	// stays holds how many seconds each pixel has differed from the reference.
 	stays []float32
+	// firstMissing is how clearly its patch was a removal when it first did, on a slow camera.
+	firstMissing []float32
 	// settled is the view's age when each cell last had a thing become part of the scene.
 	settled []time.Duration
 	// known says that there is a reference, and broken that it may be of another time.
@@ -62,7 +66,9 @@ type Watcher struct {
 
 	things      []Thing
 	differences []float32
-	patches
+	patches     *patch.Finder
+	// near marks the pixels round the things.
+	near []bool
 }
 
 // New returns a watcher that reads ignored afresh for each frame.
@@ -71,8 +77,10 @@ func New(grid core.Grid, ignored []bool) *Watcher {
 	plane := func() []float32 { return make([]float32, size.X*size.Y) }
 	return &Watcher{
 		grid: grid, ignored: ignored, size: size, reference: plane(), picture: plane(), last: plane(), stays: plane(),
-		settled: make([]time.Duration, grid.Cells()), broken: true,
-		things: make([]Thing, 0, maxThings), differences: plane()[:0], patches: newPatches(size),
+		firstMissing: plane(),
+		settled:      make([]time.Duration, grid.Cells()), broken: true,
+		things: make([]Thing, 0, maxThings), differences: plane()[:0],
+		patches: patch.NewFinder(size), near: make([]bool, size.X*size.Y),
 	}
 }
 
@@ -95,7 +103,7 @@ func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration) []Thing {
 	} else {
 		slow := elapsed > 2*period
 		w.compare(slow)
-		w.findThings(age)
+		w.findThings(age, slow)
 		w.follow(slow)
 	}
 	w.checked, w.waited = age, 0
@@ -178,16 +186,16 @@ func (w *Watcher) compare(slow bool) {
 // give a soft patch an outline.
 func (w *Watcher) follow(slow bool) {
 	share := 1 - scalar.Decay(w.waited, drift)
-	clear(w.found)
+	clear(w.near)
 	for _, t := range w.things {
 		near := image.Rectangle{t.Cells.Min.Mul(cellSide), t.Cells.Max.Mul(cellSide)}.Inset(-2).Intersect(image.Rectangle{Max: w.size})
 		for y := near.Min.Y; y < near.Max.Y; y++ {
 			for i := y*w.size.X + near.Min.X; i < y*w.size.X+near.Max.X; i++ {
-				w.found[i] = true
+				w.near[i] = true
 			}
 		}
 	}
-	picture, reference, near := w.picture[:len(w.stays)], w.reference[:len(w.stays)], w.found[:len(w.stays)]
+	picture, reference, near := w.picture[:len(w.stays)], w.reference[:len(w.stays)], w.near[:len(w.stays)]
 	for i, stay := range w.stays {
 		// In video, what differs and does not stay is passing.
 		if difference := picture[i] - reference[i]; stay == 0 && !near[i] && (slow || scalar.Abs(difference) < changed) {
