@@ -17,7 +17,7 @@ const scoreMemory = 150 * time.Millisecond
 // analyse takes a usable frame through the stages.
 func (d *Detector) analyse(f Frame, still bool) error {
 	sensor := d.view.sensor
-	follows, err := sensor.Separate(sense.Picture{Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still})
+	follows, err := sensor.Separate(d.picture(f, still))
 	if err != nil {
 		return err
 	}
@@ -28,12 +28,10 @@ func (d *Detector) analyse(f Frame, still bool) error {
 	complete := sensor.Measure()
 	d.done(stageMotion)
 	if !complete {
+		d.guard(f)
 		return nil
 	}
-	d.frame = cue.Frame{Frame: &sensor.Frame, Intruded: d.events.IsIntruded()}
-	if d.areas.anyArmed {
-		d.frame.Armed = d.areas.armed
-	}
+	d.beginFrame()
 	d.score(f)
 	d.done(stageScore)
 	err = d.learn(f.Time)
@@ -41,11 +39,37 @@ func (d *Detector) analyse(f Frame, still bool) error {
 	return err
 }
 
+func (d *Detector) picture(f Frame, still bool) sense.Picture {
+	return sense.Picture{Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still, Armed: d.areas.anyArmed}
+}
+
+func (d *Detector) beginFrame() {
+	d.frame = cue.Frame{Frame: &d.view.sensor.Frame, Intruded: d.events.IsIntruded(), Blinded: d.health.Blinded()}
+	if d.areas.anyArmed {
+		d.frame.Armed = d.areas.armed
+	}
+	clear(d.blockAt)
+	d.result.Blocks = d.result.Blocks[:0]
+}
+
+// guard looks for intruders in a frame that is of no other use.
+func (d *Detector) guard(f Frame) {
+	if !d.areas.anyArmed {
+		return
+	}
+	d.beginFrame()
+	for _, j := range d.view.judges {
+		if j.spec.Guards {
+			readings, _ := j.weigh(&d.frame)
+			d.addAll(j, readings, f.Time)
+		}
+	}
+	d.events.Gather(f.Number, f.Time, d.frame.Frame)
+}
+
 // score has each cue read the frame, and gives the flagged blocks to the events.
 func (d *Detector) score(f Frame) {
 	r, v := &d.result, d.view
-	clear(d.blockAt)
-	r.Blocks = r.Blocks[:0]
 	r.Score = scalar.Flush(r.Score * scalar.Decay(d.frame.Elapsed, scoreMemory))
 	// Nothing about an intruder may become usual.
 	if !d.frame.Intruded {
@@ -55,9 +79,7 @@ func (d *Detector) score(f Frame) {
 		readings, strongest := j.weigh(&d.frame)
 		if j.account == nil || d.warm() {
 			j.setThresholds(v.memory, d.settings.Sensitivity, d.areas.sensitivity)
-			for i := range readings {
-				d.add(j, &readings[i], j.values[i], f.Time)
-			}
+			d.addAll(j, readings, f.Time)
 		}
 		if j.account != nil && !d.frame.Intruded {
 			d.remember(j, readings, strongest)

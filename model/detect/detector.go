@@ -43,6 +43,8 @@ type Result struct {
 	Unfamiliar bool
 	// Masked says that all of the picture is ignored. The state is then Covered.
 	Masked bool
+	// Dark says that it is too dark to see anyone.
+	Dark bool
 	// Slow says that frames come too far apart for movement to be measured. Only the cues
 	// that need none are then watching: see [Detector.Cues].
 	Slow bool
@@ -167,13 +169,15 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	case health.Repeated: // the last result stands
 	case health.Unusable:
 		d.interrupt()
+		d.view.sensor.Glimpse(d.picture(f, false))
+		d.guard(f)
 	case health.OtherView:
 		err = d.changeView(f.Pix)
 	}
 	d.events.Expire(f.Time, d.pace.Period)
 	d.reportEvents()
 	d.result.State, d.result.Unfamiliar = d.state(), d.health.Unfamiliar()
-	d.result.Masked = d.health.Masked()
+	d.result.Masked, d.result.Dark = d.health.Masked(), d.health.Dark
 	return &d.result, err
 }
 

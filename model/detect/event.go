@@ -37,7 +37,7 @@ const (
 	UnusualScene Cause = "unusual_scene"
 	// UnusualTime is activity that is usual, but not at this hour.
 	UnusualTime Cause = "unusual_time"
-	// Armed is any real movement where the camera is armed.
+	// Armed is any real movement where the camera is armed, or the loss of its view.
 	Armed Cause = "armed"
 )
 
@@ -59,6 +59,8 @@ type Event struct {
 	Score, SpeedRatio float32
 	// Dwell is how long ago, at LastTime, something came to stay or was gone.
 	Dwell time.Duration
+	// Blinded says that an armed camera was covered, turned away or dazzled.
+	Blinded bool
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle
 	// Zones are those that it has touched.
@@ -81,7 +83,7 @@ func publicEvent(e event.Event) Event {
 	return Event{
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
 		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
-		UnseenFor: e.UnseenFor, Repeat: e.Repeat,
+		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds,
 	}
 }
 

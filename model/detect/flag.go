@@ -16,6 +16,12 @@ import (
 // heldScore is that of a reading which is flagged only for being part of an open event.
 const heldScore = 1.01
 
+func (d *Detector) addAll(j *judge, readings []cue.Reading, now time.Duration) {
+	for i := range readings {
+		d.add(j, &readings[i], j.values[i], now)
+	}
+}
+
 // add scores each cell of a reading, which was of some value and now has its strength.
 func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duration) {
 	score := r.Value / j.thresholds[r.Cell]
@@ -30,7 +36,7 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 	var flagged bool
 	for row := r.Cells.Min.Y; row < r.Cells.Max.Y; row++ {
 		for cell := row*d.grid.Cols + r.Cells.Min.X; cell < row*d.grid.Cols+r.Cells.Max.X; cell++ {
-			if d.areas.ignored[cell] {
+			if !d.heeds(r.Cause, cell) {
 				continue
 			}
 			score := r.Value / j.thresholds[cell]
@@ -49,6 +55,18 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 	if flagged && j.account != nil {
 		j.account.Flag(r.Measure, r.Cells, value, r.Cause.Wait(d.pace.Period))
 	}
+}
+
+// heeds reports whether a cause counts at a cell. Where it is armed, one visit is one event: of the
+// other causes only those that last count, and only while nobody is there.
+func (d *Detector) heeds(cause *event.Cause, cell int) bool {
+	switch {
+	case d.areas.ignored[cell]:
+		return false
+	case d.areas.armed[cell]:
+		return cause.Intrusion || (cause.Group == cue.Lasting && !d.frame.Intruded)
+	}
+	return !cause.Intrusion
 }
 
 // show puts a cell's score in the result.

@@ -21,6 +21,8 @@ type storedModel struct {
 	Grid     core.Grid
 	Settings Settings
 	Footage  time.Duration
+	// Clock is that of the latest frame to have one, in seconds since 1970.
+	Clock    int64
 	Sections sections
 	Former   []formerView
 }
@@ -42,9 +44,13 @@ func (m *Model) WithSettings(s Settings) *Model {
 // Footage returns how much footage it was learned from.
 func (m *Model) Footage() time.Duration { return m.stored.Footage }
 
+// FilmedUntil returns the time of its latest frame that had one, or else the start of 1970.
+func (m *Model) FilmedUntil() time.Time { return time.Unix(m.stored.Clock, 0) }
+
 // Model returns a copy of what the detector has learned.
 func (d *Detector) Model() *Model {
 	m := storedModel{Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: d.save(), Former: slices.Clone(d.former)}
+	m.Clock = d.view.sensor.LatestClock()
 	m.fit()
 	return &Model{m}
 }

@@ -16,7 +16,7 @@ const (
 	// Moved: the picture is of another view. The detector learns it afresh,
 	// unless it is one that it left before.
 	Moved State = State(health.Moved)
-	// Corrupt: the decoder has lately complained.
+	// Corrupt: the decoder has lately complained of many frames.
 	Corrupt State = State(health.Corrupt)
 )
 

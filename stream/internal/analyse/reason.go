@@ -35,6 +35,9 @@ func causeText(e detect.Event) string {
 	case detect.UnusualScene:
 		return "the place looks as it seldom has"
 	case detect.Armed:
+		if e.Blinded {
+			return "the camera was covered, turned away or dazzled while armed"
+		}
 		return "movement while armed"
 	case detect.UnusualTime:
 		return "activity at an hour that is usually quiet"

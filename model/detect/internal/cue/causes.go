@@ -14,10 +14,12 @@ var (
 	Passing = &event.Group{Index: 0, Reach: 8, Drift: 8}
 	Lasting = &event.Group{Index: 1, Reach: 2}
 	Timely  = &event.Group{Index: 2}
+	// Intruders keep close, so that one is not taken for more of a screen across the room.
+	Intruding = &event.Group{Index: 3, Reach: 4, Drift: 8}
 )
 
 // Groups is their number.
-const Groups = 3
+const Groups = 4
 
 const (
 	// PassingPatience is how long something that passes may go unseen.

@@ -29,6 +29,8 @@ type Spec struct {
 	Measures []memory.Measure
 	// Moving says that it has nothing to read on a slow camera.
 	Moving bool
+	// Guards says that it also reads the frames that no other cue can.
+	Guards bool
 	// Filtered says that moving light and things on the lens would fool it.
 	Filtered bool
 	// Hold, if positive, is the share of the threshold at which a reading still belongs to
@@ -40,9 +42,9 @@ type Spec struct {
 type Frame struct {
 	*sense.Frame
 	// Armed marks the cells where any movement is an event, and is nil if there are none.
-	// Intruded says that such an event is open.
-	Armed    []bool
-	Intruded bool
+	// Intruded says that such an event is open, and Blinded that the camera has just lost its view.
+	Armed             []bool
+	Intruded, Blinded bool
 	// Excused marks the cells at something that a cue has known for one that was marked normal,
 	// for the cues after it. It is nil if there are none.
 	Excused []bool

@@ -19,8 +19,9 @@ type Cause struct {
 	Settles time.Duration
 	// Everywhere says that its event takes in all of its group, wherever that is.
 	Everywhere bool
-	// Intrusion says that it is never muted, and that nothing is learned while it lasts.
-	Intrusion bool
+	// Intrusion says that it is found only where the camera is armed, starts an event at once and is
+	// never muted. Nothing is learned while it lasts. Blinds says that it hides the view.
+	Intrusion, Blinds bool
 	// Crowd, if not nil, is what it becomes when many separate things have it at once.
 	Crowd *Cause
 }

@@ -174,7 +174,7 @@ func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 
 func (e *Tracker) announce(t *track, now time.Duration, slow bool) {
 	age := now - t.FirstTime
-	if (age < ConfirmAfter && !slow) || (now < t.nextUpdate && t.Cause.Precedence <= t.said) {
+	if (age < ConfirmAfter && !slow && !t.Cause.Intrusion) || (now < t.nextUpdate && t.Cause.Precedence <= t.said) {
 		return
 	}
 	p := e.precedentOf(t)

@@ -8,6 +8,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/change"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/figure"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/foreground"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/health"
@@ -38,6 +39,8 @@ type Frame struct {
 	Coarse []flow.Observation
 	// Things are those that have come or gone, and are not yet part of the scene.
 	Things []change.Thing
+	// Figures are what may be intruders. They are looked for only while the camera is armed.
+	Figures []figure.Figure
 }
 
 // A Sensor measures the pictures of one view.
@@ -47,6 +50,10 @@ type Sensor struct {
 	Separator *foreground.Separator
 
 	grid    core.Grid
+	ignored []bool
+	// figures is nil unless the camera is armed, and guarded is the time of its latest picture.
+	figures *figure.Watcher
+	guarded time.Duration
 	age     age
 	changes *change.Watcher
 	// flow measures the foreground, and coarseFlow the reduced copy of it, up to largeUntil.
@@ -66,7 +73,7 @@ func New(grid core.Grid, ignored []bool, truncation int) (*Sensor, error) {
 	separator, err := foreground.New(grid, ignored, truncation)
 	reduced := foreground.NewReduced(grid)
 	return &Sensor{
-		Separator: separator, grid: grid, changes: change.New(grid, ignored),
+		Separator: separator, grid: grid, ignored: ignored, changes: change.New(grid, ignored),
 		flow: flow.NewMeter(grid), reduced: reduced, coarseFlow: flow.NewMeter(reduced.Grid),
 	}, err
 }
@@ -80,6 +87,7 @@ type Picture struct {
 	Period time.Duration
 	// Still says that it is so like the last that nothing can have moved.
 	Still bool
+	Armed bool
 }
 
 // Separate is the first half of a measurement. It reports whether the picture follows on
@@ -109,8 +117,35 @@ func (s *Sensor) Separate(p Picture) (follows bool, err error) {
 	s.Pix, s.Background, s.Foreground = s.Separator.Pix, s.Separator.RecentBackground(), s.Separator.Contrast
 	s.refocus()
 	s.Things = s.changes.Watch(s.Pix, s.Elapsed, s.Age)
+	s.findFigures(p)
 	return follows, nil
 }
+
+// Glimpse finds only the figures, in a picture that is of no other use.
+func (s *Sensor) Glimpse(p Picture) {
+	s.Pix, s.Background = p.Pix, s.Separator.RecentBackground()
+	s.Observations, s.Coarse, s.Things = nil, nil, nil
+	s.findFigures(p)
+}
+
+func (s *Sensor) findFigures(p Picture) {
+	if !p.Armed {
+		s.figures, s.Figures = nil, nil
+		return
+	}
+	elapsed := p.Time - s.guarded
+	if s.figures == nil {
+		s.figures, elapsed = figure.New(s.grid, s.ignored), 0
+	}
+	// A gap in video is no sign that the camera is slow.
+	if elapsed <= 0 || elapsed > max(longestGap, 2*p.Period) {
+		elapsed = max(p.Period, Interval)
+	}
+	s.Figures, s.guarded = s.figures.Watch(s.Pix, elapsed), p.Time
+}
+
+// LatestClock returns that of the latest frame to have one, in seconds since 1970.
+func (s *Sensor) LatestClock() int64 { return s.age.Clock }
 
 // refocus measures the background's focus now and then.
 func (s *Sensor) refocus() {

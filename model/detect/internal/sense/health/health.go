@@ -29,8 +29,6 @@ const (
 	movedAfter, movedAtLatest = 10 * time.Second, 2 * time.Minute
 	// stillFor is how long a still picture may go without being analysed.
 	stillFor = time.Second
-	// corruptFor is how long damage is taken to last: about until a key frame.
-	corruptFor = 3 * time.Second
 	// One frame counts for longestTick of those times at most, so a slow camera needs as many
 	// pictures to be sure as a brisk one.
 	longestTick = 1500 * time.Millisecond
@@ -74,6 +72,8 @@ type Monitor struct {
 	ignored []bool
 	// Fault is that of the latest frame.
 	Fault Fault
+	// Dark says that it has been too dark to see anyone for some seconds.
+	Dark bool
 
 	view view
 	// anchor is the signature of an unfamiliar picture, which later ones are held against.
@@ -88,12 +88,16 @@ type Monitor struct {
 // recent is what the latest frames have shown.
 type recent struct {
 	// ticks is the time by which blank, foreign and steady go, as of the frame at last.
-	ticks, last                   time.Duration
-	blank, foreign, steady, clean condition
-	freeze                        freeze
+	ticks, last            time.Duration
+	blank, foreign, steady condition
+	freeze                 freeze
 	// still times the frames since the last that was analysed.
-	still   condition
-	damaged bool
+	still  condition
+	damage damage
+	// lost and dazzled time the loss of the view, and dim a want of light.
+	lost, dazzled, dim condition
+	// traced says that the view can still be made out in the dark.
+	traced bool
 }
 
 // New returns a monitor that knows no view. It reads ignored afresh for each frame.
@@ -108,7 +112,7 @@ func New(grid core.Grid, ignored []bool) *Monitor {
 // Reset makes the next frame the first.
 func (m *Monitor) Reset() {
 	m.recent = recent{}
-	m.Fault = ""
+	m.Fault, m.Dark = "", false
 	clear(m.previous)
 }
 
@@ -126,12 +130,10 @@ const (
 func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Movement) Verdict {
 	m.Fault = ""
 	if m.Masked() {
-		m.Fault, m.recent = Covered, recent{}
+		m.Fault, m.Dark, m.recent = Covered, false, recent{}
 		return Unusable
 	}
-	clean := m.clean.lasted(!damaged, now)
-	m.damaged = damaged || (m.damaged && clean < corruptFor)
-	if m.damaged {
+	if m.damage.isHeavy(damaged, now) {
 		m.Fault, m.still = Corrupt, condition{}
 		return Unusable
 	}
@@ -152,6 +154,7 @@ func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Mov
 
 func (m *Monitor) judge(pix []uint8, now time.Duration, before Movement) (verdict Verdict) {
 	sight := m.view.look(pix, now)
+	m.checkSight(sight)
 	if blank := m.blank.lasted(sight == nothing, m.ticks); blank >= 0 {
 		if blank >= coveredAfter {
 			m.Fault = Covered

@@ -1,0 +1,123 @@
+package figure
+
+import (
+	"cmp"
+	"image"
+	"slices"
+
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+)
+
+const (
+	maxSightings = 64
+	// New pixels belong together if they are within joinRadius. A sighting has leastPixels of them, and
+	// is leastSize long.
+	joinRadius, leastPixels, leastSize = 3, 5, 4
+	// A glint has glintShare of its detail on the light side. So have rain, snow and insects, while
+	// an outline has two sides.
+	glintShare = 0.62
+)
+
+// A sighting is a patch of new detail in one picture.
+type sighting struct {
+	box image.Rectangle
+	// mass counts its pixels, as if the picture had the usual size. Share is that of all new ones.
+	mass, share float32
+	glint       bool
+	shape       shape
+}
+
+// A shape is a sample of a sighting's pixels, by which it is known again.
+type shape struct {
+	points [96]point
+	count  int
+	box    image.Rectangle
+	centre image.Point
+	mass   float32
+}
+
+// A point is a pixel, with the inverse of its detail.
+type point struct {
+	x, y    int32
+	inverse float32
+}
+
+func sizeOf(box image.Rectangle) float32 { return float32(max(box.Dx(), box.Dy())) }
+
+// sight finds the latest picture's sightings, the largest first. It returns the share of its pixels that are new.
+func (w *Watcher) sight() float32 {
+	w.known.mark(w.novel, w.picture)
+	w.sightings = w.sightings[:0]
+	var total float32
+	for i, isNovel := range w.novel {
+		if !isNovel {
+			continue
+		}
+		box := w.flood(w.picture.locate(i))
+		total += float32(len(w.members))
+		if len(w.members) >= leastPixels && sizeOf(box) >= leastSize && !w.grazes(box) {
+			w.keep(w.describe(box))
+		}
+	}
+	for i := range w.sightings {
+		w.sightings[i].share = w.sightings[i].mass * w.scale / total
+	}
+	return total / float32(len(w.novel))
+}
+
+// flood takes the new pixels that are joined to one for the members, and returns their bounds.
+func (w *Watcher) flood(from image.Point) (box image.Rectangle) {
+	w.members = w.members[:0]
+	w.take(from)
+	for next := 0; next < len(w.members); next++ {
+		own := pixelAt(w.members[next])
+		box = box.Union(own)
+		near := own.Inset(-joinRadius).Intersect(w.picture.bounds())
+		for y := near.Min.Y; y < near.Max.Y; y++ {
+			for x := near.Min.X; x < near.Max.X; x++ {
+				if w.novel[y*w.picture.size.X+x] {
+					w.take(image.Pt(x, y))
+				}
+			}
+		}
+	}
+	return box
+}
+
+func (w *Watcher) take(at image.Point) {
+	w.novel[w.picture.index(at)] = false
+	if !w.ignored[at.Y/cellSide*w.grid.Cols+at.X/cellSide] {
+		w.members = append(w.members, at)
+	}
+}
+
+// grazes reports whether a box lies flat along the picture's foot. Whoever is that near is tall, so
+// it is the top of something that passes below the view.
+func (w *Watcher) grazes(box image.Rectangle) bool {
+	return box.Min.Y >= w.picture.size.Y*5/6 && box.Dx() > 2*box.Dy()
+}
+
+// describe returns the sighting of the members.
+func (w *Watcher) describe(box image.Rectangle) sighting {
+	s := shape{box: box, mass: float32(len(w.members)) / w.scale}
+	s.count = min(len(w.members), len(s.points))
+	var lighter, all float32
+	for n := range s.count {
+		at := w.members[n*len(w.members)/s.count]
+		detail := w.picture.detail[w.picture.index(at)]
+		s.points[n] = point{int32(at.X), int32(at.Y), 1 / detail}
+		s.centre = s.centre.Add(at)
+		lighter += max(detail, 0)
+		all += scalar.Abs(detail)
+	}
+	s.centre = s.centre.Div(s.count)
+	return sighting{box: box, mass: s.mass, glint: lighter > glintShare*all, shape: s}
+}
+
+// keep adds a sighting in its place by mass, if it is among the largest.
+func (w *Watcher) keep(s sighting) {
+	at, _ := slices.BinarySearchFunc(w.sightings, s.mass, func(other sighting, mass float32) int { return cmp.Compare(mass, other.mass) })
+	if at < maxSightings {
+		w.sightings = slices.Insert(w.sightings[:min(len(w.sightings), maxSightings-1)], at, s)
+	}
+}

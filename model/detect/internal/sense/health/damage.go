@@ -1,0 +1,29 @@
+package health
+
+import "time"
+
+const (
+	// A decoder hides a lost packet well, but not a run of them. Damage is heavy once more than
+	// fewComplaints have come without being mended, which takes mendsIn for each.
+	fewComplaints, mendsIn = 2, 700 * time.Millisecond
+	// corruptFor is how long heavy damage is taken to last: about until a key frame.
+	corruptFor = 3 * time.Second
+)
+
+// A damage follows the decoder's complaints.
+type damage struct {
+	// unmended is what is left of them, as of the latest.
+	unmended, latest time.Duration
+	heavy            bool
+}
+
+// isHeavy takes in a frame, and reports whether too much has been lost for it to be judged.
+func (d *damage) isHeavy(damaged bool, now time.Duration) bool {
+	since := (now - d.latest).Abs()
+	d.heavy = d.heavy && since < corruptFor
+	if damaged {
+		d.unmended, d.latest = min(max(0, d.unmended-since)+mendsIn, corruptFor), now
+		d.heavy = d.unmended > fewComplaints*mendsIn
+	}
+	return d.heavy
+}
