@@ -98,8 +98,10 @@ defaults:
   sensitivity: 0.5
   # Other sensitivities for weekly windows, such as {"22:00-06:00": 0.7}.
   sensitivity_during: {}
-  # While armed, any real movement is an event. true, false, or weekly windows:
-  #   armed: [Mon-Fri 18:00-08:00, "Sat,Sun"]
+  # While armed, any real movement is an event. true, false, weekly windows, or
+  # all times outside opening hours. "oddcam check" draws the week.
+  #   armed: ["22:00-06:00", "Sat,Sun"]
+  #   armed: {outside: ["Mon-Sat 08:00-19:00"]}
   armed: false
   # How long a camera with no model learns before it watches.
   warmup: 30s

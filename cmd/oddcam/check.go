@@ -67,8 +67,9 @@ func check(ctx context.Context, path, state string) error {
 		})
 	}
 	err = group.Wait()
-	for _, finding := range findings {
+	for i, finding := range findings {
 		fmt.Println(finding)
+		fmt.Print(armedWeeks(c.Cameras[ids[i]]))
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/service"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
@@ -31,6 +32,7 @@ type pipelineFlags struct {
 	start         time.Time
 	timeZone      string
 	settings      detect.Settings
+	plan          schedule.Plan
 	// reading and evidenceSource are for a live camera.
 	reading        capture.Settings
 	evidenceSource string
@@ -115,7 +117,7 @@ func (p *pipelineFlags) liveCamera() service.Camera {
 // addConfig lets a config file give the camera's settings.
 func (p *pipelineFlags) addConfig(command *cobra.Command) {
 	flags := command.Flags()
-	path := flags.String("config", "", "take masks, zones, sensitivity and time zone from `FILE`: its only camera's, or those of --camera")
+	path := flags.String("config", "", "take masks, zones, sensitivity, arming and time zone from `FILE`: its only camera's, or those of --camera")
 	checkFlags(command, func() error {
 		if *path == "" {
 			return nil
@@ -134,8 +136,12 @@ func (p *pipelineFlags) addConfig(command *cobra.Command) {
 		}
 		p.settings.Ignore, p.settings.Zones = c.Settings.Ignore, c.Settings.Zones
 		p.timeZone = cmp.Or(p.timeZone, c.TimeZone)
+		p.plan.ArmedZones = c.Plan.ArmedZones
 		if !flags.Changed("sensitivity") {
-			p.settings.Sensitivity = c.Settings.Sensitivity
+			p.settings.Sensitivity, p.plan.Sensitivities = c.Settings.Sensitivity, c.Plan.Sensitivities
+		}
+		if !flags.Changed("armed") {
+			p.settings.Armed, p.plan.Armed = c.Settings.Armed, c.Plan.Armed
 		}
 		return nil
 	})
@@ -146,7 +152,9 @@ func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {
 }
 
 func (p *pipelineFlags) config() (c pipeline.Config, err error) {
-	c = pipeline.Config{Camera: p.camera, Settings: p.settings, FPS: p.fps, Dirty: p.dirty, Continuous: p.continuous, Start: p.start, Log: logger}
+	c = pipeline.Config{
+		Camera: p.camera, Settings: p.settings, Plan: p.plan, FPS: p.fps, Dirty: p.dirty, Continuous: p.continuous, Start: p.start, Log: logger,
+	}
 	c.TimeZone, err = service.LoadTimeZone(p.timeZone)
 	if err == nil && p.model != "" {
 		c.Model, err = pipeline.LoadModel(p.model)

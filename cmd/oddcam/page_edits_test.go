@@ -99,9 +99,11 @@ func TestThePageLosesNoEdit(t *testing.T) {
 		b.AwaitText("button", "Pause")
 		require.InDelta(t, before, cameraStatus(t, e.address, "gate").Sensitivity, 0)
 
-		b.AwaitText("aside", "Armed hours: ")
+		b.AwaitText("aside .week", "Armed hours, in ")
+		b.Await(`document.querySelectorAll(".week .day").length === 7 && document.querySelectorAll(".week .day span").length === 1`)
 		b.Click("aside button", "Arm")
-		b.AwaitText("aside", "Switched by hand, until")
+		b.AwaitText("aside", "Armed: any movement alerts. Switched by hand, until")
+		b.Screenshot("armed")
 		b.Click("aside button", "Follow the config")
 		b.AwaitText("aside", "Only what is unusual alerts")
 		b.Click("aside button", "Snooze")

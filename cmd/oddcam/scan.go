@@ -47,7 +47,7 @@ footage before it ranks any. If it is interrupted, run it again to go on.`,
 		if err != nil {
 			return err
 		}
-		o.Settings, o.Model = config.Settings, config.Model
+		o.Settings, o.Plan, o.Model = config.Settings, config.Plan, config.Model
 		o.Start, o.TimeZone = config.Start, config.TimeZone
 		o.FPS, o.Log = config.FPS, logger
 		if flags.Changed("camera") || flags.Changed("config") {

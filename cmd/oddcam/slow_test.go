@@ -90,7 +90,7 @@ func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
 	b.Await(`document.querySelector(".picture img")?.naturalWidth === 360`)
 	b.AwaitText(".badge", "slow")
 	b.AwaitText(".trace", "too slow to show movement")
-	b.AwaitText("aside", "Arming has no effect")
+	b.AwaitText("aside", "may pass between two pictures")
 	b.Await(`!document.body.textContent.includes("any movement alerts")`)
 	b.Screenshot("slow")
 	b.Eval(`window.first = document.querySelector(".picture img")`)

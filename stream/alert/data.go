@@ -106,8 +106,10 @@ type Status struct {
 	Clip   string `json:"clip,omitempty"`
 	Frame  int    `json:"frame,omitempty"`
 	Detail string `json:"detail,omitempty"`
-	// Slow says that pictures come too far apart to show movement, so that arming has no effect.
+	// Slow says that pictures come too far apart to show movement.
 	Slow bool `json:"slow,omitempty"`
+	// Dark says that it is too dark to see anyone.
+	Dark bool `json:"dark,omitempty"`
 	// Cues names those of the detector's that are watching.
 	Cues []string `json:"cues,omitempty"`
 	// HistorySeconds is how much footage of its present view the camera has learned from.

@@ -12,6 +12,7 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // A Config describes one camera's pipeline.
@@ -19,6 +20,8 @@ type Config struct {
 	// Camera is the ID in its messages.
 	Camera   string
 	Settings detect.Settings
+	// Plan changes the settings by the clock of a recording that has one.
+	Plan schedule.Plan
 	// Model, if not nil, is what the detector starts from.
 	Model *detect.Model
 	// Normal holds the events that were marked normal.
@@ -47,7 +50,9 @@ type Config struct {
 	Log  *slog.Logger
 }
 
-func (c Config) validate() error { return cmp.Or(alert.CheckCamera(c.Camera), c.Settings.Validate()) }
+func (c Config) validate() error {
+	return cmp.Or(alert.CheckCamera(c.Camera), c.Settings.Validate(), c.Plan.Validate())
+}
 
 func (c Config) evidence() record.Evidence {
 	switch {

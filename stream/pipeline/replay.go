@@ -15,6 +15,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // An Observer sees every frame of a recording, with the verdict that stands for
@@ -92,6 +93,7 @@ type replayer struct {
 	analyser *analyse.Analyser
 	reader   capture.FrameReader
 	timeline *timeline
+	follower schedule.Follower
 	// at is when the latest frame was seen.
 	at time.Time
 }
@@ -104,6 +106,7 @@ func newReplayer(c Config, observe Observer) (*replayer, error) {
 		Camera: c.Camera, Record: record.Options{Evidence: c.evidence(), Sink: c.Sink, Reporter: r.reporter},
 	})
 	r.analyser.Setup = c.setup()
+	r.follower = schedule.Follower{Plan: c.Plan, Settings: c.Settings}
 	return r, c.validate()
 }
 
@@ -189,6 +192,10 @@ func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral b
 	expected := 1
 	options := r.analyser.CaptureOptions()
 	options.TimeZone = r.config.TimeZone
+	named := clip.StartTime(r.config.TimeZone)
+	if named.IsZero() && !r.timeline.dated && !r.config.Plan.IsZero() {
+		r.reporter.Warn("the clip has no time of day, so the config's windows do not apply to it: give --start", "clip", clip.Path)
+	}
 	for f, err := range r.reader.Frames(ctx, clip.Source(), options) {
 		if err != nil && isOneOfSeveral && ctx.Err() == nil && !IsDamage(err) {
 			return &capture.DamageError{Source: clip.Source(), Cause: strings.TrimPrefix(err.Error(), clip.Source().String()+": ")}
@@ -205,7 +212,7 @@ func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral b
 			r.reporter.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
 		r.at = r.timeline.place(f)
-		if err := cmp.Or(r.analyser.Feed(f, r.at, r.timeline.dated), r.analyser.Recorder.Drain(ctx)); err != nil {
+		if err := cmp.Or(r.followPlan(named, f), r.analyser.Feed(f, r.at, r.timeline.dated), r.analyser.Recorder.Drain(ctx)); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
 		if r.observe != nil {
@@ -213,6 +220,20 @@ func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral b
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// followPlan sets what is due at a frame, by the timeline or else by the time in its clip's name.
+func (r *replayer) followPlan(named time.Time, f *capture.Frame) error {
+	var at time.Time
+	if r.timeline.dated {
+		at = r.at
+	} else if !named.IsZero() {
+		at = named.Add(f.Time)
+	}
+	if settings, changed := r.follower.Advance(at.In(r.config.TimeZone)); changed {
+		return r.analyser.Adjust(settings, r.config.Normal)
 	}
 	return nil
 }

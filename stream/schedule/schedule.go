@@ -112,39 +112,3 @@ func (ws Windows) NextChange(t time.Time) time.Time {
 	}
 	return time.Time{}
 }
-
-// A Plan changes a camera's settings by the clock.
-type Plan struct {
-	// Armed arms the whole camera, and ArmedZones the zones of those names.
-	Armed      Windows            `json:"armed,omitempty"`
-	ArmedZones map[string]Windows `json:"armed_zones,omitempty"`
-	// Sensitivities take the place of the camera's own. Where they overlap, the highest counts.
-	Sensitivities map[Window]float64 `json:"sensitivities,omitempty"`
-}
-
-// IsZero reports whether the plan changes nothing.
-func (p Plan) IsZero() bool { return len(p.Armed)+len(p.ArmedZones)+len(p.Sensitivities) == 0 }
-
-// Validate reports a sensitivity that is out of range.
-func (p Plan) Validate() error {
-	for w, s := range p.Sensitivities {
-		if !(s >= 0 && s <= 1) {
-			return fmt.Errorf("sensitivity %g during %s is not between 0 and 1", s, w.text)
-		}
-	}
-	return nil
-}
-
-// Sensitivity returns the one for a time, or usual if no window has it.
-func (p Plan) Sensitivity(t time.Time, usual float64) float64 {
-	highest := -1.0
-	for w, s := range p.Sensitivities {
-		if w.Contains(t) {
-			highest = max(highest, s)
-		}
-	}
-	if highest < 0 {
-		return usual
-	}
-	return highest
-}

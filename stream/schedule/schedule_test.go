@@ -42,3 +42,14 @@ func TestWindowsCrossMidnightAndKeepTheirHoursWhenTheClocksChange(t *testing.T) 
 	}
 	require.Zero(t, Windows{parsed(t, "Mon-Sun")}.NextChange(time.Now()))
 }
+
+func TestOutsideIsEveryOtherMinute(t *testing.T) {
+	open := Windows{parsed(t, "Mon-Fri 08:00-19:00"), parsed(t, "Sat 22:00-01:30")}
+	closed := open.Outside()
+	for at := time.Date(2027, 3, 22, 0, 0, 0, 0, time.UTC); at.Day() < 30; at = at.Add(time.Minute) {
+		require.NotEqual(t, open.Contains(at), closed.Contains(at), at)
+	}
+	require.Equal(t, []Span{{0, 8 * 60}, {19 * 60, 24 * 60}}, closed.Week()[0])
+	require.Equal(t, []Span{{90, 24 * 60}}, closed.Week()[6])
+	require.Empty(t, Windows{parsed(t, "Mon-Sun")}.Outside())
+}

@@ -15,7 +15,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
-const maskedDetail = "all of the picture is masked"
+const maskedDetail, darkDetail = "all of the picture is masked", "it is too dark to see anyone"
 
 // A Position is where a frame lies among the clips that a detector is given.
 type Position struct {
@@ -37,10 +37,10 @@ type announcer struct {
 	position, previous Position
 	// status is the latest that was sent.
 	status alert.Status
-	// judged and masked are the detector's at the latest frame.
-	judged   detect.State
-	masked   bool
-	slowness slowness
+	// judged, masked and dark are the detector's at the latest frame.
+	judged       detect.State
+	masked, dark bool
+	slowness     slowness
 	// history is how much footage the detector had learned from at the latest frame.
 	history time.Duration
 	// source and grid are the two sizes of the latest frame.
@@ -92,6 +92,8 @@ func (a *announcer) sendVerdict(status alert.Status, at time.Time, d *detect.Det
 	switch {
 	case a.masked:
 		status.Detail = maskedDetail
+	case a.dark:
+		status.Dark, status.Detail = true, darkDetail
 	case a.slowness.slow && (state == detect.Watching || state == detect.Learning):
 		status.Detail = slowDetail
 	}
@@ -103,9 +105,9 @@ func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d
 	a.history = d.History()
 	a.Recorder.See(f, r)
 	a.slowness.see(r.Slow, at)
-	a.judged, a.masked = r.State, r.Masked
+	a.judged, a.masked, a.dark = r.State, r.Masked, r.Dark
 	isStated := string(r.State) == a.status.State && r.Masked == (a.status.Detail == maskedDetail)
-	if !isStated || a.slowness.slow != a.status.Slow {
+	if !isStated || r.Dark != a.status.Dark || a.slowness.slow != a.status.Slow {
 		if err := a.sendVerdict(alert.Status{Frame: f.Number, Detail: f.Damage}, at, d); err != nil {
 			return err
 		}

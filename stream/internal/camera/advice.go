@@ -14,7 +14,7 @@ var (
 	errUnchanged      = errors.New("its URL answers, but the picture has stopped changing")
 )
 
-const armedSlowAdvice = "Arming has no effect, since it needs movement. For that, get a picture a second or more."
+const darkAdvice = "Leave a light on, or turn on the camera's infrared."
 
 // stateAdvice says what to do about a picture that cannot be judged.
 var stateAdvice = map[detect.State]string{

@@ -167,11 +167,14 @@ func (c *Camera) load(ctx context.Context) error {
 	if err := cmp.Or(alert.CheckCamera(c.options.ID), setup.Settings.Validate()); err != nil {
 		return err
 	}
-	if err := c.controller.load(ctx, configured{setup.Settings, setup.Plan, setup.TimeZone}); err != nil {
-		return err
+	var unusable error
+	setup.Model, c.restored, unusable = c.checkpoint.choose(ctx, setup.Starter)
+	base := configured{settings: setup.Settings, plan: setup.Plan, zone: setup.TimeZone}
+	if c.restored {
+		base.lastWatched = setup.Model.FilmedUntil()
 	}
-	setup.Model, c.restored, err = c.checkpoint.choose(ctx, setup.Starter)
-	if err != nil {
+	// The controls work even for a camera that cannot start.
+	if err := cmp.Or(c.controller.load(ctx, base), unusable); err != nil {
 		return err
 	}
 	if c.outage.cause == nil {
@@ -226,6 +229,7 @@ func (c *Camera) Close(ctx context.Context, cause error) error {
 	c.refits.Forget()
 	c.checkpoint.forgetFaults()
 	c.controller.setAside.Forget()
+	c.controller.wrongClock.Forget()
 	c.certificates.setAside.Forget()
 	return err
 }

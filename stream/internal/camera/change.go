@@ -20,7 +20,7 @@ type Values struct {
 	Sensitivity *float64          `json:"sensitivity,omitempty"`
 	Ignore      *[]detect.Polygon `json:"ignore,omitempty"`
 	Zones       *[]detect.Zone    `json:"zones,omitempty"`
-	// Armed arms the camera, or disarms it and its zones, until its windows next change.
+	// Armed arms the camera, or disarms it and its zones, for a while.
 	Armed *bool `json:"armed,omitempty"`
 }
 

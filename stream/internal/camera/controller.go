@@ -7,9 +7,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/store"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 var (
@@ -23,8 +25,10 @@ var (
 // is safe for concurrent use.
 type Controller struct {
 	file
-	monitor  *Monitor
-	reporter fault.Reporter
+	monitor    *Monitor
+	reporter   fault.Reporter
+	now        func() time.Time
+	wrongClock *fault.Tracker
 
 	// changing is held throughout a change, which may wait for the store. Readers do without it.
 	changing sync.Mutex
@@ -41,41 +45,91 @@ type controlState struct {
 	controls   Controls
 	// revision is that of the controls' settings, which every status has.
 	revision string
+	hold     hold
+	// weeks has the camera's armed hours under the empty name, and each zone's under its own.
+	weeks map[string]schedule.Week
+}
+
+func newControlState(base configured, o overrides) (*controlState, error) {
+	controls, err := o.over(base.settings)
+	s := &controlState{base, o, controls, revisionOf(controls.Settings), o.holdUnder(base), map[string]schedule.Week{}}
+	if len(base.plan.Armed) > 0 {
+		s.weeks[""] = base.plan.Armed.Week()
+	}
+	for _, zone := range controls.Settings.Zones {
+		if windows := base.plan.ArmedZones[zone.Name]; len(windows) > 0 {
+			s.weeks[zone.Name] = windows.Week()
+		}
+	}
+	return s, err
 }
 
 func newController(camera string, in store.Store, monitor *Monitor, reporter fault.Reporter) *Controller {
-	return &Controller{file: newFile(in, "controls/"+camera+".json", "controls", reporter), monitor: monitor, reporter: reporter}
+	return &Controller{
+		file: newFile(in, "controls/"+camera+".json", "controls", reporter), monitor: monitor, reporter: reporter, now: time.Now,
+		wrongClock: reporter.Track(fault.Kind{Began: "the clock is wrong, so all armed hours are in force", Ended: "the clock is right again"}),
+	}
 }
 
 // load lays the stored overrides over the configured settings.
 func (c *Controller) load(ctx context.Context, base configured) error {
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	state := &controlState{configured: base, controls: Controls{Settings: base.settings}}
+	var stored overrides
+	var lacked bool
 	err := c.read(ctx, func(text []byte) error {
-		var stored overrides
-		err := decodeJSON(text, overridesVersion, &stored)
-		if err != nil {
+		var decoded overrides
+		if err := decodeJSON(text, overridesVersion, &decoded); err != nil {
 			return err
 		}
-		state.overrides = stored
-		state.controls, err = stored.over(base.settings)
+		stored, lacked = decoded.completed(base, c.now())
+		_, err := stored.over(base.settings)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	state.revision = revisionOf(state.controls.Settings)
+	state, err := newControlState(base, stored)
+	if err != nil {
+		return err
+	}
+	if lacked {
+		c.keep(ctx, stored)
+	}
 	if c.state.Swap(state) == nil && state.overrides.replaceSettings() {
 		c.reporter.Info("settings that were changed while running take the place of those configured")
 	}
 	return c.refresh()
 }
 
+// redate makes a switch by hand anew once the clock is right, so that putting that right does not disarm the camera.
+func (c *Controller) redate() {
+	if state := c.state.Load(); state == nil || !state.hold.isMisdated(c.now()) || !c.changing.TryLock() {
+		return
+	}
+	defer c.changing.Unlock()
+	state := c.state.Load()
+	next, _ := newControlState(state.configured, state.overrides.switched(true, state.configured, c.now())) // the rest is as valid as it was
+	c.state.Store(next)
+	c.keep(context.Background(), next.overrides)
+}
+
+// keep saves what nobody is waiting for.
+func (c *Controller) keep(ctx context.Context, o overrides) {
+	if err := c.save(ctx, o); err != nil {
+		c.reporter.Warn("the controls could not be saved", "error", err)
+	}
+}
+
+func (c *Controller) save(ctx context.Context, o overrides) error {
+	o.Version = overridesVersion
+	return c.writeJSON(context.WithoutCancel(ctx), o) // a viewer who leaves must not cut a save short
+}
+
 // Change applies a change.
 func (c *Controller) Change(ctx context.Context, change Change) error {
 	return c.revise(ctx, func(s *controlState) (overrides, error) {
-		return s.overrides.with(change, s.configured), change.check(s.controls.Settings)
+		return s.overrides.with(change, s.configured, c.now()), change.check(s.controls.Settings)
 	})
 }
 
@@ -116,26 +170,20 @@ func (c *Controller) revise(ctx context.Context, edit func(*controlState) (overr
 	}
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	next := *c.state.Load()
-	edited, err := edit(&next)
+	state := c.state.Load()
+	edited, err := edit(state)
 	if err != nil {
 		return err
 	}
-	next.overrides = edited
-	next.controls, err = next.overrides.over(next.configured.settings)
+	next, err := newControlState(state.configured, edited)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	text, err := next.overrides.encode()
-	if err == nil {
-		err = c.write(context.WithoutCancel(ctx), text) // a viewer who leaves must not cut a save short
-	}
-	if err != nil {
+	if err := c.save(ctx, edited); err != nil {
 		return fmt.Errorf("nothing was changed, since it could not be saved: %w", err)
 	}
 	c.setAside.Report(nil)
-	next.revision = revisionOf(next.controls.Settings)
-	c.state.Store(&next)
+	c.state.Store(next)
 
 	settings := next.controls.Settings
 	c.reporter.Info("controls changed", "paused", next.controls.Paused, "sensitivity", settings.Sensitivity,

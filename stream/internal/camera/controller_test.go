@@ -2,7 +2,6 @@ package camera
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"testing"
 	"testing/synctest"
@@ -13,7 +12,6 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/store"
-	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 func TestControlsOfFormat1Open(t *testing.T) {
@@ -29,7 +27,7 @@ func TestControlsOfFormat1Open(t *testing.T) {
 	require.Equal(t, new(0.0), controls.Settings.Zones[0].Sensitivity)
 	require.Len(t, controls.Normal, 1)
 
-	reset, err := stored.with(Change{Reset: true}, configured{}).over(detect.DefaultSettings())
+	reset, err := stored.with(Change{Reset: true}, configured{}, time.Now()).over(detect.DefaultSettings())
 	require.NoError(t, err)
 	controls.Settings = detect.DefaultSettings()
 	require.Equal(t, controls, reset, "a reset keeps the pause and the marks")
@@ -67,30 +65,6 @@ func TestASlowOrFailedSaveShowsTheOldValue(t *testing.T) {
 		files.outcome <- os.ErrPermission
 		require.ErrorContains(t, <-changed, "nothing was changed")
 		require.Equal(t, 0.5, c.Status().Sensitivity)
-	})
-}
-
-func TestWindowsArmACameraAndAHandOrASnoozeOverridesThemForAWhile(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) { // the clock starts at midnight
-		night, err := schedule.Parse("01:00-03:00")
-		require.NoError(t, err)
-		plan := schedule.Plan{Armed: schedule.Windows{night}, Sensitivities: map[schedule.Window]float64{night: 0.8}}
-		c := New(Options{ID: "gate", Store: store.Folder(t.TempDir()), Reporter: fault.NewReporter(nil)})
-		require.NoError(t, c.controller.load(t.Context(), configured{detect.DefaultSettings(), plan, time.UTC}))
-		after := func(d time.Duration) string {
-			time.Sleep(d)
-			require.NoError(t, c.controller.refresh())
-			controls := c.monitor.controls.Load()
-			require.Equal(t, controls.Settings.Armed, c.Status().Armed)
-			return fmt.Sprint(controls.Settings.Armed, controls.Settings.Sensitivity, controls.Paused)
-		}
-		require.Equal(t, "false 0.5 false", after(0))
-		require.Equal(t, "true 0.8 false", after(time.Hour))
-		require.NoError(t, c.controller.Change(t.Context(), Change{Values: Values{Armed: new(false)}, SnoozeSeconds: new(1800.0)}))
-		require.Equal(t, "false 0.8 true", after(29*time.Minute))
-		require.Equal(t, "false 0.8 false", after(time.Minute))
-		require.Equal(t, "true 0.8 false", after(24*time.Hour), "the next night is armed again")
-		require.ErrorIs(t, c.controller.Change(t.Context(), Change{SnoozeSeconds: new(1e9)}), ErrRefused)
 	})
 }
 

@@ -75,7 +75,7 @@ func (c *Camera) step(work func() error) error {
 	c.readCues(status)
 	c.reading.State, c.reading.Detail, c.reading.Slow = status.State, status.Detail, status.Slow
 	c.reading.Score, c.reading.Alerting = result.Score, len(result.Open) > 0
-	c.reading.Masked = result.Masked
+	c.reading.Masked, c.reading.Dark = result.Masked, result.Dark
 	if status.State == alert.Offline {
 		c.reading.Detail = c.reading.Outage // its present cause, which may not have been sent yet
 	}
@@ -102,6 +102,7 @@ func (c *Camera) readCues(next alert.Status) {
 }
 
 func (c *Camera) applyControls() error {
+	c.controller.redate()
 	if err := c.controller.refresh(); err != nil {
 		return err
 	}

@@ -47,8 +47,8 @@ type Reading struct {
 	Lag   time.Duration
 	// Alerting says that an event is open.
 	Alerting bool
-	// Masked says that all of the picture is.
-	Masked bool
+	// Masked says that all of the picture is, and Dark that it is too dark to see anyone.
+	Masked, Dark bool
 
 	// Frames, Dropped, Refits and Events count from the monitor's start.
 	Frames, Dropped, Refits, Events int64

@@ -2,7 +2,6 @@ package camera
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -26,8 +25,9 @@ type overrides struct {
 	Version int `json:"version"`
 	Values
 	Normal []storedMark `json:"normal,omitempty"`
-	// ArmedUntil is when Armed lapses, or zero for never.
-	ArmedUntil   time.Time `json:"armed_until,omitzero"`
+	// ConfiguredZones are those that the config had when Zones was set.
+	ConfiguredZones *[]detect.Zone `json:"configured_zones,omitempty"`
+	handSwitch
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 }
 
@@ -36,12 +36,7 @@ type storedMark struct {
 	Example []byte `json:"example"`
 }
 
-func (o overrides) encode() ([]byte, error) {
-	o.Version = overridesVersion
-	return json.Marshal(o)
-}
-
-func (o overrides) with(change Change, base configured) overrides {
+func (o overrides) with(change Change, base configured, now time.Time) overrides {
 	for name, revert := range reverters {
 		if change.Reset || slices.Contains(change.Revert, name) {
 			revert(&o.Values)
@@ -50,10 +45,11 @@ func (o overrides) with(change Change, base configured) overrides {
 	o.Paused = cmp.Or(change.Paused, o.Paused)
 	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)
 	o.Ignore = cmp.Or(change.Ignore, o.Ignore)
-	o.Zones = cmp.Or(change.Zones, o.Zones)
-	now := time.Now()
+	if change.Zones != nil {
+		o.Zones, o.ConfiguredZones = change.Zones, new(append([]detect.Zone{}, base.settings.Zones...))
+	}
 	if change.Armed != nil {
-		o.Armed, o.ArmedUntil = change.Armed, base.nextChange(now)
+		o = o.switched(*change.Armed, base, now)
 	}
 	if change.Paused != nil {
 		o.SnoozedUntil = time.Time{}
@@ -64,17 +60,42 @@ func (o overrides) with(change Change, base configured) overrides {
 	return o
 }
 
+// completed fills in what a file of an earlier release lacks, and reports whether there was any.
+func (o overrides) completed(base configured, now time.Time) (_ overrides, lacked bool) {
+	if o.Zones != nil && o.ConfiguredZones == nil {
+		// A zone that is missing from the list may be newer than that. One that is armed comes back.
+		isArmed := func(z detect.Zone) bool { return z.Armed || len(base.plan.ArmedZones[z.Name]) > 0 }
+		o.ConfiguredZones = new(slices.DeleteFunc(append([]detect.Zone{}, base.settings.Zones...), isArmed))
+		lacked = true
+	}
+	if o.Armed == nil || !o.ArmedSince.IsZero() {
+		return o, lacked
+	}
+	if o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil) {
+		return o.switched(*o.Armed, base, now), true
+	}
+	o.Armed = nil
+	return o, true
+}
+
 // replaceSettings reports whether any configured setting is overridden.
 func (o overrides) replaceSettings() bool {
 	return o.Sensitivity != nil || o.Ignore != nil || o.Zones != nil
 }
 
-// over returns the controls that result from laying the overrides over some settings.
-func (o overrides) over(s detect.Settings) (Controls, error) {
+// layOver returns some settings with those that are overridden in their place.
+func (o overrides) layOver(s detect.Settings) detect.Settings {
 	s.Sensitivity = *cmp.Or(o.Sensitivity, &s.Sensitivity)
 	s.Ignore = *cmp.Or(o.Ignore, &s.Ignore)
-	s.Zones = *cmp.Or(o.Zones, &s.Zones)
-	controls := Controls{Settings: s, Paused: o.Paused != nil && *o.Paused}
+	if o.Zones != nil {
+		s.Zones = mergeZones(*o.Zones, *cmp.Or(o.ConfiguredZones, &s.Zones), s.Zones)
+	}
+	return s
+}
+
+// over returns the controls that result from laying the overrides over some settings.
+func (o overrides) over(s detect.Settings) (Controls, error) {
+	controls := Controls{Settings: o.layOver(s), Paused: o.Paused != nil && *o.Paused}
 	if len(o.Normal) > detect.MaxExamples {
 		return controls, fmt.Errorf("no more than %d events can be marked normal: undo one first", detect.MaxExamples)
 	}
@@ -85,5 +106,5 @@ func (o overrides) over(s detect.Settings) (Controls, error) {
 		}
 		controls.Normal = append(controls.Normal, example)
 	}
-	return controls, s.Validate()
+	return controls, controls.Settings.Validate()
 }

@@ -2,7 +2,7 @@ package camera
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,65 +13,74 @@ import (
 // longestSnooze keeps a slip of the finger from silencing a camera for good.
 const longestSnooze = 7 * 24 * time.Hour
 
+// earliest is a time before this program was written.
+var earliest = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+
 // configured is what a camera's controls are before any override.
 type configured struct {
 	settings detect.Settings
 	plan     schedule.Plan
 	zone     *time.Location
+	// lastWatched is when the camera last saw a frame before it was started, or zero.
+	lastWatched time.Time
 }
 
 func (c configured) local(t time.Time) time.Time { return t.In(cmp.Or(c.zone, time.Local)) }
 
+// checkClock says why a time is plainly wrong, if the plan goes by it. A machine with no clock of
+// its own starts from when its system was built, or was last shut down.
+func (c configured) checkClock(now time.Time) error {
+	const slack = 10 * time.Minute
+	switch {
+	case len(c.plan.Armed)+len(c.plan.ArmedZones) == 0:
+	case now.Before(earliest):
+		return fmt.Errorf("it says that the year is %d: set it", now.Year())
+	case now.Before(c.lastWatched.Add(-slack)):
+		return fmt.Errorf("it is behind %s, when the camera was last watched: set it or, if it is right, restart oddcam",
+			c.local(c.lastWatched).Format(time.DateTime))
+	}
+	return nil
+}
+
+// settingsAt returns some settings as the plan has them at a time.
+func (c configured) settingsAt(now time.Time, s detect.Settings) detect.Settings {
+	if c.checkClock(now) != nil {
+		return c.plan.AtUnknownTime(s)
+	}
+	return c.plan.At(c.local(now), s)
+}
+
 // controlsAt returns the controls that are in force at a time.
 func (s *controlState) controlsAt(now time.Time) Controls {
-	now = s.configured.local(now)
-	controls, o := s.controls, s.overrides
-	plan, settings := s.configured.plan, &controls.Settings
-	controls.Paused = controls.Paused || now.Before(o.SnoozedUntil)
-	if o.Sensitivity == nil {
-		settings.Sensitivity = plan.Sensitivity(now, settings.Sensitivity)
-	}
-
-	settings.Armed = settings.Armed || plan.Armed.Contains(now)
-	byHand := o.isArmedByHand(now)
-	if byHand {
-		settings.Armed = *o.Armed
-	}
-	settings.Zones = slices.Clone(settings.Zones)
-	for i, zone := range settings.Zones {
-		settings.Zones[i].Armed = (zone.Armed || plan.ArmedZones[zone.Name].Contains(now)) && (!byHand || *o.Armed)
-	}
+	controls := s.controls
+	controls.Paused = controls.Paused || s.overrides.isSnoozed(now)
+	controls.Settings = s.hold.over(s.configured.settingsAt(now, controls.Settings), now)
+	controls.Settings.Sensitivity = *cmp.Or(s.overrides.Sensitivity, &controls.Settings.Sensitivity)
 	return controls
 }
 
-// isArmedByHand reports whether a change, and not the plan, says if the camera is armed.
-func (o overrides) isArmedByHand(now time.Time) bool {
-	return o.Armed != nil && (o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil))
-}
-
-// nextChange returns when the schedule next arms or disarms the camera or a zone, or zero.
-func (c configured) nextChange(now time.Time) (next time.Time) {
-	for _, windows := range append(slices.Collect(maps.Values(c.plan.ArmedZones)), c.plan.Armed) {
-		if change := windows.NextChange(c.local(now)); !change.IsZero() && (next.IsZero() || change.Before(next)) {
-			next = change
-		}
-	}
-	return next
+// isSnoozed reports whether a snooze is running. A clock that is set far back ends it.
+func (o overrides) isSnoozed(now time.Time) bool {
+	return now.Before(o.SnoozedUntil) && o.SnoozedUntil.Sub(now) <= longestSnooze
 }
 
 // refresh puts the controls for the present into force, if they differ from those that are.
 func (c *Controller) refresh() error {
 	c.applying.Lock()
 	defer c.applying.Unlock()
-	state := c.state.Load()
+	state, now := c.state.Load(), c.now()
 	if state == nil {
 		return nil
 	}
-	controls, current := state.controlsAt(time.Now()), c.monitor.controls.Load()
+	c.wrongClock.Report(state.configured.checkClock(now))
+	controls, current := state.controlsAt(now), c.monitor.controls.Load()
 	sameArming := func(a, b detect.Zone) bool { return a.Armed == b.Armed }
 	if state == c.applied && controls.Paused == current.Paused && controls.Settings.Armed == current.Settings.Armed &&
 		controls.Settings.Sensitivity == current.Settings.Sensitivity && slices.EqualFunc(controls.Settings.Zones, current.Settings.Zones, sameArming) {
 		return nil
+	}
+	if current != nil && current.Settings.Armed != controls.Settings.Armed {
+		c.reporter.Info("arming changed", "armed", controls.Settings.Armed)
 	}
 	c.applied = state
 	return c.monitor.set(controls)

@@ -2,12 +2,10 @@ package camera
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // starting is the state of a camera that has not yet sent a status message.
@@ -20,10 +18,12 @@ type Status struct {
 	Worker string `json:"worker,omitempty"`
 	State  string `json:"state"`
 	Detail string `json:"detail,omitempty"`
-	// Advice says what to do, if the camera is not being judged, or is armed in vain.
+	// Advice says what to do, if the camera is not being judged.
 	Advice string `json:"advice,omitempty"`
 	// Masked says that all of the picture is, so that the state is covered.
 	Masked bool `json:"masked,omitempty"`
+	// Dark says that it is too dark to see anyone.
+	Dark bool `json:"dark,omitempty"`
 	// Flowing says that frames are coming, even if the camera is paused.
 	Flowing bool `json:"flowing"`
 	// Slow and Cues are as in [alert.Status].
@@ -49,8 +49,7 @@ type Status struct {
 	Paused bool `json:"paused"`
 	// SnoozedUntil is when a pause will end by itself.
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
-	// Armed says that the camera or any of its zones is armed now.
-	Armed       bool             `json:"armed"`
+	Arming
 	Sensitivity float64          `json:"sensitivity"`
 	Ignore      []detect.Polygon `json:"ignore"`
 	Zones       []detect.Zone    `json:"zones"`
@@ -61,10 +60,6 @@ type Status struct {
 	// Revision changes with the sensitivity, the masks and the zones.
 	Revision string `json:"revision"`
 	Normal   []Mark `json:"normal"`
-	// ArmedHours are the camera's windows, and ArmedZones its zones'. ArmedUntil is when they take over again from a change.
-	ArmedHours schedule.Windows            `json:"armed_hours,omitempty"`
-	ArmedZones map[string]schedule.Windows `json:"armed_zones,omitempty"`
-	ArmedUntil time.Time                   `json:"armed_until,omitzero"`
 }
 
 // Offline returns the status of a camera that is not running.
@@ -83,12 +78,16 @@ func (c *Camera) Status() Status {
 	s := Offline(c.options.ID, c.options.Worker, r.Detail)
 	s.State = cmp.Or(r.State, starting)
 	s.Advice, s.Masked = stateAdvice[detect.State(s.State)], r.Masked
+	if r.Dark {
+		s.Advice = darkAdvice
+	}
 	if r.Masked {
 		s.Advice = "Remove a mask, or make one smaller."
 	}
 	if r.Outage != "" {
 		s.Advice = r.Advice
 	}
+	s.Dark = r.Dark
 	s.Flowing = r.Frames > 0 && r.Outage == ""
 	s.Progress, s.HistorySeconds = r.Progress, int64(r.History/time.Second)
 	s.Score, s.Alerting = r.Score, r.Alerting
@@ -103,27 +102,19 @@ func (c *Camera) Status() Status {
 	if state == nil {
 		return s
 	}
-	now := time.Now()
+	now := c.controller.now()
 	present := state.controlsAt(now)
 	s.Paused, s.Sensitivity = present.Paused, present.Settings.Sensitivity
-	s.Armed = present.Settings.Armed || slices.ContainsFunc(present.Settings.Zones, func(z detect.Zone) bool { return z.Armed })
-	if until := state.overrides.SnoozedUntil; now.Before(until) && !state.controls.Paused {
-		s.SnoozedUntil = until
+	if state.overrides.isSnoozed(now) && !state.controls.Paused {
+		s.SnoozedUntil = state.overrides.SnoozedUntil
 	}
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
 	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
 	s.Overridden = state.overrides.replaceSettings()
 	s.Configured, s.Revision = state.replaced(now), state.revision
-	s.ArmedHours, s.ArmedZones = state.configured.plan.Armed, state.configured.plan.ArmedZones
-	if s.Configured.Armed != nil {
-		s.ArmedUntil = state.overrides.ArmedUntil
-	}
 	for i, mark := range state.overrides.Normal {
 		mark.Excuses = state.controls.Normal[i].Excuses()
 		s.Normal = append(s.Normal, mark.Mark)
-	}
-	if s.Armed && s.Slow && s.IsJudged() {
-		s.Advice = armedSlowAdvice
 	}
 	if s.Paused {
 		s.Cues = nil
@@ -132,6 +123,8 @@ func (c *Camera) Status() Status {
 		}
 		s.State, s.Detail = alert.Paused, r.Outage // the camera may not have noticed the pause yet
 	}
+	s.Arming = state.arming(present.Settings, now)
+	s.Arming.describe(s)
 	return s
 }
 
@@ -147,8 +140,8 @@ func (s *controlState) replaced(now time.Time) (v Values) {
 	if o.Zones != nil {
 		v.Zones = new(append([]detect.Zone{}, base.Zones...))
 	}
-	if o.isArmedByHand(now) {
-		v.Armed = new(base.Armed || s.configured.plan.Armed.Contains(s.configured.local(now)))
+	if s.hold.holds(now) {
+		v.Armed = new(s.configured.settingsAt(now, base).Armed)
 	}
 	return v
 }

@@ -64,7 +64,7 @@ func TestASlowCamerasStatusDoesNotWaitForAPicture(t *testing.T) {
 		pass(8 * time.Second)
 		require.True(t, b.sink.Of(alert.CameraStatus)[1].Status.Slow)
 		b.change(t, camera.Values{Armed: new(true)})
-		require.Contains(t, b.status().Advice, "Arming has no effect")
+		require.Contains(t, b.status().ArmingText, "may pass between two pictures")
 		require.NotContains(t, b.status().Cues, "motion")
 
 		b.change(t, camera.Values{Paused: new(true)})

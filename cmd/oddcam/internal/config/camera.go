@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -144,6 +145,9 @@ func (t tuning) applyPlan(c *service.Camera) error {
 		c.Plan.Sensitivities = map[schedule.Window]float64{}
 	}
 	for text, sensitivity := range t.SensitivityDuring {
+		if sensitivity.line == 0 {
+			return fmt.Errorf(`sensitivity_during: %q has no value. YAML splits at every comma, so put the whole window in quotes`, text)
+		}
 		window, err := schedule.Parse(text)
 		c.Plan.Sensitivities[window] = sensitivity.value
 		if err := cmp.Or(err, c.Plan.Validate()); err != nil {

@@ -23,7 +23,7 @@ type (
 		To, Command                   list[string]
 		Cameras, Zones, Kinds         list[string]
 		MinScore                      value[float64] `yaml:"min_score"`
-		Hours                         list[schedule.Window]
+		Hours                         windows
 		TimeZone                      *value[string] `yaml:"time_zone"`
 		Cooldown                      value[time.Duration]
 		Events                        *value[bool]
@@ -51,21 +51,6 @@ func (l *list[T]) UnmarshalYAML(node *yaml.Node) error {
 		*l = append(*l, v.value)
 	}
 	return nil
-}
-
-// arming is true, false, or weekly windows.
-type arming struct {
-	always  bool
-	windows list[schedule.Window]
-}
-
-func (a *arming) UnmarshalYAML(node *yaml.Node) error {
-	var always value[bool]
-	if always.UnmarshalYAML(node) == nil {
-		a.always = always.value
-		return nil
-	}
-	return a.windows.UnmarshalYAML(node)
 }
 
 // notifiers adds the file's to some settings.

@@ -11,6 +11,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 const (
@@ -82,15 +83,16 @@ func (s *scanner) learn(ctx context.Context, decoder *capture.Decoder, c *camera
 
 func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) (*detect.Model, error) {
 	settings := s.Settings
-	settings.Warmup = never           // an early fit would withhold what it finds odd
-	settings.Recipe.Without = "scene" // looks are compared with all of the footage
+	settings.Armed, settings.Zones = false, nil // nothing is learned of an intruder
+	settings.Warmup = never                     // an early fit would withhold what it finds odd
+	settings.Recipe.Without = "scene"           // looks are compared with all of the footage
 	detector, err := detect.New(detect.GridFor(c.files[0].size), settings)
 	if err != nil {
 		return nil, err
 	}
 	defer detector.Close()
 	for _, piece := range c.pieces() {
-		if _, err := s.play(ctx, decoder, piece, detector, func(*capture.Frame, *detect.Result) {}); err != nil {
+		if _, err := s.play(ctx, decoder, piece, detector, schedule.Follower{}, func(*capture.Frame, *detect.Result) {}); err != nil {
 			return nil, err
 		}
 		detector.Break()
@@ -103,14 +105,19 @@ func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) 
 }
 
 // play shows a span to a detector. It visits each frame, with no result if it has no picture.
-func (s *scanner) play(ctx context.Context, decoder *capture.Decoder, p span, d *detect.Detector, visit func(*capture.Frame, *detect.Result)) (damage string, _ error) {
+func (s *scanner) play(
+	ctx context.Context, decoder *capture.Decoder, p span, d *detect.Detector, plan schedule.Follower, visit func(*capture.Frame, *detect.Result),
+) (damage string, _ error) {
 	options := capture.Options{Grid: d.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until}
 	for f, err := range decoder.Frames(ctx, p.file.Source(), options) {
 		if err != nil {
 			return err.Error(), context.Cause(ctx)
 		}
 		var result *detect.Result
-		if len(f.Pix) > 0 {
+		if settings, changed := plan.Advance(p.file.start.Add(f.Time).In(s.TimeZone)); changed {
+			err = d.Adjust(settings)
+		}
+		if len(f.Pix) > 0 && err == nil {
 			result, err = d.Process(detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: f.Damage != ""})
 		}
 		if err != nil {

@@ -22,6 +22,8 @@ const (
 	// less than ordinaryLook or, for movement, the detector's threshold.
 	ordinaryRank = 20
 	ordinaryLook = 0.25
+	// intruderWeight puts movement while armed before what is only unusual.
+	intruderWeight = 10
 	// keptShare is how much of its peak a look must keep, to be one moment.
 	keptShare = 0.4
 )
@@ -73,6 +75,11 @@ func (c *camera) moments(top int) []*Moment {
 	}
 	for i := range c.events {
 		c.events[i].Score /= movementLevel
+	}
+	for _, m := range movements {
+		if m.Reason.Kind == string(detect.Armed) {
+			m.Score *= intruderWeight
+		}
 	}
 	all := c.distinct(append(movements, looks...), top)
 	for _, m := range all {

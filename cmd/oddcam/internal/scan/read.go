@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 const (
@@ -23,7 +24,9 @@ const (
 type part struct {
 	span
 	camera *camera
-	key    string
+	// plan is empty unless the file has a time of day.
+	plan schedule.Plan
+	key  string
 	// These sum up its findings, which stay in the cache.
 	end        time.Duration
 	thumbnails int
@@ -51,16 +54,22 @@ type reading struct {
 	Judged bool
 }
 
-func (c *camera) divide() {
+func (s *scanner) divide(c *camera) {
+	c.place(s.Start) // by the lengths that the files claim
 	length := min(max(c.length()/leastParts, c.stretch(shortestPart)), c.stretch(longestPart)).Truncate(samplePeriod)
 	for _, f := range c.files {
+		plan := s.Plan
+		if !f.dated && s.Start.IsZero() && !plan.IsZero() {
+			plan = schedule.Plan{}
+			s.Log.Warn("the file has no time of day, so the config's windows do not apply to it: give --start", "file", f.Path)
+		}
 		count := max(1, (f.length+length/2)/length)
 		for i := range count {
-			p := &part{span: span{f, i * length, (i + 1) * length}, camera: c}
+			p := &part{span: span{f, i * length, (i + 1) * length}, camera: c, plan: plan}
 			if i == count-1 {
 				p.until = 0
 			}
-			p.key = keyOf(c.modelKey, f.key(), p.from, p.until)
+			p.key = keyOf(c.modelKey, f.key(), p.from, p.until, plan, f.start)
 			c.parts = append(c.parts, p)
 		}
 	}
@@ -70,7 +79,7 @@ func (c *camera) divide() {
 func (s *scanner) readAll(ctx context.Context) error {
 	var parts []*part
 	for _, c := range s.cameras {
-		c.divide()
+		s.divide(c)
 		parts = append(parts, c.parts...)
 	}
 	err := each(ctx, s, "resuming", parts, func(_ context.Context, _ *capture.Decoder, p *part) error {
@@ -115,7 +124,7 @@ func (s *scanner) read(ctx context.Context, decoder *capture.Decoder, p *part) e
 	}
 	defer detector.Close()
 	r := reader{settings: settings, masked: maskOf(settings.Ignore), open: map[int]*openEvent{}, due: p.from}
-	r.Damage, err = s.play(ctx, decoder, p.span, detector, r.see)
+	r.Damage, err = s.play(ctx, decoder, p.span, detector, schedule.Follower{Plan: p.plan, Settings: settings}, r.see)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // The files that a scan writes.
@@ -35,6 +36,8 @@ type Options struct {
 	Out       string
 	Top, Jobs int
 	Settings  detect.Settings
+	// Plan changes the settings by the clock of the files that have one.
+	Plan schedule.Plan
 	// Model, if not nil, takes the place of learning from the footage.
 	Model *detect.Model
 	// Camera, if not empty, chooses one of the footage's cameras, or else names all of it.

@@ -3,7 +3,8 @@ import { button, el, fill, onChange, setText, toast } from "./dom.js";
 import { when } from "./format.js";
 import { linkTo } from "./route.js";
 import { slider } from "./slider.js";
-import { change, edit, markNormal, statusOf } from "./store.js";
+import { change, edit, markNormal, statusOf, store } from "./store.js";
+import { armedWeeks } from "./week.js";
 
 /** @import { Mark, Settings, Status } from "./types.js" */
 
@@ -42,15 +43,12 @@ export function sensitivityPanel(camera, raisedAt) {
 }
 
 /** @param {Status} status */
-function describeArming({ armed, armed_until, armed_hours, armed_zones, snoozed_until, configured, slow }) {
-  const hours = Object.entries(armed_zones ?? {}).map(([zone, windows]) => `${zone} is armed ${windows.join(", ")}.`);
-  if (armed_hours) hours.unshift(`Armed hours: ${armed_hours.join(", ")}.`);
-  const effect = armed && !slow ? "Armed: any movement alerts." : "Only what is unusual alerts.";
+function describeArming({ arming_text, armed_until, snoozed_until }) {
+  if (store.staleSince) return "oddcam is not answering, so this camera may not be armed.";
   return [
-    snoozed_until ? `Snoozed until ${when(snoozed_until)}.` : effect,
-    slow && "Arming has no effect: it needs movement, which this camera is too slow to show.",
-    ...hours,
-    "armed" in configured && `Switched by hand${armed_until ? `, until ${when(armed_until)}` : ""}.`,
+    arming_text,
+    snoozed_until && `Snoozed until ${when(snoozed_until)}.`,
+    armed_until && `Switched by hand, until ${when(armed_until)}.`,
   ].filter(Boolean).join(" ");
 }
 
@@ -58,15 +56,19 @@ function describeArming({ armed, armed_until, armed_hours, armed_zones, snoozed_
 export function armingPanel(camera) {
   const arm = button("", () => change(camera, { armed: !statusOf(camera)?.armed }));
   const snooze = button("", () => change(camera, { snooze_seconds: statusOf(camera)?.snoozed_until ? 0 : 3600 }));
+  const whole = button("Arm all", () => change(camera, { armed: true }));
+  const weeks = armedWeeks();
   const back = button("Follow the config", () => change(camera, { revert: ["armed"] }), "quiet");
   const hint = el("p", { className: "hint" });
   return {
-    node: el("section", {}, el("div", { className: "buttons" }, arm, snooze, back), hint),
+    node: el("section", {}, el("div", { className: "buttons" }, arm, whole, snooze, back), hint, weeks.node),
     /** @param {Status} status */
     draw(status) {
       setText(arm, status.armed ? "Disarm" : "Arm");
       setText(snooze, status.snoozed_until ? "End snooze" : "Snooze for an hour");
       setText(hint, describeArming(status));
+      weeks.draw(status);
+      whole.hidden = !status.armed_in;
       back.hidden = !("armed" in status.configured);
     },
   };

@@ -49,7 +49,8 @@ export function livePicture(camera, view, period, signal) {
 /** Returns each badge's kind and text. @param {Status} status @returns {string[][]} */
 function badgesOf(status) {
   if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
-  const badges = status.armed && !status.paused && !status.slow ? [["armed", "armed"]] : [];
+  const badges = status.guarding ? [["armed", status.armed_in ? "partly armed" : "armed"]] : [];
+  if (status.dark) badges.push(["covered", "too dark"]);
   if (status.slow) badges.push(["slow", "slow"]);
   if (status.paused) badges.push(["paused", status.snoozed_until ? "snoozed" : "paused"]);
   if (isOffline(status)) badges.push(["offline", "offline"]);
@@ -71,6 +72,7 @@ function explain(status) {
   if (store.staleSince) return "oddcam is not answering, so this camera may not be watched.";
   const slow = status.slow ? describeSlow(status) : "";
   const score = `score, against a threshold of 1 · ${span(status.history_seconds)} of history`;
+  if (status.dark) return `It is too dark to see anyone. ${status.advice}`;
   if (status.state === "watching") return slow ? `${score}. ${slow}` : score;
   if (status.state === "learning") return `Learning what is usual here. ${slow}`.trim();
   if (status.paused && !status.detail) return "Nothing is judged while it is paused.";

@@ -2,13 +2,16 @@
  * What the server sends. docs/page.md describes it.
  * @typedef {[number, number]} Corner
  * @typedef {Corner[]} Polygon
+ * @typedef {[number, number]} Span
  * @typedef {{name: string, polygon: Polygon, sensitivity?: number, armed?: boolean}} Zone
  * @typedef {{event_id: string, started_at: string, reason: string, excuses: string}} Mark
  * @typedef {{sensitivity: number, ignore: Polygon[], zones: Zone[]}} Settings
  * @typedef {Settings & {camera: string, worker?: string, state: string, detail?: string, advice?: string, masked?: boolean,
  *   slow?: boolean, cues?: string[], picture_at?: string, period_seconds?: number,
  *   progress: number, history_seconds: number, score: number, alerting: boolean, width: number, height: number,
- *   paused: boolean, snoozed_until?: string, armed: boolean, armed_until?: string, armed_hours?: string[], armed_zones?: Record<string, string[]>,
+ *   paused: boolean, snoozed_until?: string, dark?: boolean,
+ *   armed: boolean, armed_in?: string[], guarding: boolean, arming_text?: string, armed_until?: string,
+ *   armed_zones?: Record<string, string[]>, armed_weeks?: Record<string, Span[][]>, time_zone?: string,
  *   configured: Partial<Settings> & {armed?: boolean}, revision: string, normal: Mark[]}} Status
  * @typedef {{camera?: string, summary: string, cause: string, blocking: boolean}} Fault
  * @typedef {{name: string, sent: number, given_up: number, failure?: string}} Notifier
