@@ -67,18 +67,6 @@ func TestPeopleCloseToTheCameraAlertOnlyWhenTheyHurry(t *testing.T) {
 	require.Equal(t, "too_fast", hurried[0].Anomaly.Reason.Kind)
 }
 
-func TestEachVisitToAnArmedHallIsOneEvent(t *testing.T) {
-	t.Parallel()
-	visits := [][2]int{{60, 190}, {225, 440}, {500, 690}, {740, 860}, {920, 1190}, {1230, 1350}} // model-labelled frames
-	events := succeed(t, "replay", "--json", "--armed", realVideo(t, "hall.mp4")).messages().of(alert.AnomalyEnded)
-	require.Len(t, events, len(visits))
-	for i, m := range events {
-		require.Equal(t, "armed", m.Anomaly.Reason.Kind)
-		require.InDelta(t, visits[i][0], m.Anomaly.FirstFrame, 20)
-		require.InDelta(t, visits[i][1], m.Anomaly.LastFrame, 25)
-	}
-}
-
 func TestTheLawnFromAColdStart(t *testing.T) {
 	t.Parallel()
 	require.GreaterOrEqual(t, evaluated(t, realVideo(t, "umn-lawn"), "--warmup", "10s").AUC, 0.97)

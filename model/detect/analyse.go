@@ -40,7 +40,9 @@ func (d *Detector) analyse(f Frame, still bool) error {
 }
 
 func (d *Detector) picture(f Frame, still bool) sense.Picture {
-	return sense.Picture{Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still, Armed: d.areas.anyArmed}
+	return sense.Picture{
+		Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still, Armed: d.areas.anyArmed, Patched: d.health.Patched(),
+	}
 }
 
 func (d *Detector) beginFrame() {

@@ -135,12 +135,16 @@ func TestPeopleCloseUpAreNoNewView(t *testing.T) {
 	}
 }
 
-func TestDamageSuspendsDetection(t *testing.T) {
-	s, sc := warm(t, DefaultSettings()), scene.New(2, 0)
-	r, err := s.Process(Frame{Pix: sc.Draw(nil, 0).Pix, Damaged: true})
-	require.NoError(t, err)
-	require.Equal(t, Corrupt, r.State)
-	s.play(sc, 5*second, nil)
-	require.Equal(t, []State{Corrupt, Watching}, s.states)
-	require.GreaterOrEqual(t, s.changes[0].FirstTime, 3*second)
+func TestOnlyHeavyDamageSuspendsDetection(t *testing.T) {
+	for period, want := range map[int][]State{2: {Watching, Corrupt}, 20: {Watching}} {
+		s := warm(t, DefaultSettings())
+		s.damagePeriod = period
+		s.play(scene.New(2, 2*second), 5*second, nil)
+		require.Equal(t, want, s.states)
+		require.Len(t, s.started(), period/20)
+
+		s.damagePeriod = 0
+		s.play(scene.New(2, 2*second), 4*second, nil)
+		require.Equal(t, Watching, s.states[len(s.states)-1])
+	}
 }

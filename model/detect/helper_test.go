@@ -25,6 +25,8 @@ type showing struct {
 	clock   time.Time
 	picture *image.Gray
 	step    time.Duration
+	// damagePeriod, if positive, is the frames from one damaged one to the next.
+	damagePeriod int
 
 	scores  []float32
 	states  []State
@@ -84,6 +86,7 @@ func (s *showing) play(sc *scene.Scene, length time.Duration, alter effect) {
 			alter(s.picture, s.now-start)
 		}
 		frame := Frame{Pix: s.picture.Pix, Number: len(s.scores) + 1, Time: s.now}
+		frame.Damaged = s.damagePeriod > 0 && frame.Number%s.damagePeriod == 0
 		if !s.clock.IsZero() {
 			frame.Clock = s.clock.Add(s.now)
 		}

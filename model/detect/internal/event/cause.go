@@ -1,6 +1,10 @@
 package event
 
-import "time"
+import (
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect/internal/sense"
+)
 
 // ConfirmAfter is how long blocks must be flagged before they start an event, in video.
 const ConfirmAfter = 300 * time.Millisecond
@@ -24,6 +28,17 @@ type Cause struct {
 	Intrusion, Blinds bool
 	// Crowd, if not nil, is what it becomes when many separate things have it at once.
 	Crowd *Cause
+}
+
+// confirmAfter returns how long blocks must be flagged before they start an event.
+func (c *Cause) confirmAfter(f *sense.Frame) time.Duration {
+	switch {
+	case f.Slow || c.Intrusion:
+		return 0
+	case f.Patched:
+		return 3 * ConfirmAfter // what a decoder has guessed jumps about for a moment
+	}
+	return ConfirmAfter
 }
 
 // A Group is the causes that can share an event.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
 
@@ -62,6 +63,9 @@ func (t *track) reaches(box image.Rectangle, now time.Duration) bool {
 		return t.near(box, g.Reach)
 	}
 	cells := g.Reach + int(float64(g.Drift)*min(now-t.LastTime, t.Cause.Patience).Seconds())
+	if t.Cause.Intrusion { // someone near casts a long shadow
+		cells += t.trail[0].Union(t.trail[1]).Dy() / core.BlockSide / 2
+	}
 	return slices.ContainsFunc(t.trail[:], widened(box, cells).Overlaps)
 }
 

@@ -117,7 +117,7 @@ func (e *Tracker) Gather(frame int, now time.Duration, f *sense.Frame) {
 	for i := range e.tracks {
 		if t := &e.tracks[i]; slices.Contains(e.owners, t) {
 			e.follow(t, f)
-			e.announce(t, now, f.Slow)
+			e.announce(t, now, f)
 		}
 	}
 }
@@ -172,9 +172,9 @@ func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 	return free
 }
 
-func (e *Tracker) announce(t *track, now time.Duration, slow bool) {
+func (e *Tracker) announce(t *track, now time.Duration, f *sense.Frame) {
 	age := now - t.FirstTime
-	if (age < ConfirmAfter && !slow && !t.Cause.Intrusion) || (now < t.nextUpdate && t.Cause.Precedence <= t.said) {
+	if (t.Serial == 0 && age < t.Cause.confirmAfter(f)) || (now < t.nextUpdate && t.Cause.Precedence <= t.said) {
 		return
 	}
 	p := e.precedentOf(t)

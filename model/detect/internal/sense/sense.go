@@ -26,6 +26,8 @@ type Frame struct {
 	Foreground []float32
 	// Slow says that frames come too far apart for any to have observations.
 	Slow bool
+	// Patched says that a part of it may be left from a lost packet.
+	Patched bool
 	// Elapsed is the footage that the frame stands for.
 	Elapsed time.Duration
 	// Age is how long the view has been known. It counts the footage and, where the
@@ -86,8 +88,8 @@ type Picture struct {
 	// Period is that of a [Pace].
 	Period time.Duration
 	// Still says that it is so like the last that nothing can have moved.
-	Still bool
-	Armed bool
+	Still          bool
+	Armed, Patched bool
 }
 
 // Separate is the first half of a measurement. It reports whether the picture follows on
@@ -98,7 +100,7 @@ func (s *Sensor) Separate(p Picture) (follows bool, err error) {
 	if !follows {
 		s.Elapsed = max(p.Period, Interval)
 	}
-	s.still = p.Still && follows
+	s.still, s.Patched = p.Still && follows, p.Patched
 	if s.still {
 		s.Separator.Skip(p.Pix, s.Elapsed)
 	} else {

@@ -15,11 +15,11 @@ const (
 	searchRadius, steadyFor = 3, 300 * time.Millisecond
 	// A shape is found with leastLikeness, and with more if it has few points: significance
 	// times what chance would give.
-	leastLikeness, significance = 0.2, 2.6
+	leastLikeness, significance = 0.25, 2.6
 	// It has moved only if it is more like by leftBy than where it was, for each searchRadius of the way.
-	leftBy = 0.15
+	leftBy = 0.13
 	// A body of largeMass changes its shape as it goes. Under looseLikeness, its centre says where to.
-	largeMass, looseLikeness = 100, 0.35
+	largeMass, looseLikeness = 100, 0.3
 )
 
 // A match is where a track's shape has gone, and how like it is there. The zero value is nowhere.
@@ -63,7 +63,7 @@ func (p *picture) search(s *shape, guess image.Point, box image.Rectangle, best 
 }
 
 // match returns how a track would have come to be a sighting, and whether it can have.
-func (w *Watcher) match(t *track, s *sighting) (_ match, possible bool) {
+func (w *level) match(t *track, s *sighting) (_ match, possible bool) {
 	shift, overlaps := s.shape.centre.Sub(t.shape.centre), t.box.Overlaps(s.box)
 	leap := min(topSpeed*seconds(w.elapsed), longestLeap) * min(sizeOf(t.box), sizeOf(s.box))
 	if length(shift) > leap && !overlaps {

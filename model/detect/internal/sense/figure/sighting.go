@@ -21,10 +21,10 @@ const (
 // A sighting is a patch of new detail in one picture.
 type sighting struct {
 	box image.Rectangle
-	// mass counts its pixels, as if the picture had the usual size. Share is that of all new ones.
-	mass, share float32
-	glint       bool
-	shape       shape
+	// mass counts its pixels, as if the picture had the usual size.
+	mass  float32
+	glint bool
+	shape shape
 }
 
 // A shape is a sample of a sighting's pixels, by which it is known again.
@@ -45,28 +45,33 @@ type point struct {
 func sizeOf(box image.Rectangle) float32 { return float32(max(box.Dx(), box.Dy())) }
 
 // sight finds the latest picture's sightings, the largest first. It returns the share of its pixels that are new.
-func (w *Watcher) sight() float32 {
+func (w *level) sight() float32 {
 	w.known.mark(w.novel, w.picture)
 	w.sightings = w.sightings[:0]
+	var novel int
 	var total float32
 	for i, isNovel := range w.novel {
 		if !isNovel {
 			continue
 		}
 		box := w.flood(w.picture.locate(i))
-		total += float32(len(w.members))
+		novel += len(w.members)
 		if len(w.members) >= leastPixels && sizeOf(box) >= leastSize && !w.grazes(box) {
 			w.keep(w.describe(box))
 		}
 	}
 	for i := range w.sightings {
-		w.sightings[i].share = w.sightings[i].mass * w.scale / total
+		total += w.sightings[i].mass
 	}
-	return total / float32(len(w.novel))
+	if !slices.ContainsFunc(w.tracks, func(t track) bool { return t.isIntruder() }) {
+		w.clutter += (w.total - w.clutter) / 3
+	}
+	w.total = total
+	return float32(novel) / float32(len(w.novel))
 }
 
 // flood takes the new pixels that are joined to one for the members, and returns their bounds.
-func (w *Watcher) flood(from image.Point) (box image.Rectangle) {
+func (w *level) flood(from image.Point) (box image.Rectangle) {
 	w.members = w.members[:0]
 	w.take(from)
 	for next := 0; next < len(w.members); next++ {
@@ -84,21 +89,21 @@ func (w *Watcher) flood(from image.Point) (box image.Rectangle) {
 	return box
 }
 
-func (w *Watcher) take(at image.Point) {
+func (w *level) take(at image.Point) {
 	w.novel[w.picture.index(at)] = false
-	if !w.ignored[at.Y/cellSide*w.grid.Cols+at.X/cellSide] {
+	if cell := w.picture.cells(pixelAt(at)).Min; !w.ignored[cell.Y*w.grid.Cols+cell.X] {
 		w.members = append(w.members, at)
 	}
 }
 
 // grazes reports whether a box lies flat along the picture's foot. Whoever is that near is tall, so
 // it is the top of something that passes below the view.
-func (w *Watcher) grazes(box image.Rectangle) bool {
+func (w *level) grazes(box image.Rectangle) bool {
 	return box.Min.Y >= w.picture.size.Y*5/6 && box.Dx() > 2*box.Dy()
 }
 
 // describe returns the sighting of the members.
-func (w *Watcher) describe(box image.Rectangle) sighting {
+func (w *level) describe(box image.Rectangle) sighting {
 	s := shape{box: box, mass: float32(len(w.members)) / w.scale}
 	s.count = min(len(w.members), len(s.points))
 	var lighter, all float32
@@ -115,7 +120,7 @@ func (w *Watcher) describe(box image.Rectangle) sighting {
 }
 
 // keep adds a sighting in its place by mass, if it is among the largest.
-func (w *Watcher) keep(s sighting) {
+func (w *level) keep(s sighting) {
 	at, _ := slices.BinarySearchFunc(w.sightings, s.mass, func(other sighting, mass float32) int { return cmp.Compare(mass, other.mass) })
 	if at < maxSightings {
 		w.sightings = slices.Insert(w.sightings[:min(len(w.sightings), maxSightings-1)], at, s)

@@ -9,8 +9,9 @@ import (
 const (
 	// black is added to the light, in grey levels, before anything is divided by it.
 	black = 2
-	// Detail is real beyond noiseMargin times the picture's noise, and beyond leastContrast of its light.
-	noiseMargin, leastContrast = 2.8, 0.03
+	// Detail is real beyond leastContrast of its light, and faint times the picture's noise. It must
+	// also be plain times that, or lie on an edge that is lined times that.
+	leastContrast, faint, plain, lined = 0.03, 1.7, 3.6, 1.8
 	// It is new beyond knownMargin times what its pixel has shown, and beyond what those beside it have.
 	knownMargin = 1.3
 )
@@ -34,16 +35,16 @@ func (s span) side(detail float32) []float32 {
 // mark sets the pixels of a picture that have sharp detail beyond the span.
 func (s span) mark(novel []bool, p *picture) {
 	clear(novel)
-	floor := noiseMargin * p.noise
 	for i, detail := range p.detail {
 		size, light := scalar.Abs(detail), p.light[i]+black
-		if size < floor || size < leastContrast*light {
+		least := max(faint*p.noise, leastContrast*light)
+		if size < least {
 			continue
 		}
-		known, excess := s.side(detail), (size-max(floor, leastContrast*light))/light
+		known, excess := s.side(detail), (size-least)/light
 		if excess > knownMargin*known[i] {
 			at := p.locate(i)
-			novel[i] = excess > highestAbout(known, p, at) && p.isSharp(at)
+			novel[i] = excess > highestAbout(known, p, at) && p.isSharp(at) && (size > plain*p.noise || p.alongEdge(at) > lined*p.noise)
 		}
 	}
 }

@@ -87,17 +87,15 @@ type Monitor struct {
 
 // recent is what the latest frames have shown.
 type recent struct {
-	// ticks is the time by which blank, foreign and steady go, as of the frame at last.
-	ticks, last            time.Duration
+	// ticks is the time by which blank, foreign and steady go, as of the frame at last, which came after gap.
+	ticks, last, gap       time.Duration
 	blank, foreign, steady condition
 	freeze                 freeze
 	// still times the frames since the last that was analysed.
 	still  condition
 	damage damage
-	// lost and dazzled time the loss of the view, and dim a want of light.
-	lost, dazzled, dim condition
-	// traced says that the view can still be made out in the dark.
-	traced bool
+	// lost times the loss of the view, and dim a want of light.
+	lost, dim condition
 }
 
 // New returns a monitor that knows no view. It reads ignored afresh for each frame.
@@ -138,7 +136,8 @@ func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Mov
 		return Unusable
 	}
 
-	m.ticks, m.last = m.ticks+min((now-m.last).Abs(), longestTick), now
+	m.gap, m.last = (now - m.last).Abs(), now
+	m.ticks += min(m.gap, longestTick)
 	m.change.measure(pix, m.previous, m.ignored)
 	if m.still.holding && before == None && m.change.largest() < quietChange && (now-m.still.since).Abs() < stillFor {
 		m.freeze.repeats(m.change, now)
@@ -154,7 +153,7 @@ func (m *Monitor) Check(pix []uint8, now time.Duration, damaged bool, before Mov
 
 func (m *Monitor) judge(pix []uint8, now time.Duration, before Movement) (verdict Verdict) {
 	sight := m.view.look(pix, now)
-	m.checkSight(sight)
+	m.checkSight()
 	if blank := m.blank.lasted(sight == nothing, m.ticks); blank >= 0 {
 		if blank >= coveredAfter {
 			m.Fault = Covered
@@ -169,7 +168,9 @@ func (m *Monitor) judge(pix []uint8, now time.Duration, before Movement) (verdic
 		return m.judgeUnfamiliar(m.ticks)
 	}
 	m.foreign, m.steady = condition{}, condition{}
-	m.view.learn(pix, now)
+	if !m.lost.holding || m.ticks-m.lost.since >= blindedUntil {
+		m.view.learn(pix, now)
+	}
 	return Usable
 }
 

@@ -1,6 +1,8 @@
 package health
 
 import (
+	"cmp"
+
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 	"github.com/oddcam/oddcam/model/internal/raster"
@@ -41,6 +43,8 @@ type outlineMeter struct {
 	// edges, match and share are of the latest picture.
 	edges        []float32
 	match, share float32
+	// level is its mean brightness, and usualLevel that of the pictures in the outline.
+	level, usualLevel float32
 
 	skipped int
 	black   []uint8
@@ -67,6 +71,11 @@ func (o *outlineMeter) look(pix []uint8) {
 			toRight[i], toBelow[i] = float32(right[i]-sum)/blockPixels, float32(below[i]-sum)/blockPixels
 		}
 	}
+	var total int
+	for _, sum := range o.sums {
+		total += int(sum)
+	}
+	o.level = float32(total) / float32(len(pix))
 	overlap, usual := core.Dot(o.edges, o.Edges), core.Norm(o.Edges)+scalar.Negligible
 	o.match, o.share = overlap/(usual*core.Norm(o.edges)+scalar.Negligible), overlap/(usual*usual)
 }
@@ -83,6 +92,8 @@ func (o *outlineMeter) learn() {
 	} else if o.skipped%stride != 0 {
 		return
 	}
+	o.usualLevel = cmp.Or(o.usualLevel, o.level)
+	o.usualLevel += rate * (o.level - o.usualLevel)
 	o.Match += rate * (o.match - o.Match)
 	for i, edge := range o.edges {
 		o.Edges[i] += rate * (edge + scalar.Negligible - o.Edges[i])

@@ -6,8 +6,13 @@ const (
 	// A view is lost on purpose once it has been for blindedAfter, which outlasts the flash of a camera
 	// that switches to infrared. That is news until blindedUntil.
 	blindedAfter, blindedUntil = 1500 * time.Millisecond, 4 * time.Second
-	// A room whose lights are off is mostly under dimLevel, and still correlates with its view by traceMatch.
-	dimLevel, traceMatch = 32, 0.25
+	// It is lost if less than keptShare of its edges are left, for the light that there is. So a
+	// room whose lights go off is not.
+	keptShare = 0.3
+	// A camera that is turned keeps the edges that run its way: under turnedShare, among others that are new.
+	turnedShare = 0.6
+	// Pictures that are more than sameLight apart may differ as much by the time of day.
+	sameLight = time.Minute
 	// A lamp dazzles if it brings dazzledShare of the blocks over whiteLevel, and the picture then
 	// correlates with the view by less than dazzledMatch.
 	whiteLevel, dazzledShare, dazzledMatch = 240, 0.25, 0.7
@@ -16,11 +21,13 @@ const (
 )
 
 // checkSight notes what keeps the camera from seeing, in the picture that was just looked at.
-func (m *Monitor) checkSight(s sight) {
+func (m *Monitor) checkSight() {
 	o := &m.view.outline
-	m.traced = o.match >= traceMatch && o.shareOver(dimLevel) < litShare
-	m.lost.lasted(s != theView, m.ticks)
-	m.dazzled.lasted(o.shareOver(whiteLevel) >= dazzledShare && o.match < dazzledMatch && o.Frames >= settledFrames, m.ticks)
+	knowsView := o.Match >= steadyMatch && !m.Dark && m.gap <= sameLight
+	gain := min(1, (o.level+1)/(o.usualLevel+1))
+	isDazzled := o.shareOver(whiteLevel) >= dazzledShare && o.match < dazzledMatch
+	isTurned := o.share < turnedShare*gain && o.match < turnedShare && gain > keptShare
+	m.lost.lasted(knowsView && (o.share < keptShare*gain || isTurned || isDazzled), m.ticks)
 
 	lit := o.shareOver(darkLevel)
 	if m.Dark {
@@ -31,10 +38,8 @@ func (m *Monitor) checkSight(s sight) {
 
 // Blinded reports whether the camera has just been covered, turned away or dazzled.
 func (m *Monitor) Blinded() bool {
-	isNews := func(c condition) bool {
-		return c.holding && m.ticks-c.since >= blindedAfter && m.ticks-c.since < blindedUntil
-	}
-	return m.Fault != Corrupt && ((isNews(m.lost) && !m.traced) || isNews(m.dazzled))
+	lasted := m.ticks - m.lost.since
+	return m.lost.holding && lasted >= blindedAfter && lasted < blindedUntil && m.Fault != Corrupt
 }
 
 // shareOver returns the share of the latest picture's blocks that are brighter than a level.
