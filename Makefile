@@ -16,7 +16,7 @@ dist: setup
 # Tests on real video run when ODDCAM_DATA names the data folder. The tests make
 # their clips with the ffmpeg command, and use the page in Chromium. Many wait on
 # live video, so three at a time fill two cores.
-test: PACKAGES += ffmpeg chromium mosquitto jq $(if $(shell command -v npm),,npm)
+test: PACKAGES += ffmpeg gstreamer1.0-plugins-base chromium mosquitto jq $(if $(shell command -v npm),,npm)
 test: setup bin/nats $(if $(shell command -v micromamba),bin/ntfy)
 	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 30m -parallel 3 ./...
 

@@ -97,13 +97,16 @@ func addCameras(ctx context.Context, remote subscribe.Remote, cameras map[string
 	}
 	return withFleet(ctx, remote, func(f *service.Fleet) error {
 		for _, id := range slices.Sorted(maps.Keys(cameras)) {
-			seed, err1 := readSeed(cameras[id].Model)
-			definition, err2 := json.Marshal(cameras[id])
-			if err := cmp.Or(err1, err2); err != nil {
+			seed, err := readSeed(cameras[id].Model)
+			if err != nil {
+				return err
+			}
+			definition, err := json.Marshal(cameras[id])
+			if err != nil {
 				return err
 			}
 			ctx, cancel := context.WithTimeout(ctx, time.Minute)
-			err := f.Add(ctx, id, definition, seed)
+			err = f.Add(ctx, id, definition, seed)
 			cancel()
 			if err != nil {
 				return fmt.Errorf("camera %s: %w", id, err)

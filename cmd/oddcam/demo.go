@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/render"
 	"github.com/oddcam/oddcam/stream/service"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
@@ -129,9 +130,9 @@ func stageDemo(ctx context.Context, dir string) (service.Camera, error) {
 }
 
 func filmScene(ctx context.Context, path string, s *scene.Scene, length time.Duration) error {
-	return capture.WriteFilm(ctx, path, func(yield func(capture.Shot) bool) {
+	return render.WriteFilm(ctx, path, func(yield func(render.Shot) bool) {
 		for at := time.Duration(0); at < length; at += detect.Interval {
-			if !yield(capture.Shot{Picture: capture.PictureOf(s.Paint(at)), Time: at}) {
+			if !yield(render.Shot{Picture: render.PictureOf(s.Paint(at)), Time: at}) {
 				return
 			}
 		}

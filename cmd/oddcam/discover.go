@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +19,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/onvif"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/capture"
 )
 
 func discoverCommand() *cobra.Command {
@@ -24,13 +28,14 @@ func discoverCommand() *cobra.Command {
 		Example: "  " + cameraPasswordVariable + "=… oddcam discover --username admin > cameras.yaml",
 	}
 	flags := command.Flags()
-	login := onvif.Login{Password: os.Getenv(cameraPasswordVariable)}
-	flags.StringVar(&login.Username, "username", "", "log in as `NAME`, with the password in $"+cameraPasswordVariable)
+	d := discovery{login: onvif.Login{Password: os.Getenv(cameraPasswordVariable)}}
+	flags.StringVar(&d.login.Username, "username", "", "log in as `NAME`, with the password in $"+cameraPasswordVariable)
+	flags.Uint16Var(&d.rtspPort, "rtsp-port", 0, "the `PORT` that a router forwards to the camera's RTSP")
 	wait := flags.Duration("wait", 3*time.Second, "how long to wait for cameras to answer")
 	probed := flags.String("probe", onvif.Multicast, "send the probe to this UDP `ADDR`, such as another network's broadcast address")
 	command.RunE = work(func(ctx context.Context, args []string) error {
 		if len(args) == 1 {
-			return discover(ctx, []string{onvif.DeviceURL(args[0])}, login)
+			return d.print(ctx, []string{onvif.DeviceURL(args[0])})
 		}
 		devices, err := onvif.Find(ctx, *probed, *wait)
 		if err == nil && len(devices) == 0 {
@@ -39,7 +44,7 @@ func discoverCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return discover(ctx, devices, login)
+		return d.print(ctx, devices)
 	})
 	return command
 }
@@ -54,23 +59,34 @@ type discovered struct {
 
 var notInID = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
-// discover prints the cameras that tell their streams, and returns why the others did not.
-func discover(ctx context.Context, devices []string, login onvif.Login) (failures error) {
+// A discovery asks devices for their streams.
+type discovery struct {
+	login onvif.Login
+	// rtspPort, if not zero, replaces the one that they name.
+	rtspPort uint16
+}
+
+// print prints the cameras that tell their streams, and returns why the others did not.
+func (d discovery) print(ctx context.Context, devices []string) (failures error) {
 	cameras := map[string]discovered{}
 	for _, device := range devices {
 		host := "the camera"
 		if u, err := url.Parse(device); err == nil && u.User == nil {
 			host = u.Host
 		}
-		streams, err := onvif.Streams(ctx, device, login)
+		streams, forwarded, err := onvif.Streams(ctx, device, d.login)
 		if errors.Is(err, onvif.ErrLogin) {
 			err = fmt.Errorf("%w: give --username, and set %s", err, cameraPasswordVariable)
 		}
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", host, err))
+		} else if forwarded && d.rtspPort == 0 {
+			fmt.Fprintf(os.Stderr, "%s: its port is forwarded. If its RTSP port is too, give that as --rtsp-port.\n", host)
 		}
 		for i, group := range byInput(streams) {
-			cameras[fmt.Sprintf("camera-%.80s-%d", notInID.ReplaceAllString(host, "-"), i+1)] = choose(group, login)
+			if group = answering(group, host); len(group) > 0 {
+				cameras[fmt.Sprintf("camera-%.80s-%d", notInID.ReplaceAllString(host, "-"), i+1)] = d.choose(group)
+			}
 		}
 	}
 	if len(cameras) == 0 {
@@ -79,6 +95,16 @@ func discover(ctx context.Context, devices []string, login onvif.Login) (failure
 	encoder := yaml.NewEncoder(os.Stdout)
 	encoder.SetIndent(2)
 	return errors.Join(encoder.Encode(map[string]any{"cameras": cameras}), encoder.Close(), failures)
+}
+
+// answering returns the streams that have a URL, and tells of the others.
+func answering(streams []onvif.Stream, host string) []onvif.Stream {
+	return slices.DeleteFunc(streams, func(s onvif.Stream) bool {
+		if s.Err != nil {
+			fmt.Fprintf(os.Stderr, "%s: profile %.40q is left out: %v\n", host, s.Profile, s.Err)
+		}
+		return s.Err != nil
+	})
 }
 
 // byInput groups streams by their lens or channel, and keeps their order.
@@ -95,20 +121,49 @@ func byInput(streams []onvif.Stream) (groups [][]onvif.Stream) {
 }
 
 // choose takes the smallest stream that is large enough to judge, and the largest for evidence.
-func choose(streams []onvif.Stream, login onvif.Login) discovered {
+// Only H.264 and H.265 make clips, so the others serve only where there is nothing else.
+func (d discovery) choose(streams []onvif.Stream) discovered {
+	sortBySize(streams)
+	copyable := slices.DeleteFunc(slices.Clone(streams), func(s onvif.Stream) bool {
+		return s.Encoding != "" && !strings.Contains(s.Encoding, "26")
+	})
+	if len(copyable) > 0 {
+		streams = copyable
+	}
 	largest := len(streams) - 1
-	small := slices.IndexFunc(streams, func(s onvif.Stream) bool { return s.Width*s.Height >= detect.WorkingPixels })
+	small := slices.IndexFunc(streams, func(s onvif.Stream) bool { return s.Pixels >= detect.WorkingPixels })
 	if small < 0 {
 		small = largest
 	}
-	c := discovered{Source: withoutSecrets(streams[small].URL, login), Username: login.Username}
-	if small != largest {
-		c.EvidenceSource = withoutSecrets(streams[largest].URL, login)
+	c := discovered{Source: d.location(streams[small]), Username: d.login.Username}
+	if small != largest && len(copyable) > 0 {
+		c.EvidenceSource = d.location(streams[largest])
 	}
-	if login.Username != "" {
+	if d.login.Username != "" {
 		c.Password = "${" + cameraPasswordVariable + "}"
 	}
 	return c
+}
+
+// sortBySize puts the smallest first. Devices list their largest first, so a stream that gives no
+// size is taken to come just under the one before.
+func sortBySize(streams []onvif.Stream) {
+	before := capture.MaxPixels
+	for i := range streams {
+		streams[i].Pixels = cmp.Or(streams[i].Pixels, before)
+		before = streams[i].Pixels
+	}
+	slices.Reverse(streams)
+	slices.SortStableFunc(streams, func(a, b onvif.Stream) int { return cmp.Compare(a.Pixels, b.Pixels) })
+}
+
+// location returns a stream's URL as the config is to have it.
+func (d discovery) location(s onvif.Stream) string {
+	if u, err := url.Parse(s.URL); err == nil && d.rtspPort != 0 {
+		u.Host = net.JoinHostPort(u.Hostname(), strconv.Itoa(int(d.rtspPort)))
+		s.URL = u.String()
+	}
+	return withoutSecrets(s.URL, d.login)
 }
 
 // withoutSecrets names the password's variable where a camera has put the password into its

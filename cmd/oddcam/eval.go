@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -41,7 +43,7 @@ CUHK Avenue and ShanghaiTech are read as they ship, with a model for each scene.
 	flags.StringVar(&e.labels, "labels", "", "the labels' `FILE`, in place of the data set's own")
 	command.RunE = work(func(ctx context.Context, args []string) error {
 		err := e.evaluate(ctx, args[0])
-		return cmp.Or(err, e.scores.close())
+		return errors.Join(err, e.scores.close())
 	})
 	return command
 }
@@ -52,7 +54,10 @@ func (e *evaluator) evaluate(ctx context.Context, dir string) error {
 		return err
 	}
 	config, err := e.config()
-	if err := cmp.Or(checkOutputs([]string{e.report, e.scores.path}, e.model, set.LabelsPath), err); err != nil {
+	if err := checkOutputs([]string{e.report, e.scores.path}, e.model, set.LabelsPath); err != nil {
+		return err
+	}
+	if err != nil {
 		return err
 	}
 	if e.report != "" {
@@ -86,10 +91,10 @@ func (e *evaluator) score(ctx context.Context, scene evaluate.Scene, config pipe
 	config.FPS = cmp.Or(config.FPS, scene.FPS)
 	progress := newProgress("scoring", len(scene.Test))
 	defer progress.clear()
-	return tally.Score(ctx, scene.Test, config, func(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
+	return tally.Score(ctx, scene.Test, config, func(clip archive.Clip, f *capture.Frame, r *detect.Result) error {
 		if e.scores.path == "" {
 			return progress.observe(clip, f, r)
 		}
-		return cmp.Or(e.scores.observe(clip, f, r), progress.observe(clip, f, r))
+		return errors.Join(e.scores.observe(clip, f, r), progress.observe(clip, f, r))
 	})
 }

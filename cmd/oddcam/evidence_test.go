@@ -13,11 +13,12 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
 func picturesIn(t *testing.T, video string) (pictures []image.Image) {
-	paths, err := capture.ListImages(writeFrames(t, t.TempDir(), video, "%d.bmp"))
+	paths, err := archive.ListImages(writeFrames(t, t.TempDir(), video, "%d.bmp"))
 	require.NoError(t, err)
 	for _, path := range paths {
 		picture, err := capture.ReadImage(path)

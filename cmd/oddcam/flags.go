@@ -15,6 +15,7 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/pipeline"
@@ -42,7 +43,13 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 	p := &pipelineFlags{camera: "camera", settings: detect.DefaultSettings()}
 	command.Flags().Float64Var(&p.fps, "fps", 0, "frame rate, in place of the source's own (numbered frames have 10)")
 	checkFlags(command, func() error {
-		return cmp.Or(capture.CheckFPS(p.fps), alert.CheckCamera(p.camera), p.settings.Validate())
+		if err := capture.CheckFPS(p.fps); err != nil {
+			return err
+		}
+		if err := alert.CheckCamera(p.camera); err != nil {
+			return err
+		}
+		return p.settings.Validate()
 	})
 	return p
 }
@@ -83,7 +90,7 @@ func (p *pipelineFlags) addStart(command *cobra.Command) {
 		zone, err := service.LoadTimeZone(p.timeZone)
 		if err == nil {
 			p.continuous = true
-			p.start, err = capture.ParseTime(*start, zone)
+			p.start, err = archive.ParseTime(*start, zone)
 		}
 		return err
 	})
@@ -93,10 +100,16 @@ func (p *pipelineFlags) addStart(command *cobra.Command) {
 // cameraFlags are those that describe one live camera, and so do not go with a config file.
 var cameraFlags = []string{
 	"model", "warmup", "armed", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca", "camera-fingerprint", "hardware", "evidence-source",
-	"poll",
+	"poll", "capture",
+}
+
+func (p *pipelineFlags) addCapture(command *cobra.Command) {
+	command.Flags().StringVar(&p.reading.Capture, "capture", "", "the `READER`: opencv for GoCV's VideoCapture, in place of the fastest")
+	checkFlags(command, func() error { return p.reading.Validate() })
 }
 
 func (p *pipelineFlags) addReading(command *cobra.Command) {
+	p.addCapture(command)
 	flags := command.Flags()
 	flags.StringVar(&p.reading.Transport, "transport", "", "RTSP over tcp or udp, in place of whichever works")
 	flags.DurationVar(&p.reading.Timeout, "timeout", 0, "dial the camera again after this long with no frame")
@@ -106,7 +119,6 @@ func (p *pipelineFlags) addReading(command *cobra.Command) {
 	flags.StringVar(&p.reading.Fingerprint, "camera-fingerprint", "", "the `SHA-256` that the camera's certificate must have")
 	flags.StringVar(&p.reading.Hardware, "hardware", "", "decode with this `KIND` of hardware, such as vaapi or v4l2m2m")
 	flags.StringVar(&p.evidenceSource, "evidence-source", "", "the `URL` of a larger stream of the camera, for snapshots and clips")
-	checkFlags(command, func() error { return p.reading.Validate() })
 }
 
 // liveCamera returns the camera that the flags describe, which has no source yet.
@@ -136,6 +148,7 @@ func (p *pipelineFlags) addConfig(command *cobra.Command) {
 		}
 		p.settings.Ignore, p.settings.Zones = c.Settings.Ignore, c.Settings.Zones
 		p.timeZone = cmp.Or(p.timeZone, c.TimeZone)
+		p.reading.Capture = cmp.Or(p.reading.Capture, c.Source.Settings().Capture)
 		p.plan.ArmedZones = c.Plan.ArmedZones
 		if !flags.Changed("sensitivity") {
 			p.settings.Sensitivity, p.plan.Sensitivities = c.Settings.Sensitivity, c.Plan.Sensitivities
@@ -153,7 +166,8 @@ func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {
 
 func (p *pipelineFlags) config() (c pipeline.Config, err error) {
 	c = pipeline.Config{
-		Camera: p.camera, Settings: p.settings, Plan: p.plan, FPS: p.fps, Dirty: p.dirty, Continuous: p.continuous, Start: p.start, Log: logger,
+		Camera: p.camera, Settings: p.settings, Plan: p.plan, FPS: p.fps, Capture: p.reading.Capture,
+		Dirty: p.dirty, Continuous: p.continuous, Start: p.start, Log: logger,
 	}
 	c.TimeZone, err = service.LoadTimeZone(p.timeZone)
 	if err == nil && p.model != "" {

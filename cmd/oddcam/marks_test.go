@@ -10,11 +10,12 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
-func ped2Clip(t *testing.T, name string) []capture.Clip {
+func ped2Clip(t *testing.T, name string) []archive.Clip {
 	clips, err := capture.FindClips(realVideo(t, "ped2/Test/"+name+".mp4"))
 	require.NoError(t, err)
 	return clips
@@ -30,7 +31,7 @@ func replayPed2(t *testing.T, config pipeline.Config, name string) (top float32,
 		latest[m.Anomaly.EventID] = new(detect.Example)
 		return latest[m.Anomaly.EventID].UnmarshalBinary(m.Attached.Example)
 	}
-	require.NoError(t, pipeline.Replay(t.Context(), ped2Clip(t, name), config, func(_ capture.Clip, _ *capture.Frame, r *detect.Result) error {
+	require.NoError(t, pipeline.Replay(t.Context(), ped2Clip(t, name), config, func(_ archive.Clip, _ *capture.Frame, r *detect.Result) error {
 		top = max(top, r.Score)
 		return nil
 	}))

@@ -16,7 +16,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
 	"github.com/oddcam/oddcam/model/robustdl"
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 // maxGraphRows bounds a table whose every row is compared with every other.
@@ -68,7 +68,7 @@ Images, or folders of them, are written to --out with their outlier blocks marke
 		if *comma {
 			f.table.Decimal = ","
 		}
-		if info, err := os.Stat(paths[0]); len(paths) > 1 || capture.IsImageName(paths[0]) || (err == nil && info.IsDir()) {
+		if info, err := os.Stat(paths[0]); len(paths) > 1 || archive.IsImageName(paths[0]) || (err == nil && info.IsDir()) {
 			return f.findBlocks(ctx, paths)
 		}
 		return f.findRows(ctx, paths[0])

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/oddcam/oddcam/cmd/internal/blocks"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -19,7 +20,7 @@ const blockShare, blockMu = 0.12, 10
 func (f *outlierFinder) findBlocks(ctx context.Context, args []string) error {
 	var paths, outputs []string
 	for _, arg := range args {
-		inside, err := capture.ListImages(arg)
+		inside, err := archive.ListImages(arg)
 		if err != nil {
 			inside = []string{arg} // not a folder
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -36,7 +37,7 @@ func newProgress(step string, clips int) *progress {
 }
 
 // observe is a [pipeline.Observer].
-func (p *progress) observe(_ capture.Clip, f *capture.Frame, _ *detect.Result) error {
+func (p *progress) observe(_ archive.Clip, f *capture.Frame, _ *detect.Result) error {
 	if f.First {
 		p.clip++
 	}

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -10,9 +10,11 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/bus"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
+	"github.com/oddcam/oddcam/stream/render"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
@@ -42,6 +44,7 @@ func replayCommand() *cobra.Command {
 	r.addDetection(flags)
 	r.addCamera(flags)
 	r.addRecording(command)
+	r.addCapture(command)
 	r.addConfig(command)
 	addRemoteFlags(flags, &r.remote, "", "also publish to the NATS server at `URL`")
 	flags.StringVar(&r.scores, "scores", "", "write each frame's score to `FILE`, as CSV")
@@ -62,7 +65,7 @@ func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
 	}
 	defer func() {
 		for _, finish := range r.closers {
-			err = cmp.Or(err, finish())
+			err = errors.Join(err, finish())
 		}
 	}()
 	if err := r.openOutputs(ctx, clips); err != nil {
@@ -89,7 +92,7 @@ func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
 		return r.out.message(m)
 	}
 	var watched bool
-	err = pipeline.Replay(ctx, clips, r.config, func(clip capture.Clip, f *capture.Frame, result *detect.Result) error {
+	err = pipeline.Replay(ctx, clips, r.config, func(clip archive.Clip, f *capture.Frame, result *detect.Result) error {
 		watched = watched || result.State == detect.Watching
 		for _, observe := range r.observers {
 			if err := observe(clip, f, result); err != nil {
@@ -104,12 +107,12 @@ func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
 	if r.tally != nil && (err == nil || pipeline.IsDamage(err)) {
 		r.tally.NoteDamage(err)
 		result, noCurve := r.tally.Result()
-		err = cmp.Or(result.WriteReport(r.report, noCurve), err)
+		err = errors.Join(result.WriteReport(r.report, noCurve), err)
 	}
 	return err
 }
 
-func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err error) {
+func (r *replayer) openOutputs(ctx context.Context, clips []archive.Clip) (err error) {
 	taken := []string{r.model, r.labels}
 	for _, clip := range clips {
 		taken = append(taken, clip.Path)
@@ -141,7 +144,7 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 	}
 	if r.video != "" {
 		// What has been replayed is still written after an interrupt.
-		film, err := capture.NewFilm(context.WithoutCancel(ctx), r.video, detect.Interval)
+		film, err := render.NewFilm(context.WithoutCancel(ctx), r.video, detect.Interval)
 		if err != nil {
 			return err
 		}
@@ -151,8 +154,8 @@ func (r *replayer) openOutputs(ctx context.Context, clips []capture.Clip) (err e
 	return nil
 }
 
-func annotate(film *capture.Film) pipeline.Observer {
-	return func(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
+func annotate(film *render.Film) pipeline.Observer {
+	return func(clip archive.Clip, f *capture.Frame, r *detect.Result) error {
 		if f.Picture == nil {
 			return nil
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +67,10 @@ worker on the same NATS servers.`,
 		case flags.Changed("worker") || flags.Changed("capacity") || flags.Changed("camera-variables"):
 			return errors.New("--worker, --capacity and --camera-variables go with --fleet")
 		}
-		return cmp.Or(config.Allowlist(r.variables).Validate(), r.service.Validate())
+		if err := config.Allowlist(r.variables).Validate(); err != nil {
+			return err
+		}
+		return r.service.Validate()
 	}
 	command.RunE = work(r.run)
 	return command

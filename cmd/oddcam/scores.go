@@ -1,13 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"encoding/csv"
+	"errors"
 	"os"
 	"strconv"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/report"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -19,7 +20,7 @@ type scoresFile struct {
 	rows *csv.Writer
 }
 
-func (s *scoresFile) observe(from capture.Clip, f *capture.Frame, r *detect.Result) (err error) {
+func (s *scoresFile) observe(from archive.Clip, f *capture.Frame, r *detect.Result) (err error) {
 	if s.file == nil {
 		if s.file, err = os.Create(s.path); err != nil {
 			return err
@@ -42,5 +43,5 @@ func (s *scoresFile) close() error {
 		return nil
 	}
 	s.rows.Flush()
-	return cmp.Or(s.rows.Error(), s.file.Close())
+	return errors.Join(s.rows.Error(), s.file.Close())
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddcam/oddcam/cmd/internal/separate"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // partNames are those of the outputs of separate, in the order of their pictures.
@@ -33,10 +35,13 @@ func separateCommand() *cobra.Command {
 	var separator *separate.Separator
 	checkFlags(command, func() (err error) {
 		separator, err = separate.New(options)
-		if *format != "png" {
-			err = cmp.Or(err, capture.CheckFilmName("."+*format))
+		if err == nil && *format != "png" {
+			err = render.CheckFilmName("." + *format)
 		}
-		return cmp.Or(err, capture.CheckFPS(*fps))
+		if err != nil {
+			return err
+		}
+		return capture.CheckFPS(*fps)
 	})
 
 	command.RunE = work(func(ctx context.Context, args []string) (err error) {
@@ -48,7 +53,7 @@ func separateCommand() *cobra.Command {
 		}
 		w := &partsWriter{dir: cmp.Or(*out, clips[0].Name+"-separated"), format: *format, input: clips[0].Path}
 		defer func() {
-			if err = cmp.Or(err, w.close()); err == nil {
+			if err = errors.Join(err, w.close()); err == nil {
 				_, err = fmt.Printf("%s: background, foreground and mask of %d frames\n", w.dir, w.frames)
 			}
 		}()
@@ -57,12 +62,12 @@ func separateCommand() *cobra.Command {
 	return command
 }
 
-func separateClip(ctx context.Context, clip capture.Clip, fps float64, separator *separate.Separator, w *partsWriter) error {
+func separateClip(ctx context.Context, clip archive.Clip, fps float64, separator *separate.Separator, w *partsWriter) error {
 	var decoder capture.Decoder
 	defer decoder.Close()
 	progress := newProgress("separating", 1)
 	defer progress.clear()
-	for f, err := range decoder.Frames(ctx, clip.Source(), capture.Options{FPS: fps, EveryFrame: true, PicturePixels: separate.MaxPixels}) {
+	for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), capture.Options{FPS: fps, EveryFrame: true, PicturePixels: separate.MaxPixels}) {
 		if err != nil {
 			return err
 		}
@@ -74,7 +79,10 @@ func separateClip(ctx context.Context, clip capture.Clip, fps float64, separator
 		if err == nil {
 			err = w.write(ctx, f, parts)
 		}
-		if err := cmp.Or(err, progress.observe(clip, f, nil)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := progress.observe(clip, f, nil); err != nil {
 			return err
 		}
 	}
@@ -85,7 +93,7 @@ func separateClip(ctx context.Context, clip capture.Clip, fps float64, separator
 // earlier ones as they were.
 type partsWriter struct {
 	dir, format, input string
-	films              []*capture.Film
+	films              []*render.Film
 	frames             int
 }
 
@@ -104,8 +112,8 @@ func (w *partsWriter) write(ctx context.Context, f *capture.Frame, parts separat
 		}
 		return nil
 	}
-	for i, picture := range []*capture.Picture{parts.Background, parts.Foreground, capture.PictureOf(parts.Mask)} {
-		if err := w.films[i].Add(capture.Shot{Picture: picture, Time: f.Time}); err != nil {
+	for i, picture := range []*render.Picture{parts.Background, parts.Foreground, render.PictureOf(parts.Mask)} {
+		if err := w.films[i].Add(render.Shot{Picture: picture, Time: f.Time}); err != nil {
 			return err
 		}
 	}
@@ -131,7 +139,7 @@ func (w *partsWriter) open(ctx context.Context, first *capture.Frame) error {
 		if err := checkOutput(path, w.input); err != nil {
 			return err
 		}
-		film, err := capture.NewFilm(context.WithoutCancel(ctx), path, first.Period)
+		film, err := render.NewFilm(context.WithoutCancel(ctx), path, first.Period)
 		if err != nil {
 			return err
 		}

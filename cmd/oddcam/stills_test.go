@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -34,7 +35,7 @@ func TestStillsAreReplayedAtTheirTimes(t *testing.T) {
 	play := func(fps float64) (frames []string) {
 		config := pipeline.Config{Camera: "c", Settings: detect.DefaultSettings(), TimeZone: berlin, Continuous: true}
 		config.FPS = fps
-		observe := func(_ capture.Clip, f *capture.Frame, _ *detect.Result) error {
+		observe := func(_ archive.Clip, f *capture.Frame, _ *detect.Result) error {
 			frames = append(frames, fmt.Sprint(f.Number, f.Time, len(f.Pix) > 0))
 			return nil
 		}

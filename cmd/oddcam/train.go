@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -60,7 +61,7 @@ func train(ctx context.Context, config pipeline.Config, paths ...string) (*detec
 	return model, err
 }
 
-func trainOn(ctx context.Context, config pipeline.Config, clips []capture.Clip) (*detect.Model, error) {
+func trainOn(ctx context.Context, config pipeline.Config, clips []archive.Clip) (*detect.Model, error) {
 	progress := newProgress("training", len(clips))
 	defer progress.clear()
 	return pipeline.Train(ctx, clips, config, progress.observe)

@@ -82,11 +82,17 @@ func (s Settings) Validate() error {
 		if slices.ContainsFunc(s.Zones[:i], func(other Zone) bool { return other.Name == z.Name }) {
 			return fmt.Errorf("two zones are named %q", z.Name)
 		}
-		if err := cmp.Or(z.Polygon.Validate(), checkSensitivity(*cmp.Or(z.Sensitivity, new(0.5)))); err != nil {
+		if err := z.Polygon.Validate(); err != nil {
+			return fmt.Errorf("zone %q: %w", z.Name, err)
+		}
+		if err := checkSensitivity(*cmp.Or(z.Sensitivity, new(0.5))); err != nil {
 			return fmt.Errorf("zone %q: %w", z.Name, err)
 		}
 	}
-	return cmp.Or(checkSensitivity(s.Sensitivity), s.Recipe.validate())
+	if err := checkSensitivity(s.Sensitivity); err != nil {
+		return err
+	}
+	return s.Recipe.validate()
 }
 
 func checkSensitivity(s float64) error {

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/gob"
 
 	"github.com/oddcam/oddcam/core"
@@ -25,7 +24,13 @@ type modelV1 struct {
 func upgradeModelV1(body []byte) (storedModel, error) {
 	var old modelV1
 	var cues standard.Format1
-	if err := cmp.Or(decode(body, &old), decode(body, &cues), checkGrid(old.Grid)); err != nil {
+	if err := decode(body, &old); err != nil {
+		return storedModel{}, err
+	}
+	if err := decode(body, &cues); err != nil {
+		return storedModel{}, err
+	}
+	if err := checkGrid(old.Grid); err != nil {
 		return storedModel{}, err
 	}
 	tracker := foreground.Section(old.Tracker)
@@ -46,7 +51,10 @@ func upgradeModelV1(body []byte) (storedModel, error) {
 
 // upgradeModelV2 reads format 2, in which each cue had a memory of its own.
 func upgradeModelV2(body []byte) (m storedModel, err error) {
-	if err := cmp.Or(decode(body, &m), checkGrid(m.Grid)); err != nil {
+	if err := decode(body, &m); err != nil {
+		return m, err
+	}
+	if err := checkGrid(m.Grid); err != nil {
 		return m, err
 	}
 	recipe := m.Settings.Recipe.standard()

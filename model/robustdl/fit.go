@@ -53,7 +53,10 @@ func Fit(ctx context.Context, samples mat.Matrix, o Options) (*Result, error) {
 		if round > 0 {
 			f.updateAtoms()
 		}
-		if err := cmp.Or(f.updateCodes(ctx), f.updateOutliers(ctx)); err != nil {
+		if err := f.updateCodes(ctx); err != nil {
+			return nil, err
+		}
+		if err := f.updateOutliers(ctx); err != nil {
 			return nil, err
 		}
 		if r.record(f.objective(), cmp.Or(o.Tolerance, 1e-4)) {

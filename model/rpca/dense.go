@@ -1,7 +1,6 @@
 package rpca
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -37,7 +36,10 @@ func (t *Tracker) Track(ctx context.Context, samples mat.Matrix) (*Split, error)
 			return nil, err
 		}
 		// The sample's row is free for its low-rank part once it has been taken in.
-		if err := cmp.Or(t.Update(sparse.Row(n), z.Row(n)), t.LowRank(z.Row(n))); err != nil {
+		if err := t.Update(sparse.Row(n), z.Row(n)); err != nil {
+			return nil, err
+		}
+		if err := t.LowRank(z.Row(n)); err != nil {
 			return nil, err
 		}
 		if !t.settled {

@@ -113,7 +113,7 @@ type Status struct {
 	// Cues names those of the detector's that are watching.
 	Cues []string `json:"cues,omitempty"`
 	// HistorySeconds is how much footage of its present view the camera has learned from.
-	HistorySeconds int64 `json:"history_seconds,omitempty"`
+	HistorySeconds int64 `json:"history_seconds"`
 }
 
 // Blocks lists the flagged blocks of one frame.

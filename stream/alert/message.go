@@ -65,7 +65,8 @@ func (m Message) Subject() string {
 // Durable reports whether JetStream keeps the message.
 func (m Message) Durable() bool { return m.Type != FlaggedBlocks }
 
-type envelope struct {
+// An Envelope is a CloudEvent, of a message or of anything else that oddcam sends.
+type Envelope struct {
 	SpecVersion     string    `json:"specversion"`
 	ID              string    `json:"id"`
 	Source          string    `json:"source"`
@@ -74,6 +75,11 @@ type envelope struct {
 	DataContentType string    `json:"datacontenttype"`
 	Worker          string    `json:"worker,omitempty"`
 	Data            any       `json:"data"`
+}
+
+// NewEnvelope returns one whose data is to be JSON.
+func NewEnvelope(id, source string, kind Type, at time.Time, data any) Envelope {
+	return Envelope{SpecVersion: "1.0", ID: id, Source: source, Type: kind, Time: at.UTC(), DataContentType: "application/json", Data: data}
 }
 
 // data points at the field that the message's type calls for.
@@ -95,13 +101,15 @@ func (m Message) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(envelope{"1.0", m.ID, "/oddcam/" + m.Camera(), m.Type, m.Time.UTC(), "application/json", m.Worker, data})
+	e := NewEnvelope(m.ID, "/oddcam/"+m.Camera(), m.Type, m.Time, data)
+	e.Worker = m.Worker
+	return json.Marshal(e)
 }
 
 // UnmarshalJSON decodes a CloudEvent of oddcam's.
 func (m *Message) UnmarshalJSON(text []byte) error {
 	var raw json.RawMessage
-	e := envelope{Data: &raw}
+	e := Envelope{Data: &raw}
 	if err := json.Unmarshal(text, &e); err != nil {
 		return err
 	}

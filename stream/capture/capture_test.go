@@ -1,37 +1,18 @@
 package capture
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
-func TestFindClips(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{
-		"clip10.MP4", "clip2/10.TIF", "clip2/2.tif", "clip2/._2.tif", "clip2/2.tif~", "clip2_gt/1.bmp", "Clip3.avi",
-		".hidden.mp4", "clip4.mp4~", "labels.csv", "UCSD.m", "poster.png", "notes/readme.txt",
-	} {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o750))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-	}
-	clips, err := FindClips(dir, filepath.Join(dir, "clip2")+"/")
-	require.NoError(t, err)
-	var names []string
-	for _, clip := range clips {
-		names = append(names, clip.Name)
-	}
-	require.Equal(t, []string{"clip2", "Clip3", "clip10", "clip2"}, names)
-
-	frames, err := ListImages(clips[0].Path)
-	require.NoError(t, err)
-	require.Equal(t, []string{filepath.Join(dir, "clip2/2.tif"), filepath.Join(dir, "clip2/10.TIF")}, frames)
-	require.False(t, Clip{Path: "01"}.Source().IsLive())
+func TestAFolderIsNoDeviceAndAFileNoPipeline(t *testing.T) {
+	require.False(t, SourceOf(archive.Clip{Path: "01"}).IsLive())
+	require.False(t, SourceOf(archive.Clip{Path: "look ! there.mp4"}).IsLive())
 }
 
 func TestSourcesKeepTheirSecrets(t *testing.T) {
@@ -67,7 +48,7 @@ func TestAMistypedSourceIsNotEchoed(t *testing.T) {
 // rate and are stamped with another.
 func timeline(c clock, frames int, arrive, stamp time.Duration) (now time.Duration) {
 	for i := range time.Duration(frames + 1) {
-		now = c.tick(i*stamp, time.Unix(1, 0).Add(i*arrive))
+		now = c.tick(i*stamp, true, time.Unix(1, 0).Add(i*arrive))
 	}
 	return now
 }
@@ -92,9 +73,4 @@ func TestPacerKeepsTenFramesASecond(t *testing.T) {
 		}
 		require.InDelta(t, want, due, 1, "%g frames a second", fps)
 	}
-}
-
-func TestAProgramThatForgetsServeStartsNoChild(t *testing.T) {
-	_, err := childCommand(t.Context(), decoderRole, nil)
-	require.ErrorIs(t, err, cmp.Or(errNoOpenCV, errNotServed))
 }

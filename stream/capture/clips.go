@@ -3,162 +3,29 @@ package capture
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/maruel/natural"
-
-	"github.com/oddcam/oddcam/stream/internal/fileerr"
+	"github.com/oddcam/oddcam/stream/archive"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
-var (
-	imageExtensions = []string{".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".webp"}
-	videoExtensions = []string{
-		".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".flv", ".wmv",
-		".asf", ".3gp", ".ogv", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".y4m", ".dav",
-	}
-)
-
-// A Clip is one recording: a video file, or a folder of frames or of [Stills].
-type Clip struct {
-	// Name is that of the file, without its extension, or of the folder. Where two would
-	// share one, it has as much more of the path as tells them apart.
-	Name string
-	Path string
-}
-
-// Source returns the clip as a source of frames.
-func (c Clip) Source() Source {
-	if devicePattern.MatchString(c.Path) && !filepath.IsAbs(c.Path) {
-		return Source{location: "./" + c.Path} // a folder named 01 is not a device
-	}
-	return Source{location: c.Path}
-}
-
-// FindClips lists the clips at some paths. Each is a clip, or a folder of clips
-// that are taken in natural order.
-func FindClips(paths ...string) ([]Clip, error) {
-	var clips []Clip
+// FindClips is [archive.Find] for what a person has typed, which may be a camera with its password.
+func FindClips(paths ...string) ([]archive.Clip, error) {
 	for _, path := range paths {
-		found, err := clipsAt(path)
-		if err != nil {
-			return nil, err
+		source := NewSource(path)
+		if source.IsURL() || source.IsPipeline() {
+			return nil, fmt.Errorf("%s: a camera, not a recording", source)
 		}
-		clips = append(clips, found...)
-	}
-	nameApart(clips)
-	return clips, nil
-}
-
-// nameApart lengthens the names that clips at different paths share.
-func nameApart(clips []Clip) {
-	sharing, paths := map[string][]int{}, make([]string, len(clips))
-	for i, c := range clips {
-		sharing[c.Name] = append(sharing[c.Name], i)
-		paths[i], _ = filepath.Abs(c.Path)
-	}
-	for name, group := range sharing {
-		folders, distinct, common := map[string]bool{}, map[string]bool{}, filepath.Dir(paths[group[0]])
-		for _, i := range group {
-			folders[filepath.Dir(paths[i])], distinct[paths[i]] = true, true
-			for common != "/" && !strings.HasPrefix(paths[i], common+"/") {
-				common = filepath.Dir(common)
-			}
-		}
-		for _, i := range group {
-			path := filepath.Join(filepath.Dir(paths[i]), name)
-			if len(folders) < len(distinct) {
-				path = paths[i] // only their extensions differ
-			}
-			clips[i].Name, _ = filepath.Rel(common, path)
+		if _, err := os.Stat(path); err != nil {
+			return nil, store.ErrorAt(source.String(), err)
 		}
 	}
+	return archive.Find(paths...)
 }
 
-func clipsAt(path string) ([]Clip, error) {
-	if source := NewSource(path); source.IsURL() {
-		return nil, fmt.Errorf("%s: a camera, not a recording", source)
+// SourceOf returns a clip as a source of frames, even if it is named like a device or a pipeline.
+func SourceOf(c archive.Clip) Source {
+	if source := (Source{location: c.Path}); !source.IsLive() || c.Path[0] == '/' {
+		return source
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, fileerr.At(NewSource(path).String(), err)
-	}
-	if !info.IsDir() {
-		return []Clip{videoClip(path)}, nil
-	}
-	entries, err := list(path)
-	if err != nil {
-		return nil, err
-	}
-	var clips []Clip
-	for _, entry := range entries {
-		if IsVideoName(entry) && !isDir(entry) {
-			clips = append(clips, videoClip(entry))
-		} else if isDir(entry) && !strings.HasSuffix(strings.ToLower(entry), "_gt") {
-			frames, err := ListImages(entry)
-			if err != nil {
-				return nil, err
-			}
-			if len(frames) > 0 {
-				clips = append(clips, Clip{filepath.Base(entry), entry})
-			}
-		}
-	}
-	// A stray picture beside the clips is not a clip, nor a preview among frames.
-	if len(onlyImages(entries)) > len(clips) {
-		absolute, err := filepath.Abs(path)
-		return []Clip{{filepath.Base(absolute), path}}, err
-	}
-	if len(clips) == 0 {
-		return nil, fmt.Errorf("%s: no videos or frames in this folder", path)
-	}
-	return clips, nil
-}
-
-// IsVideoName reports whether a path has the extension of a video.
-func IsVideoName(path string) bool { return hasExtension(path, videoExtensions) }
-
-// IsImageName reports whether a path has the extension of an image.
-func IsImageName(path string) bool { return hasExtension(path, imageExtensions) }
-
-// ListImages returns the paths of the images in a folder, in natural order.
-func ListImages(dir string) ([]string, error) {
-	entries, err := list(dir)
-	return onlyImages(entries), err
-}
-
-// list returns the paths in a folder in natural order, without hidden files and
-// backups.
-func list(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, fileerr.At(dir, err)
-	}
-	var paths []string
-	for _, entry := range entries {
-		name := entry.Name()
-		if !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "~") && !strings.HasSuffix(name, "~") {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	slices.SortStableFunc(paths, func(a, b string) int { return natural.Compare(strings.ToLower(a), strings.ToLower(b)) })
-	return paths, nil
-}
-
-func onlyImages(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !IsImageName(path) })
-}
-
-func videoClip(path string) Clip {
-	return Clip{strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path}
-}
-
-func hasExtension(path string, extensions []string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return Source{location: "./" + c.Path}
 }

@@ -37,6 +37,9 @@ type clock struct {
 	now, step time.Duration
 	stamp     time.Duration
 	arrival   time.Time
+	// The frame with that stamp was at stampedAt, and unstamped have come since.
+	stampedAt time.Duration
+	unstamped int
 
 	stamped    time.Duration // how far the stamps have gone since auditStart
 	auditStart time.Time
@@ -53,26 +56,29 @@ func newClock(given, claimed float64, live bool) clock {
 	return clock{live: live, step: period(fallbackFPS)}
 }
 
-// tick returns the time of a frame with the given stamp and time of arrival.
-func (c *clock) tick(stamp time.Duration, arrival time.Time) time.Duration {
-	stamped := stamp - c.stamp
-	waited := arrival.Sub(c.arrival)
-	first := c.arrival.IsZero()
-	c.stamp, c.arrival = stamp, arrival
+// tick returns the time of a frame with some time of arrival, and a stamp if it is timed.
+func (c *clock) tick(stamp time.Duration, timed bool, arrival time.Time) time.Duration {
+	waited, first := arrival.Sub(c.arrival), c.arrival.IsZero()
+	c.arrival = arrival
 	if first {
-		c.auditStart = arrival
+		c.auditStart, c.stamp, c.stampedAt = arrival, stamp, c.now
 		return c.now
 	}
-	if !c.fixed && stamped >= period(fastestFPS) && stamped <= period(slowestFPS) {
-		c.step = stamped
+	advance := c.step
+	c.unstamped++
+	if each := (stamp - c.stamp) / time.Duration(c.unstamped); timed && !c.fixed && each >= period(fastestFPS) && each <= period(slowestFPS) {
+		c.step = each
+		advance = max(c.stampedAt+stamp-c.stamp-c.now, period(fastestFPS))
 	}
 	if c.live {
 		c.audit(arrival)
 	}
 	if !c.fixed && (c.byArrival || c.distrusted) {
-		c.now += waited
-	} else {
-		c.now += c.step
+		advance = waited
+	}
+	c.now += advance
+	if timed {
+		c.stamp, c.stampedAt, c.unstamped = stamp, c.now, 0
 	}
 	return c.now
 }
@@ -104,4 +110,20 @@ func (p *pacer) due(now time.Duration) bool {
 		p.next = now + detect.Interval
 	}
 	return true
+}
+
+// isFar reports whether the frame that follows a time by about a step is sure not to be due.
+func (p *pacer) isFar(now, step time.Duration) bool { return !p.every && now+2*step < p.next }
+
+// A metronome holds frames back until their times. The zero value is before the first.
+type metronome struct{ zero time.Time }
+
+func (m *metronome) await(stamp time.Duration) {
+	// After a longer wait or delay than this, the time stamps have jumped or the stream has stalled.
+	const longestWait = 2 * time.Second
+	if wait := time.Until(m.zero.Add(stamp)); wait > longestWait || wait < -longestWait {
+		m.zero = time.Now().Add(-stamp)
+	} else {
+		time.Sleep(wait)
+	}
 }

@@ -14,8 +14,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddcam/oddcam/stream/archive"
+	"github.com/oddcam/oddcam/stream/internal/child"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
+
+const decoderRole = "decoder"
 
 // decoderVariables take effect before a child's packages are set up, as no call could.
 var decoderVariables = []string{
@@ -78,7 +83,7 @@ func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool
 		return true, errors.New("no source")
 	}
 	if !source.IsLive() {
-		asked.Stills = Clip{Path: source.location}.Stills(cmp.Or(o.TimeZone, time.Local))
+		asked.Stills = archive.Clip{Path: source.location}.Stills(cmp.Or(o.TimeZone, time.Local))
 	}
 	var in receiver
 	for err := d.requests.Encode(asked); err == nil; {
@@ -120,7 +125,7 @@ func (in *receiver) receive(output io.Reader) error {
 		return err
 	}
 	if r.PictureSize.X > 0 {
-		in.frame.Picture = &Picture{r.PictureSize, make([]uint8, planesSize(r.PictureSize))}
+		in.frame.Picture = render.NewPicture(r.PictureSize)
 		if _, err := io.ReadFull(output, in.frame.Picture.I420); err != nil {
 			return err
 		}
@@ -156,22 +161,15 @@ func (d *Decoder) start() error {
 	if d.child != nil {
 		return nil
 	}
-	child, err := childCommand(context.Background(), decoderRole, decoderVariables)
+	command, err := child.Command(context.Background(), decoderRole, decoderVariables...)
 	if err != nil {
 		return err
 	}
-	input, err := child.StdinPipe()
+	input, output, err := child.Start(command)
 	if err != nil {
 		return err
 	}
-	output, err := child.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := child.Start(); err != nil {
-		return err
-	}
-	d.child = child
+	d.child = command
 	d.requests = gob.NewEncoder(input)
 	d.output = bufio.NewReaderSize(output, pipeSize/8)
 	d.replies = gob.NewDecoder(d.output)

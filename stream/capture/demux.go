@@ -20,6 +20,9 @@ import (
 // An input is a file or a network stream that has been opened.
 type input struct {
 	format packets.Format
+	// location is what FFmpeg was given, and container what it found there. Restriction, if any, is an
+	// option that keeps it from going elsewhere.
+	location, container, restriction string
 	// read returns the next packet. The end is io.EOF, and a wait that may be long is [errIdle].
 	read  func() (packets.Packet, error)
 	close func()
@@ -56,9 +59,9 @@ func explain(err error) error {
 	switch {
 	case errors.Is(err, ffmpeg.ErrUnauthorised), errors.Is(err, rtsp.ErrUnauthorised):
 		return fmt.Errorf("%w (401): check the user name and the password", ErrWrongLogin)
-	case errors.Is(err, ffmpeg.ErrForbidden):
+	case errors.Is(err, ffmpeg.ErrForbidden), errors.Is(err, rtsp.ErrForbidden):
 		return fmt.Errorf("%w (403): the account may be locked, or not allowed to watch", ErrWrongLogin)
-	case errors.Is(err, ffmpeg.ErrNotFound):
+	case errors.Is(err, ffmpeg.ErrNotFound), errors.Is(err, rtsp.ErrNotFound):
 		return errors.New("no such stream (404): check the URL's path")
 	case err != nil:
 		return fmt.Errorf("no video from the camera: %w", err)
@@ -80,35 +83,20 @@ func openFile(path string) (*input, error) {
 	if err == nil && opened.Container == "tty" { // FFmpeg would draw a text file as a film
 		opened.Close()
 	} else if err == nil {
-		return &input{format: opened.Format, read: opened.Read, close: opened.Close, file: opened, fps: opened.FPS, frames: opened.Frames}, nil
+		return &input{
+			format: opened.Format, location: absolute, container: opened.Container, read: opened.Read, close: opened.Close,
+			file: opened, fps: opened.FPS, frames: opened.Frames,
+		}, nil
 	}
 	return nil, errors.New("not a video")
 }
 
-// openRTSP leaves the protocol to FFmpeg, which has met the most cameras, unless it needs
-// what FFmpeg lacks: a check of the certificate, or a login by SHA-256.
-//
-// No time-out is passed. The parent keeps that, and FFmpeg 4 takes the option to mean "listen".
 func openRTSP(source Source) (*input, error) {
-	settings := source.settings
-	config, err := settings.tlsConfig()
+	config, err := source.settings.tlsConfig()
 	if err != nil {
 		return nil, err
 	}
-	if !source.usesTLS() {
-		options := map[string]string{"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
-		if settings.Transport != "" {
-			options["rtsp_transport"] = settings.Transport
-		}
-		opened, err := ffmpeg.Open(withLowerScheme(source), "", options, true)
-		if err == nil {
-			return &input{format: opened.Format, read: opened.Read, close: opened.Close}, nil
-		}
-		if !errors.Is(err, ffmpeg.ErrUnauthorised) || !rtsp.AsksForSHA256(source.location, config) {
-			return nil, err
-		}
-	}
-	session, err := rtsp.Play(source.location, settings.Transport, config)
+	session, err := rtsp.Play(withLowerScheme(source), source.settings.Transport, config)
 	if err != nil {
 		return nil, err
 	}
@@ -143,10 +131,13 @@ func openURL(source Source) (*input, error) {
 	period := source.settings.PollPeriod()
 	p := &poller{opened: opened, period: period, due: time.Now().Add(period)}
 	p.reopen = func() (*ffmpeg.Input, error) { return ffmpeg.Open(location, opened.Container, options, true) }
-	in := &input{format: opened.Format, read: p.read, poller: p, close: func() {
+	in := &input{format: opened.Format, location: location, container: opened.Container, read: p.read, poller: p, close: func() {
 		p.close()
 		proxy.Close()
 	}}
+	if allowed, isRestricted := options["protocol_whitelist"]; isRestricted {
+		in.restriction = "protocol_whitelist;" + allowed
+	}
 	switch opened.Container {
 	case "hls":
 		in.read, in.bursts = paced(in.read), true
@@ -170,16 +161,10 @@ func idleAtFirst(read func() (packets.Packet, error)) func() (packets.Packet, er
 
 // paced holds each packet back until its time, so that a segment is not taken for a burst of frames.
 func paced(read func() (packets.Packet, error)) func() (packets.Packet, error) {
-	// After a longer wait or delay than this, the time stamps have jumped or the stream has stalled.
-	const longestWait = 2 * time.Second
-	var zero time.Time
+	var pace metronome
 	return func() (packets.Packet, error) {
 		p, err := read()
-		if wait := time.Until(zero.Add(p.Time)); wait > longestWait || wait < -longestWait {
-			zero = time.Now().Add(-p.Time)
-		} else {
-			time.Sleep(wait)
-		}
+		pace.await(p.Time)
 		return p, err
 	}
 }

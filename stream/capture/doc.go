@@ -1,13 +1,12 @@
-// Package capture decodes cameras, video files and folders of frames, and delivers grey
-// frames at the detector's size and rate. It also writes pictures and films of what was found.
+// Package capture turns cameras, video files and folders of frames into grey frames, at the
+// detector's size and rate.
 //
-// GoCV reads devices and images, and draws and encodes. Compressed video goes through the
-// FFmpeg libraries beneath it, which give the luma plane and the packets as they are.
+// GoCV's VideoCapture can read every kind of source, and does unless a faster way is known. H.264,
+// H.265 and JPEG go straight through the FFmpeg libraries beneath it, which give the luma plane and
+// the packets as they are.
 //
-// Decoding and filming run in child processes, because those libraries abort on some bad
-// input, and cannot be interrupted while they read. The child is the running program itself,
-// which must call [Serve] first thing.
+// Decoding runs in a child process. That is the running program itself, which must call [Serve] first thing.
 //
-// Without cgo, or with the build tag noopencv, the package has no decoder or encoder.
-// Frames can then come from another [FrameReader].
+// Without cgo, or with the build tag noopencv, the package has no decoder. Frames can then come
+// from another [FrameReader].
 package capture

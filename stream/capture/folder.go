@@ -10,16 +10,24 @@ import (
 	"io"
 	"math/bits"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
 	"gocv.io/x/gocv"
+
+	"github.com/oddcam/oddcam/stream/archive"
+	"github.com/oddcam/oddcam/stream/internal/child"
 )
 
 // folderFPS is the rate of a folder of frames, unless another is given. It is UCSD's.
 const folderFPS = 10
 
-// A folder reads numbered images, or [Stills]. OpenCV's own reader takes a bad one for the end.
+// tiffComplaint matches a line such as "OpenCV TIFF: LZWDecode: Not enough data". OpenCV
+// decodes such a file regardless, and gives no other sign.
+var tiffComplaint = regexp.MustCompile(`(?m)^OpenCV TIFF: \w+Decode:`)
+
+// A folder reads numbered images, or [archive.Stills]. OpenCV's own reader takes a bad one for the end.
 type folder struct {
 	paths   []string
 	numbers []int
@@ -29,20 +37,20 @@ type folder struct {
 	period  time.Duration
 	index   int
 	picture gocv.Mat
-	log     *libraryLog
+	log     *child.Log
 	// depth is the most bits that a readable frame has used so far, or zero.
 	depth int
 }
 
-func openFolder(dir string, asked request, log *libraryLog) (*folder, error) {
-	r := &folder{paths: asked.Stills.Paths, numbers: countFrames(asked.Stills.Paths), log: log}
+func openFolder(dir string, asked request, log *child.Log) (*folder, error) {
+	r := &folder{paths: asked.Stills.Paths, numbers: archive.CountFrames(asked.Stills.Paths), log: log}
 	r.stills = len(r.paths) > 0 && asked.FPS == 0
 	if len(r.paths) == 0 {
-		paths, err := ListImages(dir)
+		paths, err := archive.ListImages(dir)
 		if err != nil {
 			return nil, err
 		}
-		r.paths, r.numbers = paths, frameNumbers(paths)
+		r.paths, r.numbers = paths, archive.FrameNumbers(paths)
 	}
 	r.setTimes(asked)
 	r.index, _ = slices.BinarySearch(r.times, asked.From)
@@ -88,7 +96,7 @@ func (r *folder) next(f *reply, pace *pacer) (picture, error) {
 	if !errors.Is(err, image.ErrFormat) {
 		_ = r.picture.Close()
 		r.picture = gocv.IMRead(path, gocv.IMReadAnyDepth|gocv.IMReadAnyColor)
-		if !r.log.sawDamagedTIFF() && !r.picture.Empty() {
+		if !tiffComplaint.Match(r.log.Take()) && !r.picture.Empty() {
 			r.narrow()
 			if !pace.due(f.Time) {
 				return nil, nil

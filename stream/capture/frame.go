@@ -8,6 +8,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // MaxPixels is the size of the largest frame that is decoded: 8K video fits.
@@ -27,10 +28,12 @@ type Frame struct {
 	Time time.Duration
 	// Period is about the time between the source's frames.
 	Period time.Duration
-	// Still says that the frame is one of a folder of [Stills], at the time in its name.
+	// Still says that the frame is one of a folder of [archive.Stills], at the time in its name.
 	Still bool
 	// Total is the number of frames that a recording claims to have, or zero.
 	Total int
+	// Skipped counts a camera's frames that were not decoded just before it, since decoding had fallen behind.
+	Skipped int
 	// Created is when a video file says that it was made, or zero. It comes with the first frame.
 	Created time.Time
 
@@ -40,7 +43,7 @@ type Frame struct {
 	Grid core.Grid
 	Pix  []uint8
 	// Picture comes with Pix if it was asked for. It stays valid.
-	Picture *Picture
+	Picture *render.Picture
 	// Cost is the decoder's CPU time for Pix and for the frames skipped before it.
 	Cost time.Duration
 
@@ -69,13 +72,13 @@ type Options struct {
 	// FPS, if positive, replaces the source's own timing. A folder of numbered frames
 	// has none, and is taken for 10 frames a second.
 	FPS float64
-	// TimeZone is that of the times in the names of [Stills]. The default is the local one.
+	// TimeZone is that of the times in the names of [archive.Stills]. The default is the local one.
 	TimeZone *time.Location
 	// From and Until, if positive, bound the frames of a recording by their time. Their numbers
 	// are then of no use.
 	From, Until time.Duration
 	// PicturePixels, if positive, asks for pictures of at most that many pixels. A small one keeps
-	// its size, and [Shot.LeastPixels] can enlarge it when it is drawn.
+	// its size, and [render.Shot.LeastPixels] can enlarge it when it is drawn.
 	PicturePixels int
 	// EveryFrame skips none.
 	EveryFrame bool

@@ -12,18 +12,18 @@ import (
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
-	"github.com/oddcam/oddcam/stream/internal/fileerr"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 // ReadImage decodes one image file, such as a mask, at its own size.
 func ReadImage(path string) (image.Image, error) {
 	header, _ := readHeader(path) // decoding reports a bad one
 	if err := checkSize(header.Width, header.Height); err != nil {
-		return nil, fileerr.At(path, err)
+		return nil, store.ErrorAt(path, err)
 	}
 	picture, err := decodeFile(path, image.Decode)
 	if err != nil {
-		return nil, fileerr.At(path, err)
+		return nil, store.ErrorAt(path, err)
 	}
 	return picture, nil
 }

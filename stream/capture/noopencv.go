@@ -2,10 +2,7 @@
 
 package capture
 
-import "errors"
+import "github.com/oddcam/oddcam/stream/internal/child"
 
-var errNoOpenCV = errors.New("this program was built without OpenCV")
-
-func serve(string) {}
-
-func (Shot) encodeJPEG(int) ([]byte, error) { return nil, errNoOpenCV }
+// Serve does nothing in a program without OpenCV, which can start no decoder.
+func Serve() { child.Serve(nil) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
@@ -17,7 +18,7 @@ type request struct {
 	Location string
 	Settings Settings
 	// Stills are read by the parent, since a time zone cannot be sent.
-	Stills Stills
+	Stills archive.Stills
 	// Grid to Seen are the [Options].
 	Grid          core.Grid
 	FPS           float64
@@ -40,15 +41,15 @@ func (o Options) wishes() wishes {
 // A reply is the child's next frame, followed by its pixels and its picture, or the end.
 type reply struct {
 	// Number to Bursts are the [Frame]'s.
-	Number, Total      int
-	Time, Period, Cost time.Duration
-	Created            time.Time
-	Size               image.Point
-	Grid               core.Grid
-	Damage             string
-	Still, Idle        bool
-	Digest             uint64
-	Unreadable, Bursts bool
+	Number, Total, Skipped int
+	Time, Period, Cost     time.Duration
+	Created                time.Time
+	Size                   image.Point
+	Grid                   core.Grid
+	Damage                 string
+	Still, Idle            bool
+	Digest                 uint64
+	Unreadable, Bursts     bool
 
 	Pixels      int
 	PictureSize image.Point
@@ -66,7 +67,7 @@ type reply struct {
 
 func (r *reply) frame() Frame {
 	return Frame{
-		Number: r.Number, Created: r.Created, Total: r.Total, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
+		Number: r.Number, Created: r.Created, Total: r.Total, Skipped: r.Skipped, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
 		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts, Still: r.Still, Idle: r.Idle, Digest: r.Digest,
 	}
 }

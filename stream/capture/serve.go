@@ -3,32 +3,16 @@
 package capture
 
 import (
-	"fmt"
-	"os"
-	"syscall"
-	"time"
+	"github.com/oddcam/oddcam/stream/internal/child"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
-var errNoOpenCV error
-
-// serve takes up a child's role, if there is one.
-func serve(role string) {
+// Serve turns the process into a decoder or a renderer if this package or package render started
+// it, and then never returns. Call it at the start of main, or of TestMain.
+func Serve() {
 	useOneThread()
-	if role == "" {
-		return
-	}
-	output, log, err := divertOutput()
-	if err != nil {
-		os.Exit(1)
-	}
-	if role == decoderRole {
-		serveDecoder(output, log)
-	}
-	_ = syscall.Setpriority(syscall.PRIO_PGRP, 0, 10) // cameras come first
-	interval, _ := time.ParseDuration(os.Args[2])
-	if err := encodeFilm(os.Args[1], interval, os.Stdin); err != nil {
-		fmt.Fprint(output, err)
-		os.Exit(1)
-	}
-	os.Exit(0)
+	releaseCode()
+	roles := render.Roles()
+	roles[decoderRole] = serveDecoder
+	child.Serve(roles)
 }

@@ -15,12 +15,17 @@ import (
 // SlowestPeriod is the most time that a camera may take from one picture to the next.
 const SlowestPeriod = 30 * time.Minute
 
+// OpenCV is the one value of [Settings.Capture], beside "auto" for the default.
+const OpenCV = "opencv"
+
 // ErrWrongLogin means that a camera has refused the user name or the password. Trying again
 // soon may lock the account.
 var ErrWrongLogin = errors.New("wrong login")
 
 // Settings say how to read a source. The zero value suits most cameras.
 type Settings struct {
+	// Capture is [OpenCV], to have GoCV's VideoCapture read the source even where there is a faster way.
+	Capture string `json:"capture,omitempty"`
 	// Transport is "tcp" or "udp", for RTSP. The default is TCP, or UDP if the camera has no other.
 	Transport string `json:"transport,omitempty"`
 	// Timeout is how long a camera may send nothing before it is dialled again. The default
@@ -43,6 +48,10 @@ var hardwarePattern = regexp.MustCompile(`^[a-z0-9_]*$`)
 // Validate reports the first setting that is out of range.
 func (s Settings) Validate() error {
 	switch _, badFingerprint := s.fingerprint(); {
+	case s.Capture != "" && s.Capture != "auto" && s.Capture != OpenCV:
+		return fmt.Errorf("capture %q is neither auto nor opencv", s.Capture)
+	case s.Capture == OpenCV && s.Hardware != "":
+		return errors.New("capture opencv takes no hardware: name a decoder in a GStreamer pipeline instead")
 	case s.Transport != "" && s.Transport != "tcp" && s.Transport != "udp":
 		return fmt.Errorf("transport %q is neither tcp nor udp", s.Transport)
 	case s.Timeout != 0 && (s.Timeout < time.Second || s.Timeout > 10*time.Minute):

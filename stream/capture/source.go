@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 // A Source is somewhere that frames come from. A URL prints as its scheme, host and port
@@ -30,15 +32,20 @@ var (
 	// A host and a port may be the ${NAME}s of a template.
 	hostPattern   = regexp.MustCompile(`^(\[[0-9a-fA-F:.]+\]|[\w.${}-]+)(:\d{1,5}|:\$\{\w+\})?$`)
 	devicePattern = regexp.MustCompile(`^(\d{1,2}|/dev/video\d+|/dev/v4l/.+)$`)
+	// A pipeline starts with the name of an element, and links it to another with a "!".
+	pipelinePattern = regexp.MustCompile(`(?s)^\s*([a-zA-Z][\w-]*)(?:\s[^!]*)?!\s*[a-zA-Z]`)
 	// Some cameras take their password in the path or the query.
 	secretPattern = regexp.MustCompile(`(?i)(?:pas\w*|pwd|pw|\bp|token|key|secret|auth|signature)=[^&;\s]+`)
 )
 
-// NewSource returns the source at an RTSP or HTTP URL, a device path or number,
-// or the path of a clip. A URL's password may be written as it is, unescaped.
+// NewSource returns the source at an RTSP or HTTP URL, a device path or number, a GStreamer
+// pipeline, or the path of a clip. A URL's password may be written as it is, unescaped.
 func NewSource(location string) Source {
 	if trimmed := strings.TrimSpace(location); urlPattern.MatchString(trimmed) {
 		location = trimmed
+	}
+	if _, err := os.Stat(location); err == nil && pipelinePattern.MatchString(location) {
+		location = "./" + location
 	}
 	parts := credentialsPattern.FindStringSubmatch(location)
 	if parts == nil || isWellFormed(location) {
@@ -99,7 +106,13 @@ func (s Source) Identity() string {
 func (s Source) IsURL() bool { return urlPattern.MatchString(s.location) }
 
 // IsLive reports whether the source is a camera, which sets its own pace.
-func (s Source) IsLive() bool { return s.IsURL() || devicePattern.MatchString(s.location) }
+func (s Source) IsLive() bool { return s.IsURL() || s.isDevice() || s.IsPipeline() }
+
+func (s Source) isDevice() bool { return devicePattern.MatchString(s.location) }
+
+// IsPipeline reports whether the source is one of GStreamer's. That can do anything with files and
+// the network, so only whoever runs the program may name one.
+func (s Source) IsPipeline() bool { return pipelinePattern.MatchString(s.location) }
 
 func (s Source) scheme() string {
 	scheme, _, _ := strings.Cut(s.location, "://")
@@ -112,6 +125,9 @@ func (s Source) usesTLS() bool { return s.IsURL() && (s.scheme() == "rtsps" || s
 func (s Source) String() string {
 	if s.shown != "" {
 		return s.shown
+	}
+	if parts := pipelinePattern.FindStringSubmatch(s.location); parts != nil {
+		return "the pipeline from " + parts[1] // its properties may be passwords
 	}
 	if parts := urlPattern.FindStringSubmatch(s.location); parts != nil {
 		if !hostPattern.MatchString(parts[2]) {
@@ -129,7 +145,7 @@ func (s Source) String() string {
 func (s Source) GoString() string { return fmt.Sprintf("capture.NewSource(%q)", s.String()) }
 
 // Clips lists the clips of a source that is not live.
-func (s Source) Clips() ([]Clip, error) {
+func (s Source) Clips() ([]archive.Clip, error) {
 	clips, err := FindClips(s.location)
 	if err != nil && s.shown != "" {
 		return nil, errors.New(s.Redact(err.Error()))
@@ -139,7 +155,7 @@ func (s Source) Clips() ([]Clip, error) {
 
 // Redact replaces the source's location in a text, such as an error that names a clip, with what can be shown.
 func (s Source) Redact(text string) string {
-	if s.shown == "" && !s.IsURL() {
+	if s.shown == "" && !s.IsURL() && !s.IsPipeline() {
 		return text
 	}
 	text = strings.ReplaceAll(text, cmp.Or(s.location, s.shown), s.String())

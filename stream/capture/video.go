@@ -17,8 +17,11 @@ import (
 )
 
 const (
-	// A camera that flags no key frame in keyFrameWait is decoded regardless.
-	keyFrameWait = 15 * time.Second
+	// A camera that flags no key frame in keyFrameWait is decoded regardless. A smart codec may send
+	// one only each minute.
+	keyFrameWait = 75 * time.Second
+	// While packets are passed over, a sign of life goes out each idlePeriod.
+	idlePeriod = time.Second
 	// A picture with this many times the detector's pixels is averaged down so far that the
 	// edges of its blocks do not show, with or without the loop filter.
 	unfilteredFrom = 2.5
@@ -39,9 +42,14 @@ type video struct {
 	// sought says that the next frame's time is to be read from its stamp.
 	sought bool
 
+	// lag is a camera's. Its latest packet came at arrived, and skipped have been passed over since the last frame.
+	lag     lag
+	arrived time.Time
+	skipped int
+
 	// serial is that of the last packet. stamps holds the time stamps of those being decoded.
 	serial int64
-	stamps map[int64]time.Duration
+	stamps map[int64]stamp
 	// unsent holds the packets that have yet to go to the parent, if it wants them.
 	unsent []packets.Packet
 	// read counts frames, and size is that of the first.
@@ -54,13 +62,14 @@ type video struct {
 	resized damage
 }
 
-func openVideo(source Source, r request) (*video, error) {
-	in, err := openInput(source)
-	if err != nil {
-		return nil, err
-	}
+type stamp struct {
+	time  time.Duration
+	timed bool
+}
+
+func newVideo(source Source, in *input, r request) (reader, error) {
 	v := &video{
-		input: in, request: r, live: source.IsLive(), opened: time.Now(), stamps: map[int64]time.Duration{},
+		input: in, request: r, live: source.IsLive(), opened: time.Now(), stamps: map[int64]stamp{},
 		clock: newClock(r.FPS, in.fps, source.IsLive()), intraOnly: ffmpeg.IsIntraOnly(in.format.Codec),
 	}
 	if in.poller != nil {
@@ -69,7 +78,7 @@ func openVideo(source Source, r request) (*video, error) {
 	// A file that cannot seek is read from its start.
 	v.sought = r.From > 0 && in.file != nil && in.frames > 0 && in.file.MoveTo(time.Duration(float64(r.From)*v.stretch())) == nil
 	v.clock.byArrival = v.live && v.intraOnly // MJPEG has no time stamps, whatever it claims
-	err = checkSize(in.format.Size.X, in.format.Size.Y)
+	err := checkSize(in.format.Size.X, in.format.Size.Y)
 	if err == nil {
 		v.decoder, err = ffmpeg.NewDecoder(in.format, in.file, ffmpeg.DecoderOptions{Hardware: source.settings.Hardware, MaxPixels: 2 * MaxPixels})
 	}
@@ -92,14 +101,16 @@ func (v *video) next(r *reply, pace *pacer) (picture, error) {
 		if v.end != nil {
 			return nil, v.ending()
 		}
-		p, err := v.input.read()
+		p, err := v.readUseful()
 		if errors.Is(err, errIdle) {
 			return nil, v.idle(r)
 		}
 		v.end = err
-		if !v.admit(&p) {
+		if err != nil {
+			v.decoder.Flush()
 			continue
 		}
+		v.admit(&p)
 		if v.request.PacketsOnly && v.read > 0 {
 			return v.pass(r, p)
 		}
@@ -119,7 +130,7 @@ func (v *video) next(r *reply, pace *pacer) (picture, error) {
 // idle fills in the reply of a source that has answered, and has no new picture yet.
 func (v *video) idle(r *reply) error {
 	r.Idle, r.Time = true, v.clock.now
-	if !v.input.poller.polling {
+	if v.input.poller == nil || !v.input.poller.polling {
 		return nil
 	}
 	if v.fault != "" { // ending the attempt has it tried again now, and not a period later
@@ -135,24 +146,37 @@ func (v *video) isPolled() bool {
 	return v.input.poller != nil && (v.input.poller.polling || v.request.Seen != 0)
 }
 
-// admit reports whether a packet is to be decoded: the input had one, and the stream has started.
-func (v *video) admit(p *packets.Packet) bool {
-	if v.end != nil {
-		v.decoder.Flush()
-		return false
+// readUseful returns the next packet that is to be decoded. Of a camera's it passes over those before
+// the first key frame, which would decode to grey, and those that there is no time for.
+func (v *video) readUseful() (packets.Packet, error) {
+	for began := time.Now(); time.Since(began) < idlePeriod; {
+		work := time.Since(v.arrived)
+		p, err := v.input.read()
+		if err != nil || !v.live {
+			return p, err
+		}
+		v.arrived = time.Now()
+		isKey := p.Key || v.intraOnly
+		switch {
+		case v.serial == 0 && !isKey && time.Since(v.opened) < keyFrameWait:
+		case p.Timed && !v.clock.byArrival && !v.lag.admits(p.Time, work, isKey):
+			v.skipped++
+		default:
+			return p, nil
+		}
 	}
-	// What comes before a camera's first key frame would decode to grey.
-	if v.live && v.serial == 0 && !p.Key && !v.intraOnly && time.Since(v.opened) < keyFrameWait {
-		return false
-	}
+	return packets.Packet{}, errIdle
+}
+
+// admit numbers a packet that is to be decoded.
+func (v *video) admit(p *packets.Packet) {
 	v.serial++
 	p.Serial, p.Key = v.serial, p.Key || v.intraOnly
-	v.stamps[p.Serial] = p.Time
+	v.stamps[p.Serial] = stamp{p.Time, p.Timed}
 	delete(v.stamps, p.Serial-mostUndecoded)
 	if p.Corrupt {
 		v.fault = cmp.Or(v.fault, "a packet is damaged")
 	}
-	return true
 }
 
 func (v *video) noteFault(err error) {
@@ -178,11 +202,11 @@ func (v *video) stretch() float64 {
 // stamp fills in a frame's time, and reports whether the frame is due.
 func (v *video) stamp(r *reply, serial int64, pace *pacer) bool {
 	if v.sought {
-		v.clock.now = time.Duration(float64(v.stamps[serial]-v.input.file.Start) / v.stretch())
+		v.clock.now = time.Duration(float64(v.stamps[serial].time-v.input.file.Start) / v.stretch())
 		v.read = int(v.clock.now / v.clock.step) // so that damage is named by its frame in the file
 		v.sought = false
 	}
-	r.Time = v.clock.tick(v.stamps[serial], time.Now())
+	r.Time = v.clock.tick(v.stamps[serial].time, v.stamps[serial].timed, time.Now())
 	r.Period, r.Total = v.clock.step, v.input.frames
 	r.Bursts = v.input.bursts
 	delete(v.stamps, serial)
@@ -220,6 +244,7 @@ func (v *video) show(r *reply, frame *ffmpeg.Frame, due bool) (picture, error) {
 	if v.end == nil {
 		v.fault = "" // a fault at the very end says that the file broke off
 	}
+	r.Skipped, v.skipped = v.skipped, 0
 	r.Packets, r.Shown = v.unsent, frame.Serial
 	v.unsent = nil
 	if !due || v.request.PacketsOnly {

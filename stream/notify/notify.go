@@ -86,7 +86,10 @@ func (n Notifier) Validate() error {
 	case Webhook, Ntfy:
 		return checkURL(n.URL, "http", "https")
 	case Email:
-		return cmp.Or(checkURL(n.URL, "smtp", "smtps"), checkAddresses(n.From, n.To))
+		if err := checkURL(n.URL, "smtp", "smtps"); err != nil {
+			return err
+		}
+		return checkAddresses(n.From, n.To)
 	case Command:
 		if len(n.Command) == 0 || n.Command[0] == "" {
 			return errors.New("a command needs a list: the program, and then its arguments")

@@ -3,15 +3,16 @@
 package pipeline
 
 import (
-	"cmp"
 	"log/slog"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/record"
+	"github.com/oddcam/oddcam/stream/render"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
@@ -33,25 +34,33 @@ type Config struct {
 	PicturePixels int
 	// Dirty tells [Train] that its footage is full of anomalies.
 	Dirty bool
+	// Capture is as in [capture.Settings].
+	Capture string
 	// FPS, if positive, replaces the source's own timing.
 	FPS float64
 	// Continuous tells [Replay] and [Train] that their clips are one recording. Its
 	// clock runs from Start or, if that is zero, comes from the clips' names.
-	// A folder of [capture.Stills] has a clock without it.
+	// A folder of [archive.Stills] has a clock without it.
 	Continuous bool
 	Start      time.Time
 	// TimeZone is where the camera is. The default is the local one.
 	TimeZone *time.Location
 	// AfterClip, if not nil, is shown the detector at the end of each clip, so that it can keep
 	// a model on the way.
-	AfterClip func(capture.Clip, *detect.Detector)
+	AfterClip func(archive.Clip, *detect.Detector)
 	// Sink takes the messages in order, and stops the pipeline with an error. It and Log may be nil.
 	Sink func(alert.Message) error
 	Log  *slog.Logger
 }
 
 func (c Config) validate() error {
-	return cmp.Or(alert.CheckCamera(c.Camera), c.Settings.Validate(), c.Plan.Validate())
+	if err := alert.CheckCamera(c.Camera); err != nil {
+		return err
+	}
+	if err := c.Settings.Validate(); err != nil {
+		return err
+	}
+	return c.Plan.Validate()
 }
 
 func (c Config) evidence() record.Evidence {
@@ -69,7 +78,7 @@ func (c Config) setup() analyse.Setup {
 }
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
-func ShotOf(f *capture.Frame, r *detect.Result) capture.Shot { return record.ShotOf(f, r) }
+func ShotOf(f *capture.Frame, r *detect.Result) render.Shot { return record.ShotOf(f, r) }
 
 // ReasonOf says what is unusual about an event.
 func ReasonOf(e detect.Event) alert.Reason { return analyse.Reason(e) }

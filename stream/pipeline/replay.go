@@ -11,6 +11,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/fault"
@@ -21,7 +22,7 @@ import (
 // An Observer sees every frame of a recording, with the verdict that stands for
 // it: a skipped or unreadable frame has that of the frame before. Both are valid
 // only during the call.
-type Observer func(clip capture.Clip, f *capture.Frame, r *detect.Result) error
+type Observer func(clip archive.Clip, f *capture.Frame, r *detect.Result) error
 
 // Replay runs the pipeline over recordings, flat out and reproducibly. With a
 // model each clip starts from it, unless they are [Config.Continuous]. Otherwise
@@ -29,7 +30,7 @@ type Observer func(clip capture.Clip, f *capture.Frame, r *detect.Result) error
 //
 // A clip that breaks off is used as far as it goes, and one of several that cannot be
 // opened is passed over. The error is then a [capture.DamageError].
-func Replay(ctx context.Context, clips []capture.Clip, c Config, observe Observer) error {
+func Replay(ctx context.Context, clips []archive.Clip, c Config, observe Observer) error {
 	r, err := newReplayer(c, observe)
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ const trainingWarmup = 30 * time.Minute
 
 // Train learns a model from mostly normal recordings. It uses a clip that breaks
 // off as far as it goes.
-func Train(ctx context.Context, clips []capture.Clip, c Config, observe Observer) (*detect.Model, error) {
+func Train(ctx context.Context, clips []archive.Clip, c Config, observe Observer) (*detect.Model, error) {
 	training := c
 	training.Model = nil
 	training.Snapshots, training.Clips = false, false
@@ -115,8 +116,8 @@ func (r *replayer) close() {
 	r.analyser.Reset()
 }
 
-func (r *replayer) replay(ctx context.Context, clips []capture.Clip) error {
-	isDated := func(c capture.Clip) bool { return !c.StartTime(r.config.TimeZone).IsZero() }
+func (r *replayer) replay(ctx context.Context, clips []archive.Clip) error {
+	isDated := func(c archive.Clip) bool { return !c.StartTime(r.config.TimeZone).IsZero() }
 	if r.config.Continuous && r.config.Start.IsZero() && !slices.ContainsFunc(clips, isDated) {
 		r.reporter.Warn("no start time is given, and no clip's name has one: nothing is learned or said of the time of day")
 	}
@@ -127,7 +128,7 @@ func (r *replayer) replay(ctx context.Context, clips []capture.Clip) error {
 			err = r.play(ctx, clip, len(clips) > 1)
 		}
 		if err != nil && !IsDamage(err) {
-			return cmp.Or(err, r.finish(ctx))
+			return errors.Join(err, r.finish(ctx))
 		}
 		damaged = errors.Join(damaged, err)
 		if detector := r.analyser.Detector(); detector != nil && r.config.AfterClip != nil {
@@ -139,11 +140,14 @@ func (r *replayer) replay(ctx context.Context, clips []capture.Clip) error {
 			}
 		}
 	}
-	return cmp.Or(r.finish(ctx), damaged)
+	if err := r.finish(ctx); err != nil {
+		return err
+	}
+	return damaged
 }
 
 // begin readies the detector and the timeline for a clip.
-func (r *replayer) begin(ctx context.Context, clip capture.Clip) error {
+func (r *replayer) begin(ctx context.Context, clip archive.Clip) error {
 	if !r.config.Continuous {
 		if r.config.Model != nil {
 			r.analyser.Reset()
@@ -167,7 +171,7 @@ func (r *replayer) begin(ctx context.Context, clip capture.Clip) error {
 }
 
 // stillsOf warns of a folder in which only some names have a time.
-func (r *replayer) stillsOf(clip capture.Clip) capture.Stills {
+func (r *replayer) stillsOf(clip archive.Clip) archive.Stills {
 	stills := clip.Stills(r.config.TimeZone)
 	if len(stills.Untimed) == 0 {
 		return stills
@@ -182,10 +186,13 @@ func (r *replayer) stillsOf(clip capture.Clip) capture.Stills {
 
 // finish ends the open events, and sends their ends.
 func (r *replayer) finish(ctx context.Context) error {
-	return cmp.Or(r.analyser.Interrupt(r.at), r.analyser.Recorder.Drain(ctx))
+	if err := r.analyser.Interrupt(r.at); err != nil {
+		return err
+	}
+	return r.analyser.Recorder.Drain(ctx)
 }
 
-func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral bool) error {
+func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral bool) error {
 	// Packet loss draws a complaint with nearly every frame.
 	const mostReported = 5
 	reported, lastDamage := 0, ""
@@ -196,9 +203,9 @@ func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral b
 	if named.IsZero() && !r.timeline.dated && !r.config.Plan.IsZero() {
 		r.reporter.Warn("the clip has no time of day, so the config's windows do not apply to it: give --start", "clip", clip.Path)
 	}
-	for f, err := range r.reader.Frames(ctx, clip.Source(), options) {
+	for f, err := range r.reader.Frames(ctx, capture.SourceOf(clip).With(capture.Settings{Capture: r.config.Capture}), options) {
 		if err != nil && isOneOfSeveral && ctx.Err() == nil && !IsDamage(err) {
-			return &capture.DamageError{Source: clip.Source(), Cause: strings.TrimPrefix(err.Error(), clip.Source().String()+": ")}
+			return &capture.DamageError{Source: capture.SourceOf(clip), Cause: strings.TrimPrefix(err.Error(), capture.SourceOf(clip).String()+": ")}
 		} else if err != nil {
 			return err
 		}
@@ -212,7 +219,13 @@ func (r *replayer) play(ctx context.Context, clip capture.Clip, isOneOfSeveral b
 			r.reporter.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
 		r.at = r.timeline.place(f)
-		if err := cmp.Or(r.followPlan(named, f), r.analyser.Feed(f, r.at, r.timeline.dated), r.analyser.Recorder.Drain(ctx)); err != nil {
+		if err := r.followPlan(named, f); err != nil {
+			return fmt.Errorf("%s: %w", clip.Path, err)
+		}
+		if err := r.analyser.Feed(f, r.at, r.timeline.dated); err != nil {
+			return fmt.Errorf("%s: %w", clip.Path, err)
+		}
+		if err := r.analyser.Recorder.Drain(ctx); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
 		if r.observe != nil {

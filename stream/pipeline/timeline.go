@@ -3,6 +3,7 @@ package pipeline
 import (
 	"time"
 
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -43,7 +44,7 @@ func newTimeline(start time.Time, zone *time.Location) *timeline {
 }
 
 // begin moves on to a clip, and reports whether it follows on from the last.
-func (t *timeline) begin(clip capture.Clip) (follows bool) {
+func (t *timeline) begin(clip archive.Clip) (follows bool) {
 	t.advance()
 	named := clip.StartTime(t.zone)
 	if !t.named || named.IsZero() {

@@ -7,12 +7,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
 // playHour returns whether a clip of an hour follows on, and when its first frame was seen.
 func playHour(line *timeline, name string) (follows bool, start string) {
-	follows = line.begin(capture.Clip{Name: name})
+	follows = line.begin(archive.Clip{Name: name})
 	at := line.place(&capture.Frame{Number: 1, Period: time.Second})
 	line.place(&capture.Frame{Number: 3600, Time: time.Hour - time.Second, Period: time.Second})
 	return follows, at.UTC().Format("15:04:05")

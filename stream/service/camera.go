@@ -12,8 +12,6 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/fileerr"
-	"github.com/oddcam/oddcam/stream/internal/scratch"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
@@ -70,13 +68,13 @@ func (c Camera) setup() (setup camera.Setup, err error) {
 func loadStarter(path string) (camera.Starter, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return camera.Starter{Missing: fileerr.At(path, err)}, nil
+		return camera.Starter{Missing: store.ErrorAt(path, err)}, nil
 	} else if err != nil {
-		return camera.Starter{}, fileerr.At(path, err)
+		return camera.Starter{}, store.ErrorAt(path, err)
 	}
 	defer file.Close()
 	starter, err := camera.ReadStarter(file)
-	return starter, fileerr.At(path, err)
+	return starter, store.ErrorAt(path, err)
 }
 
 // checkedSetup also makes sure that a camera with some files, which may be nil, has a model if it needs one.
@@ -103,7 +101,7 @@ func (s Settings) Check(ctx context.Context, id string, c Camera) error {
 func (s Settings) Probe(ctx context.Context, id string, c Camera) (image.Point, error) {
 	dir := s.State
 	if dir == "" {
-		temporary, err := scratch.New()
+		temporary, err := store.NewScratch()
 		if err != nil {
 			return image.Point{}, err
 		}

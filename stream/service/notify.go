@@ -16,18 +16,17 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddcam/oddcam/core/scene"
-	"github.com/oddcam/oddcam/stream/internal/broker"
-	"github.com/oddcam/oddcam/stream/internal/consumer"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/fleet"
-	"github.com/oddcam/oddcam/stream/internal/links"
 	"github.com/oddcam/oddcam/stream/internal/mqtt"
-	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/broker"
+	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/notifier"
-	"github.com/oddcam/oddcam/stream/internal/retry"
-	"github.com/oddcam/oddcam/stream/internal/scratch"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/notify"
 )
@@ -39,7 +38,7 @@ const notifyGrace = 3 * time.Second
 func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 	settings, b, reporter := s.settings, s.broker, s.reporter
 	ctx, cancel := context.WithCancel(context.Background())
-	signer := links.Signer{Base: cmp.Or(settings.PublicURL, s.Page()), Key: s.linkKey()}
+	signer := secrets.Signer{Base: cmp.Or(settings.PublicURL, s.Page()), Key: s.linkKey()}
 	var running sync.WaitGroup
 	var consumers []*consumer.Consumer
 	start := func(name string, run func(context.Context, *consumer.Consumer)) {
@@ -92,7 +91,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	s := &Service{settings: settings}
 	s.startLog(log)
 	defer s.Close()
-	scratch.Sweep()
+	store.Sweep()
 	var err error
 	s.broker, err = broker.OpenDirect(broker.Options{Remote: natsconn.Remote(settings.NATS), Reporter: s.reporter})
 	if err != nil {
@@ -141,7 +140,7 @@ func fleetCameras(ctx context.Context, conn *nats.Conn) (control.Cameras, error)
 	}
 	go func() {
 		defer f.Close()
-		for retry.Sleep(ctx, 2*time.Second) == nil {
+		for async.Sleep(ctx, 2*time.Second) == nil {
 			_ = refresh()
 		}
 	}()

@@ -16,16 +16,16 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/async"
-	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/fleet"
-	"github.com/oddcam/oddcam/stream/internal/jet"
-	"github.com/oddcam/oddcam/stream/internal/natsconn"
-	"github.com/oddcam/oddcam/stream/internal/natsserver"
+	"github.com/oddcam/oddcam/stream/internal/nats/broker"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/record"
-	"github.com/oddcam/oddcam/stream/internal/scratch"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/internal/web"
 )
@@ -79,7 +79,7 @@ func (s *Service) startLog(log *slog.Logger) {
 }
 
 func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
-	scratch.Sweep()
+	store.Sweep()
 	options := broker.Options{
 		Remote: natsconn.Remote(s.settings.NATS), Retention: s.settings.retention(), Observe: stored, Reporter: s.reporter,
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/stream/internal/broker"
-	"github.com/oddcam/oddcam/stream/internal/evidence"
-	"github.com/oddcam/oddcam/stream/internal/natsserver"
+	"github.com/oddcam/oddcam/stream/internal/nats/broker"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/subscribe"
@@ -65,7 +65,16 @@ func (s Settings) retention() evidence.Retention {
 
 // Validate reports settings that do not go together.
 func (s Settings) Validate() error {
-	if err := cmp.Or(s.validateNotifiers(), s.MQTT.Validate(), s.validateOrigins(), s.retention().Validate()); err != nil {
+	if err := s.validateNotifiers(); err != nil {
+		return err
+	}
+	if err := s.MQTT.Validate(); err != nil {
+		return err
+	}
+	if err := s.validateOrigins(); err != nil {
+		return err
+	}
+	if err := s.retention().Validate(); err != nil {
 		return err
 	}
 	if s.Listen != "" {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/oddcam/oddcam/stream/internal/scratch"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 // openState takes the state folder, which the process then has to itself. With none, it makes
@@ -35,7 +35,7 @@ func (s *Service) openState() (err error) {
 // TempDir makes a folder that goes when the service closes or, if the process is killed, when
 // the next one opens. Call it before the cameras start.
 func (s *Service) TempDir() (string, error) {
-	folder, err := scratch.New()
+	folder, err := store.NewScratch()
 	if err != nil {
 		return "", err
 	}

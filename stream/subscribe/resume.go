@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/oddcam/oddcam/stream/internal/consumer"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 )
 
 // Resume returns the stored messages that have not yet been handled under this name, and

@@ -11,9 +11,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/evidence"
-	"github.com/oddcam/oddcam/stream/internal/jet"
-	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 )
 
 // DefaultURL is where `oddcam run` serves subscribers, unless it is told otherwise.

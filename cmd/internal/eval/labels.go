@@ -1,18 +1,17 @@
 package eval
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/oddcam/oddcam/cmd/internal/sheet"
 )
 
 // maxLabelsSize bounds a labels file.
@@ -31,15 +30,14 @@ func (l Labels) Of(clip string) (Spans, bool) {
 }
 
 func readText(r io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLabelsSize+1))
-	if len(text) > maxLabelsSize {
-		return "", fmt.Errorf("%w: larger than %d MiB", ErrNotLabels, maxLabelsSize>>20)
+	text, err := sheet.ReadText(r, maxLabelsSize)
+	if errors.Is(err, sheet.ErrTooLarge) {
+		return "", fmt.Errorf("%w: %w", ErrNotLabels, err)
 	}
-	return lineEnds.Replace(string(text)), err
+	return text, err
 }
 
 var (
-	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	matlabList   = regexp.MustCompile(`(?m)^[^%\n]*gt_frame\s*=\s*\[([^\]]*)\]`)
 	matlabColon  = regexp.MustCompile(`\s*:\s*`)
 	wholeNumber  = regexp.MustCompile(`^(\d+)([.,]0{1,2})?$`)
@@ -81,70 +79,46 @@ func ReadCSV(r io.Reader) (Labels, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, separator := range ",;\t|" {
-		table := csv.NewReader(strings.NewReader(text))
-		table.Comma = separator
-		table.FieldsPerRecord = -1
-		table.LazyQuotes = true
-		if columns, width := findHeader(table); columns != nil {
-			return readRows(table, columns, width)
+	for _, separator := range sheet.Separators {
+		rows := sheet.Rows(text, separator)
+		for header := range rows {
+			if columns := findColumns(header); !slices.Contains(columns, -1) {
+				return readRows(rows, header, columns)
+			}
 		}
 	}
 	return nil, fmt.Errorf("%w: no header with the columns clip, first and last", ErrNotLabels)
 }
 
-// findHeader reads as far as the header, and returns where labelColumns are
-// among how many.
-func findHeader(table *csv.Reader) (columns []int, width int) {
-	for {
-		row, err := table.Read()
-		if err != nil {
-			return nil, 0
-		}
-		columns = columns[:0]
-		for _, name := range labelColumns {
-			columns = append(columns, slices.IndexFunc(row, func(cell string) bool { return clean(cell) == name }))
-		}
-		if !slices.Contains(columns, -1) {
-			return columns, len(row)
-		}
+// findColumns returns where each of labelColumns is in a row, or -1.
+func findColumns(row sheet.Row) (columns []int) {
+	for _, name := range labelColumns {
+		columns = append(columns, slices.IndexFunc(row.Cells, func(cell string) bool { return clean(cell) == name }))
 	}
+	return columns
 }
 
-func readRows(table *csv.Reader, columns []int, width int) (Labels, error) {
+func readRows(rows iter.Seq[sheet.Row], header sheet.Row, columns []int) (Labels, error) {
 	labels := Labels{}
-	for {
-		row, err := table.Read()
-		if errors.Is(err, io.EOF) {
-			return labels, nil
-		} else if err != nil {
-			return nil, err
-		}
-		var cells [3]string
-		for i, column := range columns {
-			if column < len(row) {
-				cells[i] = clean(row[column])
-			}
-		}
-		line, _ := table.FieldPos(0)
-		clip := cells[0]
-		first, last := cells[1], cells[2]
+	for row := range rows {
+		clip, first, last := clean(row.Cell(columns[0])), clean(row.Cell(columns[1])), clean(row.Cell(columns[2]))
 		switch {
-		case clip+first+last == "" || slices.Equal(cells[:], labelColumns):
-		case len(row) > width && clean(strings.Join(row[width:], "")) != "":
-			return nil, fmt.Errorf("line %d: more cells than the header: does a number or a name hold the separator?", line)
+		case row.Line <= header.Line || clip+first+last == "" || slices.Equal(findColumns(row), columns):
+		case len(row.Cells) > header.Width:
+			return nil, fmt.Errorf("line %d: more cells than the header: does a number or a name hold the separator?", row.Line)
 		case clip == "":
-			return nil, fmt.Errorf("line %d: no clip", line)
+			return nil, fmt.Errorf("line %d: no clip", row.Line)
 		case first+last == "":
 			labels[clip] = slices.Clip(labels[clip])
 		default:
 			span, err := parseSpan(first, last)
 			if err != nil {
-				return nil, fmt.Errorf("line %d: %w", line, err)
+				return nil, fmt.Errorf("line %d: %w", row.Line, err)
 			}
 			labels[clip] = append(labels[clip], span)
 		}
 	}
+	return labels, nil
 }
 
 func clean(cell string) string { return strings.ToLower(strings.Trim(strings.TrimSpace(cell), `"`)) }

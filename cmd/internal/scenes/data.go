@@ -14,6 +14,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/internal/eval"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -37,7 +38,7 @@ func Open(dir string) *Data {
 
 func (d *Data) path(name string) string { return filepath.Join(d.dir, name) }
 
-func (d *Data) clips(name string) ([]capture.Clip, error) { return capture.FindClips(d.path(name)) }
+func (d *Data) clips(name string) ([]archive.Clip, error) { return capture.FindClips(d.path(name)) }
 
 // takeCore waits for one to be free.
 func (d *Data) takeCore() (release func()) {

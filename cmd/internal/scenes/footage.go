@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -20,14 +21,14 @@ type footage struct {
 }
 
 // decode reads one clip, whose frames have a clock if its name has a time.
-func (d *Data) decode(ctx context.Context, clip capture.Clip, options capture.Options) (footage, error) {
+func (d *Data) decode(ctx context.Context, clip archive.Clip, options capture.Options) (footage, error) {
 	defer d.takeCore()()
 	var decoder capture.Decoder
 	defer decoder.Close()
 	options.TimeZone = time.UTC
 	start := clip.StartTime(time.UTC)
 	var all footage
-	for f, err := range decoder.Frames(ctx, clip.Source(), options) {
+	for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), options) {
 		if err != nil {
 			return footage{}, err
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/cmd/internal/eval"
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 // leadFrames allows for labels that wait until an anomaly is plain: two seconds of the UMN clips.
@@ -76,7 +76,7 @@ func (d *Data) Hall(ctx context.Context) ([]Event, error) {
 	return records[0].events, nil
 }
 
-func (d *Data) labelledClips(folder string) ([]capture.Clip, eval.Labels, error) {
+func (d *Data) labelledClips(folder string) ([]archive.Clip, eval.Labels, error) {
 	clips, err := d.clips(folder)
 	if err != nil {
 		return nil, nil, err
@@ -89,7 +89,7 @@ func (d *Data) labelledClips(folder string) ([]capture.Clip, eval.Labels, error)
 	return clips, labels, err
 }
 
-func tallyClips(clips []capture.Clip, records []*record, labels eval.Labels, isCold bool) Labelled {
+func tallyClips(clips []archive.Clip, records []*record, labels eval.Labels, isCold bool) Labelled {
 	var l Labelled
 	var frames eval.Trials
 	for i, r := range records {

@@ -148,7 +148,7 @@ func (d *Data) learnStay(ctx context.Context, s *roomStay) (map[int]*detect.Mode
 	var frame detect.Frame
 	for _, clip := range s.between(s.firstHour, s.firstHour+slices.Max(removalHours)) {
 		start := clip.StartTime(time.UTC)
-		for f, err := range decoder.Frames(ctx, clip.Source(), capture.Options{}) {
+		for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), capture.Options{}) {
 			if err != nil {
 				return nil, err
 			}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -17,7 +18,7 @@ type recorder struct {
 	zero time.Time
 }
 
-func (r *recorder) observe(clip capture.Clip, f *capture.Frame, result *detect.Result) error {
+func (r *recorder) observe(clip archive.Clip, f *capture.Frame, result *detect.Result) error {
 	if f.First && (r.records == nil || !r.config.Continuous) {
 		r.records = append(r.records, newRecord())
 	}
@@ -29,7 +30,7 @@ func (r *recorder) observe(clip capture.Clip, f *capture.Frame, result *detect.R
 	return nil
 }
 
-func (r *recorder) clock(clip capture.Clip, f *capture.Frame) time.Time {
+func (r *recorder) clock(clip archive.Clip, f *capture.Frame) time.Time {
 	if !r.config.Start.IsZero() {
 		return r.config.Start.Add(f.Time)
 	}
@@ -40,7 +41,7 @@ func (r *recorder) clock(clip capture.Clip, f *capture.Frame) time.Time {
 }
 
 // replay is oddcam's command of that name.
-func (d *Data) replay(ctx context.Context, clips []capture.Clip, c pipeline.Config) ([]*record, error) {
+func (d *Data) replay(ctx context.Context, clips []archive.Clip, c pipeline.Config) ([]*record, error) {
 	defer d.takeCore()()
 	r := recorder{config: c}
 	err := pipeline.Replay(ctx, clips, c, r.observe)
@@ -48,7 +49,7 @@ func (d *Data) replay(ctx context.Context, clips []capture.Clip, c pipeline.Conf
 }
 
 // train is oddcam's command of that name.
-func (d *Data) train(ctx context.Context, clips []capture.Clip, c pipeline.Config) (*detect.Model, []*record, error) {
+func (d *Data) train(ctx context.Context, clips []archive.Clip, c pipeline.Config) (*detect.Model, []*record, error) {
 	defer d.takeCore()()
 	r := recorder{config: c}
 	model, err := pipeline.Train(ctx, clips, c, r.observe)

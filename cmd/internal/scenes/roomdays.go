@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 // Days name some of the room's, to train on.
@@ -59,9 +59,9 @@ func (d *Data) modelOfDays(ctx context.Context, days Days) (*detect.Model, error
 }
 
 // learnOn adds some clips to a model.
-func (d *Data) learnOn(ctx context.Context, model *detect.Model, clips []capture.Clip) (*detect.Model, error) {
+func (d *Data) learnOn(ctx context.Context, model *detect.Model, clips []archive.Clip) (*detect.Model, error) {
 	c := continuous(model)
-	c.AfterClip = func(clip capture.Clip, detector *detect.Detector) {
+	c.AfterClip = func(clip archive.Clip, detector *detect.Detector) {
 		if clip == clips[len(clips)-1] {
 			model = detector.Model()
 		}

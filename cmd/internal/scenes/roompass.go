@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -21,7 +22,7 @@ const (
 
 // roomHours are the room's clips, and midnight on its first day.
 type roomHours struct {
-	clips []capture.Clip
+	clips []archive.Clip
 	start time.Time
 }
 
@@ -34,23 +35,23 @@ func (d *Data) roomHours() (roomHours, error) {
 }
 
 // hourOf counts the hours from the first midnight to a clip.
-func (h roomHours) hourOf(clip capture.Clip) int {
+func (h roomHours) hourOf(clip archive.Clip) int {
 	return int(clip.StartTime(time.UTC).Sub(h.start) / time.Hour)
 }
 
 // between returns the clips from one hour up to another.
-func (h roomHours) between(from, to int) []capture.Clip {
-	isOutside := func(c capture.Clip) bool { return h.hourOf(c) < from || h.hourOf(c) >= to }
+func (h roomHours) between(from, to int) []archive.Clip {
+	isOutside := func(c archive.Clip) bool { return h.hourOf(c) < from || h.hourOf(c) >= to }
 	return slices.DeleteFunc(slices.Clone(h.clips), isOutside)
 }
 
 // days returns the clips of some days, from one that is counted from 0.
-func (h roomHours) days(first, n int) []capture.Clip { return h.between(24*first, 24*(first+n)) }
+func (h roomHours) days(first, n int) []archive.Clip { return h.between(24*first, 24*(first+n)) }
 
-func (h roomHours) at(hour int) (capture.Clip, error) {
+func (h roomHours) at(hour int) (archive.Clip, error) {
 	clips := h.between(hour, hour+1)
 	if len(clips) == 0 {
-		return capture.Clip{}, fmt.Errorf("the room has no clip for hour %d", hour)
+		return archive.Clip{}, fmt.Errorf("the room has no clip for hour %d", hour)
 	}
 	return clips[0], nil
 }
@@ -82,7 +83,7 @@ func continuous(model *detect.Model) pipeline.Config {
 func (p *roomPass) config(model *detect.Model, hours ...int) pipeline.Config {
 	p.before = map[int]*detect.Model{}
 	c := continuous(model)
-	c.AfterClip = func(clip capture.Clip, detector *detect.Detector) {
+	c.AfterClip = func(clip archive.Clip, detector *detect.Detector) {
 		next := p.hourOf(clip) + 1
 		if next%24 == 0 || slices.Contains(hours, next%24) {
 			p.before[next] = detector.Model()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -29,13 +30,13 @@ type act struct {
 const stagedFrames = 450
 
 // newStage learns from all but the last 45 s of some clips.
-func newStage(ctx context.Context, clips []capture.Clip) (stage, error) {
+func newStage(ctx context.Context, clips []archive.Clip) (stage, error) {
 	var decoder capture.Decoder
 	defer decoder.Close()
 	var grid core.Grid
 	var frames [][]uint8
 	for _, clip := range clips {
-		for f, err := range decoder.Frames(ctx, clip.Source(), capture.Options{FPS: 10}) {
+		for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), capture.Options{FPS: 10}) {
 			if err != nil {
 				return stage{}, err
 			}

@@ -3,7 +3,6 @@
 package separate
 
 import (
-	"cmp"
 	"errors"
 	"image"
 	"math"
@@ -11,7 +10,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
 	"github.com/oddcam/oddcam/model/rpca"
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // MaxPixels is the size of the largest picture, which takes 50 MB at rank 4.
@@ -64,14 +63,14 @@ func (s *Separator) trackerOptions(values int) rpca.Options {
 
 // Parts are what a picture is split into.
 type Parts struct {
-	Background *capture.Picture
+	Background *render.Picture
 	// Foreground is the picture where the mask is white, and black elsewhere.
-	Foreground *capture.Picture
+	Foreground *render.Picture
 	Mask       *image.Gray
 }
 
 // Next splits the next picture. The first is taken for the background.
-func (s *Separator) Next(p *capture.Picture) (_ Parts, err error) {
+func (s *Separator) Next(p *render.Picture) (_ Parts, err error) {
 	if s.size != p.Size {
 		if s.tracker, err = rpca.New(len(p.I420), s.trackerOptions(len(p.I420))); err == nil {
 			err = s.tracker.Restart(p.I420)
@@ -83,10 +82,13 @@ func (s *Separator) Next(p *capture.Picture) (_ Parts, err error) {
 		s.sparse = make([]uint8, len(p.I420))
 		s.lowRank = make([]float32, len(p.I420))
 	}
-	if err := cmp.Or(s.tracker.UpdatePixels(s.sparse, p.I420), s.tracker.LowRank(s.lowRank)); err != nil {
+	if err := s.tracker.UpdatePixels(s.sparse, p.I420); err != nil {
 		return Parts{}, err
 	}
-	background := &capture.Picture{Size: p.Size, I420: make([]uint8, len(p.I420))}
+	if err := s.tracker.LowRank(s.lowRank); err != nil {
+		return Parts{}, err
+	}
+	background := &render.Picture{Size: p.Size, I420: make([]uint8, len(p.I420))}
 	for i, x := range s.lowRank {
 		background.I420[i] = uint8(min(max(int(x+0.5), 0), math.MaxUint8))
 	}
@@ -97,7 +99,7 @@ func (s *Separator) Next(p *capture.Picture) (_ Parts, err error) {
 // threshold marks the pixels whose brightness or colour is far from the background's.
 func (s *Separator) threshold() *image.Gray {
 	mask := image.NewGray(image.Rectangle{Max: s.size})
-	errs := &capture.Picture{Size: s.size, I420: s.sparse}
+	errs := &render.Picture{Size: s.size, I420: s.sparse}
 	luma, cb, cr := errs.Planes()
 	size := func(e uint8) int { return int(max(e, simd.Bias) - min(e, simd.Bias)) }
 	const colourWeight = 2 // as a colour difference spans fewer levels

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/oddcam/oddcam/cmd/internal/sheet"
 )
 
 // skipPreamble finds the columns, given a table's first rows. It returns those of
@@ -22,35 +24,35 @@ func (p *parser) skipPreamble(rows []row) ([]row, error) {
 		}
 	}
 	first := slices.IndexFunc(rows, func(r row) bool {
-		shared := slices.ContainsFunc(model.numeric(), func(column int) bool { return isNumber(r.cell(column)) })
-		return shared && 2*len(r.cells) > len(model.cells)
+		shared := slices.ContainsFunc(model.numeric(), func(column int) bool { return isNumber(r.Cell(column)) })
+		return shared && 2*len(r.Cells) > len(model.Cells)
 	})
 	if first < 0 {
-		return nil, fmt.Errorf("line %d: no numbers, where a table has one sample in each row", model.line)
+		return nil, fmt.Errorf("line %d: no numbers, where a table has one sample in each row", model.Line)
 	}
-	for first > 0 && len(rows[first-1].cells) == len(model.cells) && rows[first-1].hasNoValues(model.numeric()) {
+	for first > 0 && len(rows[first-1].Cells) == len(model.Cells) && rows[first-1].hasNoValues(model.numeric()) {
 		first--
 	}
-	if first > 0 && len(rows[first-1].cells) >= len(rows[first].cells) {
-		p.names = rows[first-1].cells
+	if first > 0 && len(rows[first-1].Cells) >= len(rows[first].Cells) {
+		p.names = rows[first-1].Cells
 	}
 	switch given := p.options.Header; {
 	case p.names != nil:
 	case given != nil && *given:
-		p.names, first = rows[first].cells, first+1
-	case given == nil && counting(rows[first].cells):
-		return nil, fmt.Errorf("line %d: does it number the columns? Give --header, or --header=false if it is data", rows[first].line)
+		p.names, first = rows[first].Cells, first+1
+	case given == nil && counting(rows[first].Cells):
+		return nil, fmt.Errorf("line %d: does it number the columns? Give --header, or --header=false if it is data", rows[first].Line)
 	}
 	if first == len(rows) {
 		return nil, errors.New("no rows under the header")
 	}
-	p.width = max(len(p.names), len(rows[first].cells))
+	p.width = max(len(p.names), len(rows[first].Cells))
 	return rows[first:], p.chooseColumns(rows[first:])
 }
 
 // numeric returns the columns in which a row has a number.
 func (r row) numeric() (columns []int) {
-	for column, cell := range r.cells {
+	for column, cell := range r.Cells {
 		if isNumber(cell) {
 			columns = append(columns, column)
 		}
@@ -85,8 +87,8 @@ func (p *parser) chooseColumns(rows []row) error {
 	}
 	for column := range p.width {
 		// A column with no name is a margin if it is empty, or else a data frame's index.
-		unnamed := (row{cells: p.names}).cell(column) == ""
-		margin := unnamed && !slices.ContainsFunc(rows, func(r row) bool { return r.cell(column) != "" })
+		unnamed := (sheet.Row{Cells: p.names}).Cell(column) == ""
+		margin := unnamed && !slices.ContainsFunc(rows, func(r row) bool { return r.Cell(column) != "" })
 		if index := unnamed && p.names != nil && column == 0; !ignored[column] && !margin && !index {
 			p.used = append(p.used, column)
 		}

@@ -20,12 +20,12 @@ type Omission struct {
 
 // hasNoValues reports whether a row has only marks such as n/a in some columns.
 func (r row) hasNoValues(columns []int) bool {
-	return !slices.ContainsFunc(columns, func(column int) bool { return !missingMark.MatchString(r.cell(column)) })
+	return !slices.ContainsFunc(columns, func(column int) bool { return !missingMark.MatchString(r.Cell(column)) })
 }
 
 func (r row) isLabelledTotal() bool {
-	first := slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })
-	return totalLabel.MatchString(r.cells[first])
+	first := slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" })
+	return totalLabel.MatchString(r.Cells[first])
 }
 
 func (p *parser) omit(line int, why string) {

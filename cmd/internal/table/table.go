@@ -4,7 +4,6 @@ package table
 
 import (
 	"compress/gzip"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -14,9 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/oddcam/oddcam/cmd/internal/sheet"
 	"github.com/oddcam/oddcam/core"
 )
 
@@ -67,23 +64,19 @@ func read(input io.Reader, zipped bool, o Options) (_ *Table, err error) {
 			return nil, err
 		}
 	}
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), maxSize+1)); err != nil {
+	text, err := sheet.ReadText(input, maxSize)
+	if err != nil {
 		return nil, err
-	} else if text.Len() > maxSize {
-		return nil, fmt.Errorf("larger than %d MiB", maxSize>>20)
-	} else if strings.ContainsRune(text.String(), 0) {
+	}
+	if strings.ContainsRune(text, 0) {
 		return nil, errors.New("not text: a table must be CSV, with a name that ends in .gz if it is gzipped")
 	}
 	p := &parser{options: o, numbers: numbers{decimal: o.Decimal}}
-	return p.parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.String()))
+	return p.parse(text)
 }
 
-// A row is the cells of one line, without the empty ones at its end.
-type row struct {
-	line  int
-	cells []string
-}
+// A row is one line of a table.
+type row struct{ sheet.Row }
 
 type parser struct {
 	Table
@@ -97,12 +90,11 @@ type parser struct {
 	lastRow, lastLine int
 }
 
-// separatorOf goes by the middle of the text, where there is no title. A comma comes
-// late, since beside any other separator it is part of a number.
+// separatorOf goes by the middle of the text, where there is no title.
 func separatorOf(text string) rune {
 	lines := strings.Split(strings.TrimSpace(text[len(text)/2:min(len(text)/2+1<<20, len(text))]), "\n")
 	sample := strings.Join(lines[min(1, len(lines)-1):], "\n")
-	for _, separator := range "\t;|," {
+	for _, separator := range sheet.Separators {
 		if strings.ContainsRune(sample, separator) {
 			return separator
 		}
@@ -111,39 +103,23 @@ func separatorOf(text string) rune {
 }
 
 func (p *parser) parse(text string) (*Table, error) {
-	table := csv.NewReader(strings.NewReader(text))
-	table.Comma = separatorOf(text)
-	table.FieldsPerRecord = -1
-	table.LazyQuotes = true
-	table.TrimLeadingSpace = table.Comma != '\t'
-	var opening []row
-	for {
-		cells, err := table.Read()
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		for i := range cells {
-			cells[i] = strings.TrimSpace(cells[i])
-		}
-		for len(cells) > 0 && cells[len(cells)-1] == "" {
-			cells = cells[:len(cells)-1]
-		}
-		if len(cells) > 0 && !strings.HasPrefix(cells[0]+" ", "# ") { // a comment, unlike #DIV/0!
-			line, _ := table.FieldPos(0)
-			opening = append(opening, row{line, cells})
-		}
-		if p.used == nil && err == nil && len(opening) < 2*maxPreamble {
+	// Rows wait here until there are enough to tell the header by.
+	var waiting []row
+	for r := range sheet.Rows(text, separatorOf(text)) {
+		waiting = append(waiting, row{r})
+		if p.used == nil && len(waiting) < 2*maxPreamble {
 			continue
 		}
-		if failure := p.take(opening); failure != nil {
-			return nil, failure
+		if err := p.take(waiting); err != nil {
+			return nil, err
 		}
-		opening = opening[:0]
-		if err != nil {
-			p.omitTotal()
-			return &p.Table, p.numbers.doubt()
-		}
+		waiting = waiting[:0]
 	}
+	if err := p.take(waiting); err != nil {
+		return nil, err
+	}
+	p.omitTotal()
+	return &p.Table, p.numbers.doubt()
 }
 
 func (p *parser) take(rows []row) (err error) {
@@ -154,41 +130,34 @@ func (p *parser) take(rows []row) (err error) {
 	}
 	for _, r := range rows {
 		switch {
-		case slices.Equal(r.cells, p.names):
+		case slices.Equal(r.Cells, p.names):
 			continue // as where two files were joined
 		case r.hasNoValues(p.used):
-			p.omit(r.line, "it has no values")
+			p.omit(r.Line, "it has no values")
 			continue
 		case r.isLabelledTotal():
-			p.omit(r.line, fmt.Sprintf("it is a total (%.20q)", strings.Join(r.cells, " ")))
+			p.omit(r.Line, fmt.Sprintf("it is a total (%.20q)", strings.Join(r.Cells, " ")))
 			continue
-		case len(r.cells) > p.width:
-			return fmt.Errorf("line %d: %d cells, where the table has %d: does a number hold the separator?", r.line, len(r.cells), p.width)
+		case len(r.Cells) > p.width:
+			return fmt.Errorf("line %d: %d cells, where the table has %d: does a number hold the separator?", r.Line, len(r.Cells), p.width)
 		case len(p.Data) > maxValues:
 			return fmt.Errorf("more than %d million numbers", maxValues/1_000_000)
 		}
 		for _, column := range p.used {
-			x, err := p.numbers.parse(r.cell(column))
+			x, err := p.numbers.parse(r.Cell(column))
 			if err != nil {
-				return fmt.Errorf("line %d, column %s: %w; mend it, or leave the column out with --ignore %d", r.line, p.name(column), err, column+1)
+				return fmt.Errorf("line %d, column %s: %w; mend it, or leave the column out with --ignore %d", r.Line, p.name(column), err, column+1)
 			}
 			p.Data = append(p.Data, x)
 		}
 		p.Rows++
-		p.lastRow, p.lastLine = p.Rows+len(p.Omitted), r.line
+		p.lastRow, p.lastLine = p.Rows+len(p.Omitted), r.Line
 	}
 	return nil
 }
 
-func (r row) cell(column int) string {
-	if column < len(r.cells) {
-		return r.cells[column]
-	}
-	return ""
-}
-
 func (p *parser) name(column int) string {
-	if name := (row{cells: p.names}).cell(column); name != "" {
+	if name := (sheet.Row{Cells: p.names}).Cell(column); name != "" {
 		return fmt.Sprintf("%d (%.40q)", column+1, name)
 	}
 	return strconv.Itoa(column + 1)

@@ -112,7 +112,10 @@ func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d
 			return err
 		}
 	}
-	if err := cmp.Or(a.announceChanges(r.Changes, at, d), a.Recorder.Release()); err != nil {
+	if err := a.announceChanges(r.Changes, at, d); err != nil {
+		return err
+	}
+	if err := a.Recorder.Release(); err != nil {
 		return err
 	}
 	var flagged []alert.Block

@@ -1,5 +1,5 @@
 // Package async makes calls that may block, such as writes to a pipe that nobody reads,
-// on a goroutine of their own.
+// on a goroutine of their own. It also waits and tries again, under a context.
 package async
 
 import (

@@ -13,6 +13,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/schedule"
@@ -47,7 +48,7 @@ func newShop(t *testing.T) *shop {
 func (s *shop) restart() {
 	s.reporter = fault.NewReporter(nil)
 	s.Camera = New(Options{ID: "shop", Store: s.files, Reporter: s.reporter, Load: func(context.Context) (Setup, error) { return s.config, nil }})
-	s.controller.now = func() time.Time { return s.now }
+	s.controller.Now = func() time.Time { return s.now }
 	s.reload()
 }
 
@@ -68,10 +69,10 @@ func (s *shop) windows(text string) schedule.Windows {
 	return schedule.Windows{window}
 }
 
-func (s *shop) change(v Values) {
-	require.NoError(s.t, s.controller.Change(s.t.Context(), Change{Values: v}))
+func (s *shop) change(v controls.Values) {
+	require.NoError(s.t, s.controller.Change(s.t.Context(), controls.Change{Values: v}))
 }
-func (s *shop) arm(armed bool) { s.change(Values{Armed: &armed}) }
+func (s *shop) arm(armed bool) { s.change(controls.Values{Armed: &armed}) }
 
 // after returns the status some time later, as if frames were being judged.
 func (s *shop) after(d time.Duration) Status {
@@ -90,7 +91,7 @@ const (
 func TestArmingAndDisarmingLeavesLaterHoursInForce(t *testing.T) {
 	s := newShop(t)
 	s.arm(true)
-	require.WithinDuration(t, s.now.Add(longestArmed), s.after(0).ArmedUntil, 0)
+	require.WithinDuration(t, s.now.Add(30*24*time.Hour), s.after(0).ArmedUntil, 0)
 	s.arm(false)
 	require.Zero(t, s.after(0).ArmedUntil)
 	s.plan("11:00-13:00", "")
@@ -161,26 +162,26 @@ func zoneNames(s Status) (names []string) {
 func TestDrawnZonesKeepTheConfigsOthers(t *testing.T) {
 	s := newShop(t)
 	drawn := detect.Zone{Name: "drawn", Polygon: door.Polygon}
-	s.change(Values{Zones: &[]detect.Zone{till, drawn}})
+	s.change(controls.Values{Zones: &[]detect.Zone{till, drawn}})
 	moved := detect.Zone{Name: till.Name, Polygon: door.Polygon, Armed: true}
 	s.config.Settings.Zones = []detect.Zone{door, moved}
 	s.restart()
 	require.Equal(t, []detect.Zone{moved, drawn, door}, s.after(0).Zones)
 
 	s.plan("", "Mon-Sun")
-	s.change(Values{Zones: &[]detect.Zone{drawn, door}})
+	s.change(controls.Values{Zones: &[]detect.Zone{drawn, door}})
 	s.restart()
 	status := s.after(0)
 	require.Equal(t, []string{"drawn", "door"}, zoneNames(status))
-	require.Equal(t, Arming{ArmingText: unarmedText, ArmedZones: map[string]schedule.Windows{}, ArmedWeeks: map[string]schedule.Week{}}, status.Arming)
+	require.Equal(t, controls.Arming{ArmingText: unarmedText, ArmedZones: map[string]schedule.Windows{}, ArmedWeeks: map[string]schedule.Week{}}, status.Arming)
 }
 
 func TestASnoozeEndsAndHoursHaveTheirOwnSensitivity(t *testing.T) {
 	s := newShop(t)
 	s.config.Plan.Sensitivities = map[schedule.Window]float64{s.windows("13:00-15:00")[0]: 0.8}
 	s.reload()
-	require.ErrorIs(t, s.controller.Change(t.Context(), Change{SnoozeSeconds: new(1e9)}), ErrRefused)
-	require.NoError(t, s.controller.Change(t.Context(), Change{SnoozeSeconds: new(7200.0)}))
+	require.ErrorIs(t, s.controller.Change(t.Context(), controls.Change{SnoozeSeconds: new(1e9)}), controls.ErrRefused)
+	require.NoError(t, s.controller.Change(t.Context(), controls.Change{SnoozeSeconds: new(7200.0)}))
 	for _, want := range []string{"0.5 true", "0.8 true", "0.8 false", "0.5 false"} {
 		status := s.after(0)
 		require.Equal(t, want, fmt.Sprint(status.Sensitivity, status.Paused))
@@ -240,9 +241,9 @@ func (s *shop) disturb(rng *rand.Rand) {
 	case 4:
 		s.restart()
 	case 5:
-		s.change(Values{Paused: new(rng.IntN(4) == 0)})
+		s.change(controls.Values{Paused: new(rng.IntN(4) == 0)})
 	case 6:
-		s.change(Values{Zones: new([][]detect.Zone{{}, {till}, {door, till}}[rng.IntN(3)])})
+		s.change(controls.Values{Zones: new([][]detect.Zone{{}, {till}, {door, till}}[rng.IntN(3)])})
 	case 7:
 		s.now = s.now.AddDate([]int{1970, 2027, 2027}[rng.IntN(3)]-s.now.Year(), 0, 0).Add(-time.Duration(rng.IntN(300)) * time.Minute)
 	default:
@@ -266,7 +267,10 @@ func TestTheStatusThePageAndTheDetectorAlwaysAgree(t *testing.T) {
 
 			if !status.ArmedUntil.IsZero() {
 				require.True(t, status.ArmedUntil.After(s.now), where)
-				require.Nil(t, s.controller.state.Load().replaced(status.ArmedUntil).Armed, "it ends when the page says; "+where)
+				wait := status.ArmedUntil.Sub(s.now)
+				s.now = s.now.Add(wait)
+				require.Nil(t, s.Status().Configured.Armed, "it ends when the page says; "+where)
+				s.now = s.now.Add(-wait)
 				continue
 			}
 			isDue := func(name string) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/analyse"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/record"
 	"github.com/oddcam/oddcam/stream/internal/store"
@@ -56,21 +57,23 @@ type Setup struct {
 // A Camera is one live camera. Watch, Wait and Close are for one goroutine, and its other
 // methods for any.
 type Camera struct {
-	options      Options
-	reporter     fault.Reporter
-	monitor      *Monitor
-	controller   *Controller
-	reader       capture.FrameReader
-	analyser     *analyse.Analyser
-	checkpoint   *checkpoint
-	certificates *certificates
-	refits       *fault.Tracker
+	options         Options
+	reporter        fault.Reporter
+	monitor         *Monitor
+	controller      *controls.Controller
+	reader          capture.FrameReader
+	analyser        *analyse.Analyser
+	checkpoint      *checkpoint
+	certificates    *certificates
+	refits, lagging *fault.Tracker
+	// retry and retryEvidence end the pause before the next attempt at each source.
+	retry, retryEvidence chan struct{}
 
 	// setup is nil until it has been loaded. Restored says that its model is the store's.
 	setup    *Setup
 	restored bool
-	// applied are the monitor's controls that are in force.
-	applied *Controls
+	// applied are the controls that are in force.
+	applied *controls.InForce
 	// streams counts connections and clips, and run is that of the latest frame to be analysed.
 	streams, run int
 	continuity   continuity
@@ -94,7 +97,9 @@ type Camera struct {
 func New(o Options) *Camera {
 	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: new(Monitor)}
 	c.reader = c.newReader()
-	c.controller = newController(o.ID, o.Store, c.monitor, c.reporter)
+	c.retry, c.retryEvidence = make(chan struct{}, 1), make(chan struct{}, 1)
+	c.lagging = c.reporter.Track(fault.Kind{Began: "decoding is slower than the camera, so it skips to key frames", Ended: "decoding keeps up again"})
+	c.controller = controls.New(o.ID, o.Store, c.reporter)
 	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)
 	c.certificates = newCertificates(o.ID, o.Store, c.reporter)
 	c.refits = c.reporter.Track(fault.Kind{Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded"})
@@ -118,7 +123,17 @@ func (c *Camera) newReader() capture.FrameReader {
 func (c *Camera) Monitor() *Monitor { return c.monitor }
 
 // Controller returns the way to change the camera's controls.
-func (c *Camera) Controller() *Controller { return c.controller }
+func (c *Camera) Controller() *controls.Controller { return c.controller }
+
+// Retry has a camera that is waiting to try a source again do so now.
+func (c *Camera) Retry() {
+	for _, waiting := range []chan struct{}{c.retry, c.retryEvidence} {
+		select {
+		case waiting <- struct{}{}:
+		default:
+		}
+	}
+}
 
 // Watch makes one attempt at the source, and returns why it ended. It returns nil if ctx
 // has ended, or the recordings have. After a [SourceError], what was learned stays in memory.
@@ -126,7 +141,7 @@ func (c *Camera) Watch(ctx context.Context) error {
 	err := c.watch(ctx)
 	if errors.Is(err, analyse.ErrOtherScene) && c.restored {
 		// The saved model is of a camera that has since been replaced.
-		err = c.checkpoint.moveAside(ctx, err)
+		err = c.checkpoint.MoveAside(ctx, err)
 		c.setup = nil
 		if err == nil {
 			err = c.watch(ctx)
@@ -164,18 +179,24 @@ func (c *Camera) load(ctx context.Context) error {
 		return err
 	}
 	setup.Settings.Live = true
-	if err := cmp.Or(alert.CheckCamera(c.options.ID), setup.Settings.Validate()); err != nil {
+	if err := alert.CheckCamera(c.options.ID); err != nil {
+		return err
+	}
+	if err := setup.Settings.Validate(); err != nil {
 		return err
 	}
 	var unusable error
 	setup.Model, c.restored, unusable = c.checkpoint.choose(ctx, setup.Starter)
-	base := configured{settings: setup.Settings, plan: setup.Plan, zone: setup.TimeZone}
+	base := controls.Config{Settings: setup.Settings, Plan: setup.Plan, Zone: setup.TimeZone}
 	if c.restored {
-		base.lastWatched = setup.Model.FilmedUntil()
+		base.LastWatched = setup.Model.FilmedUntil()
 	}
 	// The controls work even for a camera that cannot start.
-	if err := cmp.Or(c.controller.load(ctx, base), unusable); err != nil {
+	if err := c.controller.Load(ctx, base); err != nil {
 		return err
+	}
+	if unusable != nil {
+		return unusable
 	}
 	if c.outage.cause == nil {
 		c.reporter.Info("starting", "source", setup.Source.String())
@@ -194,8 +215,8 @@ func (c *Camera) unload(ctx context.Context, save bool) error {
 	c.monitor.hold(nil, nil)
 	c.monitor.analysing.Unlock()
 	c.reading.Alerting = false
-	err := cmp.Or(c.analyser.Interrupt(time.Now()), c.publish())
-	err = cmp.Or(err, c.analyser.Recorder.Drain(ctx), c.publish())
+	err := errors.Join(c.analyser.Interrupt(time.Now()), c.publish())
+	err = errors.Join(err, c.analyser.Recorder.Drain(ctx), c.publish())
 	var model *detect.Model
 	if detector := c.analyser.Detector(); detector != nil && save {
 		model = detector.Model()
@@ -218,19 +239,19 @@ func (c *Camera) Close(ctx context.Context, cause error) error {
 	}
 	if cause != nil {
 		ending = cause
-		err = cmp.Or(err, c.analyser.SendState(alert.Offline, cause.Error(), time.Now()))
+		err = errors.Join(err, c.analyser.SendState(alert.Offline, cause.Error(), time.Now()))
 	}
 	c.monitor.analysing.Lock()
 	c.monitor.hold(nil, c.analyser.Setup.Model)
 	c.monitor.analysing.Unlock()
 	c.reading.Outage, c.reading.Advice = ending.Error(), adviceFor(ending)
 	c.reading.State, c.reading.Detail = alert.Offline, c.reading.Outage
-	err = cmp.Or(err, c.publish())
+	err = errors.Join(err, c.publish())
 	c.refits.Forget()
+	c.lagging.Forget()
 	c.checkpoint.forgetFaults()
-	c.controller.setAside.Forget()
-	c.controller.wrongClock.Forget()
-	c.certificates.setAside.Forget()
+	c.controller.Close()
+	c.certificates.SetAside.Forget()
 	return err
 }
 

@@ -19,7 +19,7 @@ var errOtherCertificate = errors.New("the camera has another certificate than be
 // certificates remembers which one each of a camera's addresses showed first. Most cameras
 // sign their own, so nothing else tells a camera from a stranger at its address.
 type certificates struct {
-	file
+	store.File
 	reporter fault.Reporter
 
 	mu     sync.Mutex
@@ -33,7 +33,7 @@ type storedCertificates struct {
 }
 
 func newCertificates(camera string, in store.Store, reporter fault.Reporter) *certificates {
-	return &certificates{file: newFile(in, "certificates/"+camera+".json", "certificates", reporter), reporter: reporter}
+	return &certificates{File: store.NewFile(in, "certificates/"+camera+".json", "certificates", reporter), reporter: reporter}
 }
 
 // pin returns a source that takes only a certificate which an authority vouches for, or the
@@ -56,7 +56,7 @@ func (c *certificates) pin(ctx context.Context, source capture.Source) (capture.
 			c.reporter.Info("no authority vouches for the camera's certificate, so it is remembered", "fingerprint", fingerprint)
 		}
 		c.stored.Fingerprints[address] = fingerprint
-		if err := c.writeJSON(ctx, c.stored); err != nil {
+		if err := c.WriteJSON(ctx, c.stored); err != nil {
 			c.reporter.Warn("the camera's certificate is remembered only until a restart", "error", err)
 		}
 		return nil
@@ -69,7 +69,7 @@ func (c *certificates) load(ctx context.Context) error {
 		return nil
 	}
 	var found storedCertificates
-	if err := c.read(ctx, func(text []byte) error { return decodeJSON(text, certificatesVersion, &found) }); err != nil {
+	if err := c.Read(ctx, func(text []byte) error { return store.DecodeJSON(text, certificatesVersion, &found) }); err != nil {
 		return err
 	}
 	c.stored = storedCertificates{certificatesVersion, map[string]string{}}

@@ -21,9 +21,9 @@ const defaultSavePeriod = 4 * time.Minute
 
 // A checkpoint keeps a camera's model in a store. A failed save is reported, and stops nothing.
 type checkpoint struct {
-	file
+	store.File
 	// origin says which starter the model grew from. NextOrigin, if not nil, is due at the next save.
-	origin     file
+	origin     store.File
 	nextOrigin *origin
 
 	reporter fault.Reporter
@@ -41,8 +41,8 @@ type checkpoint struct {
 
 func newCheckpoint(camera string, in store.Store, period time.Duration, reporter fault.Reporter) *checkpoint {
 	return &checkpoint{
-		file:     newFile(in, modelName(camera), "checkpoint", reporter),
-		origin:   newFile(in, "models/"+camera+".origin.json", "the note of the first model", reporter),
+		File:     store.NewFile(in, modelName(camera), "checkpoint", reporter),
+		origin:   store.NewFile(in, "models/"+camera+".origin.json", "the note of the first model", reporter),
 		reporter: reporter, period: cmp.Or(period, defaultSavePeriod),
 		unsaved: reporter.Track(fault.Kind{Began: "checkpoint not saved", Ended: "checkpoint saved again"}),
 	}
@@ -53,10 +53,10 @@ func modelName(camera string) string { return "models/" + camera + ".model" }
 // load returns the stored model, if there is one to go on from.
 func (c *checkpoint) load(ctx context.Context) (saved Starter, _ error) {
 	c.savedAt = time.Time{}
-	err := c.read(ctx, func(data []byte) (err error) {
+	err := c.Read(ctx, func(data []byte) (err error) {
 		saved, err = ReadStarter(bytes.NewReader(data))
 		if errors.Is(err, detect.ErrModelDamaged) || errors.Is(err, detect.ErrNotModel) {
-			return fmt.Errorf("%w: %w", errDamaged, err)
+			return fmt.Errorf("%w: %w", store.ErrDamaged, err)
 		}
 		return err
 	})
@@ -104,7 +104,7 @@ func (c *checkpoint) save(model *detect.Model) {
 		err = c.beginLineage(context.Background())
 	}
 	if err == nil {
-		err = c.write(context.Background(), data.Bytes())
+		err = c.Write(context.Background(), data.Bytes())
 	}
 	c.failed.Store(err != nil)
 	c.unsaved.Report(err)
@@ -112,6 +112,6 @@ func (c *checkpoint) save(model *detect.Model) {
 
 func (c *checkpoint) forgetFaults() {
 	c.unsaved.Forget()
-	c.setAside.Forget()
-	c.origin.setAside.Forget()
+	c.SetAside.Forget()
+	c.origin.SetAside.Forget()
 }

@@ -62,6 +62,8 @@ func (c *Camera) Wait(ctx context.Context, d time.Duration, cause error) error {
 		case <-ticker.C:
 		case <-over:
 			return nil
+		case <-c.retry:
+			return nil
 		case <-ctx.Done():
 			return nil
 		}
@@ -144,5 +146,8 @@ func (c *Camera) stateOutage(now time.Time) error {
 		return nil
 	}
 	c.outage.stated = now
-	return cmp.Or(c.analyser.Interrupt(now), c.analyser.SendState(alert.Offline, cause, now))
+	if err := c.analyser.Interrupt(now); err != nil {
+		return err
+	}
+	return c.analyser.SendState(alert.Offline, cause, now)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/packets"
-	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
 const (
@@ -42,7 +41,11 @@ func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.S
 				if err != nil {
 					return err
 				}
-				if !f.Packet.Copyable() {
+				if f.Idle {
+					_ = dog.feed(f)
+					continue
+				}
+				if !f.Packet.Format().Copyable() {
 					return errors.New("it is neither H.264 nor H.265")
 				}
 				_ = dog.feed(f)
@@ -58,13 +61,17 @@ func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.S
 		if errors.Is(err, capture.ErrWrongLogin) {
 			pause = LoginRetry
 		}
-		_ = retry.Sleep(ctx, pause)
+		select {
+		case <-time.After(pause):
+		case <-c.retryEvidence:
+		case <-ctx.Done():
+		}
 	}
 }
 
 // substitute gives a frame the packet that has just arrived on this stream, if one has.
 func (e *evidenceStream) substitute(f *capture.Frame) {
-	if latest := e.latest.Load(); latest != nil && time.Since(latest.at) < longestGap {
+	if latest := e.latest.Load(); latest != nil && time.Since(latest.at) < longestGap && latest.cursor.Copyable() {
 		f.Packet = latest.cursor
 	}
 }

@@ -3,6 +3,7 @@ package camera
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -50,7 +51,7 @@ func (c *Camera) drain(queue *frameQueue, produced <-chan struct{}) (err error) 
 	for err == nil {
 		select {
 		case <-queue.ready:
-			err = c.step(func() error { return cmp.Or(c.takeFrom(queue), c.tick(queue.isEmpty())) })
+			err = c.step(func() error { return c.advance(queue) })
 			ticker.Reset(tickPeriod) // the clock needs no wake-up of its own while frames come
 		case <-ticker.C:
 			err = c.step(func() error { return c.tick(queue.isEmpty()) })
@@ -61,6 +62,14 @@ func (c *Camera) drain(queue *frameQueue, produced <-chan struct{}) (err error) 
 		}
 	}
 	return err
+}
+
+// advance takes a frame, and then does what is due by the clock.
+func (c *Camera) advance(queue *frameQueue) error {
+	if err := c.takeFrom(queue); err != nil {
+		return err
+	}
+	return c.tick(queue.isEmpty())
 }
 
 // step does some work on the detector under the latest controls, and publishes the outcome.
@@ -90,7 +99,7 @@ func (c *Camera) step(work func() error) error {
 	isCalm := result.Score < promptFrom && len(result.Open) == 0
 	c.batched.Store(isCalm && c.continuity.pace.isFast() && !c.monitor.looking.Load())
 	c.monitor.hold(detector, c.analyser.Setup.Model)
-	return cmp.Or(err, c.publish())
+	return errors.Join(err, c.publish())
 }
 
 // readCues keeps the reading's cues up to date with a status that it has yet to take.
@@ -102,13 +111,9 @@ func (c *Camera) readCues(next alert.Status) {
 }
 
 func (c *Camera) applyControls() error {
-	c.controller.redate()
-	if err := c.controller.refresh(); err != nil {
+	controls, err := c.controller.Present()
+	if err != nil || controls == c.applied || c.setup == nil {
 		return err
-	}
-	controls := c.monitor.controls.Load()
-	if controls == c.applied || c.setup == nil {
-		return nil
 	}
 	c.applied = controls
 	settings := controls.Settings
@@ -119,7 +124,10 @@ func (c *Camera) applyControls() error {
 	now, wasPaused := time.Now(), c.analyser.Status().State == alert.Paused
 	switch {
 	case controls.Paused && !wasPaused:
-		return cmp.Or(c.analyser.Interrupt(now), c.analyser.SendState(alert.Paused, "", now))
+		if err := c.analyser.Interrupt(now); err != nil {
+			return err
+		}
+		return c.analyser.SendState(alert.Paused, "", now)
 	case !controls.Paused && wasPaused && c.isBetweenStills():
 		return c.analyser.Restate(now) // its next picture would say so too late
 	}

@@ -10,18 +10,9 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/render"
 )
-
-// Controls are what can be changed while a camera runs.
-type Controls struct {
-	Settings detect.Settings
-	// Normal holds the events that were marked normal.
-	Normal []*detect.Example
-	// Paused keeps the pictures coming, but neither judges nor learns from them.
-	Paused bool
-}
 
 // A Reading is how a camera is doing.
 type Reading struct {
@@ -58,11 +49,10 @@ type Reading struct {
 	Muted int64
 }
 
-// A Monitor lets other goroutines steer a running camera and look at it. Only Inspect ever
+// A Monitor lets other goroutines look at a running camera. Only Inspect ever
 // waits for the camera.
 type Monitor struct {
-	controls atomic.Pointer[Controls]
-	shot     atomic.Pointer[timedShot]
+	shot atomic.Pointer[timedShot]
 	// looking asks the decoder for pictures, from lookedAt for lookFor.
 	looking  atomic.Bool
 	lookedAt atomic.Pointer[time.Time]
@@ -76,15 +66,6 @@ type Monitor struct {
 	// model is what a camera with no detector yet will start from, and resumed a detector of it to look at.
 	model   *detect.Model
 	resumed *detect.Detector
-}
-
-// set puts controls into force, from the camera's next frame on.
-func (m *Monitor) set(controls Controls) error {
-	if err := controls.Settings.Validate(); err != nil {
-		return err
-	}
-	m.controls.Store(&controls)
-	return nil
 }
 
 // Read returns the latest reading.
@@ -112,20 +93,20 @@ func (m *Monitor) show(r Reading) {
 const lookFor = 3 * time.Second
 
 type timedShot struct {
-	capture.Shot
+	render.Shot
 	at time.Time
 }
 
 // Shot returns the latest picture with its flagged blocks. It has none before the first, or
 // if the camera gathers no evidence. Pictures may be made only while someone looks, so the
 // first after a pause can be half a minute old.
-func (m *Monitor) Shot() capture.Shot {
+func (m *Monitor) Shot() render.Shot {
 	m.lookedAt.Store(new(time.Now()))
 	m.looking.Store(true)
 	if shot := m.shot.Load(); shot != nil {
 		return shot.Shot
 	}
-	return capture.Shot{}
+	return render.Shot{}
 }
 
 // AwaitShot has pictures made, and waits a moment for a recent one if frames are coming fast.
@@ -134,7 +115,7 @@ func (m *Monitor) AwaitShot(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
 	m.Shot()
-	_ = retry.Until(ctx, recent/10, func() error {
+	_ = async.Retry(ctx, recent/10, func() error {
 		shot, reading := m.shot.Load(), m.Read()
 		if shot != nil && time.Since(shot.at) > recent && reading.Outage == "" && !reading.Slow {
 			return errNoFrames

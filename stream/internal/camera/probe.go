@@ -25,7 +25,7 @@ func Probe(ctx context.Context, id string, setup Setup, files store.Store) (_ im
 		if err != nil {
 			return image.Point{}, err
 		}
-		source = clips[0].Source()
+		source = capture.SourceOf(clips[0])
 	}
 	analyser := analyse.New(analyse.Options{})
 	analyser.Setup = setup.Setup

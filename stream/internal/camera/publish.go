@@ -1,7 +1,7 @@
 package camera
 
 import (
-	"cmp"
+	"errors"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
@@ -22,7 +22,7 @@ func (c *Camera) publish() (err error) {
 	}
 	c.stageEnds = time.Now()
 	for _, m := range c.unsent {
-		err = cmp.Or(err, c.options.Sink(m))
+		err = errors.Join(err, c.options.Sink(m))
 	}
 	c.unsent = nil
 	c.endStage("publish")

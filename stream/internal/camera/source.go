@@ -7,8 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/async"
 )
 
 var errNoFrames = errors.New("no frames are coming")
@@ -80,9 +81,9 @@ func (c *Camera) connect(ctx context.Context, source capture.Source, dog *watchd
 }
 
 // play reads a recording at its own speed.
-func (p *producer) play(ctx context.Context, clip capture.Clip) error {
+func (p *producer) play(ctx context.Context, clip archive.Clip) error {
 	var start time.Time
-	return p.read(ctx, clip.Source(), clip.Name, func(f *capture.Frame) error {
+	return p.read(ctx, capture.SourceOf(clip), clip.Name, func(f *capture.Frame) error {
 		if start.IsZero() {
 			start = time.Now()
 		}
@@ -96,7 +97,7 @@ func (p *producer) play(ctx context.Context, clip capture.Clip) error {
 		if p.options.Batched.Load() {
 			wait += capture.BatchTime // the frames that fall due meanwhile then come at once
 		}
-		return retry.Sleep(ctx, wait)
+		return async.Sleep(ctx, wait)
 	})
 }
 
@@ -105,13 +106,16 @@ func (p *producer) read(ctx context.Context, source capture.Source, clip string,
 	c := p.camera
 	c.streams++
 	var logged string
+	var skippedAt time.Time
 	for f, err := range c.reader.Frames(ctx, source, p.options) {
 		if err == nil {
 			err = pace(f)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		skippedAt = c.noteLag(f, skippedAt)
+		switch {
 		case f.Idle:
 			c.answers.note(f)
 		case f.Unreadable:
@@ -128,4 +132,20 @@ func (p *producer) read(ctx context.Context, source capture.Source, clip string,
 		}
 	}
 	return nil
+}
+
+var errLagging = errors.New("use a smaller stream, a lower frame rate or hardware decoding")
+
+// noteLag reports the frames that were skipped before one, and returns when any last were.
+func (c *Camera) noteLag(f *capture.Frame, last time.Time) time.Time {
+	const mendedAfter = time.Minute
+	if f.Skipped > 0 {
+		c.reporter.CountDropped("undecoded_frames", int64(f.Skipped))
+		c.lagging.Report(errLagging)
+		return time.Now()
+	}
+	if time.Since(last) > mendedAfter {
+		c.lagging.Report(nil)
+	}
+	return last
 }

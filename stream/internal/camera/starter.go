@@ -58,7 +58,7 @@ func (c *checkpoint) choose(ctx context.Context, starter Starter) (_ *detect.Mod
 		return nil, false, err
 	}
 	var grewFrom origin
-	if err := c.origin.read(ctx, func(text []byte) error { return decodeJSON(text, originVersion, &grewFrom) }); err != nil {
+	if err := c.origin.Read(ctx, func(text []byte) error { return store.DecodeJSON(text, originVersion, &grewFrom) }); err != nil {
 		return nil, false, err
 	}
 	known := grewFrom.Version != 0
@@ -72,9 +72,9 @@ func (c *checkpoint) choose(ctx context.Context, starter Starter) (_ *detect.Mod
 	case !known:
 		// What has been learned is worth more than a starter that may well be the same.
 		if starter.Model != nil {
-			c.reporter.Warn("the camera goes on from its own model, which does not say where it started", "delete_to_start_afresh", c.name)
+			c.reporter.Warn("the camera goes on from its own model, which does not say where it started", "delete_to_start_afresh", c.Name)
 		}
-		c.unsaved.Report(c.origin.writeJSON(ctx, origin{originVersion, starter.Sum}))
+		c.unsaved.Report(c.origin.WriteJSON(ctx, origin{originVersion, starter.Sum}))
 	}
 	c.savedAt = time.Now()
 	return saved.Model, true, nil
@@ -83,13 +83,13 @@ func (c *checkpoint) choose(ctx context.Context, starter Starter) (_ *detect.Mod
 // beginLineage comes before the first save of a model that did not grow from the stored one,
 // and keeps that. After a crash at any step, the starter takes over again.
 func (c *checkpoint) beginLineage(ctx context.Context) error {
-	former := c.asideName("replaced")
-	if err := c.store.Rename(ctx, c.name, former); err == nil {
+	former := c.AsideName("replaced")
+	if err := c.Store.Rename(ctx, c.Name, former); err == nil {
 		c.reporter.Info("a new model has taken over", "former", former)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := c.origin.writeJSON(ctx, c.nextOrigin); err != nil {
+	if err := c.origin.WriteJSON(ctx, c.nextOrigin); err != nil {
 		return err
 	}
 	c.nextOrigin = nil

@@ -16,8 +16,9 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/packets"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // Source is a camera's URL that is never dialled.
@@ -59,7 +60,7 @@ func (r *Reader) Frames(ctx context.Context, _ capture.Source, o capture.Options
 		connected := time.Now()
 		var sent time.Time
 		for number := 1; ; number++ {
-			if retry.Sleep(ctx, detect.Interval) != nil {
+			if async.Sleep(ctx, detect.Interval) != nil {
 				yield(nil, context.Cause(ctx))
 				return
 			}
@@ -90,7 +91,7 @@ func (r *Reader) frame(o capture.Options) *capture.Frame {
 		}
 	}
 	if o.PicturePixels > 0 {
-		f.Picture = &capture.Picture{Size: image.Pt(2, 2), I420: make([]uint8, 6)}
+		f.Picture = &render.Picture{Size: image.Pt(2, 2), I420: make([]uint8, 6)}
 	}
 	return f
 }
@@ -115,18 +116,18 @@ var Model = sync.OnceValue(func() *detect.Model {
 type Encoder struct{ Delay time.Duration }
 
 // Snapshot implements the recorder's encoder.
-func (Encoder) Snapshot(context.Context, capture.Shot, *packets.Excerpt, bool) (whole, crop []byte, _ error) {
+func (Encoder) Snapshot(context.Context, render.Shot, *packets.Excerpt, bool) (whole, crop []byte, _ error) {
 	return []byte("snapshot"), []byte("crop"), nil
 }
 
 // Copy implements the recorder's encoder.
-func (Encoder) Copy(e *packets.Excerpt) ([]byte, error) {
+func (Encoder) Copy(_ context.Context, e *packets.Excerpt) ([]byte, error) {
 	return fmt.Appendf(nil, "%v to %v", e.Packets[0].Time, e.Packets[len(e.Packets)-1].Time), nil
 }
 
 // Encode implements the recorder's encoder.
-func (e Encoder) Encode(ctx context.Context, _ []capture.Shot) ([]byte, error) {
-	if err := retry.Sleep(ctx, e.Delay); err != nil {
+func (e Encoder) Encode(ctx context.Context, _ []render.Shot) ([]byte, error) {
+	if err := async.Sleep(ctx, e.Delay); err != nil {
 		return nil, err
 	}
 	return []byte("clip"), nil

@@ -11,7 +11,8 @@ import (
 	"net/http"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/evidence"
+	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 )
 
 // ErrNotFound means that there is no such camera or event.
@@ -23,7 +24,7 @@ type Cameras interface {
 	// List returns the status of each camera, in the order of their IDs.
 	List(ctx context.Context) []camera.Status
 	Status(ctx context.Context, id string) (camera.Status, error)
-	Change(ctx context.Context, id string, change camera.Change) (camera.Status, error)
+	Change(ctx context.Context, id string, change controls.Change) (camera.Status, error)
 	// MarkNormal has a camera trust one of its events, or no longer.
 	MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error)
 	// Picture returns a JPEG of the view "live", "background" or "foreground".
@@ -39,7 +40,7 @@ func Decode[T any](text []byte) (request T, _ error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&request); err != nil {
-		return request, fmt.Errorf("%w: bad JSON: %w", camera.ErrRefused, err)
+		return request, fmt.Errorf("%w: bad JSON: %w", controls.ErrRefused, err)
 	}
 	return request, nil
 }
@@ -50,13 +51,13 @@ func Code(err error) int {
 		return relayed.code
 	}
 	switch {
-	case errors.Is(err, errNoAnswer), errors.Is(err, camera.ErrNotLoaded):
+	case errors.Is(err, errNoAnswer), errors.Is(err, controls.ErrNotLoaded):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, ErrNotFound), errors.Is(err, evidence.ErrNoObject):
 		return http.StatusNotFound
-	case errors.Is(err, camera.ErrStale):
+	case errors.Is(err, controls.ErrStale):
 		return http.StatusConflict
-	case errors.Is(err, camera.ErrRefused):
+	case errors.Is(err, controls.ErrRefused):
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError

@@ -13,9 +13,10 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/history"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 )
@@ -40,11 +41,11 @@ func TestACameraIsSteeredAlikeHereAndOverNATS(t *testing.T) {
 	remote := NewRemote(conn.Conn, func() map[string]string { return map[string]string{"gate": "a", "yard": ""} })
 	for i, c := range []Cameras{local, remote} {
 		sensitivity := 0.25 * float64(i+1)
-		require.Equal(t, sensitivity, natstest.Must(c.Change(t.Context(), "gate", camera.Change{Values: camera.Values{Sensitivity: &sensitivity}})).Sensitivity)
+		require.Equal(t, sensitivity, natstest.Must(c.Change(t.Context(), "gate", controls.Change{Values: controls.Values{Sensitivity: &sensitivity}})).Sensitivity)
 		require.Equal(t, sensitivity, c.List(t.Context())[0].Sensitivity)
 		require.Equal(t, "image/jpeg", http.DetectContentType(natstest.Must(c.Picture(t.Context(), "gate", "background"))))
 
-		_, err := c.Change(t.Context(), "gate", camera.Change{Values: camera.Values{Sensitivity: new(4.0)}})
+		_, err := c.Change(t.Context(), "gate", controls.Change{Values: controls.Values{Sensitivity: new(4.0)}})
 		require.Equal(t, http.StatusBadRequest, Code(err))
 		_, err = c.MarkNormal(t.Context(), "gate", "no such event", true)
 		require.Equal(t, http.StatusNotFound, Code(err))

@@ -6,8 +6,9 @@ import (
 	"fmt"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/evidence"
-	"github.com/oddcam/oddcam/stream/internal/history"
+	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 )
 
@@ -50,17 +51,17 @@ func (l *Local) Reading(id string) (camera.Reading, error) {
 
 // Status implements [Cameras].
 func (l *Local) Status(_ context.Context, id string) (camera.Status, error) {
-	return l.steer(id, func(*camera.Controller) error { return nil })
+	return l.steer(id, func(*controls.Controller) error { return nil })
 }
 
 // Change implements [Cameras].
-func (l *Local) Change(ctx context.Context, id string, change camera.Change) (camera.Status, error) {
-	return l.steer(id, func(c *camera.Controller) error { return c.Change(ctx, change) })
+func (l *Local) Change(ctx context.Context, id string, change controls.Change) (camera.Status, error) {
+	return l.steer(id, func(c *controls.Controller) error { return c.Change(ctx, change) })
 }
 
 // MarkNormal implements [Cameras].
 func (l *Local) MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error) {
-	return l.steer(id, func(c *camera.Controller) error {
+	return l.steer(id, func(c *controls.Controller) error {
 		if !normal {
 			return c.Unmark(ctx, eventID)
 		}
@@ -76,7 +77,7 @@ func (l *Local) MarkNormal(ctx context.Context, id, eventID string, normal bool)
 }
 
 // steer acts on a camera's controller, and returns the status that results.
-func (l *Local) steer(id string, act func(*camera.Controller) error) (camera.Status, error) {
+func (l *Local) steer(id string, act func(*controls.Controller) error) (camera.Status, error) {
 	c, err := l.find(id)
 	if err == nil {
 		err = act(c.Controller())
@@ -87,18 +88,18 @@ func (l *Local) steer(id string, act func(*camera.Controller) error) (camera.Sta
 	return c.Status(), nil
 }
 
-func (l *Local) findEvent(ctx context.Context, id, eventID string) (_ camera.Mark, example []byte, _ error) {
+func (l *Local) findEvent(ctx context.Context, id, eventID string) (_ controls.Mark, example []byte, _ error) {
 	timeline, err := l.history.Timeline(ctx)
 	if err != nil {
-		return camera.Mark{}, nil, err
+		return controls.Mark{}, nil, err
 	}
 	event, ok := timeline.Find(eventID)
 	if !ok || event.Camera != id {
-		return camera.Mark{}, nil, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
+		return controls.Mark{}, nil, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
 	}
 	example, err = l.history.Fetch(ctx, event.Evidence.Bucket, event.Evidence.Example)
 	if errors.Is(err, evidence.ErrNoObject) {
-		err = fmt.Errorf("%w: the event's evidence is gone, so it cannot be learned from", camera.ErrRefused)
+		err = fmt.Errorf("%w: the event's evidence is gone, so it cannot be learned from", controls.ErrRefused)
 	}
-	return camera.Mark{EventID: eventID, StartedAt: event.StartedAt, Reason: event.Reason.Text}, example, err
+	return controls.Mark{EventID: eventID, StartedAt: event.StartedAt, Reason: event.Reason.Text}, example, err
 }

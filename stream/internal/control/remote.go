@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/micro"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 )
 
 // lookTimeout is how long a worker may take to say or show what it has.
@@ -155,7 +156,7 @@ func (r *Remote) Picture(ctx context.Context, id, view string) ([]byte, error) {
 }
 
 // Change implements [Cameras].
-func (r *Remote) Change(ctx context.Context, id string, change camera.Change) (camera.Status, error) {
+func (r *Remote) Change(ctx context.Context, id string, change controls.Change) (camera.Status, error) {
 	return r.change(ctx, id, "change", change)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/micro"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 )
 
@@ -76,7 +77,7 @@ func Serve(conns []*nats.Conn, cameras Cameras, reporter fault.Reporter) (s *Ser
 
 // AddCamera gives a camera a service of its own, so that a request goes to the process that has it.
 func (s *Server) AddCamera(id string) (remove func()) {
-	change := func(c camera.Change) handler {
+	change := func(c controls.Change) handler {
 		return func(ctx context.Context, _ []byte) (any, error) {
 			return s.cameras.Change(ctx, id, c)
 		}
@@ -88,10 +89,10 @@ func (s *Server) AddCamera(id string) (remove func()) {
 		"picture": func(ctx context.Context, view []byte) (any, error) {
 			return s.cameras.Picture(ctx, id, cmp.Or(string(view), "live"))
 		},
-		"pause":       change(camera.Change{Values: camera.Values{Paused: new(true)}}),
-		"resume":      change(camera.Change{Values: camera.Values{Paused: new(false)}}),
-		"arm":         change(camera.Change{Values: camera.Values{Armed: new(true)}}),
-		"disarm":      change(camera.Change{Values: camera.Values{Armed: new(false)}}),
+		"pause":       change(controls.Change{Values: controls.Values{Paused: new(true)}}),
+		"resume":      change(controls.Change{Values: controls.Values{Paused: new(false)}}),
+		"arm":         change(controls.Change{Values: controls.Values{Armed: new(true)}}),
+		"disarm":      change(controls.Change{Values: controls.Values{Armed: new(false)}}),
 		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return s.requestSensitivity(ctx, id, body) },
 		"change":      func(ctx context.Context, body []byte) (any, error) { return s.requestChange(ctx, id, body) },
 		"normal":      func(ctx context.Context, body []byte) (any, error) { return s.requestMark(ctx, id, body) },
@@ -136,13 +137,13 @@ type markRequest struct {
 func (s *Server) requestSensitivity(ctx context.Context, id string, body []byte) (camera.Status, error) {
 	request, err := Decode[struct{ Sensitivity *float64 }](body)
 	if err != nil || request.Sensitivity == nil {
-		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"sensitivity": 0.6}`, camera.ErrRefused)
+		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"sensitivity": 0.6}`, controls.ErrRefused)
 	}
-	return s.cameras.Change(ctx, id, camera.Change{Values: camera.Values{Sensitivity: request.Sensitivity}})
+	return s.cameras.Change(ctx, id, controls.Change{Values: controls.Values{Sensitivity: request.Sensitivity}})
 }
 
 func (s *Server) requestChange(ctx context.Context, id string, body []byte) (camera.Status, error) {
-	change, err := Decode[camera.Change](body)
+	change, err := Decode[controls.Change](body)
 	if err != nil {
 		return camera.Status{}, err
 	}
@@ -152,7 +153,7 @@ func (s *Server) requestChange(ctx context.Context, id string, body []byte) (cam
 func (s *Server) requestMark(ctx context.Context, id string, body []byte) (camera.Status, error) {
 	request, err := Decode[markRequest](body)
 	if err != nil || request.EventID == "" {
-		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`, camera.ErrRefused)
+		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`, controls.ErrRefused)
 	}
 	return s.cameras.MarkNormal(ctx, id, request.EventID, !request.Undo)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 )
 
 func TestAFaultIsLoggedOnceAndShowsItsPresentCause(t *testing.T) {

@@ -155,7 +155,7 @@ func (d *Decoder) Close() {
 }
 
 // DecodeLast decodes an excerpt in full, and returns its last packet's picture, upright, as I420 planes.
-func DecodeLast(e *packets.Excerpt, stop func() error) (planes []uint8, size image.Point, _ error) {
+func DecodeLast(e *packets.Excerpt) (planes []uint8, size image.Point, _ error) {
 	d, err := NewDecoder(e.Format, nil, DecoderOptions{})
 	if err != nil {
 		return nil, size, err
@@ -163,9 +163,6 @@ func DecodeLast(e *packets.Excerpt, stop func() error) (planes []uint8, size ima
 	defer d.Close()
 	wanted := e.Packets[len(e.Packets)-1].Serial
 	for i := 0; i <= len(e.Packets); i++ {
-		if err := stop(); err != nil {
-			return nil, size, err
-		}
 		if i < len(e.Packets) {
 			_ = d.Send(e.Packets[i], false) // a damaged picture is still evidence
 		} else {

@@ -2,7 +2,6 @@
 
 #include "ffmpeg.h"
 
-#include <malloc.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -27,10 +26,6 @@ static void note(void *context, int level, const char *format, va_list arguments
 void oddcam_start(void) {
   av_log_set_callback(note);
   avformat_network_init();
-#ifdef M_MMAP_THRESHOLD
-  // Left to itself, glibc would keep the freed frames of a snapshot's decoder, for each thread.
-  mallopt(M_MMAP_THRESHOLD, 128 << 10);
-#endif
 }
 
 int oddcam_take_complaints(void) { return atomic_exchange(&complaints, 0); }

@@ -94,3 +94,9 @@ func IsIntraOnly(codec string) bool {
 
 // Version returns that of the FFmpeg libraries.
 func Version() string { return C.GoString(C.av_version_info()) }
+
+// TakeComplaint reports whether the libraries have logged an error since the last call, whoever has called them.
+func TakeComplaint() bool {
+	start()
+	return C.oddcam_take_complaints() != 0
+}

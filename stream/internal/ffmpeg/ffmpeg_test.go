@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
@@ -75,7 +75,7 @@ func TestPicturesAndCopiedClipsAreUprightAndAsFFmpegHasThem(t *testing.T) {
 		require.Len(t, got, len(want))
 		require.Less(t, meanDistance(want, got), 1.0, encoding)
 
-		planes, full, err := DecodeLast(last.Excerpt(0), t.Context().Err)
+		planes, full, err := DecodeLast(last.Excerpt(0))
 		require.NoError(t, err)
 		require.Equal(t, size.Mul(5), full)
 		all := run(t, "ffmpeg -i "+turned+" -f rawvideo -")

@@ -10,6 +10,7 @@ import (
 	"image"
 	"io"
 	"math"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -28,6 +29,8 @@ type Input struct {
 	// FPS and Frames are what the input claims, or 0.
 	FPS    float64
 	Frames int
+	// Counted says that Frames is a count, and not worked out from the length.
+	Counted bool
 	// Start is the first time stamp. Created is when a file says that it was made, or zero.
 	Start   time.Duration
 	Created time.Time
@@ -35,6 +38,8 @@ type Input struct {
 	context *C.AVFormatContext
 	stream  *C.AVStream
 	packet  *C.AVPacket
+	// sought is the key frame that a seek has found, until it is read.
+	sought *packets.Packet
 }
 
 // Open opens an input with FFmpeg's options. Container may name its kind. Live keeps it from
@@ -108,7 +113,7 @@ func (in *Input) describe() {
 	if rate.den > 0 {
 		in.FPS = float64(rate.num) / float64(rate.den)
 	}
-	in.Frames = int(in.stream.nb_frames)
+	in.Frames, in.Counted = int(in.stream.nb_frames), in.stream.nb_frames > 0
 	if in.Frames == 0 && in.context.duration > 0 {
 		in.Frames = int(math.Round(in.FPS * float64(in.context.duration) / C.AV_TIME_BASE))
 	}
@@ -116,6 +121,10 @@ func (in *Input) describe() {
 
 // Read returns the next packet, with its time stamp if it has one. A sound end is [io.EOF].
 func (in *Input) Read() (packets.Packet, error) {
+	if p := in.sought; p != nil {
+		in.sought = nil
+		return *p, nil
+	}
 	for {
 		C.av_packet_unref(in.packet)
 		C.oddcam_take_complaints()
@@ -136,7 +145,7 @@ func (in *Input) Read() (packets.Packet, error) {
 			Key:  in.packet.flags&C.AV_PKT_FLAG_KEY != 0, Corrupt: in.packet.flags&C.AV_PKT_FLAG_CORRUPT != 0,
 		}
 		stamp := in.packet.pts
-		if stamp == math.MinInt64 {
+		if stamp == math.MinInt64 && in.stream.codecpar.video_delay == 0 { // frames are shown as they are decoded
 			stamp = in.packet.dts
 		}
 		if stamp != math.MinInt64 {
@@ -153,9 +162,40 @@ func (in *Input) timeOf(stamp C.int64_t) time.Duration {
 }
 
 // MoveTo moves to a key frame at or before a time from the start.
+//
+// In MPEG-TS and MPEG-PS FFmpeg lands on any packet, so this goes back further and further until
+// the next key frame is early enough.
 func (in *Input) MoveTo(to time.Duration) error {
-	stamp := C.av_rescale_q(C.int64_t((in.Start + to).Microseconds()), microsecond, in.stream.time_base)
-	return check(C.av_seek_frame(in.context, in.stream.index, stamp, C.AVSEEK_FLAG_BACKWARD))
+	for back := time.Duration(0); ; back = 2*back + time.Second {
+		stamp := C.av_rescale_q(C.int64_t((in.Start + to - back).Microseconds()), microsecond, in.stream.time_base)
+		flags, isStart := C.int(C.AVSEEK_FLAG_BACKWARD), back > to
+		if isStart && strings.HasPrefix(in.Container, "mpeg") {
+			stamp, flags = 0, C.AVSEEK_FLAG_BYTE
+		}
+		if err := check(C.av_seek_frame(in.context, in.stream.index, stamp, flags)); err != nil {
+			return err
+		}
+		key, err := in.readKey()
+		if err == nil && (key.Time <= in.Start+to || isStart) {
+			in.sought = &key
+			return nil
+		} else if isStart {
+			return err
+		}
+	}
+}
+
+// readKey returns the next key frame that has a time stamp, or in a container with none the next of any.
+func (in *Input) readKey() (packets.Packet, error) {
+	for {
+		p, err := in.Read()
+		if !p.Timed && in.packet.dts != math.MinInt64 && !strings.HasPrefix(in.Container, "mpeg") {
+			p.Time, p.Timed = in.timeOf(in.packet.dts), true
+		}
+		if err != nil || (p.Key && p.Timed) {
+			return p, err
+		}
+	}
 }
 
 // Hidden reports whether the last packet only serves to decode others, as after an edit.

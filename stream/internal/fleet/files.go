@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/oddcam/oddcam/stream/internal/jet"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 )
 
 const (
@@ -60,7 +60,7 @@ func (f files) remove(ctx context.Context, name string) error {
 
 // keepSweeping reclaims the parts of saves that were cut off, until ctx ends.
 func (f files) keepSweeping(ctx context.Context) {
-	for retry.Sleep(ctx, rand.N(sweepPeriod)) == nil {
+	for async.Sleep(ctx, rand.N(sweepPeriod)) == nil {
 		_, _ = f.Sweep(ctx, jet.AbandonedAfter) // a failure leaves them for the next sweep
 	}
 }
@@ -94,7 +94,7 @@ func (a *Assignment) Read(ctx context.Context, name string) (data []byte, failur
 		failure = fmt.Errorf("%s is in the bucket, but cannot be read: %w", name, err)
 		return nil
 	}
-	interrupted := retry.Until(ctx, period/2, func() error { return a.state.transfer(ctx, read) })
+	interrupted := async.Retry(ctx, period/2, func() error { return a.state.transfer(ctx, read) })
 	return data, cmp.Or(interrupted, failure)
 }
 
@@ -124,6 +124,6 @@ func (a *Assignment) change(ctx context.Context, attempt func(context.Context) e
 		outcome = attempt(ctx)
 		return outcome
 	}
-	_ = retry.Until(ctx, period/2, func() error { return a.state.transfer(ctx, fenced) })
+	_ = async.Retry(ctx, period/2, func() error { return a.state.transfer(ctx, fenced) })
 	return outcome
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
 
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 )
 
 // serverVariable names a config file, with which the test binary is a NATS server.

@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/retry"
 )
 
 // MaxCapacity is the most cameras that one worker may take.
@@ -65,7 +65,7 @@ func (w *Worker) Run(ctx context.Context, watch func(context.Context, *Assignmen
 		if ctx.Err() == nil {
 			outage.Report(err)
 		}
-		_ = retry.Sleep(ctx, period)
+		_ = async.Sleep(ctx, period)
 	}
 }
 
@@ -108,7 +108,7 @@ func (w *Worker) keepLease(ctx context.Context, in leases) {
 		if err != nil {
 			next = period / 4
 		}
-		_ = retry.Sleep(ctx, next)
+		_ = async.Sleep(ctx, next)
 	}
 	w.lease.held.Store(nil)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/consumer"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
 )
 
 // staleAfter keeps a backlog from setting off Home Assistant's automations for each old event.
@@ -32,7 +32,7 @@ func (b *Bridge) followAnomalies(ctx context.Context, messages *consumer.Consume
 			if m.Anomaly == nil {
 				return nil
 			}
-			return retry.Until(ctx, 2*pollPeriod, func() error { return b.note(ctx, m, time.Since(stored.Stored) < staleAfter) })
+			return async.Retry(ctx, 2*pollPeriod, func() error { return b.note(ctx, m, time.Since(stored.Stored) < staleAfter) })
 		})
 	}
 }

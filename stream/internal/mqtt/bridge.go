@@ -14,10 +14,9 @@ import (
 	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/consumer"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/links"
+	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
 	"github.com/oddcam/oddcam/stream/internal/notifier"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
@@ -39,7 +38,7 @@ type Options struct {
 	Settings notify.MQTT
 	Cameras  control.Cameras
 	Archive  notifier.Archive
-	Links    links.Signer
+	Links    secrets.Signer
 	// Secrets keeps the names by which this oddcam is told from others on the broker.
 	Secrets  *secrets.Keeper
 	Reporter fault.Reporter
@@ -236,7 +235,10 @@ func (b *Bridge) show(name string, s camera.Status) error {
 		return err
 	}
 	if !announced {
-		if err := cmp.Or(b.announce(name), b.showAnomaly(s.Camera)); err != nil {
+		if err := b.announce(name); err != nil {
+			return err
+		}
+		if err := b.showAnomaly(s.Camera); err != nil {
 			return err
 		}
 	}

@@ -5,17 +5,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
 func TestACommandChangesOneSettingOrIsRefused(t *testing.T) {
-	for command, want := range map[[2]string]camera.Change{
-		{"paused", "ON"}:       {Values: camera.Values{Paused: new(true)}},
-		{"armed", "off"}:       {Values: camera.Values{Armed: new(false)}},
-		{"sensitivity", "0.7"}: {Values: camera.Values{Sensitivity: new(0.7)}},
+	for command, want := range map[[2]string]controls.Change{
+		{"paused", "ON"}:       {Values: controls.Values{Paused: new(true)}},
+		{"armed", "off"}:       {Values: controls.Values{Armed: new(false)}},
+		{"sensitivity", "0.7"}: {Values: controls.Values{Sensitivity: new(0.7)}},
 		{"snooze", "600"}:      {SnoozeSeconds: new(600.0)},
 	} {
 		change, err := parseCommand(command[0], command[1])

@@ -9,7 +9,7 @@ import (
 
 	paho "github.com/eclipse/paho.mqtt.golang"
 
-	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 )
 
 func (b *Bridge) receive(ctx context.Context, m paho.Message) {
@@ -35,7 +35,7 @@ func (b *Bridge) receive(ctx context.Context, m paho.Message) {
 	}
 }
 
-func parseCommand(setting, payload string) (change camera.Change, _ error) {
+func parseCommand(setting, payload string) (change controls.Change, _ error) {
 	on, isSwitch := map[string]bool{"ON": true, "OFF": false}[strings.ToUpper(payload)]
 	number, notNumber := strconv.ParseFloat(payload, 64)
 	switch {

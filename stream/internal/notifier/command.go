@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/oddcam/oddcam/stream/internal/scratch"
+	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -40,7 +40,7 @@ func runCommand(ctx context.Context, n notify.Notifier, what Notification) error
 		fields["CAMERA"], fields["STATE"] = m.Status.Camera, m.Status.State
 	}
 	if len(what.Pictures) > 0 {
-		dir, err := scratch.New()
+		dir, err := store.NewScratch()
 		if err == nil { // a full disk costs only the picture
 			defer dir.Remove()
 			if path := filepath.Join(dir.Path, "snapshot.jpg"); os.WriteFile(path, what.Pictures[0], 0o600) == nil {

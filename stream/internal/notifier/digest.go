@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/stream/internal/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 const (

@@ -33,10 +33,8 @@ func cloudEvent(what Notification) ([]byte, error) {
 	if what.Message != nil {
 		return json.Marshal(what.Message)
 	}
-	return json.Marshal(map[string]any{
-		"specversion": "1.0", "id": uuid.NewString(), "source": "/oddcam", "type": what.Type, "time": time.Now().UTC(),
-		"datacontenttype": "application/json", "data": map[string]string{"title": what.Title, "text": what.Text},
-	})
+	data := map[string]string{"title": what.Title, "text": what.Text}
+	return json.Marshal(alert.NewEnvelope(uuid.NewString(), "/oddcam", alert.Type(what.Type), time.Now(), data))
 }
 
 func sendWebhook(ctx context.Context, n notify.Notifier, what Notification) error {

@@ -9,14 +9,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/consumer"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/history"
-	"github.com/oddcam/oddcam/stream/internal/links"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -94,7 +92,7 @@ type Notifier struct {
 	zone     *time.Location
 	send     channel
 	archive  Archive
-	links    links.Signer
+	links    secrets.Signer
 	reporter fault.Reporter
 	failure  *fault.Tracker
 
@@ -106,7 +104,7 @@ type Notifier struct {
 }
 
 // New returns a notifier with valid settings.
-func New(n notify.Notifier, archive Archive, signer links.Signer, reporter fault.Reporter) *Notifier {
+func New(n notify.Notifier, archive Archive, signer secrets.Signer, reporter fault.Reporter) *Notifier {
 	made := &Notifier{
 		settings: n, zone: cmp.Or(n.TimeZone, time.Local), send: newChannel(n), archive: archive, links: signer, reporter: reporter,
 		failure:   reporter.Track(fault.Kind{Began: fmt.Sprintf("notifier %s cannot send", n), Ended: fmt.Sprintf("notifier %s sends again", n), Notifier: n.String()}),
@@ -161,8 +159,7 @@ func (n *Notifier) tick(ctx context.Context) {
 // deliver tries until the notification is sent or given up. It is composed anew for each
 // attempt, since a long wait may turn it into a summary.
 func (n *Notifier) deliver(ctx context.Context, compose func() (Notification, error)) (sent bool) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.MaxInterval = longestPause
+	pauses := async.Pauses(time.Second/2, longestPause)
 	deadline, refusals := time.Now().Add(giveUpAfter), 0
 	for {
 		what, err := compose()
@@ -189,6 +186,6 @@ func (n *Notifier) deliver(ctx context.Context, compose func() (Notification, er
 			n.reporter.Error("a notification is given up", "notifier", n.settings.String(), "error", err)
 			return false
 		}
-		_ = retry.Sleep(ctx, pause)
+		_ = async.Sleep(ctx, pause)
 	}
 }

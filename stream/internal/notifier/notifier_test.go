@@ -13,9 +13,9 @@ import (
 	"github.com/wneessen/go-mail"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/history"
-	"github.com/oddcam/oddcam/stream/internal/links"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
@@ -36,7 +36,7 @@ func try(t *testing.T, settings notify.Notifier, test func(*testing.T, *trial)) 
 	synctest.Test(t, func(t *testing.T) {
 		settings.Name, settings.TimeZone = "phone", time.UTC
 		r := &trial{t: t, log: natstest.NewLog(), answer: func() error { return nil }}
-		r.Notifier = New(settings, r, links.Signer{Base: "https://page", Key: "key"}, r.log.Reporter)
+		r.Notifier = New(settings, r, secrets.Signer{Base: "https://page", Key: "key"}, r.log.Reporter)
 		r.send = func(_ context.Context, what Notification) error {
 			err := r.answer()
 			if err == nil {

@@ -10,9 +10,12 @@ import (
 )
 
 const (
-	// A ring keeps keptFor, and back to the key frame before that, in at most keptBytes.
-	keptFor   = 7 * time.Second
-	keptBytes = 16 << 20
+	// KeptBytes is the most that a ring keeps.
+	KeptBytes = 16 << 20
+	// It keeps keptFor, and back to the key frame before that.
+	keptFor = 7 * time.Second
+	// An excerpt shows at most mostSpare more than it was asked for.
+	mostSpare = 6 * time.Second
 	// mostReordered is how many packets may be decoded ahead of one that is shown first.
 	mostReordered = 16
 )
@@ -76,7 +79,7 @@ func (r *Ring) Append(p Packet) {
 	p.Timed = false
 	r.packets = append(r.packets, p)
 	r.bytes += len(p.Data)
-	for r.bytes > keptBytes {
+	for r.bytes > KeptBytes {
 		r.dropBefore(r.secondKey())
 	}
 }
@@ -125,8 +128,24 @@ type Cursor struct {
 	time   time.Duration
 }
 
-// Copyable reports whether a clip can be cut from the cursor's stream.
-func (c Cursor) Copyable() bool { return c.ring != nil && c.ring.format.Copyable() }
+// Format returns that of the cursor's stream, or the zero value.
+func (c Cursor) Format() Format {
+	if c.ring == nil {
+		return Format{}
+	}
+	return c.ring.format
+}
+
+// Copyable reports whether a clip can be cut from the cursor's stream, and its key frame is still there.
+func (c Cursor) Copyable() bool {
+	if !c.Format().Copyable() {
+		return false
+	}
+	c.ring.mu.Lock()
+	defer c.ring.mu.Unlock()
+	_, isKept := c.ring.find(c.serial)
+	return isKept
+}
 
 // Excerpt returns the packets up to the cursor's frame, from the last key frame that is at
 // least lead before it, or else from the oldest. It returns nil if the frame is not in the ring.
@@ -147,7 +166,10 @@ func (c Cursor) Excerpt(lead time.Duration) *Excerpt {
 			first = i
 		}
 	}
-	e := &Excerpt{Format: r.format, ring: r, start: c.time, end: c.time}
+	e := &Excerpt{Format: r.format, ring: r, start: r.packets[first].Time, end: c.time}
+	if c.time-e.start > lead+mostSpare {
+		e.Hidden, e.start = c.time-lead-e.start, c.time-lead
+	}
 	for _, p := range r.packets[first : last+1] {
 		e.add(p)
 	}
@@ -159,9 +181,11 @@ type Excerpt struct {
 	Format  Format
 	Packets []Packet
 	Bytes   int
+	// Hidden is how much at its start is only there to decode the rest.
+	Hidden time.Duration
 
 	ring *Ring
-	// start is the time of the frame that the excerpt was made for, and end that of the
+	// start is the time of the first frame that is shown, and end that of the
 	// last frame that it must have.
 	start, end time.Duration
 }
@@ -171,7 +195,7 @@ func (e *Excerpt) add(p Packet) {
 	e.Bytes += len(p.Data)
 }
 
-// Extend adds the packets up to a later cursor, and returns how far that is from the first.
+// Extend adds the packets up to a later cursor, and returns how long it then is.
 // Keep says that the excerpt must not be trimmed to before it. Ok is false if the cursor is
 // of another stream, or packets have been missed.
 func (e *Excerpt) Extend(to Cursor, keep bool) (length time.Duration, ok bool) {
@@ -197,8 +221,11 @@ func (e *Excerpt) Extend(to Cursor, keep bool) (length time.Duration, ok bool) {
 	return to.time - e.start, ok
 }
 
-// Trim drops the packets that are more than tail after the last frame that must be kept.
+// Trim drops the packets that are more than tail after the last frame that must be kept, and those
+// that are shown before the first: in an open group of pictures, they need the group before.
 func (e *Excerpt) Trim(tail time.Duration) {
+	key := e.Packets[0]
+	e.Packets = slices.DeleteFunc(e.Packets, func(p Packet) bool { return p.Timed && key.Timed && p.Time < key.Time })
 	for len(e.Packets) > 1 {
 		last := e.Packets[len(e.Packets)-1]
 		if last.Timed && last.Time <= e.end+tail {
@@ -209,12 +236,13 @@ func (e *Excerpt) Trim(tail time.Duration) {
 	}
 }
 
-// Stamps returns when each packet is shown and when it is decoded, from the excerpt's start.
+// Stamps returns when each packet is shown and when it is decoded, from the excerpt's start. Those of
+// hidden frames are negative.
 // Decoding times rise strictly, and none is after its time of showing.
 func (e *Excerpt) Stamps() (shown, decoded []time.Duration) {
 	const tick = time.Millisecond
 	for i, p := range e.Packets {
-		at := p.Time - e.Packets[0].Time
+		at := p.Time - e.Packets[0].Time - e.Hidden
 		if i > 0 && !p.Timed { // its frame could not be decoded
 			at = shown[i-1]
 		}

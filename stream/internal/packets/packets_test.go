@@ -42,9 +42,9 @@ func TestAnExcerptStartsAtAKeyFrameAndOutlastsTheRing(t *testing.T) {
 
 func TestARingIsBoundedInBytes(t *testing.T) {
 	r := NewRing(Format{})
-	require.NotNil(t, play(r, 0, 9, keptBytes/3).Excerpt(0))
-	require.LessOrEqual(t, r.bytes, keptBytes)
-	require.Nil(t, play(r, 10, 12, keptBytes*2/3).Excerpt(0), "a group of pictures that does not fit is dropped whole")
+	require.NotNil(t, play(r, 0, 9, KeptBytes/3).Excerpt(0))
+	require.LessOrEqual(t, r.bytes, KeptBytes)
+	require.Nil(t, play(r, 10, 12, KeptBytes*2/3).Excerpt(0), "a group of pictures that does not fit is dropped whole")
 }
 
 func TestStampsSuitAContainerWhateverTheOrder(t *testing.T) {

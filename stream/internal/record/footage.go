@@ -9,6 +9,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 const (
@@ -22,8 +23,9 @@ const (
 	// An encoded clip runs from encodedLead before its event is announced, for at most encodedLength.
 	encodedLead   = 2500 * time.Millisecond
 	encodedLength = 8 * time.Second
-	// maxEncoded bounds a camera's clips that are being gathered or encoded. Each holds 28 MB of pictures.
-	maxEncoded = 4
+	// maxEncoded bounds a camera's clips that are being gathered, or wait their turn to be encoded. Each
+	// holds 28 MB of pictures, which those of one time share.
+	maxEncoded = 16
 )
 
 var errTooManyClips = errors.New("too many are being encoded")
@@ -31,27 +33,27 @@ var errTooManyClips = errors.New("too many are being encoded")
 // footage is what a clip will be made of.
 type footage interface {
 	// add takes the next frame, which shows the event if flagged. It returns false once there is enough.
-	add(f *capture.Frame, shot capture.Shot, flagged bool) bool
+	add(f *capture.Frame, shot render.Shot, flagged bool) bool
 	makeClip(context.Context, Encoder) ([]byte, error)
 }
 
 // copied footage is the source's own packets.
 type copied struct{ *packets.Excerpt }
 
-func (c copied) add(f *capture.Frame, _ capture.Shot, flagged bool) bool {
+func (c copied) add(f *capture.Frame, _ render.Shot, flagged bool) bool {
 	length, ok := c.Extend(f.Packet, flagged)
-	return ok && length < copiedLength && c.Bytes < copiedBytes
+	return ok && length < copiedLength-time.Second && c.Bytes < copiedBytes-(2<<20) // the next frames must fit too
 }
 
-func (c copied) makeClip(_ context.Context, e Encoder) ([]byte, error) {
+func (c copied) makeClip(ctx context.Context, e Encoder) ([]byte, error) {
 	c.Trim(copiedTail)
-	return e.Copy(c.Excerpt)
+	return e.Copy(ctx, c.Excerpt)
 }
 
 // encoded footage is pictures.
-type encoded struct{ shots []capture.Shot }
+type encoded struct{ shots []render.Shot }
 
-func (e *encoded) add(_ *capture.Frame, shot capture.Shot, _ bool) bool {
+func (e *encoded) add(_ *capture.Frame, shot render.Shot, _ bool) bool {
 	// A camera that slows down would fill the rest of the clip with one picture.
 	if shot.Picture == nil || (len(e.shots) > 0 && shot.Time-e.shots[len(e.shots)-1].Time > encodedLength) {
 		return false
@@ -82,7 +84,7 @@ func (r *Recorder) startFootage(f *capture.Frame, slow bool) footage {
 		return &lapse{stills: slices.Clone(r.recent[max(0, len(r.recent)-lapseLead):]), start: f.Time}
 	default:
 		r.encoding.Add(1)
-		isOld := func(s capture.Shot) bool { return f.Time-s.Time > encodedLength } // as a slow camera's are
+		isOld := func(s render.Shot) bool { return f.Time-s.Time > encodedLength } // as a slow camera's are
 		return &encoded{slices.DeleteFunc(slices.Clone(r.recent), isOld)}
 	}
 	r.reportLost("clip", err)
@@ -96,7 +98,7 @@ func (r *Recorder) finishFootage(e *event) {
 		return
 	}
 	e.footage = nil
-	e.clip = r.start("clip", clipTimeout, func(ctx context.Context) (alert.Attachments, error) {
+	e.clip = r.start("clip", clipTimeout*time.Duration(max(1, r.encoding.Load())), func(ctx context.Context) (alert.Attachments, error) {
 		if _, ok := gathered.(copied); !ok {
 			defer r.encoding.Add(-1)
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 const (
@@ -18,6 +18,8 @@ const (
 	snapshotTimeout = 10 * time.Second
 	clipTimeout     = 30 * time.Second
 	closingTimeout  = 3 * time.Second
+	// A live alert waits no longer than moment for its pictures. Those that are late go with its next message.
+	moment = 1200 * time.Millisecond
 )
 
 var (
@@ -42,11 +44,16 @@ func (j *job) isDone() bool {
 	}
 }
 
+func (j *job) isPending() bool { return !j.isDone() }
+
 // An outgoing message waits for its jobs.
 type outgoing struct {
 	message alert.Message
 	serial  int
 	jobs    []*job
+	// due, unless it is zero, is when it goes regardless. It then has the snapshot of standIn, if that has a picture.
+	due     time.Time
+	standIn render.Shot
 }
 
 func (r *Recorder) start(what string, timeout time.Duration, work func(context.Context) (alert.Attachments, error)) *job {
@@ -68,7 +75,7 @@ func (r *Recorder) start(what string, timeout time.Duration, work func(context.C
 	return j
 }
 
-func (r *Recorder) startSnapshot(shot capture.Shot, frame *packets.Excerpt) *job {
+func (r *Recorder) startSnapshot(shot render.Shot, frame *packets.Excerpt) *job {
 	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
 		whole, crop, err := r.options.Encoder.Snapshot(ctx, shot, frame, r.options.Evidence == FullEvidence)
 		return alert.Attachments{Snapshot: whole, Crop: crop}, err
@@ -91,7 +98,12 @@ func (r *Recorder) reportLost(what string, cause error) {
 func (r *Recorder) Release() (err error) {
 	var held []int
 	r.waiting = slices.DeleteFunc(r.waiting, func(out *outgoing) (sent bool) {
-		if slices.Contains(held, out.serial) || slices.ContainsFunc(out.jobs, func(j *job) bool { return !j.isDone() }) {
+		if slices.Contains(held, out.serial) {
+			return false
+		}
+		out.jobs = append(r.late[out.serial], out.jobs...)
+		delete(r.late, out.serial)
+		if slices.ContainsFunc(out.jobs, (*job).isPending) && !r.hurry(out) {
 			held = append(held, out.serial)
 			return false
 		}
@@ -113,6 +125,19 @@ func (r *Recorder) Release() (err error) {
 	return err
 }
 
+// hurry leaves a message's jobs to its event's next, if it is due. It reports whether it did.
+func (r *Recorder) hurry(out *outgoing) bool {
+	if out.due.IsZero() || time.Now().Before(out.due) {
+		return false
+	}
+	r.late[out.serial], out.jobs = out.jobs, nil
+	if out.standIn.Picture != nil {
+		attached := &out.message.Attached
+		attached.Snapshot, attached.Crop, _ = r.options.Encoder.Snapshot(context.Background(), out.standIn, nil, r.options.Evidence == FullEvidence)
+	}
+	return true
+}
+
 // Drain waits for the evidence of the waiting messages, and passes them on. Once ctx has
 // ended, it waits no longer than closingTimeout.
 func (r *Recorder) Drain(ctx context.Context) error {
@@ -120,7 +145,7 @@ func (r *Recorder) Drain(ctx context.Context) error {
 	var deadline <-chan time.Time
 	overdue := false
 	for _, out := range r.waiting {
-		for _, j := range out.jobs {
+		for _, j := range slices.Concat(r.late[out.serial], out.jobs) {
 			for !overdue && !j.isDone() {
 				select {
 				case <-j.done:

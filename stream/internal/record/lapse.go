@@ -6,6 +6,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // A time-lapse has lapseLead stills from before its event is announced, and at most lapseStills
@@ -18,11 +19,11 @@ const (
 
 // A lapse is the footage of a slow camera. Its event was announced at start.
 type lapse struct {
-	stills []capture.Shot
+	stills []render.Shot
 	start  time.Duration
 }
 
-func (l *lapse) add(_ *capture.Frame, shot capture.Shot, _ bool) bool {
+func (l *lapse) add(_ *capture.Frame, shot render.Shot, _ bool) bool {
 	if shot.Picture != nil {
 		l.stills = append(l.stills, shot)
 	}
@@ -30,7 +31,7 @@ func (l *lapse) add(_ *capture.Frame, shot capture.Shot, _ bool) bool {
 }
 
 func (l *lapse) makeClip(ctx context.Context, encoder Encoder) ([]byte, error) {
-	var shots []capture.Shot
+	var shots []render.Shot
 	for i, still := range l.stills {
 		still.Caption = lapseCaption(still.Time - l.start)
 		// A film fills the time up to a shot with that shot, so each still comes at both ends of its turn.

@@ -16,7 +16,8 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 func TestMain(m *testing.M) {
@@ -31,7 +32,7 @@ func TestATimeLapseShowsEachStillForAsLong(t *testing.T) {
 	for i := range stills {
 		picture := image.NewGray(image.Rect(0, 0, 360, 240))
 		draw.Draw(picture, picture.Rect, image.NewUniform(color.Gray{uint8(i * shadeStep)}), image.Point{}, draw.Src)
-		l.add(nil, capture.Shot{Picture: capture.PictureOf(picture), Time: time.Duration(i) * time.Hour}, true)
+		l.add(nil, render.Shot{Picture: render.PictureOf(picture), Time: time.Duration(i) * time.Hour}, true)
 		want = append(want, slices.Repeat([]int{i}, int(lapseHold/detect.Interval))...)
 	}
 	path := filepath.Join(t.TempDir(), "clip.mp4")

@@ -8,6 +8,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 const (
@@ -23,14 +24,14 @@ const (
 
 // A view is a picture of the place. Frame, if not nil, has it at the source's size.
 type view struct {
-	shot  capture.Shot
+	shot  render.Shot
 	frame *packets.Excerpt
 }
 
 // viewOf returns nil for a frame that has neither a picture nor packets. Of those it keeps only
 // the key frame, which is from a moment earlier, and is cheap both to hold and to decode.
 func viewOf(f *capture.Frame) *view {
-	v := &view{shot: capture.Shot{Time: f.Time, LeastPixels: detect.WorkingPixels}}
+	v := &view{shot: render.Shot{Time: f.Time, LeastPixels: detect.WorkingPixels}}
 	if excerpt := f.Packet.Excerpt(0); excerpt != nil {
 		v.frame = &packets.Excerpt{Format: excerpt.Format, Packets: slices.Clone(excerpt.Packets[:1])}
 		return v

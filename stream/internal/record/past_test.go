@@ -9,6 +9,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 var quiet = detect.Result{State: detect.Watching}
@@ -16,7 +17,7 @@ var quiet = detect.Result{State: detect.Watching}
 func TestTheUsualPictureIsMinutesOldAndNeverOfAnEventOrAnotherView(t *testing.T) {
 	var p past
 	see := func(minute int, r detect.Result) {
-		p.see(&capture.Frame{Time: time.Duration(minute) * time.Minute, Picture: new(capture.Picture)}, &r)
+		p.see(&capture.Frame{Time: time.Duration(minute) * time.Minute, Picture: new(render.Picture)}, &r)
 	}
 	for minute := 1; minute < 30; minute++ {
 		see(minute, quiet)

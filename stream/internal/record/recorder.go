@@ -15,6 +15,7 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // Evidence says what is attached to the messages of an event.
@@ -52,10 +53,10 @@ type Options struct {
 type Encoder interface {
 	// Snapshot returns a shot's JPEG, and if asked a close crop of its boxes. Frame, if not
 	// nil, ends with the shot's own packet, and takes the place of its picture.
-	Snapshot(ctx context.Context, s capture.Shot, frame *packets.Excerpt, withCrop bool) (whole, crop []byte, _ error)
+	Snapshot(ctx context.Context, s render.Shot, frame *packets.Excerpt, withCrop bool) (whole, crop []byte, _ error)
 	// Encode makes an MP4 of pictures, and Copy one of packets.
-	Encode(context.Context, []capture.Shot) ([]byte, error)
-	Copy(*packets.Excerpt) ([]byte, error)
+	Encode(context.Context, []render.Shot) ([]byte, error)
+	Copy(context.Context, *packets.Excerpt) ([]byte, error)
 }
 
 // A Recorder gathers the evidence of events, and passes their messages on with it. Files are
@@ -63,20 +64,22 @@ type Encoder interface {
 type Recorder struct {
 	options Options
 	// recent holds the latest pictures, for a slow source or one with no packets to copy.
-	recent []capture.Shot
+	recent []render.Shot
 	past   past
 	events []*event
 	// encoding counts the clips of pictures that are being gathered or encoded.
 	encoding atomic.Int32
 	// waiting holds the messages that have not been passed on, oldest first.
 	waiting []*outgoing
+	// late holds the jobs that were not done in time for a message, by their event.
+	late map[int][]*job
 }
 
 // An event is the evidence of one open event.
 type event struct {
 	serial int
 	// best is the frame in which the event's flagged blocks weigh most, and bestFrame its packets.
-	best               capture.Shot
+	best               render.Shot
 	bestFrame          *packets.Excerpt
 	weight, sentWeight float32
 	sentExample        []byte
@@ -94,7 +97,7 @@ func New(o Options) *Recorder {
 	if o.Encoder == nil {
 		o.Encoder = nativeEncoder{}
 	}
-	return &Recorder{options: o}
+	return &Recorder{options: o, late: map[int][]*job{}}
 }
 
 // Interrupt says that the next frame will not follow on from the last.
@@ -104,8 +107,8 @@ func (r *Recorder) Interrupt() {
 }
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
-func ShotOf(f *capture.Frame, r *detect.Result) capture.Shot {
-	s := capture.Shot{Picture: f.Picture, Time: f.Time, Space: f.Grid.Size(), LeastPixels: detect.WorkingPixels}
+func ShotOf(f *capture.Frame, r *detect.Result) render.Shot {
+	s := render.Shot{Picture: f.Picture, Time: f.Time, Space: f.Grid.Size(), LeastPixels: detect.WorkingPixels}
 	for _, b := range r.Blocks {
 		if b.Flagged() {
 			s.Blocks = append(s.Blocks, f.Grid.Bounds(b.Cell))
@@ -148,11 +151,11 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 }
 
 // keepRecent keeps what would lead up to an event at the next frame.
-func (r *Recorder) keepRecent(shot capture.Shot, f *capture.Frame, slow bool) {
+func (r *Recorder) keepRecent(shot render.Shot, f *capture.Frame, slow bool) {
 	if slow {
 		r.recent = slices.Delete(r.recent, 0, max(0, len(r.recent)+1-lapseLead))
 	} else {
-		r.recent = slices.DeleteFunc(r.recent, func(s capture.Shot) bool { return shot.Time-s.Time >= encodedLead })
+		r.recent = slices.DeleteFunc(r.recent, func(s render.Shot) bool { return shot.Time-s.Time >= encodedLead })
 	}
 	if r.options.Evidence == FullEvidence && (slow || !f.Packet.Copyable()) && f.Picture != nil {
 		r.recent = append(r.recent, shot)
@@ -178,15 +181,15 @@ func weigh(boxes []image.Rectangle, f *capture.Frame, r *detect.Result) float32 
 }
 
 // consider keeps a frame if it shows the event better than any before.
-func (e *event) consider(shot capture.Shot, f *capture.Frame, weight float32, boxes []image.Rectangle) {
+func (e *event) consider(shot render.Shot, f *capture.Frame, weight float32, boxes []image.Rectangle) {
 	if weight <= e.weight {
 		return
 	}
-	frame := f.Packet.Excerpt(0)
-	if frame == nil && shot.Picture == nil {
-		return
+	// The detector's own picture will do, if the packets fail or take too long.
+	if shot.Picture == nil && len(f.Pix) > 0 {
+		shot.Picture = render.GreyPicture(f.Pix, f.Grid.Size())
 	}
-	e.best, e.bestFrame = shot, frame
+	e.best, e.bestFrame = shot, f.Packet.Excerpt(0)
 	e.best.Boxes = slices.Clone(boxes)
 	e.weight = weight
 }
@@ -198,6 +201,12 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) er
 	e, ended := r.find(c.Serial), c.Phase == detect.Ended
 	if e == nil {
 		return r.Release()
+	}
+	if r.options.Live && !ended {
+		out.due = time.Now().Add(moment)
+	}
+	if c.Phase == detect.Started {
+		out.standIn = e.best
 	}
 	// While the event lasts, only what is twice as good is worth another object.
 	if e.weight > 2*e.sentWeight || (ended && e.weight > e.sentWeight) {

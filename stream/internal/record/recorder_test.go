@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"image"
-	"image/draw"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -16,8 +15,9 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // A feed gives a recorder frames, ten a second, with a key frame each second.
@@ -27,15 +27,16 @@ type feed struct {
 	log      *natstest.Log
 	detector *detect.Detector
 	// ring is nil for a source with no packets.
-	ring *packets.Ring
-	now  time.Duration
-	open []detect.Event
+	ring     *packets.Ring
+	keyEvery int64
+	now      time.Duration
+	open     []detect.Event
 }
 
 var grid = core.Grid{Cols: 10, Rows: 10}
 
 func newFeed(live bool, encoding time.Duration) *feed {
-	f := &feed{log: natstest.NewLog(), detector: natstest.Must(detect.New(grid, detect.DefaultSettings()))}
+	f := &feed{keyEvery: 10, log: natstest.NewLog(), detector: natstest.Must(detect.New(grid, detect.DefaultSettings()))}
 	f.Recorder = New(Options{Evidence: FullEvidence, Live: live, Encoder: cameratest.Encoder{Delay: encoding}, Sink: f.sink.Take, Reporter: f.log.Reporter})
 	return f
 }
@@ -43,9 +44,9 @@ func newFeed(live bool, encoding time.Duration) *feed {
 func (f *feed) pass(d time.Duration, flagged bool) {
 	for range d / detect.Interval {
 		f.now += detect.Interval
-		frame := &capture.Frame{Time: f.now, Grid: grid, Picture: new(capture.Picture)}
+		frame := &capture.Frame{Time: f.now, Grid: grid, Pix: make([]uint8, 80*80), Picture: new(render.Picture)}
 		if serial := int64(f.now / detect.Interval); f.ring != nil {
-			f.ring.Append(packets.Packet{Serial: serial, Key: serial%10 == 0})
+			f.ring.Append(packets.Packet{Serial: serial, Key: serial%f.keyEvery == 0})
 			frame.Packet, frame.Picture = f.ring.Show(serial, f.now), nil
 		}
 		result := &detect.Result{Open: f.open}
@@ -93,7 +94,7 @@ func TestEveryEventOfAStormGetsACopiedClip(t *testing.T) {
 
 	f.events(t, 1, 5*time.Minute)
 	require.NoError(t, f.Drain(t.Context()))
-	require.Equal(t, "29s to 1m33.1s", f.clips()[20], "a long event's clip stops at the limit")
+	require.Equal(t, "29s to 1m28s", f.clips()[20], "a long event's clip stops at the limit")
 }
 
 func TestWhenASlowClipIsGivenUp(t *testing.T) {
@@ -126,11 +127,56 @@ func TestWhenASlowClipIsGivenUp(t *testing.T) {
 	}
 }
 
-func TestACropIsRoundTheBoxesAndWithinThePicture(t *testing.T) {
-	picture := image.NewRGBA(image.Rect(0, 0, 800, 600))
-	draw.Draw(picture, image.Rect(760, 560, 800, 600), image.White, image.Point{}, draw.Src)
-	crop := closeCrop(capture.Shot{Picture: capture.PictureOf(picture), Space: image.Pt(80, 60), Boxes: []image.Rectangle{image.Rect(76, 56, 80, 60)}})
-	require.Equal(t, image.Pt(200, 150), crop.Picture.Size)
-	shown := crop.Picture.Image()
-	require.Equal(t, []uint8{0, 255}, []uint8{shown.RGBAAt(159, 149).G, shown.RGBAAt(160, 110).G})
+// A queueingEncoder takes 20 s for a clip, one at a time, and 5 s for a snapshot from packets.
+type queueingEncoder struct {
+	cameratest.Encoder
+	turn chan struct{}
+}
+
+func (e queueingEncoder) Encode(ctx context.Context, shots []render.Shot) ([]byte, error) {
+	e.turn <- struct{}{}
+	defer func() { <-e.turn }()
+	return cameratest.Encoder{Delay: 20 * time.Second}.Encode(ctx, shots)
+}
+
+func (queueingEncoder) Snapshot(_ context.Context, _ render.Shot, frame *packets.Excerpt, _ bool) (whole, crop []byte, _ error) {
+	if frame == nil {
+		return []byte("small"), nil, nil
+	}
+	time.Sleep(5 * time.Second)
+	return []byte("large"), nil, nil
+}
+
+func TestEncodedClipsWaitTheirTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFeed(true, 0)
+		f.options.Encoder = queueingEncoder{turn: make(chan struct{}, 1)}
+		f.events(t, 8, time.Second)
+		require.NoError(t, f.Drain(t.Context()))
+		require.Equal(t, slices.Repeat([]string{"clip"}, 8), f.clips())
+	})
+}
+
+func TestAnAlertWaitsOnlyAMomentForItsSnapshot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFeed(true, 0)
+		f.options.Encoder, f.ring = queueingEncoder{}, packets.NewRing(packets.Format{Codec: "hevc"})
+		f.pass(2*time.Second, false)
+		f.events(t, 1, time.Second)
+		time.Sleep(moment)
+		require.NoError(t, f.Release())
+		require.Equal(t, "small", string(f.sink.Of(alert.AnomalyStarted)[0].Attached.Snapshot))
+		require.NoError(t, f.Drain(t.Context()))
+		require.Equal(t, "large", string(f.sink.Of(alert.AnomalyEnded)[0].Attached.Snapshot))
+	})
+}
+
+func TestAnEventFarFromItsKeyFrameHasASnapshot(t *testing.T) {
+	f := newFeed(true, 0)
+	f.options.Encoder, f.ring = queueingEncoder{}, packets.NewRing(packets.Format{Codec: "hevc"})
+	f.ring.Append(packets.Packet{Key: true, Data: make([]byte, packets.KeptBytes+1)})
+	f.keyEvery = 1000
+	f.events(t, 1, time.Second)
+	require.NoError(t, f.Drain(t.Context()))
+	require.Equal(t, "small", string(f.sink.Of(alert.AnomalyStarted)[0].Attached.Snapshot))
 }

@@ -14,16 +14,17 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // A timeEncoder makes evidence that says when its pictures were taken.
 type timeEncoder struct{ cameratest.Encoder }
 
-func (timeEncoder) Snapshot(_ context.Context, s capture.Shot, _ *packets.Excerpt, _ bool) (_, _ []byte, _ error) {
+func (timeEncoder) Snapshot(_ context.Context, s render.Shot, _ *packets.Excerpt, _ bool) (_, _ []byte, _ error) {
 	return []byte(s.Time.String()), nil, nil
 }
 
-func (timeEncoder) Encode(_ context.Context, shots []capture.Shot) (clip []byte, _ error) {
+func (timeEncoder) Encode(_ context.Context, shots []render.Shot) (clip []byte, _ error) {
 	for i := 1; i < len(shots); i += 2 {
 		clip = fmt.Appendf(clip, "%s, ", shots[i].Caption)
 	}
@@ -40,7 +41,7 @@ func (f *feed) still(t *testing.T, phase detect.Phase, e detect.Event) alert.Att
 	if phase == detect.Started || phase == detect.Updated {
 		result.Open = []detect.Event{e}
 	}
-	f.See(&capture.Frame{Time: f.now, Grid: grid, Picture: new(capture.Picture)}, result)
+	f.See(&capture.Frame{Time: f.now, Grid: grid, Picture: new(render.Picture)}, result)
 	if phase == "" {
 		return alert.Attachments{}
 	}

@@ -1,5 +1,6 @@
 // Package secrets keeps the random values that oddcam makes up for itself, so that its user
-// need invent none: the key of links, ntfy topics, and its name on an MQTT broker.
+// need invent none: the key of links, ntfy topics, and its name on an MQTT broker. It also
+// signs those links, each of which is to one event, expires and grants nothing else.
 package secrets
 
 import (

@@ -1,5 +1,5 @@
 // Package store keeps what a camera has learned and what it has been told, so
-// that both outlast its process.
+// that both outlast its process. It also has temporary folders, and the wording of errors about files.
 package store
 
 import (
@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
-
-	"github.com/oddcam/oddcam/stream/internal/fileerr"
 )
 
 // A Store holds files under names such as "models/gate.model". Each name has one
@@ -42,7 +40,7 @@ func (f Folder) Write(_ context.Context, name string, data []byte) error {
 	for _, path := range leftovers {
 		_ = os.Remove(path)
 	}
-	return fileerr.At(f.path(name), renameio.WriteFile(f.path(name), data, 0o600, renameio.WithTempDir(dir)))
+	return ErrorAt(f.path(name), renameio.WriteFile(f.path(name), data, 0o600, renameio.WithTempDir(dir)))
 }
 
 // Rename implements [Store].

@@ -38,6 +38,7 @@ func (s *Supervisor) switchTo(ctx context.Context, jobs []Job) {
 		job, stays := wanted[t.job.ID]
 		if stays && s.isRunning(job.ID, job.Definition) {
 			delete(wanted, job.ID)
+			t.camera.Retry() // whoever reloads may have mended something at the camera's end
 		} else {
 			outdated = append(outdated, t)
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/retry"
+	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 )
 
 // outages returns the causes of the camera's offline statuses.
@@ -27,8 +27,8 @@ func (b *bench) outages() []string {
 
 func (b *bench) frames() int { return int(b.Camera("gate").Monitor().Read().Frames) }
 
-func (b *bench) change(t *testing.T, values camera.Values) {
-	require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Values: values}))
+func (b *bench) change(t *testing.T, values controls.Values) {
+	require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), controls.Change{Values: values}))
 }
 
 func TestASlowCameraIsOfflineOnlyByItsOwnPace(t *testing.T) {
@@ -63,13 +63,13 @@ func TestASlowCamerasStatusDoesNotWaitForAPicture(t *testing.T) {
 		b.start()
 		pass(8 * time.Second)
 		require.True(t, b.sink.Of(alert.CameraStatus)[1].Status.Slow)
-		b.change(t, camera.Values{Armed: new(true)})
+		b.change(t, controls.Values{Armed: new(true)})
 		require.Contains(t, b.status().ArmingText, "may pass between two pictures")
 		require.NotContains(t, b.status().Cues, "motion")
 
-		b.change(t, camera.Values{Paused: new(true)})
+		b.change(t, controls.Values{Paused: new(true)})
 		pass(time.Second)
-		b.change(t, camera.Values{Paused: new(false)})
+		b.change(t, controls.Values{Paused: new(false)})
 		pass(time.Second)
 		require.True(t, b.status().IsJudged())
 
@@ -145,7 +145,7 @@ func (w *webcam) Frames(ctx context.Context, s capture.Source, o capture.Options
 			}
 			seen = upload
 			yield(&capture.Frame{Idle: true, Digest: seen}, nil)
-			_ = retry.Sleep(ctx, s.Settings().PollPeriod())
+			_ = async.Sleep(ctx, s.Settings().PollPeriod())
 		}
 		yield(nil, errors.New("refused"))
 	}

@@ -10,9 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 )
 
@@ -89,9 +88,7 @@ func (s *Supervisor) Start(ctx context.Context, job Job) *Task {
 
 // keepWatching returns the final failure, if there is one.
 func (t *Task) keepWatching(ctx context.Context) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval = firstRetry
-	pauses.Reset()
+	pauses := async.Pauses(firstRetry, longestSourceRetry)
 	for ctx.Err() == nil {
 		began := time.Now()
 		err := t.camera.Watch(ctx)

@@ -23,7 +23,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/analyse"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
@@ -183,7 +184,7 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		b.start()
 		pass(time.Second)
-		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Values: camera.Values{Paused: new(true)}}))
+		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), controls.Change{Values: controls.Values{Paused: new(true)}}))
 		b.reader.Stalled.Store(true)
 		pass(8 * time.Second)
 		require.EqualValues(t, 2, b.reader.Connections.Load())
@@ -191,7 +192,7 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 		require.False(t, b.status().Flowing)
 		require.Contains(t, b.status().Detail, "no frames are coming")
 
-		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), camera.Change{Values: camera.Values{Paused: new(false)}}))
+		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), controls.Change{Values: controls.Values{Paused: new(false)}}))
 		pass(time.Second)
 		b.reader.Stalled.Store(false)
 		pass(time.Second)
@@ -352,5 +353,19 @@ func TestANewStarterThatDoesNotFitCostsNothing(t *testing.T) {
 		b.files.change(func() {
 			require.ElementsMatch(t, []string{"models/gate.model", "models/gate.origin.json"}, slices.Collect(maps.Keys(b.files.files)))
 		})
+	})
+}
+
+func TestAReloadTriesAMendedLoginAtOnce(t *testing.T) {
+	onBench(t, func(t *testing.T, b *bench) {
+		b.reader.Failure.Store(&capture.ErrWrongLogin)
+		updates := make(chan []Job)
+		go func() { _ = b.Run(t.Context(), []Job{b.job("gate")}, updates) }()
+		pass(10 * time.Second)
+		b.reader.Fail("")
+		updates <- []Job{b.job("gate")}
+		pass(3 * time.Second)
+		require.Equal(t, "watching", b.status().State)
+		require.EqualValues(t, 2, b.reader.Connections.Load())
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 )
 
 const maxBody = 1 << 20
@@ -39,7 +39,7 @@ func writeJSON(w http.ResponseWriter, value any) error {
 func readJSON[T any](w http.ResponseWriter, r *http.Request) (request T, _ error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if err != nil {
-		return request, fmt.Errorf("%w: %w", camera.ErrRefused, err)
+		return request, fmt.Errorf("%w: %w", controls.ErrRefused, err)
 	}
 	return control.Decode[T](body)
 }
@@ -60,7 +60,7 @@ func (s *Server) showCamera(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
-	change, err := readJSON[camera.Change](w, r)
+	change, err := readJSON[controls.Change](w, r)
 	if err != nil {
 		return err
 	}

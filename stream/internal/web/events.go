@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/control"
-	"github.com/oddcam/oddcam/stream/internal/history"
+	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 const (
@@ -27,7 +27,7 @@ func readFilter(query url.Values) (history.Filter, error) {
 	filter := history.Filter{Camera: query.Get("camera"), Zone: query.Get("zone")}
 	for name, bound := range map[string]*time.Time{"since": &filter.Since, "until": &filter.Until} {
 		if text := query.Get(name); text != "" && bound.UnmarshalText([]byte(text)) != nil {
-			return filter, fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", camera.ErrRefused, name)
+			return filter, fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", controls.ErrRefused, name)
 		}
 	}
 	return filter, nil
@@ -37,10 +37,10 @@ func readQuery(query url.Values) (q history.Query, err error) {
 	q = history.Query{Group: query.Get("group"), ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true", After: query.Get("after")}
 	q.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
 	if err != nil || q.Limit < 1 || q.Limit > maxEvents {
-		return q, fmt.Errorf("%w: limit must be from 1 to %d", camera.ErrRefused, maxEvents)
+		return q, fmt.Errorf("%w: limit must be from 1 to %d", controls.ErrRefused, maxEvents)
 	}
 	if !slices.Contains([]string{"", "time", "rarity"}, query.Get("order")) {
-		return q, fmt.Errorf("%w: order must be time or rarity", camera.ErrRefused)
+		return q, fmt.Errorf("%w: order must be time or rarity", controls.ErrRefused)
 	}
 	q.Filter, err = readFilter(query)
 	return q, err
@@ -116,7 +116,7 @@ func (s *Server) showTimeline(w http.ResponseWriter, r *http.Request) error {
 	filter.Until = cmp.Or(filter.Until, now)
 	filter.Since = cmp.Or(filter.Since, filter.Until.Add(-24*time.Hour))
 	if !filter.Since.Before(filter.Until) {
-		return fmt.Errorf("%w: the time ends before it starts", camera.ErrRefused)
+		return fmt.Errorf("%w: the time ends before it starts", controls.ErrRefused)
 	}
 	timeline, err := s.backend.Broker.Timeline(r.Context())
 	if err != nil {

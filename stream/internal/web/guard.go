@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oddcam/oddcam/stream/internal/links"
-	"github.com/oddcam/oddcam/stream/internal/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/secrets"
 )
 
 var errNoToken = errors.New("beyond loopback, needs a token: set $ODDCAM_TOKEN, or token in the config file")
@@ -33,13 +33,13 @@ type guard struct {
 	// unguarded says that there is no token.
 	loopback, unguarded bool
 	hosts               []string
-	links               links.Signer
+	links               secrets.Signer
 	// embedders is the policy's list of those that may frame the page.
 	embedders string
 }
 
 func newGuard(o Options, loopback bool) guard {
-	g := guard{loopback: loopback, hosts: append([]string{"localhost"}, o.Hosts...), links: links.Signer{Key: o.LinkKey}}
+	g := guard{loopback: loopback, hosts: append([]string{"localhost"}, o.Hosts...), links: secrets.Signer{Key: o.LinkKey}}
 	g.unguarded = o.Token == ""
 	g.embedders = strings.Join(o.Embedders, " ")
 	if name, err := os.Hostname(); err == nil && !loopback {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 func TestALinkToAnArrivalShowsBeforeAndAfter(t *testing.T) {

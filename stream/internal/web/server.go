@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/oddcam/oddcam/stream/internal/broker"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/fleet"
+	"github.com/oddcam/oddcam/stream/internal/nats/broker"
 )
 
 const maxConnections = 256

@@ -15,6 +15,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/core/simd"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -50,7 +51,7 @@ memory    %.1f MB a camera, decoder aside`, r.Frames, r.Width, r.Height, r.Kerne
 }
 
 // Run decodes the clips, and then times both on the same frames, turn about.
-func Run(ctx context.Context, model *detect.Model, clips []capture.Clip, fps float64) (Result, error) {
+func Run(ctx context.Context, model *detect.Model, clips []archive.Clip, fps float64) (Result, error) {
 	frames, err := decode(ctx, clips, capture.Options{Grid: model.Grid(), FPS: fps})
 	if err != nil {
 		return Result{}, err
@@ -81,13 +82,13 @@ func Run(ctx context.Context, model *detect.Model, clips []capture.Clip, fps flo
 	return r, nil
 }
 
-func decode(ctx context.Context, clips []capture.Clip, options capture.Options) ([]detect.Frame, error) {
+func decode(ctx context.Context, clips []archive.Clip, options capture.Options) ([]detect.Frame, error) {
 	var decoder capture.Decoder
 	defer decoder.Close()
 	var frames []detect.Frame
 	for _, clip := range clips {
 		before := len(frames)
-		for f, err := range decoder.Frames(ctx, clip.Source(), options) {
+		for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), options) {
 			if err != nil {
 				return nil, err
 			}

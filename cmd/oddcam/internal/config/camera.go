@@ -1,17 +1,9 @@
 package config
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/schedule"
 	"github.com/oddcam/oddcam/stream/service"
 )
 
@@ -52,7 +44,7 @@ func (a Address) source(template, dir string) (capture.Source, error) {
 	username, err2 := expand(a.Username)
 	password, err3 := expand(a.Password)
 	source := capture.NewSource(location)
-	switch err := cmp.Or(err1, err2, err3); {
+	switch err := errors.Join(err1, err2, err3); {
 	case err != nil:
 		return source, err
 	case !source.IsLive():
@@ -83,100 +75,4 @@ func (s cameraSection) locate(c service.Camera, dir string) (service.Camera, err
 	}
 	c, err := s.address().Locate(c, dir)
 	return c, atLine(max(s.EvidenceSource.line, s.Username.line, s.Password.line), err)
-}
-
-// tune lays all but the section's address over a camera.
-func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Camera, error) {
-	if s.Source.value == "" {
-		return c, atLine(line, errors.New("no source"))
-	}
-	c.Model = within(dir, s.Model.value)
-	fingerprint := setReading(&c, &s.Fingerprint, func(r *capture.Settings) { r.Fingerprint = s.Fingerprint.value })
-	if err := cmp.Or(fingerprint, s.Tuning.apply(&c, dir)); err != nil {
-		return c, err
-	}
-	for _, polygon := range s.Ignore {
-		if err := set(&c, &polygon, func(p detect.Polygon) { c.Settings.Ignore = append(c.Settings.Ignore, p) }); err != nil {
-			return c, err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Zones)) {
-		zone := s.Zones[name]
-		zone.Polygon.line = cmp.Or(zone.Polygon.line, line)
-		if len(zone.Armed.windows) > 0 {
-			armed := map[string]schedule.Windows{name: schedule.Windows(zone.Armed.windows)}
-			maps.Copy(armed, c.Plan.ArmedZones)
-			c.Plan.ArmedZones = armed
-		}
-		err := cmp.Or(
-			set(&c, &zone.Polygon, func(p detect.Polygon) {
-				c.Settings.Zones = append(c.Settings.Zones, detect.Zone{Name: name, Polygon: p, Armed: zone.Armed.always})
-			}),
-			set(&c, zone.Sensitivity, func(x float64) { c.Settings.Zones[len(c.Settings.Zones)-1].Sensitivity = &x }),
-		)
-		if err != nil {
-			return c, err
-		}
-	}
-	return c, nil
-}
-
-func (t tuning) apply(c *service.Camera, dir string) error {
-	return cmp.Or(
-		t.applyPlan(c),
-		set(c, t.Sensitivity, func(x float64) { c.Settings.Sensitivity = x }),
-		set(c, t.FPS, func(x float64) { c.FPS = x }),
-		set(c, t.Warmup, func(d time.Duration) { c.Settings.Warmup = d }),
-		set(c, t.RefitPeriod, func(d time.Duration) { c.Settings.RefitPeriod = d }),
-		set(c, t.TimeZone, func(name string) { c.TimeZone = name }),
-		setReading(c, t.Transport, func(r *capture.Settings) { r.Transport = strings.ToLower(t.Transport.value) }),
-		setReading(c, t.Timeout, func(r *capture.Settings) { r.Timeout = t.Timeout.value }),
-		setReading(c, t.Poll, func(r *capture.Settings) { r.Poll = t.Poll.value }),
-		setReading(c, t.CA, func(r *capture.Settings) { r.CA = within(dir, t.CA.value) }),
-		setReading(c, t.Hardware, func(r *capture.Settings) { r.Hardware = strings.ToLower(t.Hardware.value) }),
-	)
-}
-
-func (t tuning) applyPlan(c *service.Camera) error {
-	if t.Armed != nil {
-		c.Settings.Armed, c.Plan.Armed = t.Armed.always, schedule.Windows(t.Armed.windows)
-	}
-	if len(t.SensitivityDuring) > 0 {
-		c.Plan.Sensitivities = map[schedule.Window]float64{}
-	}
-	for text, sensitivity := range t.SensitivityDuring {
-		if sensitivity.line == 0 {
-			return fmt.Errorf(`sensitivity_during: %q has no value. YAML splits at every comma, so put the whole window in quotes`, text)
-		}
-		window, err := schedule.Parse(text)
-		c.Plan.Sensitivities[window] = sensitivity.value
-		if err := cmp.Or(err, c.Plan.Validate()); err != nil {
-			return atLine(sensitivity.line, err)
-		}
-	}
-	return nil
-}
-
-// setReading is [set] for a setting of how the camera's source is read.
-func setReading[T any](c *service.Camera, v *value[T], assign func(*capture.Settings)) error {
-	return set(c, v, func(T) {
-		settings := c.Source.Settings()
-		assign(&settings)
-		c.Source = c.Source.With(settings)
-	})
-}
-
-// set assigns a value, if it was given, and blames its line if that spoils the camera.
-func set[T any](c *service.Camera, v *value[T], assign func(T)) error {
-	if v == nil {
-		return nil
-	}
-	assign(v.value)
-	return atLine(v.line, check(*c))
-}
-
-// check reports the first of a camera's settings that is out of range.
-func check(c service.Camera) error {
-	_, badZone := service.LoadTimeZone(c.TimeZone)
-	return cmp.Or(c.Settings.Validate(), capture.CheckFPS(c.FPS), c.Source.Settings().Validate(), badZone)
 }

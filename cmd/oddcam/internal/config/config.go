@@ -70,14 +70,14 @@ type (
 		MaxMiB *value[int64]         `yaml:"max_mib"`
 	}
 	tuning struct {
-		Sensitivity, FPS        *value[float64]
-		Warmup                  *value[time.Duration]
-		RefitPeriod             *value[time.Duration] `yaml:"refit_period"`
-		TimeZone                *value[string]        `yaml:"time_zone"`
-		Transport, CA, Hardware *value[string]
-		Armed                   *arming
-		SensitivityDuring       map[string]value[float64] `yaml:"sensitivity_during"`
-		Timeout, Poll           *value[time.Duration]
+		Sensitivity, FPS                 *value[float64]
+		Warmup                           *value[time.Duration]
+		RefitPeriod                      *value[time.Duration] `yaml:"refit_period"`
+		TimeZone                         *value[string]        `yaml:"time_zone"`
+		Capture, Transport, CA, Hardware *value[string]
+		Armed                            *arming
+		SensitivityDuring                map[string]value[float64] `yaml:"sensitivity_during"`
+		Timeout, Poll                    *value[time.Duration]
 	}
 	cameraSection struct {
 		Source, Username, Password value[template]

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,6 +59,8 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	switch isPath := !capture.NewSource(a.Source).IsLive() && !strings.HasPrefix(a.Source, "${"); {
 	case a.Source == "":
 		return d, errors.New("no source")
+	case capture.NewSource(a.Source).IsPipeline():
+		return d, errPipeline
 	case spellsOutSecret(a.Source) || spellsOutSecret(a.EvidenceSource) || variable.ReplaceAllString(a.Password, "") != "":
 		return d, errors.New("a fleet stores no secret: write ${NAME} in its place, in single quotes in a shell, and set NAME for every worker")
 	case a.Username == "" && a.Password != "", a.Username != "" && isPath:
@@ -71,12 +72,17 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	if reading.CA != "" && err == nil {
 		reading.CA, err = filepath.Abs(reading.CA)
 	}
+	if err != nil {
+		return Definition{}, err
+	}
 	return Definition{
 		Version: versionFor(reading), Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a,
 		FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
 		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
-	}, cmp.Or(err, a.checkVariables())
+	}, a.checkVariables()
 }
+
+var errPipeline = errors.New("a pipeline can write files, so a fleet takes none: name it on the command line, or in a local config")
 
 func spellsOutSecret(template string) bool {
 	location := variable.ReplaceAllString(template, "")
@@ -114,7 +120,16 @@ func (d Definition) camera() (service.Camera, error) {
 		Armed: d.Armed, Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
 	}}
 	c, err := d.Locate(c, "/")
-	return c, cmp.Or(d.checkVariables(), err, check(c))
+	if c.Source.IsPipeline() {
+		return service.Camera{}, errPipeline
+	}
+	if err := d.checkVariables(); err != nil {
+		return c, err
+	}
+	if err != nil {
+		return c, err
+	}
+	return c, check(c)
 }
 
 // A List is a config file's cameras, for the fleet on its NATS servers.

@@ -81,20 +81,22 @@ func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 		n.Command[0] = within(doc.dir, n.Command[0])
 	}
 	if zone := cmp.Or(s.TimeZone, doc.Defaults.TimeZone); zone != nil {
-		n.TimeZone, err = service.LoadTimeZone(zone.value)
+		if n.TimeZone, err = service.LoadTimeZone(zone.value); err != nil {
+			return n, err
+		}
 	}
 	// A filter that names nothing would keep the notifier silent for ever.
 	for _, id := range n.Cameras {
 		if _, known := doc.Cameras[id]; !known && len(doc.Cameras) > 0 {
-			err = cmp.Or(err, fmt.Errorf("there is no camera %q", id))
+			return n, fmt.Errorf("there is no camera %q", id)
 		}
 	}
 	for _, kind := range n.Kinds {
 		if !slices.Contains(detect.Causes(), detect.Cause(kind)) {
-			err = cmp.Or(err, fmt.Errorf("kind %q is not one of %v", kind, detect.Causes()))
+			return n, fmt.Errorf("kind %q is not one of %v", kind, detect.Causes())
 		}
 	}
-	return n, cmp.Or(n.Validate(), err)
+	return n, n.Validate()
 }
 
 // LoadSettings reads all of a config file but its cameras.
@@ -105,6 +107,9 @@ func LoadSettings(path string) (*service.Settings, error) {
 			return nil, err
 		}
 		settings, err := doc.settings()
-		return &settings, cmp.Or(err, doc.notifiers(&settings))
+		if err != nil {
+			return &settings, err
+		}
+		return &settings, doc.notifiers(&settings)
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/oddcam/oddcam/cmd/internal/eval"
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 // A Dataset is some labelled clips, and perhaps some to train on.
@@ -21,12 +21,12 @@ type Dataset struct {
 
 	name   string
 	labels eval.Labels
-	masks  func(capture.Clip) maskSequence
+	masks  func(archive.Clip) maskSequence
 }
 
 // Beside makes a data set of any clips. With no path to their labels it takes
 // those in the first clip's folder, if there are any that name a clip.
-func Beside(clips []capture.Clip, labelsPath string) (*Dataset, error) {
+func Beside(clips []archive.Clip, labelsPath string) (*Dataset, error) {
 	d := &Dataset{Scenes: []Scene{{Test: clips}}, name: clips[0].Name, masks: masksBeside}
 	if len(clips) > 1 {
 		d.name = fmt.Sprintf("%d clips", len(clips))
@@ -44,7 +44,7 @@ func Beside(clips []capture.Clip, labelsPath string) (*Dataset, error) {
 	return d, err
 }
 
-func (d *Dataset) tests() (clips []capture.Clip) {
+func (d *Dataset) tests() (clips []archive.Clip) {
 	for _, scene := range d.Scenes {
 		clips = append(clips, scene.Test...)
 	}
@@ -53,7 +53,7 @@ func (d *Dataset) tests() (clips []capture.Clip) {
 
 func (d *Dataset) checkNames() error {
 	tests := d.tests()
-	if !slices.ContainsFunc(tests, func(c capture.Clip) bool { _, ok := d.anomalies(c); return ok }) {
+	if !slices.ContainsFunc(tests, func(c archive.Clip) bool { _, ok := d.anomalies(c); return ok }) {
 		return fmt.Errorf("%s: names none of the clips, such as %q", d.LabelsPath, tests[0].Name)
 	}
 	return nil
@@ -70,7 +70,7 @@ func (d *Dataset) strayLabels() []string {
 }
 
 // anomalies looks a clip up by its name, with or without its extension.
-func (d *Dataset) anomalies(clip capture.Clip) (eval.Spans, bool) {
+func (d *Dataset) anomalies(clip archive.Clip) (eval.Spans, bool) {
 	if spans, ok := d.labels.Of(clip.Name); ok {
 		return spans, true
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/cmd/internal/eval"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -24,7 +25,7 @@ const knownLayouts = `the known layouts are
 type Scene struct {
 	// Name is empty in a data set of one scene.
 	Name        string
-	Train, Test []capture.Clip
+	Train, Test []archive.Clip
 	// FPS, if not 0, is the rate of the test's folders of frames.
 	FPS float64
 }
@@ -120,7 +121,7 @@ func (d *Dataset) openAvenue(dir, test string) error {
 	if err != nil || masks == "" {
 		return err
 	}
-	d.masks = func(clip capture.Clip) maskSequence {
+	d.masks = func(clip archive.Clip) maskSequence {
 		return matMasks(cmp.Or(child(masks, strings.TrimLeft(clip.Name, "0")+"_label.mat"), filepath.Join(masks, clip.Name+"_label.mat")))
 	}
 	return d.labelEach(masks, d.masks)
@@ -133,21 +134,21 @@ func (d *Dataset) openShanghaiTech(ctx context.Context, dir, test string) error 
 	if err != nil {
 		return err
 	}
-	sceneOf := func(c capture.Clip) string { return strings.Split(c.Name, "_")[0] }
+	sceneOf := func(c archive.Clip) string { return strings.Split(c.Name, "_")[0] }
 	for _, clip := range all.Test {
 		name := sceneOf(clip)
 		if slices.ContainsFunc(d.Scenes, func(s Scene) bool { return s.Name == name }) {
 			continue
 		}
-		own := func(clips []capture.Clip) []capture.Clip {
-			return slices.DeleteFunc(slices.Clone(clips), func(c capture.Clip) bool { return sceneOf(c) != name })
+		own := func(clips []archive.Clip) []archive.Clip {
+			return slices.DeleteFunc(slices.Clone(clips), func(c archive.Clip) bool { return sceneOf(c) != name })
 		}
 		train := own(all.Train)
 		d.Scenes = append(d.Scenes, Scene{Name: name, Train: train, Test: own(all.Test), FPS: rateOf(ctx, train)})
 	}
 
-	within := func(folder string) func(capture.Clip) maskSequence {
-		return func(clip capture.Clip) maskSequence { return npyMasks(filepath.Join(folder, clip.Name+".npy")) }
+	within := func(folder string) func(archive.Clip) maskSequence {
+		return func(clip archive.Clip) maskSequence { return npyMasks(filepath.Join(folder, clip.Name+".npy")) }
 	}
 	pixels, frames := child(filepath.Dir(test), "test_pixel_mask"), child(filepath.Dir(test), "test_frame_mask")
 	if pixels != "" {
@@ -160,11 +161,11 @@ func (d *Dataset) openShanghaiTech(ctx context.Context, dir, test string) error 
 }
 
 // rateOf returns the frame rate of the first of some clips, or else ShanghaiTech's.
-func rateOf(ctx context.Context, clips []capture.Clip) float64 {
+func rateOf(ctx context.Context, clips []archive.Clip) float64 {
 	decoder := new(capture.Decoder)
 	defer decoder.Close()
 	for _, clip := range clips {
-		for f, err := range decoder.Frames(ctx, clip.Source(), capture.Options{}) {
+		for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), capture.Options{}) {
 			if err == nil {
 				return float64(time.Second) / float64(f.Period)
 			}
@@ -174,7 +175,7 @@ func rateOf(ctx context.Context, clips []capture.Clip) float64 {
 }
 
 // labelEach takes the frames whose masks are not empty for anomalous.
-func (d *Dataset) labelEach(folder string, masks func(capture.Clip) maskSequence) error {
+func (d *Dataset) labelEach(folder string, masks func(archive.Clip) maskSequence) error {
 	d.LabelsPath, d.labels = folder, eval.Labels{}
 	for _, clip := range d.tests() {
 		var spans eval.Spans

@@ -16,6 +16,7 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -33,13 +34,13 @@ type maskSequence = iter.Seq2[mask, error]
 var lastNumber = regexp.MustCompile(`(\d+)\D*$`)
 
 // masksBeside yields the images in a clip's _gt folder, for the frame that each is named for.
-func masksBeside(clip capture.Clip) maskSequence {
+func masksBeside(clip archive.Clip) maskSequence {
 	return func(yield func(mask, error) bool) {
 		dir := child(filepath.Dir(clip.Path), filepath.Base(clip.Name)+"_gt")
 		if dir == "" {
 			return
 		}
-		paths, err := capture.ListImages(dir)
+		paths, err := archive.ListImages(dir)
 		offset := 0
 		for i := 0; i < len(paths) && err == nil; i++ {
 			digits := lastNumber.FindStringSubmatch(filepath.Base(paths[i]))

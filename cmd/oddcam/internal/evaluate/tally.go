@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
@@ -53,16 +54,19 @@ func (d *Dataset) Tally(config pipeline.Config) *Tally {
 }
 
 // Score replays each of some clips apart from the others.
-func (t *Tally) Score(ctx context.Context, clips []capture.Clip, config pipeline.Config, observe pipeline.Observer) error {
+func (t *Tally) Score(ctx context.Context, clips []archive.Clip, config pipeline.Config, observe pipeline.Observer) error {
 	t.cold = config.Model == nil
-	batches := [][]capture.Clip{clips}
+	batches := [][]archive.Clip{clips}
 	if t.cold {
 		batches = slices.Collect(slices.Chunk(clips, 1)) // or each would learn from the last
 	}
 	config.Sink = func(m alert.Message) error { t.Note(m); return nil }
 	for _, clips := range batches {
-		err := pipeline.Replay(ctx, clips, config, func(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
-			return cmp.Or(t.Observe(clip, f, r), observe(clip, f, r))
+		err := pipeline.Replay(ctx, clips, config, func(clip archive.Clip, f *capture.Frame, r *detect.Result) error {
+			if err := t.Observe(clip, f, r); err != nil {
+				return err
+			}
+			return observe(clip, f, r)
 		})
 		if pipeline.IsDamage(err) {
 			t.log.Warn(err.Error())
@@ -107,7 +111,7 @@ func (t *Tally) Note(m alert.Message) {
 }
 
 // Observe takes in a frame. It is a [pipeline.Observer].
-func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) error {
+func (t *Tally) Observe(clip archive.Clip, f *capture.Frame, r *detect.Result) error {
 	if f.First {
 		t.begin(clip)
 	}
@@ -133,7 +137,7 @@ func (t *Tally) Observe(clip capture.Clip, f *capture.Frame, r *detect.Result) e
 	return nil
 }
 
-func (t *Tally) begin(clip capture.Clip) {
+func (t *Tally) begin(clip archive.Clip) {
 	labelled, ok := t.set.anomalies(clip)
 	if !ok && t.set.labels != nil {
 		t.log.Warn("no labels: taken for normal", "clip", clip.Name)

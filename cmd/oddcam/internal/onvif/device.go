@@ -12,8 +12,6 @@ import (
 	"html"
 	"io"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,11 +20,9 @@ import (
 
 const (
 	requestTimeout = 5 * time.Second
-	maxAnswer      = 1 << 20
-	maxProfiles    = 16
+	maxAnswer      = 8 << 20
 
 	deviceNamespace = "http://www.onvif.org/ver10/device/wsdl"
-	mediaNamespace  = "http://www.onvif.org/ver10/media/wsdl"
 )
 
 // ErrLogin means that a device wants a login, or another one.
@@ -34,14 +30,6 @@ var ErrLogin = errors.New("it needs a login, or refuses this one")
 
 // A Login may be empty.
 type Login struct{ Username, Password string }
-
-// A Stream is one of a camera's profiles.
-type Stream struct {
-	// Input names the lens or channel, of which a recorder has several.
-	Input         string
-	URL           string
-	Width, Height int
-}
 
 // DeviceURL returns the usual URL of the device service at a host, or the address itself if it is a URL.
 func DeviceURL(address string) string {
@@ -55,66 +43,6 @@ type client struct {
 	login Login
 	// skew is how far the device's clock is ahead. A login's time must be near its own.
 	skew time.Duration
-}
-
-// Streams returns a device's RTSP streams, smallest first.
-func Streams(ctx context.Context, device string, login Login) ([]Stream, error) {
-	u, err := url.Parse(device)
-	if err != nil || u.Host == "" || u.User != nil {
-		return nil, errors.New("its address must be a host, or a URL with no login")
-	}
-	c := new(client)
-	c.readClock(ctx, device)
-	c.login = login
-
-	var capabilities struct {
-		Media string `xml:"Body>GetCapabilitiesResponse>Capabilities>Media>XAddr"`
-	}
-	if err := c.call(ctx, device, deviceNamespace, "GetCapabilities", "<Category>Media</Category>", &capabilities); err != nil {
-		return nil, err
-	}
-	media := onHost(capabilities.Media, u.Hostname())
-	if media == "" {
-		return nil, errors.New("it has no media service")
-	}
-	var listing struct {
-		Profiles []struct {
-			Token  string `xml:"token,attr"`
-			Input  string `xml:"VideoSourceConfiguration>SourceToken"`
-			Width  int    `xml:"VideoEncoderConfiguration>Resolution>Width"`
-			Height int    `xml:"VideoEncoderConfiguration>Resolution>Height"`
-		} `xml:"Body>GetProfilesResponse>Profiles"`
-	}
-	if err := c.call(ctx, media, mediaNamespace, "GetProfiles", "", &listing); err != nil {
-		return nil, err
-	}
-
-	var streams []Stream
-	for _, p := range listing.Profiles[:min(len(listing.Profiles), maxProfiles)] {
-		location, err := c.streamURL(ctx, media, p.Token)
-		if err != nil {
-			return nil, err
-		}
-		if location = onHost(location, u.Hostname()); location != "" {
-			streams = append(streams, Stream{p.Input, location, p.Width, p.Height})
-		}
-	}
-	if streams == nil {
-		return nil, errors.New("it has no streams")
-	}
-	slices.SortStableFunc(streams, func(a, b Stream) int { return a.Width*a.Height - b.Width*b.Height })
-	return streams, nil
-}
-
-func (c *client) streamURL(ctx context.Context, media, profile string) (string, error) {
-	const schema = `xmlns="http://www.onvif.org/ver10/schema"`
-	request := fmt.Sprintf(`<StreamSetup><Stream %s>RTP-Unicast</Stream><Transport %[1]s><Protocol>RTSP</Protocol></Transport></StreamSetup>`+
-		`<ProfileToken>%s</ProfileToken>`, schema, html.EscapeString(profile))
-	var answer struct {
-		URL string `xml:"Body>GetStreamUriResponse>MediaUri>Uri"`
-	}
-	err := c.call(ctx, media, mediaNamespace, "GetStreamUri", request, &answer)
-	return answer.URL, err
 }
 
 // readClock sets the skew, if the device tells its time.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 func TestCamerasAreToldApart(t *testing.T) {
@@ -23,7 +23,7 @@ func TestCamerasAreToldApart(t *testing.T) {
 	} {
 		var files []*file
 		for path := range strings.FieldsSeq(paths) {
-			f := &file{Clip: capture.Clip{Name: filepath.Base(path), Path: "/" + path + ".mp4"}, length: time.Minute, named: true, dated: true}
+			f := &file{Clip: archive.Clip{Name: filepath.Base(path), Path: "/" + path + ".mp4"}, length: time.Minute, named: true, dated: true}
 			f.start = f.StartTime(time.UTC)
 			require.NotZero(t, f.start, path)
 			files = append(files, f)

@@ -14,12 +14,13 @@ import (
 
 	"github.com/maruel/natural"
 
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
 // A file is one clip, with what its first frame and its path say of it.
 type file struct {
-	capture.Clip
+	archive.Clip
 	info fs.FileInfo
 	size image.Point
 	// length is what the file claims, or zero, until it has been read.
@@ -67,11 +68,11 @@ func (s *scanner) findFiles(paths []string) (files []*file, _ error) {
 
 // clipsUnder returns the videos under a path. Folders of frames count only where there are none,
 // since recorders keep thumbnails beside their videos.
-func clipsUnder(root string) ([]capture.Clip, error) {
+func clipsUnder(root string) ([]archive.Clip, error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return capture.FindClips(root)
 	}
-	var videos, folders []capture.Clip
+	var videos, folders []archive.Clip
 	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		whole := filepath.Join(root, path)
 		switch name := filepath.Base(whole); {
@@ -82,11 +83,11 @@ func clipsUnder(root string) ([]capture.Clip, error) {
 				return fs.SkipDir
 			}
 		case entry.IsDir():
-			if frames, _ := capture.ListImages(whole); len(frames) > 1 {
-				folders = append(folders, capture.Clip{Name: name, Path: whole})
+			if frames, _ := archive.ListImages(whole); len(frames) > 1 {
+				folders = append(folders, archive.Clip{Name: name, Path: whole})
 			}
-		case capture.IsVideoName(name):
-			videos = append(videos, capture.Clip{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: whole})
+		case archive.IsVideoName(name):
+			videos = append(videos, archive.Clip{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: whole})
 		}
 		return nil
 	})
@@ -96,19 +97,19 @@ func clipsUnder(root string) ([]capture.Clip, error) {
 	if err == nil && len(videos) == 0 {
 		err = fmt.Errorf("%s: no videos or frames in this folder, or in any within it", root)
 	}
-	slices.SortStableFunc(videos, func(a, b capture.Clip) int { return natural.Compare(strings.ToLower(a.Path), strings.ToLower(b.Path)) })
+	slices.SortStableFunc(videos, func(a, b archive.Clip) int { return natural.Compare(strings.ToLower(a.Path), strings.ToLower(b.Path)) })
 	return videos, err
 }
 
 // probe reads a file's first frames.
 func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) error {
 	var created time.Time
-	var stills capture.Stills
+	var stills archive.Stills
 	if s.FPS == 0 {
 		stills = f.Stills(s.TimeZone)
 	}
 	options := capture.Options{FPS: s.FPS, TimeZone: s.TimeZone, Until: max(time.Second/2, 5*stills.Period())}
-	for frame, err := range decoder.Frames(ctx, f.Source(), options) {
+	for frame, err := range decoder.Frames(ctx, capture.SourceOf(f.Clip), options) {
 		if err != nil {
 			f.damage = err.Error()
 			break

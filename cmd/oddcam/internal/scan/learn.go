@@ -98,8 +98,10 @@ func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) 
 		detector.Break()
 	}
 	// The footage has the anomalies in it. If it is too short to fit, its looks are still ranked.
-	if err := cmp.Or(detector.Purge(ctx), detector.Refit(ctx)); err != nil && !errors.Is(err, detect.ErrTooLittleMotion) {
-		return nil, err
+	for _, step := range []func(context.Context) error{detector.Purge, detector.Refit} {
+		if err := step(ctx); err != nil && !errors.Is(err, detect.ErrTooLittleMotion) {
+			return nil, err
+		}
 	}
 	return detector.Model(), nil
 }
@@ -109,7 +111,7 @@ func (s *scanner) play(
 	ctx context.Context, decoder *capture.Decoder, p span, d *detect.Detector, plan schedule.Follower, visit func(*capture.Frame, *detect.Result),
 ) (damage string, _ error) {
 	options := capture.Options{Grid: d.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until}
-	for f, err := range decoder.Frames(ctx, p.file.Source(), options) {
+	for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {
 		if err != nil {
 			return err.Error(), context.Cause(ctx)
 		}

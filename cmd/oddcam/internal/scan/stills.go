@@ -3,7 +3,7 @@ package scan
 import (
 	"time"
 
-	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/archive"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // noteStills takes a file's length and pace from the names of its stills, if it has any.
-func (f *file) noteStills(stills capture.Stills) {
+func (f *file) noteStills(stills archive.Stills) {
 	if len(stills.Times) > 0 {
 		f.stillPeriod = stills.Period()
 		f.length = stills.Times[len(stills.Times)-1] + f.stillPeriod

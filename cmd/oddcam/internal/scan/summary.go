@@ -11,6 +11,7 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 
 // writeSummary films the moments by rank, and gives each its snapshot.
 func (s *scanner) writeSummary(ctx context.Context, moments []*Moment) error {
-	film, err := capture.NewFilm(ctx, filepath.Join(s.Out, SummaryName), detect.Interval)
+	film, err := render.NewFilm(ctx, filepath.Join(s.Out, SummaryName), detect.Interval)
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,7 @@ func (s *scanner) writeSummary(ctx context.Context, moments []*Moment) error {
 	return context.Cause(ctx)
 }
 
-func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment, film *capture.Film) error {
+func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment, film *render.Film) error {
 	file, peak := m.peak.file, m.peak.offset
 	reach, margin := excerptReach, time.Second
 	if m.camera.isSlow() {
@@ -50,12 +51,12 @@ func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment,
 		From:  max(0, peak-reach, m.Start.Sub(file.start)-margin),
 		Until: min(peak+reach, m.End.Sub(file.start)+margin),
 	}
-	var best capture.Shot
-	for f, err := range decoder.Frames(ctx, file.Source(), options) {
+	var best render.Shot
+	for f, err := range decoder.Frames(ctx, capture.SourceOf(file.Clip), options) {
 		if err != nil || f.Picture == nil {
 			continue // damage has been named already
 		}
-		shot := capture.Shot{Picture: f.Picture, Time: f.Time, Space: f.Grid.Size(), LeastPixels: leastPixels}
+		shot := render.Shot{Picture: f.Picture, Time: f.Time, Space: f.Grid.Size(), LeastPixels: leastPixels}
 		if (f.Time - peak).Abs() <= boxesFor {
 			shot.Boxes = m.boxes
 		}

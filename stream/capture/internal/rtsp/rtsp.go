@@ -1,5 +1,4 @@
-// Package rtsp plays H.264, H.265 or MJPEG from the cameras that FFmpeg cannot serve: those
-// with a certificate to check, and those that want a login by SHA-256.
+// Package rtsp plays H.264, H.265 or MJPEG from a camera, and gives its packets as they are.
 package rtsp
 
 import (
@@ -7,8 +6,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"slices"
-	"strings"
+	"syscall"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5"
@@ -23,8 +24,18 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
-// ErrUnauthorised means that the camera has refused the login.
-var ErrUnauthorised = errors.New("the server answered 401")
+// These refusals of a camera's are told apart from other failures.
+var (
+	ErrUnauthorised = errors.New("the server answered 401")
+	ErrForbidden    = errors.New("the server answered 403")
+	ErrNotFound     = errors.New("the server answered 404")
+)
+
+// ErrUnplayable means that the camera answers, but with another codec or not by the rules. A more
+// lenient client may play it.
+var ErrUnplayable = errors.New("its stream cannot be played")
+
+var errNoTCP = errors.New("the server answered 461")
 
 // The caller keeps the time-out, so the client's own is only a last resort.
 const readTimeout = 10 * time.Minute
@@ -45,30 +56,40 @@ func newClient(location string, config *tls.Config) (*gortsplib.Client, *base.UR
 		return nil, nil, errors.New("not a valid URL") // the parser's error would quote the password
 	}
 	return &gortsplib.Client{
-		Scheme: u.Scheme, Host: u.Host, TLSConfig: config, ReadTimeout: readTimeout,
+		Scheme: u.Scheme, Host: u.Host, TLSConfig: config, AnyPortEnable: true, ReadTimeout: readTimeout,
 		OnTransportSwitch: func(error) {}, OnPacketsLost: func(uint64) {}, OnDecodeError: func(error) {},
 	}, u, nil
 }
 
-// AsksForSHA256 reports whether a camera offers that kind of digest. It makes no attempt to log in.
-func AsksForSHA256(location string, config *tls.Config) (asks bool) {
-	client, u, err := newClient(location, config)
-	if err != nil {
-		return false
+// Play starts a stream. The transport is "tcp" or "udp". With none it is TCP, unless the camera refuses that.
+func Play(location, transport string, config *tls.Config) (*Session, error) {
+	s, err := playOver(location, transport, config)
+	if errors.Is(err, errNoTCP) && transport == "" {
+		return playOver(location, "udp", config)
 	}
-	client.OnResponse = func(r *base.Response) {
-		asks = asks || strings.Contains(strings.ToUpper(strings.Join(r.Header["WWW-Authenticate"], " ")), "SHA-256")
-	}
-	if client.Start() != nil {
-		return false
-	}
-	_, _, _ = client.Describe(u.CloneWithoutCredentials())
-	client.Close()
-	return asks
+	return s, err
 }
 
-// Play starts a stream. The transport is "udp", or else TCP.
-func Play(location, transport string, config *tls.Config) (*Session, error) {
+// causeOf sorts a failure to play.
+func causeOf(err error) error {
+	refusal, isRefusal := errors.AsType[liberrors.ErrClientBadStatusCode](err)
+	_, isNetwork := errors.AsType[net.Error](err)
+	known := map[base.StatusCode]error{
+		base.StatusUnauthorized: ErrUnauthorised, base.StatusForbidden: ErrForbidden, base.StatusNotFound: ErrNotFound,
+		base.StatusUnsupportedTransport: errNoTCP,
+	}
+	switch {
+	case isRefusal:
+		return cmp.Or(known[refusal.Code], fmt.Errorf("the server answered %d", refusal.Code))
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return errors.New("Connection refused") //nolint:staticcheck // as FFmpeg words it for other URLs
+	case isNetwork || errors.Is(err, io.EOF):
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnplayable, err)
+}
+
+func playOver(location, transport string, config *tls.Config) (*Session, error) {
 	client, u, err := newClient(location, config)
 	if err != nil {
 		return nil, err
@@ -83,12 +104,7 @@ func Play(location, transport string, config *tls.Config) (*Session, error) {
 	s := &Session{client: client, packets: make(chan packets.Packet, 16), closing: make(chan struct{}), ended: make(chan error, 1)}
 	if err := s.play(u); err != nil {
 		s.Close()
-		if refusal, ok := errors.AsType[liberrors.ErrClientBadStatusCode](err); ok && refusal.Code == base.StatusUnauthorized {
-			return nil, ErrUnauthorised
-		} else if ok {
-			return nil, fmt.Errorf("the server answered %d", refusal.Code)
-		}
-		return nil, err
+		return nil, causeOf(err)
 	}
 	go func() { s.ended <- client.Wait() }()
 	return s, nil
@@ -179,7 +195,7 @@ func findTrack(offer *description.Session) (track, error) {
 		}
 		return track{media, jpeg, "mjpeg", nil, join}, err
 	}
-	return track{}, errors.New("over TLS, or with a login by SHA-256, the stream must be H.264, H.265 or MJPEG")
+	return track{}, errors.New("it is not H.264, H.265 or MJPEG")
 }
 
 // Read returns the next packet.

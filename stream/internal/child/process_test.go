@@ -1,0 +1,12 @@
+package child
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAProgramThatForgetsServeStartsNoChild(t *testing.T) {
+	_, err := Command(t.Context(), "decoder")
+	require.ErrorIs(t, err, errNotServed)
+}

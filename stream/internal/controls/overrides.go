@@ -1,0 +1,110 @@
+package controls
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+const overridesVersion = 1
+
+// A Mark is an event that was marked normal.
+type Mark struct {
+	EventID   string    `json:"event_id"`
+	StartedAt time.Time `json:"started_at"`
+	Reason    string    `json:"reason"`
+	// Excuses says in a sentence what no longer alerts. It is worked out, not stored.
+	Excuses string `json:"excuses,omitempty"`
+}
+
+// overrides are all the changes to one camera so far, as they are stored.
+type overrides struct {
+	Version int `json:"version"`
+	Values
+	Normal []storedMark `json:"normal,omitempty"`
+	// ConfiguredZones are those that the config had when Zones was set.
+	ConfiguredZones *[]detect.Zone `json:"configured_zones,omitempty"`
+	handSwitch
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+}
+
+type storedMark struct {
+	Mark
+	Example []byte `json:"example"`
+}
+
+func (o overrides) with(change Change, base Config, now time.Time) overrides {
+	for name, revert := range reverters {
+		if change.Reset || slices.Contains(change.Revert, name) {
+			revert(&o.Values)
+		}
+	}
+	o.Paused = cmp.Or(change.Paused, o.Paused)
+	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)
+	o.Ignore = cmp.Or(change.Ignore, o.Ignore)
+	if change.Zones != nil {
+		o.Zones, o.ConfiguredZones = change.Zones, new(append([]detect.Zone{}, base.Settings.Zones...))
+	}
+	if change.Armed != nil {
+		o = o.switched(*change.Armed, base, now)
+	}
+	if change.Paused != nil {
+		o.SnoozedUntil = time.Time{}
+	}
+	if change.SnoozeSeconds != nil {
+		o.SnoozedUntil = now.Add(time.Duration(*change.SnoozeSeconds * float64(time.Second))).Round(0)
+	}
+	return o
+}
+
+// completed fills in what a file of an earlier release lacks, and reports whether there was any.
+func (o overrides) completed(base Config, now time.Time) (_ overrides, lacked bool) {
+	if o.Zones != nil && o.ConfiguredZones == nil {
+		// A zone that is missing from the list may be newer than that. One that is armed comes back.
+		isArmed := func(z detect.Zone) bool { return z.Armed || len(base.Plan.ArmedZones[z.Name]) > 0 }
+		o.ConfiguredZones = new(slices.DeleteFunc(append([]detect.Zone{}, base.Settings.Zones...), isArmed))
+		lacked = true
+	}
+	if o.Armed == nil || !o.ArmedSince.IsZero() {
+		return o, lacked
+	}
+	if o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil) {
+		return o.switched(*o.Armed, base, now), true
+	}
+	o.Armed = nil
+	return o, true
+}
+
+// replaceSettings reports whether any configured setting is overridden.
+func (o overrides) replaceSettings() bool {
+	return o.Sensitivity != nil || o.Ignore != nil || o.Zones != nil
+}
+
+// layOver returns some settings with those that are overridden in their place.
+func (o overrides) layOver(s detect.Settings) detect.Settings {
+	s.Sensitivity = *cmp.Or(o.Sensitivity, &s.Sensitivity)
+	s.Ignore = *cmp.Or(o.Ignore, &s.Ignore)
+	if o.Zones != nil {
+		s.Zones = mergeZones(*o.Zones, *cmp.Or(o.ConfiguredZones, &s.Zones), s.Zones)
+	}
+	return s
+}
+
+// over returns the controls that result from laying the overrides over some settings.
+func (o overrides) over(s detect.Settings) (InForce, error) {
+	controls := InForce{Settings: o.layOver(s), Paused: o.Paused != nil && *o.Paused}
+	if len(o.Normal) > detect.MaxExamples {
+		return controls, fmt.Errorf("no more than %d events can be marked normal: undo one first", detect.MaxExamples)
+	}
+	for _, mark := range o.Normal {
+		example := new(detect.Example)
+		if err := example.UnmarshalBinary(mark.Example); err != nil {
+			return controls, fmt.Errorf("event %s: %w", mark.EventID, err)
+		}
+		controls.Normal = append(controls.Normal, example)
+	}
+	return controls, controls.Settings.Validate()
+}

@@ -1,0 +1,71 @@
+package controls
+
+import (
+	"time"
+
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+// A Status is a camera's controls as they stand.
+type Status struct {
+	Paused bool `json:"paused"`
+	// SnoozedUntil is when a pause will end by itself.
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+	Arming
+	Sensitivity float64          `json:"sensitivity"`
+	Ignore      []detect.Polygon `json:"ignore"`
+	Zones       []detect.Zone    `json:"zones"`
+	// Overridden says that the sensitivity, the masks or the zones are not as configured.
+	Overridden bool `json:"overridden"`
+	// Configured has the configured value of each setting that a change has replaced.
+	Configured Values `json:"configured"`
+	// Revision changes with the sensitivity, the masks and the zones.
+	Revision string `json:"revision"`
+	Normal   []Mark `json:"normal"`
+}
+
+// Unloaded returns the status of controls that are not known.
+func Unloaded() Status {
+	return Status{Ignore: []detect.Polygon{}, Zones: []detect.Zone{}, Normal: []Mark{}}
+}
+
+// Status waits for no save.
+func (c *Controller) Status() Status {
+	s, state, now := Unloaded(), c.state.Load(), c.Now()
+	if state == nil {
+		return s
+	}
+	present := state.controlsAt(now)
+	s.Paused, s.Sensitivity = present.Paused, present.Settings.Sensitivity
+	s.Arming = state.arming(present.Settings, now)
+	if state.overrides.isSnoozed(now) && !state.controls.Paused {
+		s.SnoozedUntil = state.overrides.SnoozedUntil
+	}
+	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
+	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
+	s.Overridden = state.overrides.replaceSettings()
+	s.Configured, s.Revision = state.replaced(now), state.revision
+	for i, mark := range state.overrides.Normal {
+		mark.Excuses = state.controls.Normal[i].Excuses()
+		s.Normal = append(s.Normal, mark.Mark)
+	}
+	return s
+}
+
+// replaced returns the configured values of the settings that are overridden at a time.
+func (s *controlState) replaced(now time.Time) (v Values) {
+	base, o := s.configured.Settings, s.overrides
+	if o.Sensitivity != nil {
+		v.Sensitivity = &base.Sensitivity
+	}
+	if o.Ignore != nil {
+		v.Ignore = new(append([]detect.Polygon{}, base.Ignore...))
+	}
+	if o.Zones != nil {
+		v.Zones = new(append([]detect.Zone{}, base.Zones...))
+	}
+	if s.hold.holds(now) {
+		v.Armed = new(s.configured.settingsAt(now, base).Armed)
+	}
+	return v
+}

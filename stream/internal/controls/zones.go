@@ -1,0 +1,42 @@
+package controls
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/oddcam/oddcam/model/detect"
+)
+
+// mergeZones lays a list that was drawn over the config's zones, given what those were at the time.
+// What the drawing left as it was follows the config, and so do the zones that the config has gained.
+func mergeZones(drawn, former, present []detect.Zone) []detect.Zone {
+	merged := []detect.Zone{}
+	for _, zone := range drawn {
+		was, wasConfigured := findZone(former, zone.Name)
+		is, isConfigured := findZone(present, zone.Name)
+		switch {
+		case wasConfigured && reflect.DeepEqual(zone, was):
+			if isConfigured {
+				merged = append(merged, is)
+			}
+			continue
+		case isConfigured && zone.Armed == was.Armed:
+			zone.Armed = is.Armed
+		}
+		merged = append(merged, zone)
+	}
+	for _, zone := range present {
+		_, wasConfigured := findZone(former, zone.Name)
+		if _, isDrawn := findZone(drawn, zone.Name); !wasConfigured && !isDrawn {
+			merged = append(merged, zone)
+		}
+	}
+	return merged
+}
+
+func findZone(zones []detect.Zone, name string) (detect.Zone, bool) {
+	if at := slices.IndexFunc(zones, func(z detect.Zone) bool { return z.Name == name }); at >= 0 {
+		return zones[at], true
+	}
+	return detect.Zone{}, false
+}

@@ -1,0 +1,146 @@
+// Package broker sets up a process's side of NATS: its connections, the embedded server
+// if it has one, and what is plugged into its senders.
+package broker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/nats/delivery"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+)
+
+// waitingForObserver is how many messages may wait for a slow observer.
+const waitingForObserver = 4096
+
+var errSlowObserver = errors.New("nothing is reading them")
+
+// Options are what every broker takes.
+type Options struct {
+	// Remote is the server to publish to.
+	Remote natsconn.Remote
+	// Retention bounds the evidence, in a bucket that has yet to be created.
+	Retention evidence.Retention
+	// Observe, if not nil, sees each durable message once it is safe. Calls come one at a
+	// time, and one that blocks delays nothing else.
+	Observe  func(alert.Message)
+	Reporter fault.Reporter
+}
+
+// A Broker is a process's side of NATS. It is safe for concurrent use.
+type Broker struct {
+	*history.History
+	options Options
+	url     string
+	// conns go to the servers that subscribers use. The last is the one that messages are meant for.
+	conns []*natsconn.Conn
+	// plug fills in the steps of a sender. Release undoes that, once the sender has closed.
+	plug func(o *delivery.Options, camera string) (release func())
+	// closers are called last first.
+	closers []func()
+
+	observer     *async.Caller
+	slowObserver *fault.Tracker
+
+	mu      sync.Mutex
+	senders map[*Sender]bool
+}
+
+func newBroker(o Options) *Broker {
+	b := &Broker{
+		options: o, senders: map[*Sender]bool{}, observer: async.NewCaller(waitingForObserver),
+		slowObserver: o.Reporter.Track(fault.Kind{Began: "alerts are delivered, but not printed", Ended: "alerts are printed again"}),
+	}
+	b.closers = append(b.closers, b.observer.Close)
+	return b
+}
+
+// A Sender is a [delivery.Sender] with the broker's steps plugged in.
+type Sender struct {
+	*delivery.Sender
+	release func()
+}
+
+// NewSender starts a sender. In a fleet each camera has one, under its fence. Elsewhere
+// one serves all cameras, and takes [jet.AnyCamera] and no fence.
+func (b *Broker) NewSender(camera string, fence delivery.Fence) *Sender {
+	o := delivery.Options{Fence: fence, Broadcast: b.broadcast, Acknowledge: b.observe, Reporter: b.options.Reporter}
+	unplug := b.plug(&o, camera)
+	s := &Sender{Sender: delivery.NewSender(o)}
+	s.release = func() {
+		unplug()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.senders, s)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.senders[s] = true
+	return s
+}
+
+// Close is [delivery.Sender.Close].
+func (s *Sender) Close(ctx context.Context) {
+	s.Sender.Close(ctx)
+	s.release()
+}
+
+func (b *Broker) broadcast(m alert.Message) (err error) {
+	for _, conn := range b.conns {
+		err = errors.Join(err, delivery.Broadcast(conn, m))
+	}
+	return err
+}
+
+func (b *Broker) observe(m alert.Message) {
+	if b.options.Observe == nil {
+		return
+	}
+	if b.observer.Call(func() { b.options.Observe(m) }) {
+		b.slowObserver.Report(nil)
+		return
+	}
+	b.options.Reporter.CountDropped("printed", 1)
+	b.slowObserver.Report(errSlowObserver)
+}
+
+// Conns returns a connection to each server that subscribers use.
+func (b *Broker) Conns() (conns []*nats.Conn) {
+	for _, conn := range b.conns {
+		conns = append(conns, conn.Conn)
+	}
+	return conns
+}
+
+// Reachable returns why the server that messages are meant for is out of reach, or nil.
+func (b *Broker) Reachable() error { return b.conns[len(b.conns)-1].Reachable() }
+
+// URL returns where subscribers can connect, without any login.
+func (b *Broker) URL() string { return b.url }
+
+// Unsent returns how many messages wait, in memory or on disk.
+func (b *Broker) Unsent() (unsent int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for s := range b.senders {
+		unsent += s.Unsent()
+	}
+	return unsent
+}
+
+// Close ends the connections, and stops any embedded server. Close the senders first.
+func (b *Broker) Close() {
+	for _, closer := range slices.Backward(b.closers) {
+		closer()
+	}
+	b.closers = nil
+}

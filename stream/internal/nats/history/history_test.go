@@ -1,0 +1,74 @@
+package history
+
+import (
+	"encoding/json"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
+)
+
+var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+
+func newStream(t *testing.T) (jetstream.JetStream, func(alert.Message)) {
+	js := natstest.Dial(t, natstest.Start(t, "jetstream: true").Remote("")).JS
+	natstest.Must(js.CreateStream(t.Context(), jet.StreamConfig(jet.AnyCamera)))
+	return js, func(m alert.Message) {
+		natstest.Must(js.Publish(t.Context(), m.Subject(), natstest.Must(json.Marshal(m))))
+	}
+}
+
+func TestTheTimelineFiltersAndFollowsANewStream(t *testing.T) {
+	js, publish := newStream(t)
+	h := New(js)
+	for i, camera := range []string{"a", "b", "a", "a"} {
+		if i == 3 {
+			require.NoError(t, js.DeleteStream(t.Context(), jet.StreamName))
+			natstest.Must(js.CreateStream(t.Context(), jet.StreamConfig(jet.AnyCamera)))
+		}
+		id := strconv.Itoa(i)
+		publish(alert.Anomaly{Camera: camera, EventID: id, StartedAt: noon.Add(time.Duration(i) * time.Hour), Zones: []string{strconv.Itoa(i % 2)}}.End(noon))
+		_, found := natstest.Must(h.Timeline(t.Context())).Find(id)
+		require.True(t, found)
+	}
+	for want, filter := range map[string]Filter{
+		"321": {}, "320": {Camera: "a"}, "31": {Zone: "1"}, "21": {Since: noon.Add(time.Hour), Until: noon.Add(3 * time.Hour)},
+	} {
+		var got string
+		for _, event := range natstest.Must(h.Timeline(t.Context())).Latest(filter, 3) {
+			got += event.EventID
+		}
+		require.Equal(t, want, got)
+	}
+}
+
+func TestAnOpenEventIsFoundBehindAnyNumberOfMessages(t *testing.T) {
+	js, publish := newStream(t)
+	publish(natstest.Anomaly(alert.AnomalyStarted, "open", alert.Attachments{}))
+	for i := range 5100 {
+		publish(natstest.Anomaly(alert.AnomalyEnded, strconv.Itoa(i), alert.Attachments{}))
+	}
+	publish(natstest.Anomaly(alert.AnomalyUpdated, "7", alert.Attachments{})) // a repeat, after its end
+	ends := natstest.Must(MissingEnds(t.Context(), js, "c"))
+	require.Len(t, ends, 1)
+	require.Equal(t, "open-ended", ends[0].ID)
+	require.Empty(t, natstest.Must(MissingEnds(t.Context(), js, "other")))
+}
+
+func TestASlowCamerasWaitForAPictureIsNoStop(t *testing.T) {
+	var timeline Timeline
+	add := func(minute time.Duration, s alert.Status) {
+		s.Camera = "yard"
+		timeline.Add(alert.Message{Type: alert.CameraStatus, Time: noon.Add(minute * time.Minute), Status: &s})
+	}
+	add(0, alert.Status{State: "watching", Slow: true, HistorySeconds: 3600})
+	add(135, alert.Status{State: alert.Offline, Slow: true, HistorySeconds: 7200})
+	end := noon.Add(3 * time.Hour)
+	require.Equal(t, []Gap{{noon.Add(135 * time.Minute), end, alert.Offline}}, timeline.Gaps("yard", noon, end))
+}

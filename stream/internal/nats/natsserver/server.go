@@ -1,0 +1,184 @@
+// Package natsserver embeds a NATS server with JetStream, which may join a hub as a leaf node.
+package natsserver
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+)
+
+const (
+	startTimeout = time.Minute
+	// namePrefix starts the name by which a server greets its clients.
+	namePrefix = "oddcam-"
+)
+
+// Options configure a server.
+type Options struct {
+	// Dir is where JetStream stores, in at most MaxStore bytes.
+	Dir      string
+	MaxStore int64
+	// Address is where the server listens. With none, it serves this process alone.
+	Address string
+	// Token, if not empty, is asked of every client. Beyond loopback it is required.
+	Token string
+	// Listeners lets a client with no token hear the cameras' messages, and do nothing else.
+	Listeners bool
+	// Hub is joined if it has a URL, with the credentials and TLS files of HubLogin.
+	Hub      Hub
+	HubLogin natsconn.Remote
+	Log      *slog.Logger
+}
+
+// A Server is a running server. It has no JetStream until [Server.RestartJetStream].
+type Server struct {
+	options Options
+	server  *server.Server
+	gate    *gate
+}
+
+// Start starts a server. JetStream starts apart, so that a full disk cannot keep
+// subscribers from connecting.
+func Start(o Options) (*Server, error) {
+	// NoSigs leaves signals to the program. SyncAlways makes an acknowledgement outlast a power cut.
+	options := &server.Options{NoSigs: true, SyncAlways: true, StoreDir: o.Dir, DontListen: o.Address == ""}
+	options.ServerName = namePrefix + rand.Text()
+	if o.Address != "" {
+		if err := setAddress(options, o.Address, o.Token != "" && !o.Listeners); err != nil {
+			return nil, err
+		}
+	}
+	s := &Server{options: o}
+	s.gate = &gate{owner: s, hubSecret: rand.Text()}
+	options.CustomClientAuthentication = s.gate
+	if o.Hub.URL != "" {
+		if err := addLeaf(options, o.Hub, o.HubLogin); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	s.server, err = server.NewServer(options)
+	if err != nil {
+		return nil, err
+	}
+	log := serverLog{o.Log, make(chan error, 1)}
+	s.server.SetLogger(log, false, false)
+	s.server.Start()
+	if err := s.awaitReady(log.fatal); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// IsAt reports whether another oddcam's server has an address.
+func IsAt(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, time.Second)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(natsconn.RequestTimeout))
+	greeting, _ := bufio.NewReader(conn).ReadSlice('\n')
+	return bytes.Contains(greeting, []byte(`"server_name":"`+namePrefix))
+}
+
+func setAddress(options *server.Options, address string, guarded bool) error {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return err
+	}
+	if !resolved.IP.IsLoopback() && !guarded {
+		return fmt.Errorf("listening on %s, beyond loopback, needs a token: set $ODDCAM_NATS_TOKEN, or nats.token in the config file", address)
+	}
+	options.Host = netip.IPv4Unspecified().String()
+	if resolved.IP != nil {
+		options.Host = resolved.IP.String()
+	}
+	options.Port = cmp.Or(resolved.Port, server.RANDOM_PORT)
+	return nil
+}
+
+func (s *Server) awaitReady(fatal <-chan error) error {
+	deadline := time.After(startTimeout)
+	for !s.server.ReadyForConnections(50 * time.Millisecond) {
+		select {
+		case err := <-fatal:
+			return err
+		case <-deadline:
+			return errors.New("it did not start")
+		default:
+		}
+	}
+	return nil
+}
+
+// RestartJetStream starts JetStream from what is on disk. A stream that has met a write
+// error takes nothing more until then. Clients stay connected.
+func (s *Server) RestartJetStream() error {
+	if err := s.server.ShutdownJetStream(); err != nil {
+		return err
+	}
+	err := s.server.EnableJetStream(&server.JetStreamConfig{
+		StoreDir: s.options.Dir, MaxStore: s.options.MaxStore, MaxMemory: 64 << 20, SyncAlways: true,
+	})
+	// A server with a second account gives JetStream to none of them unasked.
+	if global := s.server.GlobalAccount(); err == nil && !global.JetStreamEnabled() {
+		err = global.EnableJetStream(nil, nil)
+	}
+	return err
+}
+
+// Connect returns a connection from within the process.
+func (s *Server) Connect() (*natsconn.Conn, error) { return s.connect(s.options.Token) }
+
+func (s *Server) connect(token string) (*natsconn.Conn, error) {
+	return natsconn.Dial(natsconn.Remote{Token: token}, s.options.Log, nats.InProcessServer(s.server))
+}
+
+// URL returns where clients can connect.
+func (s *Server) URL() string { return s.server.ClientURL() }
+
+// Close stops the server.
+func (s *Server) Close() {
+	s.server.Shutdown()
+	s.server.WaitForShutdown()
+}
+
+// serverLog passes on the server's errors. Its warnings are routine after a crash, and the
+// spool finds any real loss for itself, so they are for debugging.
+type serverLog struct {
+	log   *slog.Logger
+	fatal chan error
+}
+
+func (serverLog) Noticef(string, ...any) {}
+func (serverLog) Debugf(string, ...any)  {}
+func (serverLog) Tracef(string, ...any)  {}
+
+func (l serverLog) Warnf(format string, args ...any) {
+	l.log.Debug("embedded NATS server", "warning", fmt.Sprintf(format, args...))
+}
+
+func (l serverLog) Errorf(format string, args ...any) {
+	l.log.Warn("embedded NATS server", "error", fmt.Sprintf(format, args...))
+}
+
+func (l serverLog) Fatalf(format string, args ...any) {
+	select {
+	case l.fatal <- fmt.Errorf(format, args...):
+	default:
+	}
+}
