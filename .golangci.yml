@@ -6,6 +6,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -15,12 +16,17 @@ linters:
   settings:
     gocritic:
       enabled-checks: [initClause] # an if header holds only what its condition tests
+    lll:
+      line-length: 120
     misspell:
       locale: UK
       mode: restricted # comments only
   exclusions:
     presets: [std-error-handling]
     rules:
+      - path: _test\.go # a script, a pattern or a message reads best whole
+        linters: [lll]
+        source: "`"
       - path: stream/internal/ffmpeg/ # these are in the pointer checks that cgo adds
         text: dupSubExpr|underef
 formatters:

@@ -62,7 +62,8 @@ func (g *Graph) Validate() error {
 // next frame with the temporal weight, if that is not zero.
 func Blocks(grid core.Grid, frames int, temporal float64) (*Graph, error) {
 	if min(grid.Cols, grid.Rows, frames) < 1 || !(temporal >= 0 && temporal <= core.Largest) {
-		return nil, fmt.Errorf("%w: %d frames of %d×%d blocks, with a temporal weight of %g", ErrInvalid, frames, grid.Cols, grid.Rows, temporal)
+		return nil, fmt.Errorf("%w: %d frames of %d×%d blocks, with a temporal weight of %g", ErrInvalid, frames,
+			grid.Cols, grid.Rows, temporal)
 	}
 	g, cells := new(Graph), grid.Cells()
 	for frame := range frames {

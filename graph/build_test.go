@@ -39,7 +39,10 @@ func TestNearestMatchesASortOfAllPairs(t *testing.T) {
 }
 
 func TestBuildersRefuseBadInput(t *testing.T) {
-	for _, e := range []graph.Edge{{To: 0, Weight: 1}, {To: 2, Weight: 1}, {To: -1, Weight: 1}, {To: 1, Weight: -1}, {To: 1, Weight: float32(math.NaN())}} {
+	for _, e := range []graph.Edge{
+		{To: 0, Weight: 1}, {To: 2, Weight: 1}, {To: -1, Weight: 1}, {To: 1, Weight: -1},
+		{To: 1, Weight: float32(math.NaN())},
+	} {
 		_, err := graph.FromEdges(2, []graph.Edge{e})
 		require.ErrorIs(t, err, graph.ErrInvalid)
 	}

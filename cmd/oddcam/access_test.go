@@ -29,9 +29,11 @@ var withPageToken = []string{"ODDCAM_TOKEN=s3cret"}
 
 func TestANameBeyondLoopbackNeedsAToken(t *testing.T) {
 	realTime(t)
-	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf("allow_hosts: [cams.example]\ncameras: {gate: {source: %q}}", rideClip))
+	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+		fmt.Sprintf("allow_hosts: [cams.example]\ncameras: {gate: {source: %q}}", rideClip))
 	for _, p := range []process{
-		startRun(t, rideClip, "--public-url", "https://cams.example"), startRun(t, "--config", config), start(t, "check", config),
+		startRun(t, rideClip, "--public-url", "https://cams.example"), startRun(t, "--config", config),
+		start(t, "check", config),
 		startRunWith(t, []string{"ODDCAM_TOKEN="}, rideClip),
 	} {
 		require.NotZero(t, p.Status())
@@ -43,10 +45,15 @@ func TestANameBeyondLoopbackNeedsAToken(t *testing.T) {
 func TestWithNoTokenALinkCannotBeForgedNorAProxyServed(t *testing.T) {
 	realTime(t)
 	links := make(chan string, 100)
-	phone := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { links <- r.Header.Get("Oddcam-Link") }))
+	phone := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		links <- r.Header.Get("Oddcam-Link")
+	}))
 	t.Cleanup(phone.Close)
 	page := rig.FreeAddress(t)
-	args := []string{rig.StartMJPEG(t, scene.New(1), time.Second/10), "--armed", "--webhook", phone.URL, "--listen", page, "--state", t.TempDir()}
+	args := []string{
+		rig.StartMJPEG(t, scene.New(1), time.Second/10), "--armed", "--webhook", phone.URL, "--listen", page,
+		"--state", t.TempDir(),
+	}
 	p := startRun(t, args...)
 	rig.Await(t, "a link", func() bool { return len(links) > 0 })
 	link := <-links
@@ -58,7 +65,8 @@ func TestWithNoTokenALinkCannotBeForgedNorAProxyServed(t *testing.T) {
 	parts := regexp.MustCompile(`/e/(.+)/(\d+)\.(.+)/`).FindStringSubmatch(link)
 	unkeyed := hmac.New(sha256.New, nil)
 	fmt.Fprintf(unkeyed, "oddcam link %s %s", parts[2], parts[1])
-	status, _ = download(t, strings.Replace(link, parts[3], base64.RawURLEncoding.EncodeToString(unkeyed.Sum(nil)[:18]), 1))
+	status, _ = download(t, strings.Replace(link, parts[3],
+		base64.RawURLEncoding.EncodeToString(unkeyed.Sum(nil)[:18]), 1))
 	require.Equal(t, http.StatusForbidden, status)
 
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
@@ -73,16 +81,22 @@ func TestWithNoTokenALinkCannotBeForgedNorAProxyServed(t *testing.T) {
 func TestThePagesTokenGuardsControlsAndPicturesOverNATS(t *testing.T) {
 	realTime(t)
 	address := rig.FreeAddress(t)
-	p := startRunWith(t, withPageToken, rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10), "--model", sceneModel, "--nats-listen", address)
+	p := startRunWith(t, withPageToken, rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10), "--model",
+		sceneModel, "--nats-listen", address)
 	p.awaitLog("publishing")
 	listener := start(t, "watch", "--json", "--nats", address)
 	event := listener.awaitMessage(alert.AnomalyUpdated).Anomaly
 
 	var refusals atomic.Int64
-	stranger, err := nats.Connect(address, nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) { refusals.Add(1) }))
+	stranger, err := nats.Connect(address, nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {
+		refusals.Add(1)
+	}))
 	require.NoError(t, err)
 	defer stranger.Close()
-	forbidden := []string{"oddcam-control.camera.picture", "oddcam-control.camera.pause", "$JS.API.DIRECT.GET.OBJ_ODDCAM_EVIDENCE", "oddcam.camera.status"}
+	forbidden := []string{
+		"oddcam-control.camera.picture", "oddcam-control.camera.pause", "$JS.API.DIRECT.GET.OBJ_ODDCAM_EVIDENCE",
+		"oddcam.camera.status",
+	}
 	for _, subject := range forbidden {
 		require.NoError(t, stranger.PublishRequest(subject, "oddcam.reply", nil))
 	}
@@ -97,7 +111,8 @@ func TestThePagesTokenGuardsControlsAndPicturesOverNATS(t *testing.T) {
 	require.NoError(t, err)
 	requireJPEG(t, picture.Data)
 	saved := t.TempDir()
-	startWith(t, withPageToken, "watch", "--json", "--nats", address, "--resume", "me", "--save", saved).awaitMessage(alert.AnomalyStarted)
+	startWith(t, withPageToken, "watch", "--json", "--nats", address, "--resume", "me", "--save",
+		saved).awaitMessage(alert.AnomalyStarted)
 	require.NotEmpty(t, glob(t, saved, "*"+event.EventID+".jpg"))
 	require.NotContains(t, p.messages().states("camera"), "paused")
 }

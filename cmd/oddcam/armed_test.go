@@ -29,7 +29,8 @@ func TestTheArmedCases(t *testing.T) {
 	require.NotEmpty(t, clips)
 	for _, clip := range clips {
 		name := strings.TrimSuffix(clip.Name(), filepath.Ext(clip.Name()))
-		events := succeed(t, "replay", "--json", "--armed", filepath.Join(folder, clip.Name())).messages().of(alert.AnomalyStarted)
+		events := succeed(t, "replay", "--json", "--armed",
+			filepath.Join(folder, clip.Name())).messages().of(alert.AnomalyStarted)
 		if strings.HasPrefix(name, "quiet") {
 			require.Empty(t, events, name)
 			continue
@@ -55,7 +56,8 @@ func TestEachVisitToAnArmedHallIsOneEventInAnyLight(t *testing.T) {
 	t.Parallel()
 	visits := [][2]int{{60, 190}, {225, 440}, {500, 690}, {740, 860}, {920, 1190}, {1230, 1350}} // model-labelled frames
 	hall, dim := realVideo(t, "hall.mp4"), filepath.Join(t.TempDir(), "dim.mp4")
-	rig.FFmpeg(t, "-i", hall, "-vf", "scale=384:216,format=gray,lut=c0=val*0.08,format=yuv420p", "-preset", "ultrafast", "-crf", "18", dim)
+	rig.FFmpeg(t, "-i", hall, "-vf", "scale=384:216,format=gray,lut=c0=val*0.08,format=yuv420p", "-preset",
+		"ultrafast", "-crf", "18", dim)
 	for _, clip := range []string{hall, dim} {
 		events := succeed(t, "replay", "--json", "--armed", clip).messages().of(alert.AnomalyEnded)
 		require.Len(t, events, len(visits), clip)
@@ -74,7 +76,8 @@ func TestAnArmedCameraLearnsABranchThatSwingsFar(t *testing.T) {
 
 func TestTheStatusSaysWhenItIsTooDarkToSeeAnyone(t *testing.T) {
 	t.Parallel()
-	statuses := succeed(t, "replay", "--json", "--armed", realVideo(t, "armed-cases/seen-after-lights-out.mp4")).messages().of(alert.CameraStatus)
+	statuses := succeed(t, "replay", "--json", "--armed",
+		realVideo(t, "armed-cases/seen-after-lights-out.mp4")).messages().of(alert.CameraStatus)
 	require.True(t, statuses[1].Status.Dark)
 	require.Contains(t, statuses[1].Status.Detail, "too dark")
 	require.False(t, statuses[2].Status.Dark, "the torch is on")
@@ -90,7 +93,8 @@ func TestRecordingsFollowTheConfigsArmedHours(t *testing.T) {
 	clip := realVideo(t, "armed-cases/seen-plain.mp4")
 	named := writeFile(t, filepath.Join(dir, "shop_20270322_075955.mp4"), readFile(t, clip))
 	require.Len(t, intrusions(t, clip, "--config", configWith("armed: true")), 1)
-	require.Len(t, intrusions(t, named, "--config", configWith(`zones: {all: {polygon: [[0, 0], [1, 0], [1, 1], [0, 1]], armed: [08:00-09:00]}}`)), 1)
+	require.Len(t, intrusions(t, named, "--config",
+		configWith(`zones: {all: {polygon: [[0, 0], [1, 0], [1, 1], [0, 1]], armed: [08:00-09:00]}}`)), 1)
 
 	closed := configWith("armed: {outside: [Mon-Sat 08:00-19:00]}")
 	require.Empty(t, intrusions(t, named, "--config", closed), "the shop opens before anyone comes")
@@ -104,7 +108,9 @@ func TestRecordingsFollowTheConfigsArmedHours(t *testing.T) {
 
 func TestCheckDrawsTheWeek(t *testing.T) {
 	t.Parallel()
-	text := fmt.Sprintf("cameras:\n  shop:\n    source: %s\n    armed: [Mon-Sat 19:30-08:00, Sun]\n", realVideo(t, "hall.mp4"))
+	text := fmt.Sprintf("cameras:\n  shop:\n    source: %s\n    armed: [Mon-Sat 19:30-08:00, Sun]\n",
+		realVideo(t, "hall.mp4"))
 	printed := succeed(t, "check", writeFile(t, filepath.Join(t.TempDir(), "oddcam.yaml"), text)).Stdout.String()
-	require.Contains(t, printed, "Mon ...................+####  19:30-24:00\n    Tue ########...........+####  00:00-08:00, 19:30-24:00\n")
+	require.Contains(t, printed, "Mon ...................+####  19:30-24:00\n    Tue ########...........+####  "+
+		"00:00-08:00, 19:30-24:00\n")
 }

@@ -66,7 +66,8 @@ in its place, and each worker fills that in from its own environment.`,
 			return errors.New("give an ID and a SOURCE, or --config")
 		}
 		if err := alert.CheckCamera(args[0]); err != nil {
-			return errors.New("the ID comes first, and must be 1 to 100 letters, digits, _ or -") // it may be a URL with a password
+			// It may be a URL with a password.
+			return errors.New("the ID comes first, and must be 1 to 100 letters, digits, _ or -")
 		}
 		// The worker judges the sources, once it has filled them in.
 		one, err = config.Define(config.Address{Source: args[1], EvidenceSource: p.evidenceSource}, ".", p.liveCamera())
@@ -130,7 +131,8 @@ func readSeed(path string) ([]byte, error) {
 
 func removeCamerasCommand(remote *subscribe.Remote) *cobra.Command {
 	return &cobra.Command{
-		Use: "rm ID...", Short: "Remove cameras. What they have learned is kept, in case they return.", Args: cobra.MinimumNArgs(1),
+		Use: "rm ID...", Short: "Remove cameras. What they have learned is kept, in case they return.",
+		Args: cobra.MinimumNArgs(1),
 		RunE: work(func(ctx context.Context, ids []string) error {
 			return withFleet(ctx, *remote, func(f *service.Fleet) (errs error) {
 				for _, id := range ids {

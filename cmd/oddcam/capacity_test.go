@@ -62,7 +62,8 @@ func TestCapacity(t *testing.T) {
 	}{
 		{"640:360", "700k", []int{1, 10, 30, 36}}, {"1280:720", "2M", []int{1, 10, 18, 22}},
 	} {
-		film := rig.EncodeAs(t, realVideo(t, "ped2/Test/Test002.mp4"), "framerate=25:scene=100,scale="+c.size, 25, "-b:v", c.bitrate)
+		film := rig.EncodeAs(t, realVideo(t, "ped2/Test/Test002.mp4"), "framerate=25:scene=100,scale="+c.size,
+			25, "-b:v", c.bitrate)
 		for _, cameras := range c.cameras {
 			t.Run(fmt.Sprintf("%s×%d", c.size, cameras), func(t *testing.T) { measureCapacity(t, film, model, cameras) })
 		}
@@ -76,7 +77,8 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 		config += fmt.Sprintf("  c%d: {source: %q, model: %q}\n", i, servers[i].URL(), model)
 	}
 	address, page := rig.FreeAddress(t), rig.FreeAddress(t)
-	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config), "--nats-listen", address, "--listen", page)
+	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config), "--nats-listen",
+		address, "--listen", page)
 	for i := range servers {
 		rig.Await(t, "every camera", func() bool {
 			return strings.Contains(p.Stdout.String(), fmt.Sprintf(`"camera":"c%d","state":"watching"`, i))
@@ -108,7 +110,8 @@ func measureCapacity(t *testing.T, film *rig.Film, model string, cameras int) {
 	dropped = metric(t, page, "dropped_frames_total") - dropped
 	require.NotEmpty(t, delays)
 	slices.Sort(delays)
-	t.Logf("%.2f cores, %.0f MB, %.1f frames a second each, %.0f dropped, delay: median %s, most %s", cpu.Seconds()/seconds,
+	t.Logf("%.2f cores, %.0f MB, %.1f frames a second each, %.0f dropped, delay: median %s, most %s",
+		cpu.Seconds()/seconds,
 		megabytes(family), frames/seconds/float64(cameras), dropped, delays[len(delays)/2], delays[len(delays)-1])
 	p.Stop(syscall.SIGKILL)
 }

@@ -44,7 +44,8 @@ func remux(t *testing.T, path, format string) string {
 func readFrames(t *testing.T, path string, from time.Duration) (times []time.Duration, sums []uint32) {
 	var decoder capture.Decoder
 	defer decoder.Close()
-	for f, err := range decoder.Frames(t.Context(), capture.NewSource(path), capture.Options{EveryFrame: true, From: from}) {
+	options := capture.Options{EveryFrame: true, From: from}
+	for f, err := range decoder.Frames(t.Context(), capture.NewSource(path), options) {
 		require.NoError(t, err)
 		times, sums = append(times, f.Time), append(sums, crc32.ChecksumIEEE(f.Pix))
 	}

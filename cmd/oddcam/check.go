@@ -16,9 +16,12 @@ import (
 )
 
 func checkCommand() *cobra.Command {
-	command := &cobra.Command{Use: "check {FILE | --config FILE}", Short: "Validate a config file, and try each of its cameras"}
+	command := &cobra.Command{
+		Use: "check {FILE | --config FILE}", Short: "Validate a config file, and try each of its cameras",
+	}
 	path := command.Flags().String("config", "", "the config `FILE`")
-	state := command.Flags().String("state", "", "the `DIR` that run is given, which has the cameras' certificates and the ntfy topics")
+	state := command.Flags().String("state", "",
+		"the `DIR` that run is given, which has the cameras' certificates and the ntfy topics")
 	sendTest := command.Flags().Bool("send-test", false, "also send a test through each notifier")
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) > 1 || (len(args) == 1) == (*path != "") {

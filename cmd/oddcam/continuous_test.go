@@ -26,7 +26,8 @@ func TestABagThatIsLeftAcrossTwoFilesIsFound(t *testing.T) {
 	events := joined.messages().of(alert.AnomalyEnded)
 	require.Len(t, events, 1)
 	require.Equal(t, "stays_too_long", events[0].Anomaly.Reason.Kind)
-	require.WithinDuration(t, time.Date(2025, time.June, 1, 10, 0, 32, 0, time.UTC), events[0].Anomaly.StartedAt, 5*time.Second)
+	require.WithinDuration(t, time.Date(2025, time.June, 1, 10, 0, 32, 0, time.UTC),
+		events[0].Anomaly.StartedAt, 5*time.Second)
 	require.Positive(t, joined.messages()[0].Status.HistorySeconds)
 }
 

@@ -40,7 +40,10 @@ func scrape(t *testing.T, address, name string) (sum float64) {
 func TestControlsOverNATSSurviveAKill(t *testing.T) {
 	realTime(t)
 	address, page := rig.FreeAddress(t), rig.FreeAddress(t)
-	args := []string{rideClip, "--camera", "gate", "--model", sceneModel, "--state", t.TempDir(), "--nats-listen", address, "--listen", page}
+	args := []string{
+		rideClip, "--camera", "gate", "--model", sceneModel, "--state", t.TempDir(), "--nats-listen",
+		address, "--listen", page,
+	}
 	var conn *nats.Conn
 	run := func() process {
 		p := startRun(t, args...)
@@ -79,7 +82,9 @@ func TestControlsOverNATSSurviveAKill(t *testing.T) {
 
 	p = run()
 	got, _ := ask("gate.status", "")
-	require.Equal(t, []any{"paused", 0.45, want.Zones, want.Normal}, []any{got.State, got.Sensitivity, got.Zones, got.Normal})
+	require.Equal(t, []any{"paused", 0.45, want.Zones, want.Normal}, []any{
+		got.State, got.Sensitivity, got.Zones, got.Normal,
+	})
 	list, err := conn.Request("oddcam-control.cameras", nil, rig.Patience)
 	require.NoError(t, err)
 	require.Contains(t, string(list.Data), `{"cameras":[{"camera":"gate"`)
@@ -114,7 +119,8 @@ func TestWhatOperatorsSee(t *testing.T) {
 	viewer, err := net.Dial("tcp", address)
 	require.NoError(t, err)
 	defer viewer.Close()
-	_, err = viewer.Write([]byte(strings.Repeat("GET /api/cameras/camera/pictures/live HTTP/1.1\r\nHost: localhost\r\n\r\n", 900)))
+	_, err = viewer.Write([]byte(strings.Repeat("GET /api/cameras/camera/pictures/live "+
+		"HTTP/1.1\r\nHost: localhost\r\n\r\n", 900)))
 	require.NoError(t, err)
 	rig.Await(t, "more frames", func() bool { return metric(t, address, "frames_total") > frames+30 })
 	pictures := metric(t, address, "page_pictures_total")
@@ -127,7 +133,8 @@ func TestWhatOperatorsSee(t *testing.T) {
 }
 
 func TestVersionNamesTheKernels(t *testing.T) {
-	require.Regexp(t, `(?s)^oddcam +\S+\n.*OpenCV +4\..*kernels +`+regexp.QuoteMeta(simd.Path()), succeed(t, "version").Stdout.String())
+	require.Regexp(t, `(?s)^oddcam +\S+\n.*OpenCV +4\..*kernels +`+regexp.QuoteMeta(simd.Path()),
+		succeed(t, "version").Stdout.String())
 	require.Contains(t, succeed(t, "version", "--json").Stdout.String(), fmt.Sprintf(`"kernels":%q`, simd.Path()))
 }
 

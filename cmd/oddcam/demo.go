@@ -69,7 +69,8 @@ func demo(ctx context.Context, settings service.Settings, length time.Duration, 
 	if err != nil {
 		return err
 	}
-	logger.Info("a cyclist rides through every 25 s, until Ctrl-C; these lines arrive over NATS", "page", s.Page(), "nats", remote.String())
+	logger.Info("a cyclist rides through every 25 s, until Ctrl-C; these lines arrive over NATS", "page", s.Page(),
+		"nats", remote.String())
 
 	var printing sync.WaitGroup
 	defer printing.Wait()
@@ -114,12 +115,15 @@ func printWholeEvents(ctx context.Context, subscription *subscribe.Subscription,
 func stageDemo(ctx context.Context, dir string) (service.Camera, error) {
 	lesson, showing := filepath.Join(dir, "walkers.avi"), filepath.Join(dir, "square.avi")
 	camera := service.Camera{
-		Source: capture.NewSource(showing), Loop: true, Model: filepath.Join(dir, "demo.model"), Settings: detect.DefaultSettings(),
+		Source: capture.NewSource(showing), Loop: true, Model: filepath.Join(dir, "demo.model"),
+		Settings: detect.DefaultSettings(),
 	}
 	// The background starts as the first frame, so anyone in that would linger in it.
 	empty, deserted := filepath.Join(dir, "empty.avi"), scene.New(1)
 	deserted.Deserted = true
-	if err := errors.Join(filmScene(ctx, empty, deserted, time.Second), filmScene(ctx, lesson, scene.New(1), demoLesson), filmScene(ctx, showing, scene.New(2, demoRide), demoShowing)); err != nil {
+	err := errors.Join(filmScene(ctx, empty, deserted, time.Second), filmScene(ctx, lesson, scene.New(1), demoLesson),
+		filmScene(ctx, showing, scene.New(2, demoRide), demoShowing))
+	if err != nil {
 		return camera, errors.Join(ctx.Err(), err)
 	}
 	model, err := train(ctx, pipeline.Config{Camera: demoCamera, Settings: camera.Settings}, empty, lesson)

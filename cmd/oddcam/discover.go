@@ -24,7 +24,8 @@ import (
 
 func discoverCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "discover [ADDRESS]", Short: "Find ONVIF cameras on the local network, or ask one, and print config for them", Args: cobra.MaximumNArgs(1),
+		Use: "discover [ADDRESS]", Short: "Find ONVIF cameras on the local network, or ask one, and print config for them",
+		Args:    cobra.MaximumNArgs(1),
 		Example: "  " + cameraPasswordVariable + "=… oddcam discover --username admin > cameras.yaml",
 	}
 	flags := command.Flags()
@@ -32,7 +33,8 @@ func discoverCommand() *cobra.Command {
 	flags.StringVar(&d.login.Username, "username", "", "log in as `NAME`, with the password in $"+cameraPasswordVariable)
 	flags.Uint16Var(&d.rtspPort, "rtsp-port", 0, "the `PORT` that a router forwards to the camera's RTSP")
 	wait := flags.Duration("wait", 3*time.Second, "how long to wait for cameras to answer")
-	probed := flags.String("probe", onvif.Multicast, "send the probe to this UDP `ADDR`, such as another network's broadcast address")
+	probed := flags.String("probe", onvif.Multicast,
+		"send the probe to this UDP `ADDR`, such as another network's broadcast address")
 	command.RunE = work(func(ctx context.Context, args []string) error {
 		if len(args) == 1 {
 			return d.print(ctx, []string{onvif.DeviceURL(args[0])})
@@ -174,5 +176,6 @@ func withoutSecrets(location string, login onvif.Login) string {
 		return location
 	}
 	reference := "=${" + cameraPasswordVariable + "}"
-	return strings.NewReplacer("="+login.Password, reference, "="+url.QueryEscape(login.Password), reference).Replace(location)
+	return strings.NewReplacer("="+login.Password, reference, "="+url.QueryEscape(login.Password),
+		reference).Replace(location)
 }

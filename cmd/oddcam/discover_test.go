@@ -31,11 +31,13 @@ func serveONVIF(w http.ResponseWriter, r *http.Request) {
 	_ = xml.Unmarshal(body, &request)
 	nonce, _ := base64.StdEncoding.DecodeString(request.Token.Nonce)
 	sum := sha1.Sum([]byte(string(nonce) + request.Token.Created + "s3cret"))
-	admitted := request.Token.Password == base64.StdEncoding.EncodeToString(sum[:]) && strings.HasPrefix(request.Token.Created, "2001-")
+	admitted := request.Token.Password == base64.StdEncoding.EncodeToString(sum[:]) &&
+		strings.HasPrefix(request.Token.Created, "2001-")
 	_, port, _ := net.SplitHostPort(r.Host)
 	profile := func(token string, width, height int) string {
-		return fmt.Sprintf(`<m:Profiles token=%q><t:VideoEncoderConfiguration><t:Resolution><t:Width>%d</t:Width><t:Height>%d</t:Height>`+
-			`</t:Resolution></t:VideoEncoderConfiguration></m:Profiles>`, token, width, height)
+		return fmt.Sprintf(
+			`<m:Profiles token=%q><t:VideoEncoderConfiguration><t:Resolution><t:Width>%d</t:Width><t:Height>%d</t:Height>`+
+				`</t:Resolution></t:VideoEncoderConfiguration></m:Profiles>`, token, width, height)
 	}
 
 	var answer string
@@ -47,11 +49,14 @@ func serveONVIF(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadRequest)
 		answer = `<s:Fault><s:Code><s:Subcode><s:Value>ter:NotAuthorized</s:Value></s:Subcode></s:Code></s:Fault>`
 	case asks("GetCapabilities"):
-		answer = `<GetCapabilitiesResponse><Capabilities><t:Media><t:XAddr>http://old.invalid:` + port + `/media</t:XAddr></t:Media></Capabilities></GetCapabilitiesResponse>`
+		answer = `<GetCapabilitiesResponse><Capabilities><t:Media><t:XAddr>http://old.invalid:` + port +
+			`/media</t:XAddr></t:Media></Capabilities></GetCapabilitiesResponse>`
 	case asks("GetProfiles"):
-		answer = `<m:GetProfilesResponse>` + profile("main", 2560, 1440) + profile("tiny", 176, 144) + profile("sub", 640, 360) + `</m:GetProfilesResponse>`
+		answer = `<m:GetProfilesResponse>` + profile("main", 2560, 1440) + profile("tiny", 176, 144) +
+			profile("sub", 640, 360) + `</m:GetProfilesResponse>`
 	default:
-		answer = `<GetStreamUriResponse><MediaUri><t:Uri>rtsp://admin:s3cret@old.invalid:554/` + request.Profile + `?pw=s3cret&amp;x=${HOME}</t:Uri></MediaUri></GetStreamUriResponse>`
+		answer = `<GetStreamUriResponse><MediaUri><t:Uri>rtsp://admin:s3cret@old.invalid:554/` + request.Profile +
+			`?pw=s3cret&amp;x=${HOME}</t:Uri></MediaUri></GetStreamUriResponse>`
 	}
 	fmt.Fprintf(w, `<s:Envelope xmlns:s="s" xmlns:m="m" xmlns:t="t"><s:Body>%s</s:Body></s:Envelope>`, answer)
 }
@@ -74,7 +79,8 @@ func TestDiscoverPrintsConfigToPaste(t *testing.T) {
 	}()
 
 	t.Setenv(cameraPasswordVariable, "s3cret")
-	found := succeed(t, "discover", "--username", "admin", "--probe", probes.LocalAddr().String(), "--wait", time.Second.String()).Stdout.String()
+	found := succeed(t, "discover", "--username", "admin", "--probe", probes.LocalAddr().String(), "--wait",
+		time.Second.String()).Stdout.String()
 	require.Equal(t, found, succeed(t, "discover", "--username", "admin", device.Listener.Addr().String()).Stdout.String())
 	require.Regexp(t, `source: rtsp://127.0.0.1:554/sub\?pw=\$\{CAMERA_PASSWORD\}&x=%24%7BHOME\}\n +evidence_source: rtsp://127.0.0.1:554/main`, found)
 	require.NotContains(t, found, "s3cret")
@@ -163,7 +169,8 @@ func TestDiscoverListsEveryChannelThatAnswers(t *testing.T) {
 			d.profiles = append(d.profiles, recorderProfile{"dead3", n, "H264", 1920})
 			continue
 		}
-		d.profiles = append(d.profiles, recorderProfile{"main" + n, n, "H264", 1920}, recorderProfile{"sub" + n, n, "H264", 640})
+		d.profiles = append(d.profiles, recorderProfile{"main" + n, n, "H264", 1920},
+			recorderProfile{"sub" + n, n, "H264", 640})
 		want[n] = "8554/sub" + n + " 8554/main" + n
 	}
 	found, remarks := d.discovered(t, "--rtsp-port", "8554")

@@ -102,7 +102,9 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	wanted := promised.ids()
 	require.Equal(t, wanted, slices.DeleteFunc(all.ids(), func(id string) bool { return !slices.Contains(wanted, id) }))
 	requireWholeEvents(t, all)
-	require.True(t, slices.ContainsFunc(all.of(alert.AnomalyEnded), func(m alert.Message) bool { return m.Anomaly.Interrupted }))
+	require.True(t, slices.ContainsFunc(all.of(alert.AnomalyEnded), func(m alert.Message) bool {
+		return m.Anomaly.Interrupted
+	}))
 	t.Logf("%d messages promised, %d delivered", len(promised), len(all))
 }
 
@@ -192,7 +194,8 @@ func TestOutputThatNobodyReadsDelaysNeitherDeliveryNorStopping(t *testing.T) {
 	require.NoError(t, err)
 
 	server := rig.StartNATS(t)
-	p := rig.StartInto(t, full, "oddcam", nil, "run", rideClip, "--model", sceneModel, "--json", "--nats", server.URL, "--listen", "")
+	p := rig.StartInto(t, full, "oddcam", nil, "run", rideClip, "--model", sceneModel, "--json", "--nats",
+		server.URL, "--listen", "")
 	rig.Await(t, "an alert", func() bool { return len(stored(t, server.URL).of(alert.AnomalyStarted)) > 0 })
 	require.Zero(t, p.Stop(syscall.SIGTERM))
 	requireWholeEvents(t, stored(t, server.URL))

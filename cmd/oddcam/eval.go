@@ -25,7 +25,8 @@ type evaluator struct {
 
 func evalCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "eval DIR", Short: "Train on a data set, and score its test clips against their labels", Args: cobra.ExactArgs(1),
+		Use: "eval DIR", Short: "Train on a data set, and score its test clips against their labels",
+		Args: cobra.ExactArgs(1),
 		Long: `Train on DIR/Train, and score DIR/Test against its labels: UCSD's .m file, or a
 CSV of clip,first,last. With no DIR/Test, the clips are those in DIR. With no
 DIR/Train and no --model, each clip starts cold and its warm-up is not scored.
@@ -79,7 +80,9 @@ func (e *evaluator) evaluate(ctx context.Context, dir string) error {
 	return result.WriteReport(e.report, nil)
 }
 
-func (e *evaluator) score(ctx context.Context, scene evaluate.Scene, config pipeline.Config, tally *evaluate.Tally) (err error) {
+func (e *evaluator) score(
+	ctx context.Context, scene evaluate.Scene, config pipeline.Config, tally *evaluate.Tally,
+) (err error) {
 	if config.Model == nil && len(scene.Train) > 0 {
 		config.Model, err = trainOn(ctx, config, scene.Train)
 	} else if config.Model == nil && scene.Name != "" {

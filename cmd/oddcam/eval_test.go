@@ -37,9 +37,12 @@ func TestEvalReadsAvenueAsItShips(t *testing.T) {
 func TestEvalReadsShanghaiTechAsItShipsWithAModelForEachScene(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	for _, c := range []struct{ train, test, filter string }{{"01_001", "01_0014", "null"}, {"02_001", "02_0128", "transpose"}} {
+	for _, c := range []struct{ train, test, filter string }{
+		{"01_001", "01_0014", "null"}, {"02_001", "02_0128", "transpose"},
+	} {
 		writeFrames(t, dir+"/training/videos", walkClip, c.train+".avi", "-vf", c.filter, "-q:v", "2")
-		writeFrames(t, dir+"/testing/frames/"+c.test, rideClip, "%03d.jpg", "-vf", c.filter, "-q:v", "2", "-start_number", "0")
+		writeFrames(t, dir+"/testing/frames/"+c.test, rideClip, "%03d.jpg", "-vf", c.filter, "-q:v", "2",
+			"-start_number", "0")
 		copyFile(t, "testdata/"+c.test+".npy", dir+"/testing/test_frame_mask/"+c.test+".npy")
 	}
 	r := evaluated(t, dir)
@@ -64,7 +67,8 @@ func TestTrainingOnTwoScenesSaysSo(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	rig.FFmpeg(t, "-i", walkClip, "-vf", "vflip,negate", "-q:v", "2", dir+"/other.avi")
-	require.Regexp(t, "another scene.*clip=other", succeed(t, "train", walkClip, dir+"/other.avi", "--out", dir+"/model").Stderr.String())
+	require.Regexp(t, "another scene.*clip=other",
+		succeed(t, "train", walkClip, dir+"/other.avi", "--out", dir+"/model").Stderr.String())
 }
 
 func TestFramesKeepTheirNamesNumbers(t *testing.T) {
@@ -86,7 +90,10 @@ func TestAReportNamesWhatItCouldNotJudge(t *testing.T) {
 	copyFile(t, rideClip, dir+"/b/00.00.avi")
 	writeFile(t, dir+"/a/cut.mp4", "cut off")
 	labels := writeFile(t, dir+"/a/labels.csv", "clip,first,last\nb/00.00,24,5O\n")
-	args := []string{"replay", dir + "/a", dir + "/b", "--warmup", "15s", "--start", "2020-11-18T14:00:00", "--report", dir + "/report.html"}
+	args := []string{
+		"replay", dir + "/a", dir + "/b", "--warmup", "15s", "--start", "2020-11-18T14:00:00", "--report",
+		dir + "/report.html",
+	}
 	p := start(t, args...)
 	require.Equal(t, exitFailed, p.Status())
 	require.Regexp(t, "(?i)labels.csv: line 2.*5O", p.Stderr.String())

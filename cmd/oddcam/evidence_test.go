@@ -63,7 +63,8 @@ func TestASourceWithNoPacketsToCopyGetsAnEncodedClip(t *testing.T) {
 func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 	realTime(t)
 	large := filepath.Join(t.TempDir(), "ride.mp4")
-	rig.FFmpeg(t, "-i", rideClip, "-s", "1080x720", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-r", "25", "-g", "25", large)
+	rig.FFmpeg(t, "-i", rideClip, "-s", "1080x720", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-r",
+		"25", "-g", "25", large)
 	for _, command := range []string{"run", "replay"} {
 		server, dir := rig.StartNATS(t), filepath.Join(t.TempDir(), "new")
 		watch := start(t, "watch", "--json", "--nats", server.URL, "--save", dir)
@@ -92,7 +93,8 @@ func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
 		var frames int
 		_, err = fmt.Sscanf(describeVideo(t, files[1]), "h264,1080,720,25/1,%d", &frames)
 		require.NoError(t, err, "the clip has the source's size and rate")
-		require.GreaterOrEqual(t, frames, watch.awaitMessage(alert.AnomalyEnded).Anomaly.LastFrame, "and runs from the start to the event's end")
+		require.GreaterOrEqual(t, frames, watch.awaitMessage(alert.AnomalyEnded).Anomaly.LastFrame,
+			"and runs from the start to the event's end")
 	}
 }
 

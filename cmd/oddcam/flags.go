@@ -56,20 +56,25 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 
 func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {
 	flags.StringVar(&p.model, "model", "", "start from the model in `FILE`")
-	flags.DurationVar(&p.settings.Warmup, "warmup", p.settings.Warmup, "with no model, learn for this long before watching")
+	flags.DurationVar(&p.settings.Warmup, "warmup", p.settings.Warmup,
+		"with no model, learn for this long before watching")
 	flags.BoolVar(&p.settings.Armed, "armed", false, "make any real movement an event")
-	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity, "from 0 to 1; 0.5 aims at two events a day, and each 0.25 more at ten times as many")
+	flags.Float64Var(&p.settings.Sensitivity, "sensitivity", p.settings.Sensitivity,
+		"from 0 to 1; 0.5 aims at two events a day, and each 0.25 more at ten times as many")
 }
 
 func (p *pipelineFlags) addTraining(flags *pflag.FlagSet) {
 	flags.BoolVar(&p.dirty, "dirty", false, "the training footage is full of anomalies: leave out its most unusual fifth")
-	flags.StringVar((*string)(&p.settings.Recipe.Descriptor), "descriptor", "motion", "what a block's vector holds: motion, or the paper's pixels")
+	flags.StringVar((*string)(&p.settings.Recipe.Descriptor), "descriptor", "motion",
+		"what a block's vector holds: motion, or the paper's pixels")
 	flags.StringVar((*string)(&p.settings.Recipe.Without), "without", "",
-		"leave out a `PART` of the method: truncation, spatial-edges, temporal-edges, outliers, dictionary, coarse, scene, hours, recurrence or history")
+		"leave out a `PART` of the method: truncation, spatial-edges, temporal-edges, "+
+			"outliers, dictionary, coarse, scene, hours, recurrence or history")
 }
 
 func (p *pipelineFlags) addTimeZone(command *cobra.Command) {
-	command.Flags().StringVar(&p.timeZone, "time-zone", "", "the camera's time `ZONE`, such as Europe/Berlin, in place of this machine's")
+	command.Flags().StringVar(&p.timeZone, "time-zone", "",
+		"the camera's time `ZONE`, such as Europe/Berlin, in place of this machine's")
 	checkFlags(command, func() error {
 		_, err := service.LoadTimeZone(p.timeZone)
 		return err
@@ -77,12 +82,14 @@ func (p *pipelineFlags) addTimeZone(command *cobra.Command) {
 }
 
 func (p *pipelineFlags) addRecording(command *cobra.Command) {
-	command.Flags().BoolVar(&p.continuous, "continuous", false, "take the clips for one recording, whose clock comes from --start or from their names")
+	command.Flags().BoolVar(&p.continuous, "continuous", false,
+		"take the clips for one recording, whose clock comes from --start or from their names")
 	p.addStart(command)
 }
 
 func (p *pipelineFlags) addStart(command *cobra.Command) {
-	start := command.Flags().String("start", "", "the `TIME` of the first frame, such as 2020-11-18T14:00:00; the clips then follow on as one recording")
+	start := command.Flags().String("start", "",
+		"the `TIME` of the first frame, such as 2020-11-18T14:00:00; the clips then follow on as one recording")
 	checkFlags(command, func() error {
 		if *start == "" {
 			return nil
@@ -99,12 +106,14 @@ func (p *pipelineFlags) addStart(command *cobra.Command) {
 
 // cameraFlags are those that describe one live camera, and so do not go with a config file.
 var cameraFlags = []string{
-	"model", "warmup", "armed", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca", "camera-fingerprint", "hardware", "evidence-source",
+	"model", "warmup", "armed", "sensitivity", "fps", "time-zone", "transport", "timeout", "camera-ca",
+	"camera-fingerprint", "hardware", "evidence-source",
 	"poll", "capture",
 }
 
 func (p *pipelineFlags) addCapture(command *cobra.Command) {
-	command.Flags().StringVar(&p.reading.Capture, "capture", "", "the `READER`: opencv for GoCV's VideoCapture, in place of the fastest")
+	command.Flags().StringVar(&p.reading.Capture, "capture", "",
+		"the `READER`: opencv for GoCV's VideoCapture, in place of the fastest")
 	checkFlags(command, func() error { return p.reading.Validate() })
 }
 
@@ -115,21 +124,27 @@ func (p *pipelineFlags) addReading(command *cobra.Command) {
 	flags.DurationVar(&p.reading.Timeout, "timeout", 0, "dial the camera again after this long with no frame")
 	flags.DurationVar(&p.reading.Poll, "poll", 0,
 		"ask a URL that gives one picture a request this often, from 100ms (the default) to 30m")
-	flags.StringVar(&p.reading.CA, "camera-ca", "", "PEM `FILE` of the authority that must have signed the camera's certificate")
-	flags.StringVar(&p.reading.Fingerprint, "camera-fingerprint", "", "the `SHA-256` that the camera's certificate must have")
+	flags.StringVar(&p.reading.CA, "camera-ca", "",
+		"PEM `FILE` of the authority that must have signed the camera's certificate")
+	flags.StringVar(&p.reading.Fingerprint, "camera-fingerprint", "",
+		"the `SHA-256` that the camera's certificate must have")
 	flags.StringVar(&p.reading.Hardware, "hardware", "", "decode with this `KIND` of hardware, such as vaapi or v4l2m2m")
-	flags.StringVar(&p.evidenceSource, "evidence-source", "", "the `URL` of a larger stream of the camera, for snapshots and clips")
+	flags.StringVar(&p.evidenceSource, "evidence-source", "",
+		"the `URL` of a larger stream of the camera, for snapshots and clips")
 }
 
 // liveCamera returns the camera that the flags describe, which has no source yet.
 func (p *pipelineFlags) liveCamera() service.Camera {
-	return service.Camera{Source: capture.Source{}.With(p.reading), Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings}
+	return service.Camera{
+		Source: capture.Source{}.With(p.reading), Model: p.model, FPS: p.fps, TimeZone: p.timeZone, Settings: p.settings,
+	}
 }
 
 // addConfig lets a config file give the camera's settings.
 func (p *pipelineFlags) addConfig(command *cobra.Command) {
 	flags := command.Flags()
-	path := flags.String("config", "", "take masks, zones, sensitivity, arming and time zone from `FILE`: its only camera's, or those of --camera")
+	path := flags.String("config",
+		"", "take masks, zones, sensitivity, arming and time zone from `FILE`: its only camera's, or those of --camera")
 	checkFlags(command, func() error {
 		if *path == "" {
 			return nil
@@ -192,9 +207,12 @@ func addServiceFlags(command *cobra.Command) *service.Settings {
 	s.Token = os.Getenv(pageTokenVariable)
 	addRemoteFlags(flags, &s.NATS, "", "publish to the NATS server at `URL`, in place of an embedded one")
 	flags.StringVar(&s.NATSListen, "nats-listen", s.NATSListen, "the embedded NATS server's `ADDR`")
-	flags.StringVar(&s.Listen, "listen", s.Listen, "serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
-	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `NAME` by which the page is reached; it needs $"+pageTokenVariable)
-	flags.StringVar(&s.PublicURL, "public-url", "", "the page's `URL` as a phone reaches it, for the links in notifications; it needs $"+pageTokenVariable)
+	flags.StringVar(&s.Listen, "listen", s.Listen,
+		"serve the page on `ADDR`, or nowhere if empty; beyond loopback it needs $"+pageTokenVariable)
+	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil,
+		"another `NAME` by which the page is reached; it needs $"+pageTokenVariable)
+	flags.StringVar(&s.PublicURL, "public-url", "",
+		"the page's `URL` as a phone reaches it, for the links in notifications; it needs $"+pageTokenVariable)
 	for kind, usage := range map[string]string{
 		notify.Ntfy:    "tell this ntfy `URL` of events and of cameras in trouble; a server with no topic gets a secret one",
 		notify.Webhook: "tell this webhook `URL` of events and of cameras in trouble",

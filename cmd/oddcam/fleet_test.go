@@ -46,7 +46,8 @@ func (c *testFleet) startWorkers(names ...string) {
 	for _, name := range names {
 		c.pages[name] = rig.FreeAddress(c.t)
 		c.workers[name] = startWith(c.t, c.environment,
-			"run", "--fleet", "--json", "--nats", c.url, "--worker", name, "--capacity", "12", "--camera-variables", "GATE,WHO*,ODDCAM_UNSET", "--listen", c.pages[name])
+			"run", "--fleet", "--json", "--nats", c.url, "--worker", name, "--capacity", "12", "--camera-variables",
+			"GATE,WHO*,ODDCAM_UNSET", "--listen", c.pages[name])
 	}
 }
 
@@ -123,7 +124,10 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 	state, err := c.js.ObjectStore(t.Context(), "ODDCAM_STATE")
 	require.NoError(t, err)
 	for _, id := range ids {
-		rig.Await(t, "a checkpoint of "+id, func() bool { _, err := state.GetInfo(t.Context(), "models/"+id+".model"); return err == nil })
+		rig.Await(t, "a checkpoint of "+id, func() bool {
+			_, err := state.GetInfo(t.Context(), "models/"+id+".model")
+			return err == nil
+		})
 		require.NoError(t, state.Delete(t.Context(), "seeds/"+id+".model"))
 	}
 
@@ -134,7 +138,10 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 		fault()
 		c.awaitShares(page, shares)
 		for name := range shares {
-			rig.Await(t, name+" to hold its lease", func() bool { code, _ := call(t, "GET", "http://"+c.pages[name]+"/readyz", ""); return code == 200 })
+			rig.Await(t, name+" to hold its lease", func() bool {
+				code, _ := call(t, "GET", "http://"+c.pages[name]+"/readyz", "")
+				return code == 200
+			})
 		}
 		watched := time.Since(struck)
 		t.Logf("%s: every camera is watched after %.1f s", what, watched.Seconds())
@@ -159,10 +166,14 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 			c.awaitNewMessage(stream)
 		}
 	}, "a", map[string]int{"a": 4, "b": 4, "d": 4})
-	endure("a worker is paused", func() { require.NoError(t, c.workers["b"].Signal(syscall.SIGSTOP)) }, "a", map[string]int{"a": 6, "d": 6})
+	endure("a worker is paused", func() {
+		require.NoError(t, c.workers["b"].Signal(syscall.SIGSTOP))
+	}, "a", map[string]int{"a": 6, "d": 6})
 	require.NoError(t, c.workers["b"].Signal(syscall.SIGCONT))
 	c.awaitShares("a", map[string]int{"a": 4, "b": 4, "d": 4})
-	endure("a worker is stopped", func() { require.Zero(t, c.workers["d"].Stop(syscall.SIGTERM)) }, "b", map[string]int{"a": 6, "b": 6})
+	endure("a worker is stopped", func() {
+		require.Zero(t, c.workers["d"].Stop(syscall.SIGTERM))
+	}, "b", map[string]int{"a": 6, "b": 6})
 	for _, name := range []string{"a", "b"} {
 		require.NoError(t, c.workers[name].Signal(syscall.SIGTERM))
 	}
@@ -240,7 +251,8 @@ func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
 func TestAFleetKeepsOnlyReferencesToSecrets(t *testing.T) {
 	realTime(t)
 	const password = "s3cret@/#?%+"
-	c, camera := newTestFleet(t, rig.StartNATS(t).URL), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password)
+	c, camera := newTestFleet(t, rig.StartNATS(t).URL),
+		rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password)
 	var traffic rig.Output
 	_, err := c.conn.Subscribe(">", func(msg *nats.Msg) { _, _ = traffic.Write(msg.Data) })
 	require.NoError(t, err)
@@ -260,7 +272,9 @@ func TestAFleetKeepsOnlyReferencesToSecrets(t *testing.T) {
 	p.awaitStates("gate", "learning")
 	p.awaitStates("whole", "learning")
 	p.awaitStates("unset", "offline")
-	rig.Await(t, "the page to give the cause", func() bool { return strings.Contains(c.statuses("a")[1].Detail, "${ODDCAM_UNSET} is not set") })
+	rig.Await(t, "the page to give the cause", func() bool {
+		return strings.Contains(c.statuses("a")[1].Detail, "${ODDCAM_UNSET} is not set")
+	})
 
 	p.awaitLog("${OTHER} is not among the variables")
 	p.awaitStates("x-path", "offline")

@@ -22,14 +22,18 @@ import (
 
 // withHarbour adds a second site to the hub's config, as its comment says to.
 func withHarbour(config string) string {
-	quarrys := regexp.MustCompile(`(?m)^.*account: quarry.*\n|(?s:^  quarry \{.*?^  \}\n|^    \{\n +user: quarry.*?^    \}\n)`)
-	return quarrys.ReplaceAllStringFunc(config, func(text string) string { return text + strings.ReplaceAll(text, "quarry", "harbour") })
+	quarrys := regexp.MustCompile(
+		`(?m)^.*account: quarry.*\n|(?s:^  quarry \{.*?^  \}\n|^    \{\n +user: quarry.*?^    \}\n)`)
+	return quarrys.ReplaceAllStringFunc(config, func(text string) string {
+		return text + strings.ReplaceAll(text, "quarry", "harbour")
+	})
 }
 
 // joinAs returns a client that may do whatever the hub lets a site do.
 func joinAs(t *testing.T, user, sites, dir string) *nats.Conn {
 	options, err := server.ProcessConfigFile(writeFile(t, filepath.Join(dir, "leaf.conf"), fmt.Sprintf(
-		"listen: '127.0.0.1:-1'\nleafnodes { remotes: [{url: 'tls://%s:s3cret@%s', tls: {ca_file: %q}}] }", user, sites, dir+"/hub-ca.pem")))
+		"listen: '127.0.0.1:-1'\nleafnodes { remotes: [{url: 'tls://%s:s3cret@%s', tls: {ca_file: %q}}] }", user,
+		sites, dir+"/hub-ca.pem")))
 	require.NoError(t, err)
 	options.NoSigs = true
 	leaf, err := server.NewServer(options)
@@ -55,7 +59,8 @@ func TestASiteCannotReachAnothersEvidenceOrControls(t *testing.T) {
 	atHub := start(t, "watch", "--json", "--nats", hub.URL, "--save", saved)
 	atHub.awaitLog("subscribed")
 	site := writeFile(t, filepath.Join(dir, "site.yaml"), readFile(t, "../../configs/site.yaml")+"    armed: true\n")
-	startRunWith(t, []string{"HUB_URL=tls://quarry:s3cret@" + sites, "GATE_URL=" + rig.StartMJPEG(t, scene.New(1), time.Second/10)}, "--config", site)
+	startRunWith(t, []string{"HUB_URL=tls://quarry:s3cret@" + sites,
+		"GATE_URL=" + rig.StartMJPEG(t, scene.New(1), time.Second/10)}, "--config", site)
 	evidence := atHub.awaitMessage(alert.AnomalyStarted).Anomaly.Evidence
 	require.NotEmpty(t, glob(t, saved, "*.jpg"))
 	heard, _, err := overheard.Pending()

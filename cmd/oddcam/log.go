@@ -15,8 +15,11 @@ func addLogFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	format := flags.String("log-format", "text", "write the log as text or as json")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "log nothing below this `LEVEL`: debug, info, warn or error")
-	for flag, choices := range map[string][]string{"log-format": {"text", "json"}, "log-level": {"debug", "info", "warn", "error"}} {
-		cobra.CheckErr(root.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	for flag, choices := range map[string][]string{
+		"log-format": {"text", "json"}, "log-level": {"debug", "info", "warn", "error"},
+	} {
+		cobra.CheckErr(root.RegisterFlagCompletionFunc(flag,
+			cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 	}
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		switch options := (&slog.HandlerOptions{Level: level}); *format {

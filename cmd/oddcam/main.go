@@ -36,7 +36,8 @@ func main() {
 		Version:       currentBuild().Version,
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(), watchCommand(), versionCommand(),
+	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(),
+		watchCommand(), versionCommand(),
 		trainCommand(), replayCommand(), scanCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)

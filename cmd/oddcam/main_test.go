@@ -53,7 +53,9 @@ func makeFootage(dir string) error {
 	sceneModel = filepath.Join(dir, "model")
 	walkClip = filepath.Join(dir, "walk.avi")
 	rideClip = filepath.Join(dir, "ride.avi")
-	if err := errors.Join(filmScene(ctx, walkClip, scene.New(1), 20*time.Second), filmScene(ctx, rideClip, scene.New(2, 2*time.Second), 12*time.Second)); err != nil {
+	err := errors.Join(filmScene(ctx, walkClip, scene.New(1), 20*time.Second),
+		filmScene(ctx, rideClip, scene.New(2, 2*time.Second), 12*time.Second))
+	if err != nil {
 		return err
 	}
 	model, err := train(ctx, pipeline.Config{Camera: "c", Settings: detect.DefaultSettings()}, walkClip)
@@ -136,7 +138,9 @@ func (all messages) states(camera string) []string {
 
 func (p process) awaitStates(camera string, want ...string) {
 	p.t.Helper()
-	rig.Await(p.t, camera+" to be "+strings.Join(want, ", "), func() bool { return len(p.messages().states(camera)) >= len(want) })
+	rig.Await(p.t, camera+" to be "+strings.Join(want, ", "), func() bool {
+		return len(p.messages().states(camera)) >= len(want)
+	})
 	require.Equal(p.t, want, p.messages().states(camera)[:len(want)])
 }
 

@@ -31,10 +31,11 @@ func replayPed2(t *testing.T, config pipeline.Config, name string) (top float32,
 		latest[m.Anomaly.EventID] = new(detect.Example)
 		return latest[m.Anomaly.EventID].UnmarshalBinary(m.Attached.Example)
 	}
-	require.NoError(t, pipeline.Replay(t.Context(), ped2Clip(t, name), config, func(_ archive.Clip, _ *capture.Frame, r *detect.Result) error {
-		top = max(top, r.Score)
-		return nil
-	}))
+	require.NoError(t, pipeline.Replay(t.Context(), ped2Clip(t, name), config,
+		func(_ archive.Clip, _ *capture.Frame, r *detect.Result) error {
+			top = max(top, r.Score)
+			return nil
+		}))
 	return top, slices.Collect(maps.Values(latest))
 }
 
@@ -64,7 +65,11 @@ func TestAMarkExcusesOnlyItsOwnKind(t *testing.T) {
 	const cart = "Test004"
 	for _, c := range []struct{ marked, excused, alerting []string }{
 		{[]string{"Test001", "Test002", "Test003"}, []string{"Test005", "Test009"}, []string{cart}},
-		{[]string{cart}, nil, []string{cart, "Test001", "Test002", "Test003", "Test005", "Test006", "Test007", "Test008", "Test009", "Test010", "Test011"}},
+		{
+			[]string{cart}, nil, []string{
+				cart, "Test001", "Test002", "Test003", "Test005", "Test006", "Test007", "Test008", "Test009", "Test010", "Test011",
+			},
+		},
 	} {
 		config := withMarks(t, plain, c.marked...)
 		for _, name := range slices.Concat(c.excused, c.alerting) {

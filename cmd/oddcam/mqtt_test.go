@@ -21,7 +21,9 @@ import (
 // discoveryKeys has, from Home Assistant's docs, the key that each component requires and
 // then some that it allows. Any of them also takes commonKeys.
 var (
-	commonKeys    = []string{"name", "unique_id", "device", "origin", "availability_topic", "json_attributes_topic", "entity_category"}
+	commonKeys = []string{
+		"name", "unique_id", "device", "origin", "availability_topic", "json_attributes_topic", "entity_category",
+	}
 	discoveryKeys = map[string][]string{
 		"binary_sensor": {"state_topic", "value_template", "device_class"},
 		"sensor":        {"state_topic", "value_template"},
@@ -40,7 +42,9 @@ type assistant struct {
 }
 
 func newAssistant(t *testing.T, broker *rig.Server) *assistant {
-	a := &assistant{t: t, Client: paho.NewClient(paho.NewClientOptions().AddBroker("tcp://" + broker.Address).SetAutoReconnect(false))}
+	a := &assistant{
+		t: t, Client: paho.NewClient(paho.NewClientOptions().AddBroker("tcp://" + broker.Address).SetAutoReconnect(false)),
+	}
 	connected := a.Connect()
 	connected.Wait()
 	require.NoError(t, connected.Error())
@@ -61,10 +65,13 @@ func (a *assistant) await(topic, text string) (payload string) {
 }
 
 func (a *assistant) checkDiscovery() {
-	for _, entity := range []string{"binary_sensor/anomaly", "image/snapshot", "sensor/state", "switch/paused", "switch/armed", "number/sensitivity"} {
+	for _, entity := range []string{
+		"binary_sensor/anomaly", "image/snapshot", "sensor/state", "switch/paused", "switch/armed", "number/sensitivity",
+	} {
 		component, object, _ := strings.Cut(entity, "/")
 		var config map[string]any
-		require.NoError(a.t, json.Unmarshal([]byte(a.await("homeassistant/"+component+"/oddcam_gate/"+object+"/config", "{")), &config))
+		require.NoError(a.t, json.Unmarshal([]byte(a.await("homeassistant/"+component+"/oddcam_gate/"+
+			object+"/config", "{")), &config))
 		require.Contains(a.t, config, discoveryKeys[component][0])
 		require.Subset(a.t, slices.Concat(commonKeys, discoveryKeys[component]), slices.Collect(maps.Keys(config)))
 		if template, ok := config["value_template"].(string); ok {
@@ -78,8 +85,10 @@ func TestACameraIsADeviceInHomeAssistant(t *testing.T) {
 	realTime(t)
 	broker, path := rig.StartMosquitto(t), filepath.Join(t.TempDir(), "c.yaml")
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	config := fmt.Sprintf("mqtt: {url: 'tcp://%s'}\ncameras:\n  gate: {source: %q, model: %q}\n", broker.Address, camera.URL(), sceneModel)
-	p := startRun(t, "--config", writeFile(t, path, config+fmt.Sprintf("  yard: {source: 'rtsp://%s'}\n", rig.FreeAddress(t))))
+	config := fmt.Sprintf("mqtt: {url: 'tcp://%s'}\ncameras:\n  gate: {source: %q, model: %q}\n", broker.Address,
+		camera.URL(), sceneModel)
+	p := startRun(t, "--config", writeFile(t, path,
+		config+fmt.Sprintf("  yard: {source: 'rtsp://%s'}\n", rig.FreeAddress(t))))
 	a := newAssistant(t, broker)
 	a.await("oddcam/availability", "online")
 	a.checkDiscovery()
@@ -114,7 +123,8 @@ func TestTwoOddcamsShareABrokerWithNoSettings(t *testing.T) {
 	broker := rig.StartMosquitto(t)
 	a := newAssistant(t, broker)
 	run := func(own string) (_ process, page string) {
-		config := fmt.Sprintf("mqtt: {url: 'tcp://%s'}\ncameras: {gate: {source: 'rtsp://%s'}, %s: {source: 'rtsp://%[2]s'}}", broker.Address, rig.FreeAddress(t), own)
+		config := fmt.Sprintf("mqtt: {url: 'tcp://%s'}\ncameras: {gate: {source: 'rtsp://%s'}, %s: "+
+			"{source: 'rtsp://%[2]s'}}", broker.Address, rig.FreeAddress(t), own)
 		page = rig.FreeAddress(t)
 		return startRun(t, "--listen", page, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config)), page
 	}
@@ -122,7 +132,8 @@ func TestTwoOddcamsShareABrokerWithNoSettings(t *testing.T) {
 		var config struct {
 			Topic string `json:"availability_topic"`
 		}
-		require.NoError(t, json.Unmarshal([]byte(a.await("homeassistant/sensor/oddcam_"+camera+"/state/config", "{")), &config))
+		require.NoError(t, json.Unmarshal([]byte(a.await("homeassistant/sensor/oddcam_"+
+			camera+"/state/config", "{")), &config))
 		return config.Topic
 	}
 	shop, shopPage := run("till")
@@ -138,7 +149,9 @@ func TestTwoOddcamsShareABrokerWithNoSettings(t *testing.T) {
 	a.Publish("oddcam/"+barnGate+"/sensitivity/set", 1, false, "0.25")
 	a.await("oddcam/gate/state", `"paused":"ON","sensitivity":0.5`)
 	a.await("oddcam/"+barnGate+"/state", `"paused":"OFF","sensitivity":0.25`)
-	require.Equal(t, []string{"paused", "offline"}, []string{cameraStatus(t, shopPage, "gate").State, cameraStatus(t, barnPage, "gate").State})
+	require.Equal(t, []string{"paused", "offline"}, []string{
+		cameraStatus(t, shopPage, "gate").State, cameraStatus(t, barnPage, "gate").State,
+	})
 	require.NotContains(t, shop.Stderr.String()+barn.Stderr.String(), "out of reach")
 
 	a.latest.Delete("oddcam/availability")

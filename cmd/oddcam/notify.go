@@ -13,7 +13,8 @@ import (
 
 func notifyCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "notify --config FILE", Short: "Run only a config file's notifiers and MQTT, for a fleet or a hub", Args: cobra.NoArgs,
+		Use: "notify --config FILE", Short: "Run only a config file's notifiers and MQTT, for a fleet or a hub",
+		Args: cobra.NoArgs,
 	}
 	flags := command.Flags()
 	path := flags.String("config", "", "the config `FILE`, whose cameras are not used")

@@ -58,7 +58,9 @@ func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
 	require.Contains(t, string(shown), `<img src="snapshot"`)
 	_, picture = download(t, push.Click+"snapshot")
 	requireJPEG(t, picture)
-	for _, other := range []string{strings.Replace(push.Click, "/e/", "/e/x", 1), push.Click + "example", "http://" + page + "/api/cameras"} {
+	for _, other := range []string{
+		strings.Replace(push.Click, "/e/", "/e/x", 1), push.Click + "example", "http://" + page + "/api/cameras",
+	} {
 		status, _ := download(t, other)
 		require.GreaterOrEqual(t, status, http.StatusBadRequest, other)
 	}
@@ -115,7 +117,8 @@ cameras:
 func TestNotifyAloneSendsEachAlertOnce(t *testing.T) {
 	realTime(t)
 	topic, server := "http://"+rig.StartNtfy(t).Address+"/shop", rig.StartNATS(t)
-	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf("notify: [{type: ntfy, url: %q}]\ncameras: {gate: {source: %q}}", topic, rideClip))
+	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+		fmt.Sprintf("notify: [{type: ntfy, url: %q}]\ncameras: {gate: {source: %q}}", topic, rideClip))
 	require.Contains(t, succeed(t, "check", config, "--send-test").Stdout.String(), "a test was sent")
 	require.Equal(t, "image/jpeg", awaitPushes(t, topic, 1)[0].Attachment.Type)
 
@@ -144,7 +147,9 @@ func TestTheExampleSubscribersSaveEachSnapshotOnce(t *testing.T) {
 	for _, camera := range []string{"gate", "yard"} {
 		replay := succeed(t, "replay", rideClip, "--json", "--model", sceneModel, "--camera", camera, "--nats", server.URL)
 		event := replay.awaitMessage(alert.AnomalyStarted).Anomaly
-		for _, command := range []*exec.Cmd{exec.Command("node", dir+"/subscribe.mjs", server.URL), exec.Command("sh", dir+"/subscribe.sh")} {
+		for _, command := range []*exec.Cmd{
+			exec.Command("node", dir+"/subscribe.mjs", server.URL), exec.Command("sh", dir+"/subscribe.sh"),
+		} {
 			command.Dir, command.Env = t.TempDir(), append(os.Environ(), "NATS_URL="+server.URL)
 			p := rig.StartProgram(t, command)
 			rig.Await(t, "the event", func() bool { return strings.Contains(p.Stdout.String(), camera) })

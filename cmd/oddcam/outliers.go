@@ -33,7 +33,8 @@ type outlierFinder struct {
 
 func outliersCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "outliers {FILE | IMAGE...}", Short: "Find the odd rows of a table, or the odd blocks of images", Args: cobra.MinimumNArgs(1),
+		Use: "outliers {FILE | IMAGE...}", Short: "Find the odd rows of a table, or the odd blocks of images",
+		Args: cobra.MinimumNArgs(1),
 		Long: `Find the odd rows of a table, or the odd blocks of images, by robust dictionary
 learning. A table is a CSV with one sample in each row, gzipped or not; "-" reads
 standard input. It prints row,score,outlier, with data rows counted from 1.
@@ -46,14 +47,17 @@ Images, or folders of them, are written to --out with their outlier blocks marke
 	flags.Float64Var(&o.Lambda, "lambda", 0, "λ, the score above which a sample is an outlier, in place of --share")
 	flags.IntVar(&o.Atoms, "atoms", 0, "the size of the dictionary (default: by the table's size; 64 for images)")
 	flags.Float64Var(&o.Eta, "eta", 0, "η, the price of a unit of code (default: by the table's scale; 3.7 for images)")
-	flags.IntVar(&o.NonZeros, "non-zeros", 0, "use the ℓ0 form, with at most so many atoms for a sample, in place of --eta")
+	flags.IntVar(&o.NonZeros, "non-zeros", 0,
+		"use the ℓ0 form, with at most so many atoms for a sample, in place of --eta")
 	flags.IntVar(&f.neighbours, "neighbours", 0, "tie each row to so many others, the nearest by cosine")
 	flags.Float64Var(&o.Mu, "mu", 0, "μ, the weight of those ties (default: 1 over --neighbours; 10 for images)")
-	flags.Float64Var(&o.Trim, "trim", 0, "the share of samples that the atoms do not learn from (default: twice --share, from 0.2 to 0.5; the paper has 0)")
+	flags.Float64Var(&o.Trim, "trim", 0, "the share of samples that the atoms do not learn from (default: twice "+
+		"--share, from 0.2 to 0.5; the paper has 0)")
 	flags.IntVar(&o.Rounds, "rounds", 50, "stop after so many rounds")
 	flags.Uint64Var(&o.Seed, "seed", 0, "chooses the first atoms")
 	flags.StringSliceVar(&f.table.Ignore, "ignore", nil, "leave out a `COLUMN`, by its name or its number from 1")
-	flags.BoolVar(&f.standardise, "standardise", false, "give every column the same spread, as columns in different units need")
+	flags.BoolVar(&f.standardise, "standardise", false,
+		"give every column the same spread, as columns in different units need")
 	header := flags.Bool("header", false, "the first row names the columns, though it holds numbers")
 	comma := flags.Bool("decimal-comma", false, "a comma in a number always starts its decimals")
 	flags.StringVar(&f.out, "out", "outliers", "write the marked images to `DIR`")
@@ -83,7 +87,8 @@ func (f *outlierFinder) check() error {
 		return errors.New("--share is a fraction between 0 and 1, such as 0.05")
 	case f.given.Changed("lambda") && !(o.Lambda > 0):
 		return errors.New("--lambda must be positive")
-	case !(min(o.Eta, o.Mu, float64(min(o.Atoms, o.NonZeros, f.neighbours, o.Rounds-1))) >= 0) || f.neighbours > maxNeighbours:
+	case !(min(o.Eta, o.Mu, float64(min(o.Atoms, o.NonZeros, f.neighbours, o.Rounds-1))) >= 0) ||
+		f.neighbours > maxNeighbours:
 		return fmt.Errorf("no option may be negative, nor --neighbours over %d", maxNeighbours)
 	case o.Lambda > 0:
 		o.OutlierShare = 0
@@ -123,7 +128,8 @@ func (f *outlierFinder) findRows(ctx context.Context, path string) error {
 	}
 	switch {
 	case samples.Rows < 3 || samples.Cols < 2:
-		return fmt.Errorf("%s: %d rows of %d numbers, where a dictionary needs at least 3 of 2", path, samples.Rows, samples.Cols)
+		return fmt.Errorf("%s: %d rows of %d numbers, where a dictionary needs at least 3 of 2", path,
+			samples.Rows, samples.Cols)
 	case f.neighbours > 0 && samples.Rows > maxGraphRows:
 		return fmt.Errorf("%s: --neighbours takes up to %d rows, and this has %d", path, maxGraphRows, samples.Rows)
 	}

@@ -100,7 +100,8 @@ func TestThePageLosesNoEdit(t *testing.T) {
 		require.InDelta(t, before, cameraStatus(t, e.address, "gate").Sensitivity, 0)
 
 		b.AwaitText("aside .week", "Armed hours, in ")
-		b.Await(`document.querySelectorAll(".week .day").length === 7 && document.querySelectorAll(".week .day span").length === 1`)
+		b.Await(
+			`document.querySelectorAll(".week .day").length === 7 && document.querySelectorAll(".week .day span").length === 1`)
 		b.Click("aside button", "Arm")
 		b.AwaitText("aside", "Armed: any movement alerts. Switched by hand, until")
 		b.Screenshot("armed")

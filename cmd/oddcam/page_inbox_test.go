@@ -28,7 +28,8 @@ type inbox struct {
 
 func startInbox(t *testing.T, first time.Time) inbox {
 	address, server := rig.FreeAddress(t), rig.FreeAddress(t)
-	startRun(t, "rtsp://"+rig.FreeAddress(t), "--camera", "gate", "--listen", address, "--nats-listen", server).awaitStates("gate", "offline")
+	startRun(t, "rtsp://"+rig.FreeAddress(t), "--camera", "gate", "--listen", address, "--nats-listen",
+		server).awaitStates("gate", "offline")
 	conn, err := nats.Connect(server)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
@@ -144,7 +145,8 @@ func TestTheInboxPagesThroughTwentyThousandEvents(t *testing.T) {
 	b.Eval(`window.listed = new Set();
 		new MutationObserver(() => {
 			for (const title of document.querySelectorAll(".event b")) listed.add(title.textContent);
-			if (document.querySelector(".pages span").textContent.includes("–" + listed.size + " of")) document.querySelector(".pages button:last-child").click();
+			if (document.querySelector(".pages span").textContent.includes("–" + listed.size + " of"))
+				document.querySelector(".pages button:last-child").click();
 		}).observe(document.querySelector(".pages span"), {childList: true});
 		document.querySelector(".pages span").append("");`)
 	rig.AwaitFor(t, 5*time.Minute, "the last page", func() bool { return b.Number("listed.size") == listed })

@@ -152,7 +152,8 @@ func TestThePageIsGuarded(t *testing.T) {
 	state := t.TempDir()
 	writeFile(t, filepath.Join(state, "controls/gate.json"), "{")
 	p := startRun(t, "--listen", address, "--state", state, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
-		fmt.Sprintf("token: %s\nallow_hosts: [cams.example]\ncameras: {gate: {source: %q}}", token, rig.StartMJPEG(t, scene.New(1), time.Second/10))))
+		fmt.Sprintf("token: %s\nallow_hosts: [cams.example]\ncameras: {gate: {source: %q}}", token,
+			rig.StartMJPEG(t, scene.New(1), time.Second/10))))
 	p.awaitStates("gate", "learning")
 	for _, c := range []struct {
 		want         int

@@ -108,7 +108,8 @@ func TestSigningInThroughATLSProxyUntilTheCookieExpires(t *testing.T) {
 	proxied := func() string {
 		address := rig.FreeAddress(t)
 		config := fmt.Sprintf("token: %s\ncameras: {gate: {source: %q, model: %q}}", token, rig.StartMute(t), sceneModel)
-		startRun(t, "--listen", address, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config)).awaitLog("starting")
+		startRun(t, "--listen", address, "--config",
+			writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config)).awaitLog("starting")
 		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
 		proxy.ModifyResponse = func(r *http.Response) error {
 			if cookie := r.Header.Get("Set-Cookie"); strings.Contains(cookie, "Secure") && briefly.Load() {

@@ -30,7 +30,9 @@ func TestOutliersFindsPlantedRows(t *testing.T) {
 		text += fmt.Sprintf("%f,%f,%f,%f\n", x, y, x+y+off, x-y)
 	}
 	file := writeFile(t, filepath.Join(t.TempDir(), "t.csv"), text)
-	for _, options := range []string{"--share 0.04", "--lambda 1", "--share 0.04 --neighbours 5 --standardise", "--share 0.04 --non-zeros 2"} {
+	for _, options := range []string{
+		"--share 0.04", "--lambda 1", "--share 0.04 --neighbours 5 --standardise", "--share 0.04 --non-zeros 2",
+	} {
 		rows := strings.Fields(succeed(t, append([]string{"outliers", file}, strings.Fields(options)...)...).Stdout.String())
 		require.Len(t, rows, 101)
 		require.Equal(t, "row,score,outlier", rows[0])
@@ -43,7 +45,8 @@ func TestOutliersFindsPlantedRows(t *testing.T) {
 
 func TestOutliersKeepsRowNumbersPastRowsThatAreNoSamples(t *testing.T) {
 	t.Parallel()
-	p := succeed(t, "outliers", "--ignore", "name", writeFile(t, t.TempDir()+"/t.csv", "name,a,b\nv,n/a,n/a\nw,1,2\nx,2,5\ny,3,6\nz,4,9\nTotal,10,22\n"))
+	p := succeed(t, "outliers", "--ignore", "name",
+		writeFile(t, t.TempDir()+"/t.csv", "name,a,b\nv,n/a,n/a\nw,1,2\nx,2,5\ny,3,6\nz,4,9\nTotal,10,22\n"))
 	require.Regexp(t, `^row,score,outlier\n2,.*\n3,.*\n4,.*\n5,.*\n$`, p.Stdout.String())
 	require.Regexp(t, "(?s)row=1 line=2.*no values.*row=6 line=7.*Total", p.Stderr.String())
 }
@@ -109,7 +112,8 @@ func TestOutliersFindsRowsAmongReadingsFarFromZero(t *testing.T) {
 		}
 		text += fmt.Sprintf("%f,%f,%f,%f,%f,%f\n", 1000+x, 1000+y, 1000+x+y+off, 1000+x-y, 1000+2*x, 1000-y)
 	}
-	rows := strings.Fields(succeed(t, "outliers", writeFile(t, t.TempDir()+"/t.csv", text), "--share", "0.04").Stdout.String())
+	rows := strings.Fields(succeed(t, "outliers", writeFile(t, t.TempDir()+"/t.csv", text), "--share",
+		"0.04").Stdout.String())
 	for row := 25; row <= 200; row += 25 {
 		require.Regexp(t, ",1$", rows[row])
 	}

@@ -58,7 +58,10 @@ func TestTheReleasesExamplesStillRun(t *testing.T) {
 	overlay, err := json.Marshal(map[string]any{"Replace": replaced})
 	require.NoError(t, err)
 	// Without OpenCV they link in a moment, and none of them decodes.
-	args := []string{"-n", "19", "go", "test", "-tags", "noopencv", "-run", "^Example", "-overlay", writeFile(t, t.TempDir()+"/overlay.json", string(overlay))}
+	args := []string{
+		"-n", "19", "go", "test", "-tags", "noopencv", "-run", "^Example", "-overlay",
+		writeFile(t, t.TempDir()+"/overlay.json", string(overlay)),
+	}
 	output, err := exec.CommandContext(t.Context(), "nice", append(args, packages...)...).CombinedOutput()
 	require.NoError(t, err, string(output))
 }

@@ -37,7 +37,8 @@ type replayer struct {
 
 func replayCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "replay CLIP...", Short: "Run the detector over recordings, flat out and reproducibly", Args: cobra.MinimumNArgs(1),
+		Use: "replay CLIP...", Short: "Run the detector over recordings, flat out and reproducibly",
+		Args: cobra.MinimumNArgs(1),
 	}
 	flags := command.Flags()
 	r := &replayer{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags)}

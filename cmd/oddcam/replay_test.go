@@ -73,7 +73,8 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 func TestSixteenBitsAfterABlackFrameGiveTheSameAsEight(t *testing.T) {
 	t.Parallel()
 	flagged := func(format string) (flags string) {
-		dir := writeFrames(t, t.TempDir(), rideClip, "%d.png", "-t", "5", "-vf", "format=gray,geq=lum='if(N,p(X,Y),0)'", "-pix_fmt", format)
+		dir := writeFrames(t, t.TempDir(), rideClip, "%d.png", "-t", "5", "-vf",
+			"format=gray,geq=lum='if(N,p(X,Y),0)'", "-pix_fmt", format)
 		_, rows := replayed(t, dir)
 		for _, row := range rows {
 			flags += row[len(row)-1:]
@@ -101,10 +102,12 @@ func TestAChangeOfResolutionInAFileIsNamed(t *testing.T) {
 	t.Parallel()
 	for _, size := range []string{"300x200", "640x480"} {
 		part := func(size string) string {
-			return string(rig.FFmpeg(t, "-i", walkClip, "-t", "2", "-s", size, "-pix_fmt", "yuv420p", "-bf", "0", "-f", "h264", "-"))
+			return string(rig.FFmpeg(t, "-i", walkClip, "-t", "2", "-s", size, "-pix_fmt", "yuv420p", "-bf",
+				"0", "-f", "h264", "-"))
 		}
 		dir := t.TempDir()
-		p := start(t, "replay", writeFile(t, dir+"/a.h264", part("360x240")+part(size)), "--model", sceneModel, "--scores", dir+"/scores")
+		p := start(t, "replay", writeFile(t, dir+"/a.h264", part("360x240")+part(size)), "--model", sceneModel,
+			"--scores", dir+"/scores")
 		require.Equal(t, exitFailed, p.Status())
 		require.Contains(t, p.Stderr.String(), "a.h264: the resolution changed at frame 21")
 		require.Len(t, strings.Fields(readFile(t, dir+"/scores")), 1+40)
@@ -149,7 +152,9 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{"replay %s", "wide.avi", "8200×4400 is over the limit"},
 		{"replay " + rideClip + " --model %s", "cut.model", "damaged model"},
 		{"replay " + rideClip + " --model %s", "text.mp4", "not an oddcam model"},
-		{"replay %s --model " + sceneModel, "portrait.mp4", "another scene: it has the shape of 360×240, and this is 240×360"},
+		{
+			"replay %s --model " + sceneModel, "portrait.mp4", "another scene: it has the shape of 360×240, and this is 240×360",
+		},
 	} {
 		p := start(t, strings.Fields(fmt.Sprintf(c.args, in(c.file)))...)
 		require.Equal(t, exitFailed, p.Status(), c)
@@ -162,7 +167,8 @@ func TestWrongUsage(t *testing.T) {
 	t.Parallel()
 	for _, args := range []string{
 		"nonsense", "replay", "replay a --nonsense", "replay a --camera a.b", "replay a --fps -1", "replay a --sensitivity 2",
-		"train a", "scan a", "scan a --out b --top 0", "run", "run a --config b", "run --config b --camera c", "watch a", "check",
+		"train a", "scan a", "scan a --out b --top 0", "run", "run a --config b",
+		"run --config b --camera c", "watch a", "check",
 	} {
 		require.Equal(t, exitUsage, start(t, strings.Fields(args)...).Status(), args)
 	}

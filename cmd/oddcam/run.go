@@ -146,7 +146,8 @@ func (r *runner) load() (*config.Config, error) {
 	}
 	for name, setting := range map[string]*string{
 		"nats": &c.NATS.URL, "nats-creds": &c.NATS.Credentials, "nats-ca": &c.NATS.CA, "nats-cert": &c.NATS.Cert,
-		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State, "public-url": &c.PublicURL,
+		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State,
+		"public-url": &c.PublicURL,
 	} {
 		if flag := r.given.Lookup(name); flag.Changed {
 			*setting = flag.Value.String()
@@ -170,7 +171,9 @@ func (r *runner) load() (*config.Config, error) {
 }
 
 // reloadOn sends the config file's cameras after each SIGHUP.
-func (r *runner) reloadOn(ctx context.Context, hangups <-chan os.Signal, running *config.Config) <-chan map[string]service.Camera {
+func (r *runner) reloadOn(
+	ctx context.Context, hangups <-chan os.Signal, running *config.Config,
+) <-chan map[string]service.Camera {
 	reloads := make(chan map[string]service.Camera)
 	go func() {
 		for range hangups {

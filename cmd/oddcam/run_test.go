@@ -26,7 +26,8 @@ import (
 func startRun(t *testing.T, args ...string) process { return startRunWith(t, nil, args...) }
 
 func startRunWith(t *testing.T, environment []string, args ...string) process {
-	return startWith(t, environment, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0", "--listen", "127.0.0.1:0"}, args...)...)
+	return startWith(t, environment, append([]string{"run", "--json", "--nats-listen", "127.0.0.1:0", "--listen",
+		"127.0.0.1:0"}, args...)...)
 }
 
 func camerasFile(t *testing.T, path string, sources map[string]string) string {
@@ -198,7 +199,8 @@ func TestReloadRestartsOnlyWhatChanged(t *testing.T) {
 	p := startRun(t, "--config", file, "--listen", address)
 	// A SIGHUP is harmless from before the libraries are set up, long before the file is read.
 	rig.Await(t, "SIGHUP to be held", func() bool {
-		return regexp.MustCompile(`(?m)^Sig(Ign|Cgt):\s+\w+[13579bdf]$`).MatchString(readFile(t, fmt.Sprintf("/proc/%d/status", p.Pid)))
+		return regexp.MustCompile(`(?m)^Sig(Ign|Cgt):\s+\w+[13579bdf]$`).MatchString(readFile(t,
+			fmt.Sprintf("/proc/%d/status", p.Pid)))
 	})
 	require.NoError(t, p.Signal(syscall.SIGHUP))
 	for _, id := range []string{"kept", "changed", "removed"} {
@@ -249,7 +251,8 @@ func TestSoakOfReconnects(t *testing.T) {
 		usage[0] = count("fd")
 		usage[1] = count("task")
 		usage[3] = int(scrape(t, page, "go_goroutines"))
-		t.Logf("%d file descriptors, %d threads, %d MiB resident, %d goroutines", usage[0], usage[1], usage[2]*os.Getpagesize()>>20, usage[3])
+		t.Logf("%d file descriptors, %d threads, %d MiB resident, %d goroutines", usage[0], usage[1],
+			usage[2]*os.Getpagesize()>>20, usage[3])
 		return usage
 	}
 	before, after := reconnect(20), reconnect(80)

@@ -27,8 +27,10 @@ footage before it ranks any. If it is interrupted, run it again to go on.`,
 	flags.StringVar(&o.Out, "out", "", "write the results to `DIR`")
 	flags.IntVar(&o.Top, "top", 10, "find `N` moments")
 	flags.IntVar(&o.Jobs, "jobs", min(runtime.GOMAXPROCS(0), maxJobs), "read `N` parts at a time")
-	flags.StringVar(&p.model, "model", "", "judge movement by the model in `FILE`, in place of learning it from the footage")
-	flags.StringVar(&p.camera, "camera", p.camera, "scan only the camera with this `ID` or, if none has it, take all the footage for that camera's")
+	flags.StringVar(
+		&p.model, "model", "", "judge movement by the model in `FILE`, in place of learning it from the footage")
+	flags.StringVar(&p.camera, "camera", p.camera,
+		"scan only the camera with this `ID` or, if none has it, take all the footage for that camera's")
 	flags.Lookup("camera").DefValue = ""
 	p.addStart(command)
 	p.addConfig(command)

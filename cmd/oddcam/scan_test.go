@@ -97,7 +97,9 @@ func TestScanOfARecordersFolder(t *testing.T) {
 	args := []string{"scan", dir, "--out", out, "--top", "3", "--time-zone", "UTC"}
 	require.Contains(t, succeed(t, args...).Stderr.String(), "31.00.mp4: not a video")
 	first := readMoments(t, out)[0]
-	require.Equal(t, []string{"<i>door", "too_fast", "30.00.avi"}, []string{first.camera, first.kind, filepath.Base(first.file)})
+	require.Equal(t, []string{"<i>door", "too_fast", "30.00.avi"}, []string{
+		first.camera, first.kind, filepath.Base(first.file),
+	})
 	filmed := time.Date(2020, time.November, 18, 15, 30, 0, 0, time.UTC)
 	require.WithinRange(t, filmed.Add(5*time.Second), first.start, first.end, "the cyclist is in the middle")
 	require.InDelta(t, first.start.Sub(filmed).Seconds(), first.offset, 1)
@@ -130,7 +132,8 @@ func TestScanAndReplayTakeMasksAndZonesFromAConfig(t *testing.T) {
   zoned: {source: "${UNSET}", zones: {"=square": {polygon: `+whole+`}}}`)
 	scanned := func(camera string) moment {
 		out := t.TempDir()
-		succeed(t, "scan", walkClip, rideClip, "--model", sceneModel, "--config", config, "--camera", camera, "--start", "2020-11-18T14:00:00Z", "--top", "1", "--out", out)
+		succeed(t, "scan", walkClip, rideClip, "--model", sceneModel, "--config", config, "--camera", camera, "--start",
+			"2020-11-18T14:00:00Z", "--top", "1", "--out", out)
 		return readMoments(t, out)[0]
 	}
 	zoned := scanned("zoned")

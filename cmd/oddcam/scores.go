@@ -28,7 +28,9 @@ func (s *scoresFile) observe(from archive.Clip, f *capture.Frame, r *detect.Resu
 		s.rows = csv.NewWriter(s.file)
 		_ = s.rows.Write([]string{"clip", "frame", "score", "flagged"}) // an error shows again below
 	}
-	return s.rows.Write([]string{report.Cell(from.Name), strconv.Itoa(f.Number), strconv.FormatFloat(float64(r.Score), 'f', -1, 32), bit(r.Score > 1)})
+	return s.rows.Write([]string{
+		report.Cell(from.Name), strconv.Itoa(f.Number), strconv.FormatFloat(float64(r.Score), 'f', -1, 32), bit(r.Score > 1),
+	})
 }
 
 func bit(set bool) string {

@@ -25,7 +25,9 @@ import (
 func TestAnotherCertificateGetsNoPassword(t *testing.T) {
 	realTime(t)
 	var shown atomic.Pointer[tls.Config]
-	changing := &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return shown.Load(), nil }}
+	changing := &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		return shown.Load(), nil
+	}}
 	shown.Store(rig.SelfSigned(t))
 	var requests atomic.Int64
 	pictures := stills()
@@ -36,7 +38,9 @@ func TestAnotherCertificateGetsNoPassword(t *testing.T) {
 	web.TLS, web.Config.ErrorLog = changing, log.New(io.Discard, "", 0)
 	web.StartTLS()
 	t.Cleanup(web.Close)
-	camera := rig.StartRTSPWith(t, rig.Encode(t, walkClip, "null"), rig.RTSPOptions{User: "admin", Password: "s3cret", TLS: changing})
+	camera := rig.StartRTSPWith(t, rig.Encode(t, walkClip, "null"), rig.RTSPOptions{
+		User: "admin", Password: "s3cret", TLS: changing,
+	})
 	path := filepath.Join(t.TempDir(), "c.yaml")
 	configure := func(more string) string {
 		return writeFile(t, path, fmt.Sprintf(`state: state
@@ -73,7 +77,8 @@ func TestACertificateThatWasVouchedForCannotTurnIntoOneThatIsNot(t *testing.T) {
 	t.Cleanup(web.Close)
 	authority, _ := writeCertificate(t, dir)
 	config := writeFile(t, filepath.Join(dir, "c.yaml"),
-		fmt.Sprintf("state: state\ncameras: {gate: {source: %q, username: admin, password: s3cret}}", web.URL+"/snapshot.jpg"))
+		fmt.Sprintf("state: state\ncameras: {gate: {source: %q, username: admin, password: s3cret}}",
+			web.URL+"/snapshot.jpg"))
 	require.Zero(t, startWith(t, []string{"SSL_CERT_FILE=" + authority}, "check", config).Status())
 	unvouched := start(t, "check", config)
 	require.Equal(t, exitFailed, unvouched.Status())
@@ -96,7 +101,8 @@ func TestNoChildInheritsASecret(t *testing.T) {
 notify: [{type: command, command: [sh, -c, "env > $0.part; mv $0.part $0", %q]}]
 cameras: {gate: {source: %q, username: admin, password: "${GATE}", %s}}`, dir+"/environment", camera.URL(), more))
 	}
-	p := startRunWith(t, []string{"GATE=s3cret", "LATER=5s", "ODDCAM_TOKEN=s3cret", "HARMLESS=1"}, "--config", configure("warmup: 1h"))
+	p := startRunWith(t, []string{"GATE=s3cret", "LATER=5s", "ODDCAM_TOKEN=s3cret", "HARMLESS=1"}, "--config",
+		configure("warmup: 1h"))
 	p.awaitStates("gate", "learning")
 	require.NotEmpty(t, p.children())
 	for _, id := range p.children() {
@@ -118,7 +124,8 @@ func TestAPasswordComesFromAVariableOrAPrompt(t *testing.T) {
 	source := "rtsp://admin@" + camera.Address + "/stream"
 	startRunWith(t, []string{"CAMERA_PASSWORD=" + password}, source).awaitStates("camera", "learning")
 
-	asking, keys := rig.StartInTerminal(t, "oddcam", "run", source, "--json", "--nats-listen", "127.0.0.1:0", "--listen", "")
+	asking, keys := rig.StartInTerminal(t, "oddcam", "run", source, "--json", "--nats-listen",
+		"127.0.0.1:0", "--listen", "")
 	p := process{asking, t}
 	p.awaitLog("Password for admin")
 	_, err := fmt.Fprintln(keys, password)
@@ -134,7 +141,9 @@ func TestAURLsSecretsShowNeitherInTheLogNorInTheCommandLine(t *testing.T) {
 	p.awaitLog("publishing")
 	failed := start(t, "watch", "--nats", server)
 	require.Equal(t, exitFailed, failed.Status())
-	for _, shown := range []string{p.Stderr.String(), failed.Stderr.String(), readFile(t, fmt.Sprintf("/proc/%d/cmdline", p.Pid))} {
+	for _, shown := range []string{
+		p.Stderr.String(), failed.Stderr.String(), readFile(t, fmt.Sprintf("/proc/%d/cmdline", p.Pid)),
+	} {
 		require.Contains(t, shown, nowhere)
 		require.NotContains(t, shown, "s3cret")
 	}

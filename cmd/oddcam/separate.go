@@ -22,16 +22,21 @@ var partNames = [...]string{"background", "foreground", "mask"}
 
 func separateCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "separate CLIP", Short: "Write a recording's background, foreground and mask, by online robust PCA", Args: cobra.ExactArgs(1),
+		Use: "separate CLIP", Short: "Write a recording's background, foreground and mask, by online robust PCA",
+		Args: cobra.ExactArgs(1),
 	}
 	options, flags := separate.DefaultOptions(), command.Flags()
 	out := flags.String("out", "", "write to `DIR`, in place of the clip's name with -separated")
-	format := flags.String("format", "mp4", "mp4, mov, mkv, webm or avi for three videos, or png for three folders of frames")
+	format := flags.String("format", "mp4", "mp4, mov, mkv, webm or avi for three videos, or png "+
+		"for three folders of frames")
 	fps := flags.Float64("fps", 0, "frame rate, in place of the source's own (a folder of frames has 10)")
 	flags.IntVar(&options.Rank, "rank", options.Rank, "the largest dimension of the background")
-	flags.IntVar(&options.Truncation, "truncation", options.Truncation, "how many singular values go unpenalised; 0 is plain OR-PCA")
-	flags.Float64Var(&options.Forgetting, "forgetting", options.Forgetting, "the weight that the past keeps with each frame, up to 1")
-	flags.Float64Var(&options.Threshold, "threshold", options.Threshold, "grey levels from the background at which a pixel is foreground")
+	flags.IntVar(&options.Truncation, "truncation", options.Truncation,
+		"how many singular values go unpenalised; 0 is plain OR-PCA")
+	flags.Float64Var(&options.Forgetting, "forgetting", options.Forgetting,
+		"the weight that the past keeps with each frame, up to 1")
+	flags.Float64Var(&options.Threshold, "threshold", options.Threshold,
+		"grey levels from the background at which a pixel is foreground")
 	var separator *separate.Separator
 	checkFlags(command, func() (err error) {
 		separator, err = separate.New(options)
@@ -62,12 +67,15 @@ func separateCommand() *cobra.Command {
 	return command
 }
 
-func separateClip(ctx context.Context, clip archive.Clip, fps float64, separator *separate.Separator, w *partsWriter) error {
+func separateClip(
+	ctx context.Context, clip archive.Clip, fps float64, separator *separate.Separator, w *partsWriter,
+) error {
 	var decoder capture.Decoder
 	defer decoder.Close()
 	progress := newProgress("separating", 1)
 	defer progress.clear()
-	for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), capture.Options{FPS: fps, EveryFrame: true, PicturePixels: separate.MaxPixels}) {
+	options := capture.Options{FPS: fps, EveryFrame: true, PicturePixels: separate.MaxPixels}
+	for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), options) {
 		if err != nil {
 			return err
 		}
@@ -106,7 +114,8 @@ func (w *partsWriter) write(ctx context.Context, f *capture.Frame, parts separat
 	}
 	if w.films == nil {
 		for i, picture := range []image.Image{parts.Background.Image(), parts.Foreground.Image(), parts.Mask} {
-			if err := capture.WritePNG(filepath.Join(w.dir, partNames[i], fmt.Sprintf("%06d.png", f.Number)), picture); err != nil {
+			err := capture.WritePNG(filepath.Join(w.dir, partNames[i], fmt.Sprintf("%06d.png", f.Number)), picture)
+			if err != nil {
 				return err
 			}
 		}

@@ -47,8 +47,10 @@ func stills() http.Handler {
 // startHLS serves the ride as a live playlist with segments of 8 s, once it has one.
 func startHLS(t *testing.T) string {
 	dir := t.TempDir()
-	packager := exec.CommandContext(t.Context(), "ffmpeg", "-v", "error", "-readrate", "1.1", "-stream_loop", "-1", "-i", rideClip,
-		"-pix_fmt", "yuv420p", "-preset", "veryfast", "-tune", "zerolatency", "-g", "80", "-hls_time", "8", filepath.Join(dir, "live.m3u8"))
+	packager := exec.CommandContext(t.Context(), "ffmpeg", "-v", "error", "-readrate", "1.1", "-stream_loop",
+		"-1", "-i", rideClip,
+		"-pix_fmt", "yuv420p", "-preset", "veryfast", "-tune", "zerolatency", "-g", "80", "-hls_time", "8",
+		filepath.Join(dir, "live.m3u8"))
 	require.NoError(t, packager.Start())
 	t.Cleanup(func() { _ = packager.Wait() })
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
@@ -88,7 +90,9 @@ func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
 
 	for id := range working {
 		rig.Await(t, "an alert from "+id, func() bool {
-			return slices.ContainsFunc(p.messages().of(alert.AnomalyStarted), func(m alert.Message) bool { return m.Camera() == id })
+			return slices.ContainsFunc(p.messages().of(alert.AnomalyStarted), func(m alert.Message) bool {
+				return m.Camera() == id
+			})
 		})
 	}
 	for id, camera := range failing {
@@ -99,7 +103,9 @@ func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
 	}
 	rig.Await(t, "a second segment", func() bool { return metric(t, page, `frames_total{camera="hls"}`) > 100 })
 	for id := range working {
-		require.Equal(t, []string{"watching"}, slices.DeleteFunc(p.messages().states(id), func(s string) bool { return s == alert.Offline && id == "hevc" }), id)
+		require.Equal(t, []string{"watching"}, slices.DeleteFunc(p.messages().states(id), func(s string) bool {
+			return s == alert.Offline && id == "hevc"
+		}), id)
 	}
 	require.EqualValues(t, 1, hevc.Plays.Load())
 	require.EqualValues(t, 1, locked.WrongLogins.Load())
@@ -119,7 +125,8 @@ func TestACertificateThatIsNamedIsEnforced(t *testing.T) {
 	fingerprint := sha256.Sum256(web.Certificate().Raw)
 	outcomes := map[string]string{
 		"ca: hub-ca.pem": "ok, 360×240\n", fmt.Sprintf("fingerprint: '% X'", fingerprint): "ok, 360×240\n",
-		"ca: other.pem": "unknown authority", "fingerprint: " + strings.Repeat("ab", 32): fmt.Sprintf("another fingerprint: %x", fingerprint),
+		"ca: other.pem": "unknown authority", "fingerprint: " +
+			strings.Repeat("ab", 32): fmt.Sprintf("another fingerprint: %x", fingerprint),
 	}
 	for _, source := range []string{camera.URL(), web.URL + "/snapshot.jpg"} {
 		for setting, want := range outcomes {
@@ -133,7 +140,8 @@ func TestACertificateThatIsNamedIsEnforced(t *testing.T) {
 
 func TestEvidenceComesFromTheLargeStream(t *testing.T) {
 	realTime(t)
-	small, large := rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", ""), rig.StartRTSP(t, rig.Encode(t, rideClip, "scale=1080:720"), "", "")
+	small, large := rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", ""),
+		rig.StartRTSP(t, rig.Encode(t, rideClip, "scale=1080:720"), "", "")
 	page := rig.FreeAddress(t)
 	p := startRun(t, small.URL(), "--evidence-source", large.URL(), "--model", sceneModel, "--listen", page)
 	event := p.awaitMessage(alert.AnomalyEnded).Anomaly.EventID

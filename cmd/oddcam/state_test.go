@@ -70,7 +70,8 @@ func TestANewModelTakesOverAndAMissingOneIsNotNeeded(t *testing.T) {
 	starter, short := writeFile(t, filepath.Join(dir, "starter"), readFile(t, sceneModel)), filepath.Join(dir, "short")
 	succeed(t, "train", rideClip, "--out", short)
 	config := writeFile(t, filepath.Join(dir, "c.yaml"),
-		fmt.Sprintf("state: state\ncameras: {gate: {source: %q, model: starter}}", rig.StartMJPEG(t, scene.New(1), time.Second/10)))
+		fmt.Sprintf("state: state\ncameras: {gate: {source: %q, model: starter}}",
+			rig.StartMJPEG(t, scene.New(1), time.Second/10)))
 	p := startRun(t, "--config", config)
 	p.awaitStates("gate", "watching")
 	require.GreaterOrEqual(t, p.history(), int64(19))

@@ -44,7 +44,9 @@ func (b build) String() string {
 }
 
 func versionCommand() *cobra.Command {
-	command := &cobra.Command{Use: "version", Short: "Print the versions, and the kernels that this CPU runs", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use: "version", Short: "Print the versions, and the kernels that this CPU runs", Args: cobra.NoArgs,
+	}
 	out := newPrinter(command.Flags())
 	command.RunE = work(func(context.Context, []string) error { return out.print(currentBuild()) })
 	return command

@@ -22,7 +22,8 @@ func watchCommand() *cobra.Command {
 	var remote subscribe.Remote
 	addRemoteFlags(command.Flags(), &remote, subscribe.DefaultURL, "the NATS server's `URL`")
 	out := newPrinter(command.Flags())
-	resume := command.Flags().String("resume", "", "go on from where the last watch of this `NAME` stopped, or from the oldest alert")
+	resume := command.Flags().String("resume", "",
+		"go on from where the last watch of this `NAME` stopped, or from the oldest alert")
 	dir := command.Flags().String("save", "", "download each event's snapshot and clip to `DIR`")
 
 	command.RunE = work(func(ctx context.Context, _ []string) error {
@@ -68,7 +69,8 @@ func saveEvidence(ctx context.Context, client *subscribe.Client, dir string, a *
 		return nil
 	}
 	// Anyone on the server can send an event ID, so it must not choose the folder.
-	stem := filepath.Join(dir, a.Camera+"_"+a.StartedAt.UTC().Format("20060102T150405Z")+"_"+url.PathEscape(fmt.Sprintf("%.36s", a.EventID)))
+	stem := filepath.Join(dir, a.Camera+"_"+a.StartedAt.UTC().Format("20060102T150405Z")+"_"+
+		url.PathEscape(fmt.Sprintf("%.36s", a.EventID)))
 	for extension, name := range map[string]string{".jpg": a.Evidence.Snapshot, ".mp4": a.Evidence.Clip} {
 		if name == "" {
 			continue

@@ -60,7 +60,8 @@ func (l *lab) blocks(ctx context.Context) error {
 		codes := fit.Codes.RawMatrix().Data
 		zeros := len(slices.DeleteFunc(slices.Clone(codes), func(s float64) bool { return s != 0 }))
 		flagged, neighbours := set.Contiguity(&fit.Solution)
-		l.row("%s\t%.1f\t%g\t%d\t%s\t%.0f%%\t%s\t%.2f", c.what, fit.Lambda, c.mu, flagged, c.paperCount, 100*float64(zeros)/float64(len(codes)), c.paperZero, neighbours)
+		l.row("%s\t%.1f\t%g\t%d\t%s\t%.0f%%\t%s\t%.2f", c.what, fit.Lambda, c.mu, flagged, c.paperCount,
+			100*float64(zeros)/float64(len(codes)), c.paperZero, neighbours)
 		for frame := range ped1Frames {
 			name := fmt.Sprintf("blocks-row%d-frame%d.png", i+1, frame+1)
 			if err := capture.WritePNG(filepath.Join(l.out, name), set.Marked(frame, &fit.Solution)); err != nil {
@@ -93,7 +94,8 @@ func (l *lab) contiguity(ctx context.Context, set *blocks.Set) error {
 			}
 		}
 		l.row("η = %g\t%.2f\t%.2f\t%.2f\t%.2f", o.Eta, means[0], means[1], means[2], means[3])
-		l.claim(o.Eta != coarse || slices.Min(means[1:]) > means[0], "with coarse codes, μ > 0 makes the flagged blocks more contiguous")
+		l.claim(o.Eta != coarse || slices.Min(means[1:]) > means[0],
+			"with coarse codes, μ > 0 makes the flagged blocks more contiguous")
 	}
 	return nil
 }
@@ -132,7 +134,8 @@ func (l *lab) convergence(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			c.series(fmt.Sprintf("Q = %d%s", o.Atoms, map[robustdl.Solver]string{robustdl.Accelerated: ", accelerated"}[o.Solver]), fit.Objective)
+			c.series(fmt.Sprintf("Q = %d%s", o.Atoms,
+				map[robustdl.Solver]string{robustdl.Accelerated: ", accelerated"}[o.Solver]), fit.Objective)
 			last = append(last, fit.Objective[len(fit.Objective)-1])
 		}
 		l.row("%d\t%.0f\t%.0f", o.Atoms, last[0], last[1])
@@ -158,7 +161,8 @@ func (l *lab) outlierCurves(ctx context.Context, residuals mat.Matrix, o robustd
 		size   float64
 		paper  string
 	}{
-		{"α = 0.1/Λ", robustdl.Proximal, 0.1, ""}, {"α = 0.3/Λ", robustdl.Proximal, 0.3, ""}, {"α = 1/Λ", robustdl.Proximal, 1, "under 20, and the best α"},
+		{"α = 0.1/Λ", robustdl.Proximal, 0.1, ""}, {"α = 0.3/Λ", robustdl.Proximal, 0.3, ""},
+		{"α = 1/Λ", robustdl.Proximal, 1, "under 20, and the best α"},
 		{"accelerated", robustdl.Accelerated, 1, ""}, {"node-wise", robustdl.NodeWise, 0, ""},
 	} {
 		o.Solver = s.solver
@@ -176,6 +180,7 @@ func (l *lab) outlierCurves(ctx context.Context, residuals mat.Matrix, o robustd
 		needed = append(needed, 1+slices.IndexFunc(append(gaps, 0), func(gap float64) bool { return gap < near }))
 		l.row("%s\t%d\t%s", s.name, needed[len(needed)-1], s.paper)
 	}
-	l.claim(needed[0] > needed[1] && needed[1] > needed[2] && needed[2] > needed[3], "larger steps converge sooner, and accelerated ones sooner still")
+	l.claim(needed[0] > needed[1] && needed[1] > needed[2] && needed[2] > needed[3],
+		"larger steps converge sooner, and accelerated ones sooner still")
 	return l.save(c, "convergence-steps")
 }

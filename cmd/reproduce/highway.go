@@ -54,7 +54,8 @@ func (l *lab) highway(ctx context.Context) error {
 	defer decoder.Close()
 	var tallies [4]tally
 	dir := filepath.Join(l.data, "background", "highway")
-	for f, err := range decoder.Frames(ctx, capture.NewSource(filepath.Join(dir, "input.mp4")), capture.Options{EveryFrame: true, PicturePixels: separate.MaxPixels}) {
+	reading := capture.Options{EveryFrame: true, PicturePixels: separate.MaxPixels}
+	for f, err := range decoder.Frames(ctx, capture.NewSource(filepath.Join(dir, "input.mp4")), reading) {
 		if err != nil {
 			return err
 		}
@@ -79,7 +80,8 @@ func (l *lab) highway(ctx context.Context) error {
 	}
 	l.row("foreground by\tprecision\trecall\tF-measure")
 	for i, name := range []string{"oddcam separate", "the same with s = 0", "MOG2", "MOG2, despeckled as ours is"} {
-		l.row("%s\t%.3f\t%.3f\t%.3f", name, tallies[i].right/tallies[i].flagged, tallies[i].right/tallies[i].moving, tallies[i].f())
+		l.row("%s\t%.3f\t%.3f\t%.3f", name, tallies[i].right/tallies[i].flagged,
+			tallies[i].right/tallies[i].moving, tallies[i].f())
 	}
 	l.claim(tallies[0].f() >= max(tallies[2].f(), tallies[3].f()), "the foreground is as good as MOG2's")
 	return nil

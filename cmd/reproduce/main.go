@@ -44,7 +44,8 @@ func (l *lab) run(ctx context.Context, names []string) error {
 		return err
 	}
 	experiments := map[string]func(context.Context) error{
-		"blocks": l.blocks, "convergence": l.convergence, "usps": l.usps, "subspace": l.subspace, "highway": l.highway, "speed": l.speed,
+		"blocks": l.blocks, "convergence": l.convergence, "usps": l.usps, "subspace": l.subspace,
+		"highway": l.highway, "speed": l.speed,
 	}
 	if len(names) == 0 {
 		names = []string{"blocks", "convergence", "usps", "subspace", "highway", "speed"}

@@ -68,7 +68,8 @@ func (l *lab) speed(ctx context.Context) error {
 			return err
 		}
 		seconds := time.Since(began).Seconds()
-		l.row("%s\t%.0f\t%.2f s\t%.0f\t%d\t%.2f s\t%.0f×", r.Solver, r.Objective, r.Seconds, slices.Min(fit.Objective), o.Rounds, seconds, r.Seconds/seconds)
+		l.row("%s\t%.0f\t%.2f s\t%.0f\t%d\t%.2f s\t%.0f×", r.Solver, r.Objective, r.Seconds, slices.Min(fit.Objective),
+			o.Rounds, seconds, r.Seconds/seconds)
 	}
 	return nil
 }

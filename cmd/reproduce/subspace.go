@@ -100,7 +100,8 @@ func (l *lab) subspace(ctx context.Context) error {
 	c := newChart("Subspace recovery, rank 10", fmt.Sprintf("samples, in runs of %d", lookSamples), "expressed variance")
 	l.row("rank\tcorrupted\tdrift\ts = rank: after 200\t600\tλ₁√m\ts = 0: after 200\t600\tλ₁√m")
 	for _, s := range []stream{
-		{4, 0.1, 0}, {4, 0.3, 0}, {4, 0.5, 0}, {10, 0.1, 0}, {10, 0.3, 0}, {10, 0.5, 0}, {16, 0.1, 0}, {16, 0.3, 0}, {16, 0.5, 0},
+		{4, 0.1, 0}, {4, 0.3, 0}, {4, 0.5, 0}, {10, 0.1, 0}, {10, 0.3, 0}, {10, 0.5, 0}, {16, 0.1, 0},
+		{16, 0.3, 0}, {16, 0.5, 0},
 		{10, 0.3, 0.001}, {10, 0.3, 0.003},
 	} {
 		var curves [2][]float64

@@ -62,7 +62,8 @@ func (l *lab) usps(ctx context.Context) error {
 		seeding  robustdl.Seeding
 		trim, mu float64
 	}{
-		{1, typical, trim, mu}, {5, typical, trim, mu}, {10, typical, trim, mu}, {20, typical, trim, mu}, {30, typical, trim, mu},
+		{1, typical, trim, mu}, {5, typical, trim, mu}, {10, typical, trim, mu}, {20, typical, trim, mu},
+		{30, typical, trim, mu},
 		{40, typical, trim, mu}, {10, typical, trim, 0}, {10, typical, 0, mu}, {10, anywhere, 0, 0}, {10, anywhere, 0, 480},
 	} {
 		injected := digits * e.percent / 100
@@ -83,7 +84,8 @@ func (l *lab) usps(ctx context.Context) error {
 		if e.percent == 10 {
 			paper = "78 of 128: 0.68"
 		}
-		l.row("%d%%\t%s\t%g\t%g\t%.0f\t%.0f\t%.2f\t%s", e.percent, []string{"typical", "any"}[e.seeding], e.trim, e.mu, found, flagged, f, paper)
+		l.row("%d%%\t%s\t%g\t%g\t%.0f\t%.0f\t%.2f\t%s", e.percent, []string{"typical", "any"}[e.seeding], e.trim, e.mu,
+			found, flagged, f, paper)
 		if e.trim > 0 && e.mu > 0 {
 			c.line(fmt.Sprint(e.percent, "%"), curve)
 			l.claim(e.percent != 10 || f >= 0.68, "USPS reaches the paper's F-score")

@@ -28,7 +28,9 @@ func BenchmarkTrackBytes(b *testing.B) {
 	z, e := noise(), noise()
 	basis := make([]float32, 2*len(z))
 	r, gain := []float32{1, 0.1}, []float32{0.5, 0.05}
-	benchmarkBoth(b, func() { TrackBytes(e, z, basis, r, gain, 6) }, func() { trackBytesGo(e, z, basis, len(z), r, gain, 6) })
+	benchmarkBoth(b, func() { TrackBytes(e, z, basis, r, gain, 6) }, func() {
+		trackBytesGo(e, z, basis, len(z), r, gain, 6)
+	})
 }
 
 func BenchmarkSearch(b *testing.B) {
@@ -37,7 +39,9 @@ func BenchmarkSearch(b *testing.B) {
 	for i := range offsets {
 		offsets[i] = int32(i)
 	}
-	benchmarkBoth(b, func() { Search(costs, pix, pix, benchWidth, offsets) }, func() { searchGo(costs, pix, pix, benchWidth, offsets) })
+	benchmarkBoth(b, func() { Search(costs, pix, pix, benchWidth, offsets) }, func() {
+		searchGo(costs, pix, pix, benchWidth, offsets)
+	})
 }
 
 func eachStrip(visit func(sums []int32, strip []uint8)) func() {

@@ -173,7 +173,9 @@ func TestWordsAgreeWithArithmeticOnEveryPairOfBytes(t *testing.T) {
 			}
 		}
 	}
-	require.Equal(t, []uint8{0, 126, 128, 130, 255}, []uint8{biased(-999), biased(-2.5), biased(0.5), biased(1.5), biased(999)})
+	require.Equal(t, []uint8{0, 126, 128, 130, 255}, []uint8{
+		biased(-999), biased(-2.5), biased(0.5), biased(1.5), biased(999),
+	})
 }
 
 func TestTheTwinForTwoRowsIsTheGeneralOne(t *testing.T) {

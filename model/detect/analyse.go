@@ -41,7 +41,8 @@ func (d *Detector) analyse(f Frame, still bool) error {
 
 func (d *Detector) picture(f Frame, still bool) sense.Picture {
 	return sense.Picture{
-		Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still, Armed: d.areas.anyArmed, Patched: d.health.Patched(),
+		Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still, Armed: d.areas.anyArmed,
+		Patched: d.health.Patched(),
 	}
 }
 

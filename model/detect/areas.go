@@ -117,7 +117,9 @@ type areas struct {
 
 func newAreas(grid core.Grid, s Settings) *areas {
 	n := grid.Cells()
-	a := &areas{ignored: make([]bool, n), zones: make([]ZoneSet, n), sensitivity: make([]float64, n), armed: make([]bool, n)}
+	a := &areas{
+		ignored: make([]bool, n), zones: make([]ZoneSet, n), sensitivity: make([]float64, n), armed: make([]bool, n),
+	}
 	a.set(grid, s)
 	return a
 }

@@ -122,7 +122,9 @@ func TestUsualWalkersAreAnEventWhereItIsArmedAndAreNotLearned(t *testing.T) {
 
 	for zone, events := range map[[2]float64]int{{0, 0.1}: 0, {0.5, 1}: 1} {
 		settings := DefaultSettings()
-		settings.Zones = []Zone{{Name: "z", Armed: true, Polygon: Polygon{{0, zone[0]}, {1, zone[0]}, {1, zone[1]}, {0, zone[1]}}}}
+		settings.Zones = []Zone{
+			{Name: "z", Armed: true, Polygon: Polygon{{0, zone[0]}, {1, zone[0]}, {1, zone[1]}, {0, zone[1]}}},
+		}
 		s = warm(t, settings)
 		s.play(scene.New(1), 5*second, nil)
 		require.Equal(t, events, min(1, len(s.started())))

@@ -29,7 +29,8 @@ func TestLearnsAsItWatchesAndRaisesOneEvent(t *testing.T) {
 	require.InDelta(t, 215, last.LastFrame, 10)
 	require.Equal(t, TooFast, last.Cause)
 	require.InEpsilon(t, 4, last.SpeedRatio, 0.4)
-	require.True(t, first.Boxes[0].In(image.Rect(0, 155, 60, 220)), "the cyclist enters at the bottom left, not %v", first.Boxes)
+	require.True(t, first.Boxes[0].In(image.Rect(0, 155, 60, 220)),
+		"the cyclist enters at the bottom left, not %v", first.Boxes)
 }
 
 func TestScoresAreReproducibleAndCausal(t *testing.T) {
@@ -113,7 +114,9 @@ func TestSensitivityZonesAndMasks(t *testing.T) {
 	require.GreaterOrEqual(t, masked.changes[0].Boxes[0].Min.X, 180)
 
 	zoned := ride(func(s *Settings) {
-		s.Sensitivity, s.Zones = 0, []Zone{{Name: "left", Polygon: left}, {Name: "right", Polygon: right, Sensitivity: new(0.5)}}
+		s.Sensitivity, s.Zones = 0, []Zone{
+			{Name: "left", Polygon: left}, {Name: "right", Polygon: right, Sensitivity: new(0.5)},
+		}
 	})
 	require.Len(t, zoned.started(), 1)
 	require.Equal(t, []ZoneSet{0b01, 0b11}, []ZoneSet{zoned.changes[0].Zones, zoned.changes[len(zoned.changes)-1].Zones})

@@ -43,7 +43,10 @@ const (
 
 // Causes returns those that a detector knows.
 func Causes() []Cause {
-	return []Cause{TooFast, UnusualPlace, WrongDirection, UnusualShape, StaysTooLong, Gone, CrowdScatter, UnusualScene, UnusualTime, Armed}
+	return []Cause{
+		TooFast, UnusualPlace, WrongDirection, UnusualShape, StaysTooLong, Gone, CrowdScatter,
+		UnusualScene, UnusualTime, Armed,
+	}
 }
 
 // An Event is one anomaly, followed over time.
@@ -82,7 +85,8 @@ type Change struct {
 func publicEvent(e event.Event) Event {
 	return Event{
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
-		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes, Zones: ZoneSet(e.Zones),
+		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes,
+		Zones:     ZoneSet(e.Zones),
 		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds,
 	}
 }

@@ -55,7 +55,9 @@ func (d *Detector) Example(serial int) *Example {
 	if e.Cause.Group != cue.Passing {
 		movement = new(flow.Segment)
 	}
-	s := &storedExample{Version: exampleVersion, Grid: d.grid, Take: movement, Cause: Cause(e.Cause.Name), Kept: map[string][]byte{}}
+	s := &storedExample{
+		Version: exampleVersion, Grid: d.grid, Take: movement, Cause: Cause(e.Cause.Name), Kept: map[string][]byte{},
+	}
 	cells := image.Rectangle{e.Area.Min.Div(core.BlockSide), e.Area.Max.Div(core.BlockSide)}
 	for _, j := range d.view.judges {
 		markable, ok := j.Cue.(cue.Markable)

@@ -85,7 +85,8 @@ func (d *Detector) show(cell int, score float32) {
 func (d *Detector) patch(j *judge, r *cue.Reading, cell int, value, score float32) event.Patch {
 	f, box := &d.frame, d.grid.Bounds(cell)
 	p := event.Patch{
-		Box: box, Cell: cell, Score: score, Weight: score, Cause: r.Cause, Stay: r.Stay, Zones: uint64(d.areas.zones[cell]), Cues: j.bit,
+		Box: box, Cell: cell, Score: score, Weight: score, Cause: r.Cause, Stay: r.Stay,
+		Zones: uint64(d.areas.zones[cell]), Cues: j.bit,
 		Sums: event.Sums{Blocks: 1, Shade: light.Shade(f.Pix, f.Background, d.grid.Size().X, box)},
 	}
 	if j.account != nil {

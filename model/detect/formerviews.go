@@ -52,7 +52,9 @@ func (d *Detector) changeView(pix []uint8) error {
 // findFormer returns the index of a former view that a picture shows, and that has
 // more than so much footage, or −1.
 func (d *Detector) findFormer(pix []uint8, footage time.Duration) int {
-	return slices.IndexFunc(d.former, func(v formerView) bool { return v.Footage > footage && d.health.Shows(pix, v.Signature) })
+	return slices.IndexFunc(d.former, func(v formerView) bool {
+		return v.Footage > footage && d.health.Shows(pix, v.Signature)
+	})
 }
 
 // hasReturned reports, now and then, whether the camera shows a former view that it

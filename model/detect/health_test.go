@@ -72,14 +72,20 @@ func TestAFaultyCameraIsAStateAndNoAnomaly(t *testing.T) {
 		length time.Duration
 		want   []State
 	}{
-		{perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return 20 + v/100 }), 12 * second, []State{Watching, Covered, Watching}},
+		{
+			perPixel(func(_, _ int, v float64, _ time.Duration) float64 { return 20 + v/100 }), 12 * second,
+			[]State{Watching, Covered, Watching},
+		},
 		{func(picture *image.Gray, since time.Duration) {
 			if since == 0 {
 				stuck = slices.Clone(picture.Pix)
 			}
 			copy(picture.Pix, stuck)
 		}, 8 * second, []State{Watching, Frozen, Watching}},
-		{shifted(func(time.Duration) (dx, dy float32) { return 57, 35 }), 45 * second, []State{Watching, Moved, Learning, Watching}},
+		{
+			shifted(func(time.Duration) (dx, dy float32) { return 57, 35 }), 45 * second,
+			[]State{Watching, Moved, Learning, Watching},
+		},
 	} {
 		s, sc := warm(t, DefaultSettings()), scene.New(2)
 		s.play(sc, 3*second, nil)
@@ -103,7 +109,9 @@ func TestAViewThatComesBackNeedsNoWarmUp(t *testing.T) {
 func TestAStillSceneIsNotFrozen(t *testing.T) {
 	long(t)
 	s, empty := warm(t, DefaultSettings()), nobody()
-	s.play(empty, 6*time.Minute, func(picture *image.Gray, since time.Duration) { empty.Draw(picture, since.Truncate(10*second)) })
+	s.play(empty, 6*time.Minute, func(picture *image.Gray, since time.Duration) {
+		empty.Draw(picture, since.Truncate(10*second))
+	})
 	require.Equal(t, []State{Watching}, s.states)
 }
 

@@ -49,7 +49,9 @@ func (m *Model) FilmedUntil() time.Time { return time.Unix(m.stored.Clock, 0) }
 
 // Model returns a copy of what the detector has learned.
 func (d *Detector) Model() *Model {
-	m := storedModel{Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: d.save(), Former: slices.Clone(d.former)}
+	m := storedModel{
+		Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: d.save(), Former: slices.Clone(d.former),
+	}
 	m.Clock = d.view.sensor.LatestClock()
 	m.fit()
 	return &Model{m}

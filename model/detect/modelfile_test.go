@@ -68,7 +68,8 @@ func TestLaterFormatsOpen(t *testing.T) {
 		require.NoError(t, err)
 		require.Greater(t, d.History(), 59*time.Minute)
 		require.Equal(t, []string{"motion", "dwell"}, d.Cues())
-		require.Greater(t, d.view.judges[0].account.UnseenFor(math.MaxFloat32), 50*time.Minute, "the record should have come along")
+		require.Greater(t, d.view.judges[0].account.UnseenFor(math.MaxFloat32), 50*time.Minute,
+			"the record should have come along")
 		require.NoError(t, d.Refit(t.Context()))
 	}
 }

@@ -126,7 +126,9 @@ func resumedYard(t *testing.T, model *Model) *yardWatch {
 }
 
 // night returns the causes of one with a large crate, and people about at some hour.
-func night(t *testing.T, model *Model, marks []*Example, crate image.Point, hour int) (causes []Cause, examples []*Example) {
+func night(
+	t *testing.T, model *Model, marks []*Example, crate image.Point, hour int,
+) (causes []Cause, examples []*Example) {
 	v := resumedYard(t, model)
 	v.Trust(marks)
 	v.yard.open = func(at time.Time) bool { return at.Hour() == hour && at.Minute() < 20 }

@@ -106,7 +106,8 @@ func TestAYearOutdoorsStaysFlat(t *testing.T) {
 		v.watch(day - 3*time.Minute)
 
 		heap, size := heapSize(), v.modelSize()
-		t.Logf("quarter %d: %.1f events a day, heap %.1f MB, model %.2f MB", quarter+1, perDay, float64(heap)/1e6, float64(size)/1e6)
+		t.Logf("quarter %d: %.1f events a day, heap %.1f MB, model %.2f MB", quarter+1, perDay,
+			float64(heap)/1e6, float64(size)/1e6)
 		if quarter == 0 {
 			firstHeap, firstSize = heap, size
 		}

@@ -40,7 +40,8 @@ func TestTheObjectiveNeverRises(t *testing.T) {
 	for seed := range uint64(5) {
 		y, chain := planted(seed)
 		fit, err := robustdl.Fit(t.Context(), y, robustdl.Options{
-			Atoms: 5, Eta: 0.1, NonNegative: seed%2 == 0, Lambda: 0.3, Graph: chain, Mu: float64(seed), Seed: seed, Tolerance: 1e-7,
+			Atoms: 5, Eta: 0.1, NonNegative: seed%2 == 0, Lambda: 0.3, Graph: chain, Mu: float64(seed),
+			Seed: seed, Tolerance: 1e-7,
 		})
 		require.NoError(t, err)
 		require.Greater(t, len(fit.Objective), 5)

@@ -106,7 +106,8 @@ func (o Options) validate(samples, dim int) error {
 
 func (o Options) validateOutliers(samples int) error {
 	for _, x := range []float64{
-		o.Eta, float64(o.NonZeros), o.Lambda, o.OutlierShare, o.Trim, o.Mu, float64(o.Steps), o.StepSize, float64(o.Rounds), o.Tolerance,
+		o.Eta, float64(o.NonZeros), o.Lambda, o.OutlierShare, o.Trim, o.Mu, float64(o.Steps), o.StepSize,
+		float64(o.Rounds), o.Tolerance,
 	} {
 		if !(x >= 0) || math.IsInf(x, 0) {
 			return fmt.Errorf("%w: %g is negative or not finite", ErrOption, x)

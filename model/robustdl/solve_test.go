@@ -37,7 +37,9 @@ func TestAllSolversReachTheSameOutliers(t *testing.T) {
 
 func TestTooLargeAStepIsAnError(t *testing.T) {
 	r, chain := planted(3)
-	_, err := robustdl.SolveOutliers(t.Context(), r, robustdl.Options{Lambda: 1, Graph: chain, Mu: 20, Solver: robustdl.Proximal, StepSize: 5})
+	_, err := robustdl.SolveOutliers(t.Context(), r, robustdl.Options{
+		Lambda: 1, Graph: chain, Mu: 20, Solver: robustdl.Proximal, StepSize: 5,
+	})
 	require.ErrorIs(t, err, robustdl.ErrNotFinite)
 }
 
@@ -55,7 +57,9 @@ func TestAClusterOfOutliersGetsNoAtom(t *testing.T) {
 		}
 	}
 	found := func(seeding robustdl.Seeding, trim float64) (found int) {
-		fit, err := robustdl.Fit(t.Context(), y, robustdl.Options{Atoms: 20, NonZeros: 6, Seeding: seeding, OutlierShare: 0.12, Trim: trim})
+		fit, err := robustdl.Fit(t.Context(), y, robustdl.Options{
+			Atoms: 20, NonZeros: 6, Seeding: seeding, OutlierShare: 0.12, Trim: trim,
+		})
 		require.NoError(t, err)
 		for n := range alike {
 			require.LessOrEqual(t, len(slices.DeleteFunc(mat.Row(nil, n, fit.Codes), func(s float64) bool { return s == 0 })), 6)
@@ -71,7 +75,9 @@ func TestAClusterOfOutliersGetsNoAtom(t *testing.T) {
 
 func TestUnusedAtomsAreSeededAgain(t *testing.T) {
 	y, _ := planted(1)
-	fit, err := robustdl.Fit(t.Context(), y, robustdl.Options{Atoms: atoms + 1, Start: mat.NewDense(atoms+1, dim, nil), Eta: 0.01})
+	fit, err := robustdl.Fit(t.Context(), y, robustdl.Options{
+		Atoms: atoms + 1, Start: mat.NewDense(atoms+1, dim, nil), Eta: 0.01,
+	})
 	require.NoError(t, err)
 	require.Less(t, slices.Min(fit.Objective), fit.Objective[0]/20)
 }

@@ -39,7 +39,10 @@ type Options struct {
 // DefaultOptions suit samples of dim values of about unit size, which lie near a
 // subspace of the given rank. For samples of another size, scale both penalties.
 func DefaultOptions(dim, rank int) Options {
-	return Options{Rank: min(2*rank, dim), Truncation: rank, RankPenalty: 10 / math.Sqrt(float64(dim)), SparsePenalty: 1 / math.Sqrt(float64(dim)), Forgetting: 0.98}
+	return Options{
+		Rank: min(2*rank, dim), Truncation: rank, RankPenalty: 10 / math.Sqrt(float64(dim)),
+		SparsePenalty: 1 / math.Sqrt(float64(dim)), Forgetting: 0.98,
+	}
 }
 
 func (o Options) validate(dim int) error {

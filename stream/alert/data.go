@@ -159,7 +159,8 @@ func (m Message) String() string {
 	case m.Blocks != nil:
 		clip, text = m.Blocks.Clip, fmt.Sprintf("%d blocks flagged in frame %d", len(m.Blocks.Blocks), m.Blocks.Frame)
 	}
-	line := fmt.Sprintf("%s  %s  %s", m.Time.Local().Format(time.TimeOnly), strings.TrimSuffix(m.Camera()+"/"+clip, "/"), text)
+	line := fmt.Sprintf("%s  %s  %s", m.Time.Local().Format(time.TimeOnly),
+		strings.TrimSuffix(m.Camera()+"/"+clip, "/"), text)
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return unicode.ReplacementChar // a name must not drive the terminal

@@ -79,7 +79,10 @@ type Envelope struct {
 
 // NewEnvelope returns one whose data is to be JSON.
 func NewEnvelope(id, source string, kind Type, at time.Time, data any) Envelope {
-	return Envelope{SpecVersion: "1.0", ID: id, Source: source, Type: kind, Time: at.UTC(), DataContentType: "application/json", Data: data}
+	return Envelope{
+		SpecVersion: "1.0", ID: id, Source: source, Type: kind, Time: at.UTC(),
+		DataContentType: "application/json", Data: data,
+	}
 }
 
 // data points at the field that the message's type calls for.

@@ -15,7 +15,8 @@ var (
 	// timePattern matches a date and a time of day, from the year down to the minute or
 	// second, with or without separators. A Z after it stands for UTC.
 	timePattern = regexp.MustCompile(
-		`(?:^|\D)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_. Tt/]{0,3}| at )(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_)?`)
+		`(?:^|\D)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_. Tt/]{0,3}| at )` +
+			`(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_)?`)
 	// unixPattern matches the seconds or milliseconds since 1970, from 2011 to 2036.
 	unixPattern = regexp.MustCompile(`(?:^|\D)((?:1[3-9]|20)\d{8})(?:\d{3})?(?:\D|$)`)
 	// unixMillisPattern and fractionPattern match the parts of a second in those, and after a time of day.
@@ -68,7 +69,9 @@ func (c Clip) namedTime(zone *time.Location) time.Time {
 	if !strings.ContainsAny(wordPattern.ReplaceAllString(name, ""), "0123456789") {
 		return time.Time{}
 	}
-	folders := slices.DeleteFunc(strings.Split(filepath.Dir(path), "/"), func(folder string) bool { return !timeFolder.MatchString(folder) })
+	folders := slices.DeleteFunc(strings.Split(filepath.Dir(path), "/"), func(folder string) bool {
+		return !timeFolder.MatchString(folder)
+	})
 	path = wordPattern.ReplaceAllString(strings.Join(append(folders, name), "/"), "")
 	if hours := repeatedHour.FindStringSubmatch(path); hours != nil && hours[1] == hours[2] {
 		path = strings.Replace(path, hours[0], "/"+hours[2]+hours[3], 1)

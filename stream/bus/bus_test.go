@@ -14,7 +14,8 @@ func TestAPublisherNamesEvidenceAndSaysWhyItFails(t *testing.T) {
 	server := natstest.Start(t, "jetstream: true")
 	p := natstest.Must(NewPublisher(Remote(server.Remote("")), nil))
 	defer p.Close()
-	m := natstest.Must(p.Publish(t.Context(), natstest.Anomaly(alert.AnomalyStarted, "e", alert.Attachments{Snapshot: []byte("picture")})))
+	m := natstest.Must(p.Publish(t.Context(),
+		natstest.Anomaly(alert.AnomalyStarted, "e", alert.Attachments{Snapshot: []byte("picture")})))
 	require.Equal(t, "ODDCAM_EVIDENCE", m.Anomaly.Evidence.Bucket)
 
 	server.Stop()

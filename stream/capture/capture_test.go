@@ -36,7 +36,10 @@ func TestSourcesKeepTheirSecrets(t *testing.T) {
 }
 
 func TestAMistypedSourceIsNotEchoed(t *testing.T) {
-	for _, typed := range []string{"u:s3cret@cam/a", "rtsp:/u:s3cret@cam/a", "rtsp//u:s3cret@cam", "cam/a?pwd=s3cret", "rtsp://u:s3cret/a", "/etc/u:s3cret@cam"} {
+	for _, typed := range []string{
+		"u:s3cret@cam/a", "rtsp:/u:s3cret@cam/a", "rtsp//u:s3cret@cam", "cam/a?pwd=s3cret",
+		"rtsp://u:s3cret/a", "/etc/u:s3cret@cam",
+	} {
 		_, err := NewSource(typed).Clips()
 		require.ErrorContains(t, err, mistyped)
 		require.NotContains(t, err.Error(), "s3cret")

@@ -66,7 +66,8 @@ func (c *clock) tick(stamp time.Duration, timed bool, arrival time.Time) time.Du
 	}
 	advance := c.step
 	c.unstamped++
-	if each := (stamp - c.stamp) / time.Duration(c.unstamped); timed && !c.fixed && each >= period(fastestFPS) && each <= period(slowestFPS) {
+	each := (stamp - c.stamp) / time.Duration(c.unstamped)
+	if timed && !c.fixed && each >= period(fastestFPS) && each <= period(slowestFPS) {
 		c.step = each
 		advance = max(c.stampedAt+stamp-c.stamp-c.now, period(fastestFPS))
 	}

@@ -131,10 +131,11 @@ func openURL(source Source) (*input, error) {
 	period := source.settings.PollPeriod()
 	p := &poller{opened: opened, period: period, due: time.Now().Add(period)}
 	p.reopen = func() (*ffmpeg.Input, error) { return ffmpeg.Open(location, opened.Container, options, true) }
-	in := &input{format: opened.Format, location: location, container: opened.Container, read: p.read, poller: p, close: func() {
-		p.close()
-		proxy.Close()
-	}}
+	in := &input{format: opened.Format, location: location, container: opened.Container, read: p.read,
+		poller: p, close: func() {
+			p.close()
+			proxy.Close()
+		}}
 	if allowed, isRestricted := options["protocol_whitelist"]; isRestricted {
 		in.restriction = "protocol_whitelist;" + allowed
 	}

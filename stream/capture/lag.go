@@ -23,6 +23,6 @@ func (l *lag) admits(stamp, work time.Duration, isKey bool) bool {
 	}
 	l.latest = max(l.latest, stamp)
 	l.behind = max(0, l.behind+work-max(advance, 0))
-	l.skipping = l.behind > mostLag || (l.skipping && !(isKey && l.behind < caughtUp))
+	l.skipping = l.behind > mostLag || (l.skipping && (!isKey || l.behind >= caughtUp))
 	return !l.skipping
 }

@@ -67,7 +67,8 @@ type reply struct {
 
 func (r *reply) frame() Frame {
 	return Frame{
-		Number: r.Number, Created: r.Created, Total: r.Total, Skipped: r.Skipped, Time: r.Time, Period: r.Period, Cost: r.Cost, Size: r.Size, Grid: r.Grid,
+		Number: r.Number, Created: r.Created, Total: r.Total, Skipped: r.Skipped, Time: r.Time, Period: r.Period,
+		Cost: r.Cost, Size: r.Size, Grid: r.Grid,
 		Damage: r.Damage, Unreadable: r.Unreadable, Bursts: r.Bursts, Still: r.Still, Idle: r.Idle, Digest: r.Digest,
 	}
 }

@@ -218,7 +218,8 @@ func (s *stream) convert(r *reply, p picture) (pix, planes []uint8, err error) {
 	r.Grid = o.Grid
 	pix, err = p.grey(s.workspace, o.Grid.Size())
 	r.Pixels = len(pix)
-	unwanted := s.copyable && s.sinceKey <= packets.KeptBytes && !s.wishes.Load().Looking && r.Time < s.nextUnasked && s.gap <= stillsFrom
+	unwanted := s.copyable && s.sinceKey <= packets.KeptBytes && !s.wishes.Load().Looking &&
+		r.Time < s.nextUnasked && s.gap <= stillsFrom
 	if err != nil || o.PicturePixels == 0 || unwanted {
 		return pix, nil, err
 	}

@@ -76,11 +76,14 @@ func newVideo(source Source, in *input, r request) (reader, error) {
 		in.poller.digest = r.Seen
 	}
 	// A file that cannot seek is read from its start.
-	v.sought = r.From > 0 && in.file != nil && in.frames > 0 && in.file.MoveTo(time.Duration(float64(r.From)*v.stretch())) == nil
+	v.sought = r.From > 0 && in.file != nil && in.frames > 0 &&
+		in.file.MoveTo(time.Duration(float64(r.From)*v.stretch())) == nil
 	v.clock.byArrival = v.live && v.intraOnly // MJPEG has no time stamps, whatever it claims
 	err := checkSize(in.format.Size.X, in.format.Size.Y)
 	if err == nil {
-		v.decoder, err = ffmpeg.NewDecoder(in.format, in.file, ffmpeg.DecoderOptions{Hardware: source.settings.Hardware, MaxPixels: 2 * MaxPixels})
+		v.decoder, err = ffmpeg.NewDecoder(in.format, in.file, ffmpeg.DecoderOptions{
+			Hardware: source.settings.Hardware, MaxPixels: 2 * MaxPixels,
+		})
 	}
 	if err != nil {
 		in.close()

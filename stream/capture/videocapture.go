@@ -71,9 +71,11 @@ func openPipeline(source Source, r request) (reader, error) {
 	if at := lastSink.FindStringSubmatchIndex(pipeline); at != nil {
 		pipeline, sink = pipeline[:at[0]], pipeline[at[2]:]
 	}
-	v, opened := openCapture(pipeline+" ! videoconvert ! video/x-raw,format=BGR ! "+sink, gocv.VideoCaptureGstreamer, r, true)
+	pipeline += " ! videoconvert ! video/x-raw,format=BGR ! " + sink
+	v, opened := openCapture(pipeline, gocv.VideoCaptureGstreamer, r, true)
 	if !opened {
-		return nil, errors.New("GStreamer cannot start it: try it with gst-launch-1.0, and see that its plug-ins are installed")
+		return nil, errors.New("GStreamer cannot start it: try it with gst-launch-1.0, and see that " +
+			"its plug-ins are installed")
 	}
 	v.pace = new(metronome)
 	return v, nil
@@ -116,7 +118,8 @@ func openURLCapture(in *input, r request) (reader, error) {
 
 func openRTSPCapture(source Source, r request) (reader, error) {
 	if source.usesTLS() || source.settings.verifies() {
-		return nil, errors.New("capture opencv would send the password without checking the certificate: leave it out for rtsps://")
+		return nil, errors.New("capture opencv would send the password without checking the certificate: " +
+			"leave it out for rtsps://")
 	}
 	transport := "rtsp_flags;prefer_tcp"
 	if source.settings.Transport != "" {

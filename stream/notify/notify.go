@@ -102,7 +102,8 @@ func (n Notifier) Validate() error {
 // checkURL does not quote the URL, which may hold a secret.
 func checkURL(text string, schemes ...string) error {
 	if u, err := url.Parse(text); err != nil || u.Host == "" || !slices.Contains(schemes, u.Scheme) {
-		return fmt.Errorf("its url must start with %s:// or %s://, and have any odd character of a password escaped", schemes[0], schemes[1])
+		return fmt.Errorf("its url must start with %s:// or %s://, and have any odd character of a password escaped",
+			schemes[0], schemes[1])
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ func TestAWrongSettingIsNamedWithoutItsSecret(t *testing.T) {
 		require.ErrorContains(t, err, cause)
 		require.NotContains(t, err.Error(), "s3cret")
 	}
-	require.NoError(t, Notifier{Type: Email, URL: server, From: address, To: []string{address}, Digest: "08:00"}.Validate())
+	require.NoError(t, Notifier{Type: Email, URL: server, From: address, To: []string{address},
+		Digest: "08:00"}.Validate())
 	require.NoError(t, MQTT{}.Validate())
 }
 

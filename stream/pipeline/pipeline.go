@@ -74,7 +74,10 @@ func (c Config) evidence() record.Evidence {
 }
 
 func (c Config) setup() analyse.Setup {
-	return analyse.Setup{Settings: c.Settings, Model: c.Model, Normal: c.Normal, TimeZone: c.TimeZone, FPS: c.FPS, PicturePixels: c.PicturePixels}
+	return analyse.Setup{
+		Settings: c.Settings, Model: c.Model, Normal: c.Normal, TimeZone: c.TimeZone, FPS: c.FPS,
+		PicturePixels: c.PicturePixels,
+	}
 }
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.

@@ -53,7 +53,8 @@ func Train(ctx context.Context, clips []archive.Clip, c Config, observe Observer
 	training.Settings.Warmup = trainingWarmup
 	training.Sink = func(m alert.Message) error {
 		if m.Status != nil && m.Status.State == string(detect.Moved) {
-			fault.NewReporter(c.Log).Warn("the footage shows another scene from here on, and a model is fitted to its last: train each scene by itself",
+			fault.NewReporter(c.Log).Warn("the footage shows another scene from here on, and a model is fitted to its last: "+
+				"train each scene by itself",
 				"clip", m.Status.Clip, "frame", m.Status.Frame)
 		}
 		return nil
@@ -102,7 +103,10 @@ type replayer struct {
 func newReplayer(c Config, observe Observer) (*replayer, error) {
 	c.Settings.Live = false
 	c.TimeZone = cmp.Or(c.TimeZone, time.Local)
-	r := &replayer{config: c, observe: observe, reporter: fault.NewReporter(c.Log), reader: new(capture.Decoder), timeline: newTimeline(c.Start, c.TimeZone)}
+	r := &replayer{
+		config: c, observe: observe, reporter: fault.NewReporter(c.Log), reader: new(capture.Decoder),
+		timeline: newTimeline(c.Start, c.TimeZone),
+	}
 	r.analyser = analyse.New(analyse.Options{
 		Camera: c.Camera, Record: record.Options{Evidence: c.evidence(), Sink: c.Sink, Reporter: r.reporter},
 	})
@@ -201,11 +205,13 @@ func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral b
 	options.TimeZone = r.config.TimeZone
 	named := clip.StartTime(r.config.TimeZone)
 	if named.IsZero() && !r.timeline.dated && !r.config.Plan.IsZero() {
-		r.reporter.Warn("the clip has no time of day, so the config's windows do not apply to it: give --start", "clip", clip.Path)
+		r.reporter.Warn("the clip has no time of day, so the config's windows do not apply to it: give --start", "clip",
+			clip.Path)
 	}
-	for f, err := range r.reader.Frames(ctx, capture.SourceOf(clip).With(capture.Settings{Capture: r.config.Capture}), options) {
+	source := capture.SourceOf(clip).With(capture.Settings{Capture: r.config.Capture})
+	for f, err := range r.reader.Frames(ctx, source, options) {
 		if err != nil && isOneOfSeveral && ctx.Err() == nil && !IsDamage(err) {
-			return &capture.DamageError{Source: capture.SourceOf(clip), Cause: strings.TrimPrefix(err.Error(), capture.SourceOf(clip).String()+": ")}
+			return &capture.DamageError{Source: source, Cause: strings.TrimPrefix(err.Error(), source.String()+": ")}
 		} else if err != nil {
 			return err
 		}

@@ -63,7 +63,8 @@ func (s Shot) draw(canvas *gocv.Mat, size image.Point) error {
 		scale, at := 0.2*float64(stroke), image.Pt(3*stroke, 7*stroke)
 		extent := gocv.GetTextSize(s.Caption, gocv.FontHersheySimplex, scale, stroke/2)
 		gocv.Rectangle(canvas, image.Rect(0, 0, extent.X+2*at.X, 10*stroke), color.RGBA{}, -1)
-		gocv.PutTextWithParams(canvas, s.Caption, at, gocv.FontHersheySimplex, scale, color.RGBA{255, 255, 255, 255}, stroke/2, gocv.LineAA, false)
+		gocv.PutTextWithParams(canvas, s.Caption, at, gocv.FontHersheySimplex, scale, color.RGBA{255, 255, 255, 255},
+			stroke/2, gocv.LineAA, false)
 	}
 	return nil
 }

@@ -13,7 +13,9 @@ const cropPixels = 640 * 360
 // Snapshot returns a shot's JPEG of at most so many pixels, and if asked a close crop of its boxes.
 // Frame, if not nil, ends with the shot's own packet. It then gives the picture, at the source's
 // size, and the shot's own is only for when that fails.
-func Snapshot(ctx context.Context, s Shot, pixels int, frame *packets.Excerpt, withCrop bool) (whole, crop []byte, _ error) {
+func Snapshot(
+	ctx context.Context, s Shot, pixels int, frame *packets.Excerpt, withCrop bool,
+) (whole, crop []byte, _ error) {
 	if frame != nil {
 		bare := s
 		bare.Picture = nil

@@ -16,7 +16,9 @@ func parsed(t *testing.T, text string) Window {
 
 func TestAWindowMayBeWrittenInManyWays(t *testing.T) {
 	want := parsed(t, "Fri-Mon 18:00-08:00")
-	for _, text := range []string{" friday – MONDAY 18.00 - 8:00", "Fri, Sat, Sun, Mon 18:00 to 08:00", "mon;fri-sun 18:00-08:00"} {
+	for _, text := range []string{
+		" friday – MONDAY 18.00 - 8:00", "Fri, Sat, Sun, Mon 18:00 to 08:00", "mon;fri-sun 18:00-08:00",
+	} {
 		got := parsed(t, text)
 		got.text = want.text
 		require.Equal(t, want, got, text)
@@ -32,7 +34,8 @@ func TestWindowsCrossMidnightAndKeepTheirHoursWhenTheClocksChange(t *testing.T) 
 	require.NoError(t, err)
 	closed := Windows{parsed(t, "Sat 22:00-06:00"), parsed(t, "Mon 02:30-04:00")}
 	for saturday, hours := range map[time.Time]float64{
-		time.Date(2026, 3, 21, 12, 0, 0, 0, berlin): 8, time.Date(2026, 3, 28, 12, 0, 0, 0, berlin): 7, time.Date(2026, 10, 24, 12, 0, 0, 0, berlin): 9,
+		time.Date(2026, 3, 21, 12, 0, 0, 0, berlin): 8, time.Date(2026, 3, 28, 12, 0, 0, 0, berlin): 7,
+		time.Date(2026, 10, 24, 12, 0, 0, 0, berlin): 9,
 	} {
 		start := closed.NextChange(saturday)
 		end := closed.NextChange(start)

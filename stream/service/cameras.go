@@ -74,7 +74,9 @@ func (s *Service) relayReloads(ctx context.Context, reloads <-chan map[string]Ca
 }
 
 // jobs returns the jobs for a set of cameras, once the input of each has proved sound.
-func (s *Service) jobs(ctx context.Context, cameras map[string]Camera, mayReload bool) (jobs []supervisor.Job, _ error) {
+func (s *Service) jobs(
+	ctx context.Context, cameras map[string]Camera, mayReload bool,
+) (jobs []supervisor.Job, _ error) {
 	for _, id := range slices.Sorted(maps.Keys(cameras)) {
 		c := cameras[id]
 		setup, err := c.checkedSetup(ctx, id, store.Folder(s.state))
@@ -91,7 +93,9 @@ func (s *Service) jobs(ctx context.Context, cameras map[string]Camera, mayReload
 	return jobs, nil
 }
 
-func (s *Service) job(id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error)) supervisor.Job {
+func (s *Service) job(
+	id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error),
+) supervisor.Job {
 	return supervisor.Job{Options: camera.Options{
 		ID: id, Load: load, Store: files, Evidence: record.FullEvidence,
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
@@ -114,7 +118,9 @@ func (s *Service) Work(ctx context.Context, define func(definition []byte) (Came
 		sender := s.broker.NewSender(a.Camera, a)
 		defer sender.Close(a.Context())
 
-		job := s.job(a.Camera, a, sender, func(ctx context.Context) (camera.Setup, error) { return assignedSetup(ctx, a, define) })
+		job := s.job(a.Camera, a, sender, func(ctx context.Context) (camera.Setup, error) {
+			return assignedSetup(ctx, a, define)
+		})
 		job.Worker = s.settings.Worker.Name
 		job.SavePeriod = fleetSavePeriod + rand.N(fleetSaveSpread)
 		defer s.supervisor.Start(ctx, job).Stop()
@@ -123,7 +129,9 @@ func (s *Service) Work(ctx context.Context, define func(definition []byte) (Came
 	return nil
 }
 
-func assignedSetup(ctx context.Context, a *fleet.Assignment, define func([]byte) (Camera, error)) (camera.Setup, error) {
+func assignedSetup(
+	ctx context.Context, a *fleet.Assignment, define func([]byte) (Camera, error),
+) (camera.Setup, error) {
 	c, err := define(a.Definition)
 	if err != nil {
 		return camera.Setup{}, err

@@ -54,7 +54,9 @@ func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 		start("notify-"+n.String(), notifier.New(n, b, signer, reporter).Run)
 	}
 	if m := settings.MQTT; m.URL != "" {
-		bridge := mqtt.New(mqtt.Options{Settings: m, Cameras: cameras, Archive: b, Links: signer, Secrets: s.secrets, Reporter: reporter})
+		bridge := mqtt.New(mqtt.Options{
+			Settings: m, Cameras: cameras, Archive: b, Links: signer, Secrets: s.secrets, Reporter: reporter,
+		})
 		start("mqtt-"+cmp.Or(m.Topic, "oddcam"), bridge.Run)
 	}
 	return func() {
@@ -109,7 +111,10 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 		return err
 	}
 	if s.page != nil {
-		s.page.Serve(web.Backend{Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true, Notifiers: s.notifierNames(), Reporter: s.reporter})
+		s.page.Serve(web.Backend{
+			Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true,
+			Notifiers: s.notifierNames(), Reporter: s.reporter,
+		})
 	}
 	s.closers = append(s.closers, s.startNotifying(cameras))
 	s.reporter.Info("notifying", "nats", s.URL(), "page", s.Page())

@@ -41,7 +41,9 @@ func startUpgrade(t *testing.T, fixture string, gate Camera, notifiers ...notify
 	u := upgrade{conn: natstest.Dial(t, remote)}
 	u.forwarded = natstest.Must(u.conn.SubscribeSync("oddcam.>"))
 	require.NoError(t, u.conn.Flush())
-	settings := Settings{State: state, NATS: subscribe.Remote(remote), Notifiers: notifiers, EvidenceAge: 876000 * time.Hour, EvidenceMiB: 256}
+	settings := Settings{
+		State: state, NATS: subscribe.Remote(remote), Notifiers: notifiers, EvidenceAge: 876000 * time.Hour, EvidenceMiB: 256,
+	}
 	u.running = start(t, settings, func(ctx context.Context, s *Service) error {
 		return s.Run(ctx, map[string]Camera{"gate": gate}, nil)
 	})

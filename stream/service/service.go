@@ -100,7 +100,9 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 	s.supervisor.Attach = requests.AddCamera
 	s.closers = append(s.closers, requests.Close)
 	if s.page != nil {
-		s.page.Serve(web.Backend{Local: local, Broker: s.broker, Worker: s.worker, Notifiers: s.notifierNames(), Reporter: s.reporter})
+		s.page.Serve(web.Backend{
+			Local: local, Broker: s.broker, Worker: s.worker, Notifiers: s.notifierNames(), Reporter: s.reporter,
+		})
 	}
 	if s.worker == nil {
 		s.closers = append(s.closers, s.startNotifying(local))

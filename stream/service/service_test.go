@@ -71,7 +71,8 @@ func TestOneCamerasTroubleIsItsOwnAndIsShown(t *testing.T) {
 	r.awaitState("newer", "format 2")
 	code, body := r.get("/readyz")
 	require.Equal(t, http.StatusOK, code)
-	require.Contains(t, body, `"camera":"newer","summary":"the camera is offline","cause":"controls/newer.json cannot be used`)
+	require.Contains(
+		t, body, `"camera":"newer","summary":"the camera is offline","cause":"controls/newer.json cannot be used`)
 
 	changed, missing := live(), live()
 	changed.Settings.Sensitivity, missing.Model = 0.9, "none.model"
@@ -94,9 +95,10 @@ func TestAWorkerRunsItsCamerasTheSameWay(t *testing.T) {
 	cameras := natstest.Must(fleet.Open(t.Context(), conn.Conn))
 	require.NoError(t, cameras.Add(t.Context(), "gate", []byte("{}"), nil))
 	require.NoError(t, cameras.Add(t.Context(), "seeded", []byte("{}"), []byte("no model")))
-	r := start(t, Settings{NATS: subscribe.Remote(server.Remote("")), Worker: &Worker{Name: "a", Capacity: 2}}, func(ctx context.Context, s *Service) error {
-		return s.Work(ctx, func([]byte) (Camera, error) { return live(), nil })
-	})
+	r := start(t, Settings{NATS: subscribe.Remote(server.Remote("")), Worker: &Worker{Name: "a", Capacity: 2}},
+		func(ctx context.Context, s *Service) error {
+			return s.Work(ctx, func([]byte) (Camera, error) { return live(), nil })
+		})
 	r.awaitState("gate", "learning")
 	r.awaitState("seeded", "offline: not an oddcam model")
 	require.Equal(t, "a", r.sink.Of(alert.CameraStatus)[0].Worker)
@@ -110,6 +112,9 @@ func TestAWorkerRunsItsCamerasTheSameWay(t *testing.T) {
 func TestAMissingClipIsRefusedAtTheStart(t *testing.T) {
 	s := natstest.Must(Open(t.Context(), Settings{NATSListen: "127.0.0.1:0"}, nil, nil))
 	defer s.Close()
-	missing := Camera{Source: capture.NewSource("/secret/none.mp4").ShownAs("/${DIR}/none.mp4"), Settings: detect.DefaultSettings()}
-	require.EqualError(t, s.Run(t.Context(), map[string]Camera{"gate": missing}, nil), "/${DIR}/none.mp4: no such file or directory")
+	missing := Camera{
+		Source: capture.NewSource("/secret/none.mp4").ShownAs("/${DIR}/none.mp4"), Settings: detect.DefaultSettings(),
+	}
+	require.EqualError(t, s.Run(t.Context(), map[string]Camera{"gate": missing}, nil),
+		"/${DIR}/none.mp4: no such file or directory")
 }

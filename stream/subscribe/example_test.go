@@ -62,7 +62,9 @@ func standIn(ctx context.Context) (url string, raise, stop func()) {
 	_ = jpeg.Encode(&snapshot, scene.New(1, 0).Paint(3*time.Second), nil)
 	m := alert.Message{
 		ID: "1", Type: alert.AnomalyStarted, Attached: alert.Attachments{Snapshot: snapshot.Bytes()},
-		Anomaly: &alert.Anomaly{Camera: "gate", EventID: "1", Reason: alert.Reason{Kind: "too_fast", Text: "3.6× the usual speed here"}},
+		Anomaly: &alert.Anomaly{
+			Camera: "gate", EventID: "1", Reason: alert.Reason{Kind: "too_fast", Text: "3.6× the usual speed here"},
+		},
 	}
 	raise = func() { natstest.Must(publisher.Publish(ctx, m)) }
 	return oddcam.URL(), raise, func() {

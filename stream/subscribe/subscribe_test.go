@@ -49,8 +49,11 @@ func TestTokenAndTLS(t *testing.T) {
 	web := httptest.NewTLSServer(nil) // for its certificate, which names 127.0.0.1
 	web.Close()
 	ca := filepath.Join(t.TempDir(), "ca.pem")
-	require.NoError(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}), 0o600))
-	s := natstest.StartWith(t, &server.Options{JetStream: true, Authorization: "s3cret", TLSConfig: &tls.Config{Certificates: web.TLS.Certificates}})
+	require.NoError(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE",
+		Bytes: web.Certificate().Raw}), 0o600))
+	s := natstest.StartWith(t, &server.Options{
+		JetStream: true, Authorization: "s3cret", TLSConfig: &tls.Config{Certificates: web.TLS.Certificates},
+	})
 
 	natstest.Must(Connect(Remote{URL: s.ClientURL(), Token: "s3cret", CA: ca}, nil)).Close()
 	for _, remote := range []Remote{
@@ -70,7 +73,9 @@ func TestCredentialsFile(t *testing.T) {
 	user := natstest.Must(nkeys.CreateUser())
 	accounts, accountID := new(server.MemAccResolver), natstest.Must(account.PublicKey())
 	require.NoError(t, accounts.Store(accountID, natstest.Must(jwt.NewAccountClaims(accountID).Encode(operator))))
-	s := natstest.StartWith(t, &server.Options{TrustedKeys: []string{natstest.Must(operator.PublicKey())}, AccountResolver: accounts})
+	s := natstest.StartWith(t, &server.Options{
+		TrustedKeys: []string{natstest.Must(operator.PublicKey())}, AccountResolver: accounts,
+	})
 
 	creds := filepath.Join(t.TempDir(), "user.creds")
 	claims := natstest.Must(jwt.NewUserClaims(natstest.Must(user.PublicKey())).Encode(account))

@@ -74,7 +74,8 @@ func (s *Set) Add(picture image.Image) error {
 // Marked returns the i-th picture with its outlier blocks tinted.
 func (s *Set) Marked(i int, solution *robustdl.Solution) *image.RGBA {
 	picture, grid := s.pictures[i], gridOf(s.pictures[i])
-	marked, tint := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()}), image.NewUniform(color.NRGBA{255, 40, 30, 120})
+	marked, tint := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()}),
+		image.NewUniform(color.NRGBA{255, 40, 30, 120})
 	draw.Draw(marked, marked.Rect, picture, picture.Bounds().Min, draw.Src)
 	for cell := range grid.Cells() {
 		if solution.IsOutlier(s.firsts[i] + cell) {

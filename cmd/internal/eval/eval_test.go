@@ -65,7 +65,8 @@ func TestReadUCSD(t *testing.T) {
 	labels, err := eval.ReadUCSD(strings.NewReader("TestVideoFile = {};\r\n% x.gt_frame = [1:2];\r\n" +
 		"x{end+1}.gt_frame = [5:90, 140 : 200];\r\nx{end+1}.gt_frame = [];\r\nx{end+1}.gt_frame=[7];"))
 	require.NoError(t, err)
-	require.Equal(t, eval.Labels{"test001": {span(5, 90), span(140, 200)}, "test002": nil, "test003": {span(7, 7)}}, labels)
+	require.Equal(t, eval.Labels{"test001": {span(5, 90), span(140, 200)}, "test002": nil,
+		"test003": {span(7, 7)}}, labels)
 }
 
 func TestCSVReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -78,7 +79,8 @@ func TestCSVReadsTheSameHoweverItWasSaved(t *testing.T) {
 		row := func(first, clip, last any) string {
 			return fmt.Sprintf(cell+separator+cell+separator+cell+pick("", separator)+end, first, clip, last)
 		}
-		text := pick("", "Labels, site 2"+end+end, "sep="+separator+end) + row(pick("first", "First"), pick("clip", "CLIP"), "last")
+		text := pick("", "Labels, site 2"+end+end, "sep="+separator+end) +
+			row(pick("first", "First"), pick("clip", "CLIP"), "last")
 		want := eval.Labels{}
 		for range 1 + rng.IntN(5) {
 			clip, first := pick("a", "Küche 2"), 1+rng.IntN(2000)

@@ -54,7 +54,8 @@ func ReadUCSD(r io.Reader) (Labels, error) {
 	for i, at := range matlabList.FindAllStringSubmatchIndex(text, -1) {
 		clip := fmt.Sprintf("test%03d", i+1)
 		labels[clip] = nil
-		for item := range strings.FieldsSeq(strings.ReplaceAll(matlabColon.ReplaceAllString(text[at[2]:at[3]], ":"), ",", " ")) {
+		list := matlabColon.ReplaceAllString(text[at[2]:at[3]], ":")
+		for item := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 			first, last, isRange := strings.Cut(item, ":")
 			if !isRange {
 				last = first

@@ -28,7 +28,9 @@ func PixelScore(grid core.Grid, blocks []detect.BlockScore, mask image.Image) (s
 		}
 	}
 	covered := 0
-	for _, b := range slices.SortedFunc(slices.Values(blocks), func(a, b detect.BlockScore) int { return cmp.Compare(b.Score, a.Score) }) {
+	for _, b := range slices.SortedFunc(slices.Values(blocks), func(a, b detect.BlockScore) int {
+		return cmp.Compare(b.Score, a.Score)
+	}) {
 		covered += marked[b.Cell]
 		if float64(covered) >= neededCover*float64(total) {
 			return float64(b.Score), total > 0

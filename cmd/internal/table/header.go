@@ -41,7 +41,8 @@ func (p *parser) skipPreamble(rows []row) ([]row, error) {
 	case given != nil && *given:
 		p.names, first = rows[first].Cells, first+1
 	case given == nil && counting(rows[first].Cells):
-		return nil, fmt.Errorf("line %d: does it number the columns? Give --header, or --header=false if it is data", rows[first].Line)
+		return nil, fmt.Errorf("line %d: does it number the columns? Give --header, or --header=false if it is data",
+			rows[first].Line)
 	}
 	if first == len(rows) {
 		return nil, errors.New("no rows under the header")
@@ -76,7 +77,9 @@ func counting(cells []string) bool {
 func (p *parser) chooseColumns(rows []row) error {
 	ignored := make([]bool, p.width)
 	for _, wanted := range p.options.Ignore {
-		column := slices.IndexFunc(p.names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(wanted)) })
+		column := slices.IndexFunc(p.names, func(name string) bool {
+			return strings.EqualFold(name, strings.TrimSpace(wanted))
+		})
 		if n, err := strconv.Atoi(wanted); column < 0 && err == nil && n >= 1 && n <= p.width {
 			column = n - 1
 		}

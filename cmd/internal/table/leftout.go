@@ -43,7 +43,9 @@ func (p *parser) omitTotal() {
 		sums[i%p.Cols] += float64(x)
 	}
 	isSum := func(x float32, sum float64) bool { return math.Abs(float64(x)-sum) <= tolerance*math.Abs(sum) }
-	if !slices.EqualFunc(p.Row(p.Rows-1), sums, isSum) || !slices.ContainsFunc(sums, func(sum float64) bool { return sum != 0 }) {
+	if !slices.EqualFunc(p.Row(p.Rows-1), sums, isSum) || !slices.ContainsFunc(sums, func(sum float64) bool {
+		return sum != 0
+	}) {
 		return
 	}
 	p.Rows--

@@ -54,7 +54,8 @@ func (n *numbers) parse(cell string) (float32, error) {
 // doubt reports commas that might all have been marks of thousands.
 func (n *numbers) doubt() error {
 	if n.decimal == "" && n.guess == "," {
-		return fmt.Errorf("does %q have decimals or thousands? Give --decimal-comma, or save it without marks of thousands", n.guessed)
+		return fmt.Errorf("does %q have decimals or thousands? Give --decimal-comma, or save it without marks of thousands",
+			n.guessed)
 	}
 	return nil
 }

@@ -139,14 +139,16 @@ func (p *parser) take(rows []row) (err error) {
 			p.omit(r.Line, fmt.Sprintf("it is a total (%.20q)", strings.Join(r.Cells, " ")))
 			continue
 		case len(r.Cells) > p.width:
-			return fmt.Errorf("line %d: %d cells, where the table has %d: does a number hold the separator?", r.Line, len(r.Cells), p.width)
+			return fmt.Errorf("line %d: %d cells, where the table has %d: does a number hold the separator?", r.Line,
+				len(r.Cells), p.width)
 		case len(p.Data) > maxValues:
 			return fmt.Errorf("more than %d million numbers", maxValues/1_000_000)
 		}
 		for _, column := range p.used {
 			x, err := p.numbers.parse(r.Cell(column))
 			if err != nil {
-				return fmt.Errorf("line %d, column %s: %w; mend it, or leave the column out with --ignore %d", r.Line, p.name(column), err, column+1)
+				return fmt.Errorf("line %d, column %s: %w; mend it, or leave the column out with --ignore %d", r.Line,
+					p.name(column), err, column+1)
 			}
 			p.Data = append(p.Data, x)
 		}

@@ -27,13 +27,15 @@ func Shift(dst, src []uint8, size image.Point, dx, dy float32) {
 		for x := 0; x < size.X; {
 			from := x + left
 			if from >= 0 && from+9 <= size.X && x+8 <= size.X {
-				before, after := mix(word(upper[from:]), word(lower[from:]), down), mix(word(upper[from+1:]), word(lower[from+1:]), down)
+				before, after := mix(word(upper[from:]), word(lower[from:]), down),
+					mix(word(upper[from+1:]), word(lower[from+1:]), down)
 				binary.LittleEndian.PutUint64(out[x:], mix(before, after, across))
 				x += 8
 				continue
 			}
 			i, j := min(max(from, 0), size.X-1), min(max(from+1, 0), size.X-1)
-			out[x] = uint8(mix(mix(uint64(upper[i]), uint64(lower[i]), down), mix(uint64(upper[j]), uint64(lower[j]), down), across))
+			out[x] = uint8(mix(mix(uint64(upper[i]), uint64(lower[i]), down),
+				mix(uint64(upper[j]), uint64(lower[j]), down), across))
 			x++
 		}
 	}

@@ -155,7 +155,8 @@ func (a *Analyser) newDetector(f *capture.Frame) (*detect.Detector, error) {
 	// A camera's streams often show one view in different shapes.
 	if !sameShape(detect.GridFor(f.Size), f.Grid) && !detector.Recognises(f.Pix) {
 		size := f.Grid.Size()
-		return nil, fmt.Errorf("%w: it has the shape of %d×%d, and this is %d×%d", ErrOtherScene, size.X, size.Y, f.Size.X, f.Size.Y)
+		return nil, fmt.Errorf("%w: it has the shape of %d×%d, and this is %d×%d", ErrOtherScene, size.X,
+			size.Y, f.Size.X, f.Size.Y)
 	}
 	return detector, nil
 }

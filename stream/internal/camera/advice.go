@@ -32,9 +32,11 @@ func adviceFor(cause error) string {
 	case errors.Is(cause, errRecordingEnded):
 		return "Start oddcam again, or reload its config, to play it again."
 	case errors.Is(cause, capture.ErrWrongLogin):
-		return "Correct the config, and reload it. oddcam waits some minutes between attempts, so that the camera does not lock."
+		return "Correct the config, and reload it. oddcam waits some minutes between attempts, so that " +
+			"the camera does not lock."
 	case errors.Is(cause, errOtherCertificate):
-		return "If the camera was reset or replaced, set the new fingerprint. If not, something else is answering at its address."
+		return "If the camera was reset or replaced, set the new fingerprint. If not, something else is " +
+			"answering at its address."
 	case errors.Is(cause, analyse.ErrOtherScene):
 		return "Give this camera a model of its own view, or none."
 	case errors.Is(cause, detect.ErrModelVersion):

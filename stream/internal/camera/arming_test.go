@@ -47,7 +47,9 @@ func newShop(t *testing.T) *shop {
 
 func (s *shop) restart() {
 	s.reporter = fault.NewReporter(nil)
-	s.Camera = New(Options{ID: "shop", Store: s.files, Reporter: s.reporter, Load: func(context.Context) (Setup, error) { return s.config, nil }})
+	s.Camera = New(Options{ID: "shop", Store: s.files, Reporter: s.reporter, Load: func(context.Context) (Setup, error) {
+		return s.config, nil
+	}})
 	s.controller.Now = func() time.Time { return s.now }
 	s.reload()
 }
@@ -56,7 +58,9 @@ func (s *shop) reload() { require.NoError(s.t, s.load(s.t.Context())) }
 
 // plan sets the windows of the camera and of the till.
 func (s *shop) plan(camera, zone string) {
-	s.config.Plan = schedule.Plan{Armed: s.windows(camera), ArmedZones: map[string]schedule.Windows{till.Name: s.windows(zone)}}
+	s.config.Plan = schedule.Plan{
+		Armed: s.windows(camera), ArmedZones: map[string]schedule.Windows{till.Name: s.windows(zone)},
+	}
 	s.reload()
 }
 
@@ -173,7 +177,8 @@ func TestDrawnZonesKeepTheConfigsOthers(t *testing.T) {
 	s.restart()
 	status := s.after(0)
 	require.Equal(t, []string{"drawn", "door"}, zoneNames(status))
-	require.Equal(t, controls.Arming{ArmingText: unarmedText, ArmedZones: map[string]schedule.Windows{}, ArmedWeeks: map[string]schedule.Week{}}, status.Arming)
+	require.Equal(t, controls.Arming{ArmingText: unarmedText, ArmedZones: map[string]schedule.Windows{},
+		ArmedWeeks: map[string]schedule.Week{}}, status.Arming)
 }
 
 func TestASnoozeEndsAndHoursHaveTheirOwnSensitivity(t *testing.T) {
@@ -225,7 +230,9 @@ func raisesAt(t *testing.T, settings detect.Settings, row int) bool {
 // isDrawn reports whether a week, as the page draws it, has a time.
 func isDrawn(week schedule.Week, t time.Time) bool {
 	minute := 60*t.Hour() + t.Minute()
-	return slices.ContainsFunc(week[(t.Weekday()+6)%7], func(s schedule.Span) bool { return s[0] <= minute && minute < s[1] })
+	return slices.ContainsFunc(week[(t.Weekday()+6)%7], func(s schedule.Span) bool {
+		return s[0] <= minute && minute < s[1]
+	})
 }
 
 // disturb does one thing that could make the parts disagree.
@@ -245,7 +252,8 @@ func (s *shop) disturb(rng *rand.Rand) {
 	case 6:
 		s.change(controls.Values{Zones: new([][]detect.Zone{{}, {till}, {door, till}}[rng.IntN(3)])})
 	case 7:
-		s.now = s.now.AddDate([]int{1970, 2027, 2027}[rng.IntN(3)]-s.now.Year(), 0, 0).Add(-time.Duration(rng.IntN(300)) * time.Minute)
+		s.now = s.now.AddDate([]int{1970, 2027, 2027}[rng.IntN(3)]-s.now.Year(), 0,
+			0).Add(-time.Duration(rng.IntN(300)) * time.Minute)
 	default:
 		s.now = s.now.Add(time.Duration(rng.ExpFloat64() * float64(9*time.Hour)))
 	}

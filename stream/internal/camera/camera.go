@@ -98,11 +98,15 @@ func New(o Options) *Camera {
 	c := &Camera{options: o, reporter: o.Reporter.ForCamera(o.ID), monitor: new(Monitor)}
 	c.reader = c.newReader()
 	c.retry, c.retryEvidence = make(chan struct{}, 1), make(chan struct{}, 1)
-	c.lagging = c.reporter.Track(fault.Kind{Began: "decoding is slower than the camera, so it skips to key frames", Ended: "decoding keeps up again"})
+	c.lagging = c.reporter.Track(fault.Kind{
+		Began: "decoding is slower than the camera, so it skips to key frames", Ended: "decoding keeps up again",
+	})
 	c.controller = controls.New(o.ID, o.Store, c.reporter)
 	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)
 	c.certificates = newCertificates(o.ID, o.Store, c.reporter)
-	c.refits = c.reporter.Track(fault.Kind{Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded"})
+	c.refits = c.reporter.Track(fault.Kind{
+		Began: "a refit failed, so the last fit stays in use", Ended: "a refit has succeeded",
+	})
 	c.analyser = analyse.New(analyse.Options{
 		Camera: o.ID, Trace: c.endStage, Refitted: c.refits.Report,
 		Record: record.Options{Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: c.gather, Reporter: c.reporter},

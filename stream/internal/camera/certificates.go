@@ -33,7 +33,9 @@ type storedCertificates struct {
 }
 
 func newCertificates(camera string, in store.Store, reporter fault.Reporter) *certificates {
-	return &certificates{File: store.NewFile(in, "certificates/"+camera+".json", "certificates", reporter), reporter: reporter}
+	return &certificates{
+		File: store.NewFile(in, "certificates/"+camera+".json", "certificates", reporter), reporter: reporter,
+	}
 }
 
 // pin returns a source that takes only a certificate which an authority vouches for, or the
@@ -50,7 +52,8 @@ func (c *certificates) pin(ctx context.Context, source capture.Source) (capture.
 		case known && fingerprint == before:
 			return nil
 		case known && fingerprint != "":
-			return fmt.Errorf("%s: %w: if it was reset or replaced, accept the new one with `fingerprint: %s` or --camera-fingerprint",
+			return fmt.Errorf(
+				"%s: %w: if it was reset or replaced, accept the new one with `fingerprint: %s` or --camera-fingerprint",
 				source, errOtherCertificate, fingerprint)
 		case fingerprint != "":
 			c.reporter.Info("no authority vouches for the camera's certificate, so it is remembered", "fingerprint", fingerprint)
@@ -69,7 +72,8 @@ func (c *certificates) load(ctx context.Context) error {
 		return nil
 	}
 	var found storedCertificates
-	if err := c.Read(ctx, func(text []byte) error { return store.DecodeJSON(text, certificatesVersion, &found) }); err != nil {
+	err := c.Read(ctx, func(text []byte) error { return store.DecodeJSON(text, certificatesVersion, &found) })
+	if err != nil {
 		return err
 	}
 	c.stored = storedCertificates{certificatesVersion, map[string]string{}}

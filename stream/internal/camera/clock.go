@@ -50,7 +50,8 @@ func (c *Camera) Wait(ctx context.Context, d time.Duration, cause error) error {
 		c.outage.failed = time.Now()
 	}
 	c.outage.cause = cause
-	c.outage.certain = !errors.As(cause, new(*SourceError)) || errors.Is(cause, capture.ErrWrongLogin) || errors.Is(cause, errOtherCertificate)
+	c.outage.certain = !errors.As(cause, new(*SourceError)) || errors.Is(cause, capture.ErrWrongLogin) ||
+		errors.Is(cause, errOtherCertificate)
 
 	over, ticker := time.After(d), time.NewTicker(tickPeriod)
 	defer ticker.Stop()
@@ -99,7 +100,8 @@ func (c *Camera) judgeSilence(now time.Time) error {
 	switch {
 	case c.outage.certain || (c.isOverdue(now) && !starting):
 		return c.stateOutage(now)
-	case !pace.known && silence >= offlineAfter && c.outage.cause == nil && (c.reading.Frames > 0 || c.answers.idle.Load()):
+	case !pace.known && silence >= offlineAfter && c.outage.cause == nil &&
+		(c.reading.Frames > 0 || c.answers.idle.Load()):
 		return c.analyser.AssumeSlow(now) // it could be an hour before its frames show that
 	}
 	return nil

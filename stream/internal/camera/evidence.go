@@ -32,7 +32,9 @@ type arrivedPacket struct {
 func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.Source) {
 	reader := c.newReader()
 	defer reader.Close()
-	outage := c.reporter.Track(fault.Kind{Began: "the evidence source fails, so evidence comes from the main one", Ended: "the evidence source works again"})
+	outage := c.reporter.Track(fault.Kind{
+		Began: "the evidence source fails, so evidence comes from the main one", Ended: "the evidence source works again",
+	})
 	defer outage.Forget()
 	var dog watchdog
 	for ctx.Err() == nil {

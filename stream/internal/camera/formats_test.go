@@ -14,6 +14,8 @@ func TestAnOriginAndCertificatesOfFormat1Open(t *testing.T) {
 	require.NoError(t, c.certificates.load(t.Context()))
 	require.Equal(t, map[string]string{"gate.lan:322": "cd"}, c.certificates.stored.Fingerprints)
 	var first origin
-	require.NoError(t, c.checkpoint.origin.Read(t.Context(), func(text []byte) error { return store.DecodeJSON(text, originVersion, &first) }))
+	require.NoError(t, c.checkpoint.origin.Read(t.Context(), func(text []byte) error {
+		return store.DecodeJSON(text, originVersion, &first)
+	}))
 	require.Equal(t, "ab", first.Sum)
 }

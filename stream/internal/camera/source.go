@@ -102,7 +102,9 @@ func (p *producer) play(ctx context.Context, clip archive.Clip) error {
 }
 
 // read queues the pictures of one stream. It calls pace before every frame.
-func (p *producer) read(ctx context.Context, source capture.Source, clip string, pace func(*capture.Frame) error) error {
+func (p *producer) read(
+	ctx context.Context, source capture.Source, clip string, pace func(*capture.Frame) error,
+) error {
 	c := p.camera
 	c.streams++
 	var logged string

@@ -58,7 +58,8 @@ func (c *checkpoint) choose(ctx context.Context, starter Starter) (_ *detect.Mod
 		return nil, false, err
 	}
 	var grewFrom origin
-	if err := c.origin.Read(ctx, func(text []byte) error { return store.DecodeJSON(text, originVersion, &grewFrom) }); err != nil {
+	err = c.origin.Read(ctx, func(text []byte) error { return store.DecodeJSON(text, originVersion, &grewFrom) })
+	if err != nil {
 		return nil, false, err
 	}
 	known := grewFrom.Version != 0
@@ -72,7 +73,8 @@ func (c *checkpoint) choose(ctx context.Context, starter Starter) (_ *detect.Mod
 	case !known:
 		// What has been learned is worth more than a starter that may well be the same.
 		if starter.Model != nil {
-			c.reporter.Warn("the camera goes on from its own model, which does not say where it started", "delete_to_start_afresh", c.Name)
+			c.reporter.Warn("the camera goes on from its own model, which does not say where it started",
+				"delete_to_start_afresh", c.Name)
 		}
 		c.unsaved.Report(c.origin.WriteJSON(ctx, origin{originVersion, starter.Sum}))
 	}

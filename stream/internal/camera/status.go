@@ -48,7 +48,9 @@ type Status struct {
 
 // Offline returns the status of a camera that is not running.
 func Offline(id, worker, cause string) Status {
-	return Status{message: message{Camera: id, State: alert.Offline, Detail: cause}, setting: controls.Unloaded(), Worker: worker}
+	return Status{
+		message: message{Camera: id, State: alert.Offline, Detail: cause}, setting: controls.Unloaded(), Worker: worker,
+	}
 }
 
 // IsJudged reports whether the camera's frames are being judged, or learned from.

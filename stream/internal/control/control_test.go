@@ -41,7 +41,8 @@ func TestACameraIsSteeredAlikeHereAndOverNATS(t *testing.T) {
 	remote := NewRemote(conn.Conn, func() map[string]string { return map[string]string{"gate": "a", "yard": ""} })
 	for i, c := range []Cameras{local, remote} {
 		sensitivity := 0.25 * float64(i+1)
-		require.Equal(t, sensitivity, natstest.Must(c.Change(t.Context(), "gate", controls.Change{Values: controls.Values{Sensitivity: &sensitivity}})).Sensitivity)
+		require.Equal(t, sensitivity, natstest.Must(c.Change(t.Context(), "gate",
+			controls.Change{Values: controls.Values{Sensitivity: &sensitivity}})).Sensitivity)
 		require.Equal(t, sensitivity, c.List(t.Context())[0].Sensitivity)
 		require.Equal(t, "image/jpeg", http.DetectContentType(natstest.Must(c.Picture(t.Context(), "gate", "background"))))
 

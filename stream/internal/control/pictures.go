@@ -130,5 +130,7 @@ func (l *Local) Habits(_ context.Context, id string) (*Habits, error) {
 	if width := c.Monitor().Read().Size.X; width > 0 {
 		core.Scale(habits.Speed, float32(width)/float32(grid.Size().X))
 	}
-	return &Habits{grid.Cols, grid.Rows, habits.Traffic, habits.Speed, habits.Hours, habits.Raised, int64(habits.RaisedIn.Seconds())}, nil
+	return &Habits{
+		grid.Cols, grid.Rows, habits.Traffic, habits.Speed, habits.Hours, habits.Raised, int64(habits.RaisedIn.Seconds()),
+	}, nil
 }

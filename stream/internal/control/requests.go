@@ -69,9 +69,10 @@ type Server struct {
 // Serve starts to answer requests for the list of cameras.
 func Serve(conns []*nats.Conn, cameras Cameras, reporter fault.Reporter) (s *Server, err error) {
 	s = &Server{conns: conns, cameras: cameras, reporter: reporter}
-	s.Close, err = s.serve(micro.Config{Name: "oddcam", Description: "Lists the cameras of one oddcam"}, prefix, map[string]handler{
-		"cameras": func(ctx context.Context, _ []byte) (any, error) { return listing{cameras.List(ctx)}, nil },
-	})
+	s.Close, err = s.serve(micro.Config{Name: "oddcam", Description: "Lists the cameras of one oddcam"},
+		prefix, map[string]handler{
+			"cameras": func(ctx context.Context, _ []byte) (any, error) { return listing{cameras.List(ctx)}, nil },
+		})
 	return s, err
 }
 
@@ -82,7 +83,9 @@ func (s *Server) AddCamera(id string) (remove func()) {
 			return s.cameras.Change(ctx, id, c)
 		}
 	}
-	config := micro.Config{Name: "oddcam-camera", Description: "Steers one camera", Metadata: map[string]string{"camera": id}}
+	config := micro.Config{
+		Name: "oddcam-camera", Description: "Steers one camera", Metadata: map[string]string{"camera": id},
+	}
 	remove, err := s.serve(config, prefix+"."+id, map[string]handler{
 		"status": func(ctx context.Context, _ []byte) (any, error) { return s.cameras.Status(ctx, id) },
 		"habits": func(ctx context.Context, _ []byte) (any, error) { return s.cameras.Habits(ctx, id) },
@@ -153,7 +156,8 @@ func (s *Server) requestChange(ctx context.Context, id string, body []byte) (cam
 func (s *Server) requestMark(ctx context.Context, id string, body []byte) (camera.Status, error) {
 	request, err := Decode[markRequest](body)
 	if err != nil || request.EventID == "" {
-		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`, controls.ErrRefused)
+		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`,
+			controls.ErrRefused)
 	}
 	return s.cameras.MarkNormal(ctx, id, request.EventID, !request.Undo)
 }

@@ -32,7 +32,9 @@ type Arming struct {
 // arming says what is armed at a time, given the settings that are then in force.
 func (s *controlState) arming(present detect.Settings, now time.Time) Arming {
 	plan := s.configured.Plan
-	a := Arming{Armed: present.Armed, ArmedHours: plan.Armed, ArmedZones: map[string]schedule.Windows{}, ArmedWeeks: s.weeks}
+	a := Arming{
+		Armed: present.Armed, ArmedHours: plan.Armed, ArmedZones: map[string]schedule.Windows{}, ArmedWeeks: s.weeks,
+	}
 	for _, zone := range present.Zones {
 		if zone.Armed && !present.Armed {
 			a.Armed, a.ArmedIn = true, append(a.ArmedIn, zone.Name)

@@ -46,7 +46,9 @@ var reverters = map[string]func(*Values){
 
 // revisionOf stands for a sensitivity, masks and zones. It needs no storing, so it holds across restarts and workers.
 func revisionOf(s detect.Settings) string {
-	text, _ := json.Marshal([]any{s.Sensitivity, append([]detect.Polygon{}, s.Ignore...), append([]detect.Zone{}, s.Zones...)})
+	text, _ := json.Marshal([]any{
+		s.Sensitivity, append([]detect.Polygon{}, s.Ignore...), append([]detect.Zone{}, s.Zones...),
+	})
 	sum := sha256.Sum256(text)
 	return fmt.Sprintf("%x", sum[:8])
 }
@@ -67,7 +69,9 @@ func (c Change) check(present detect.Settings) error {
 	// A flat shape that is there already must not stand in the way of other changes.
 	there := polygonsOf(Values{Ignore: &present.Ignore, Zones: &present.Zones})
 	for _, p := range polygonsOf(c.Values) {
-		if p.Validate() == nil && isFlat(p) && !slices.ContainsFunc(there, func(q detect.Polygon) bool { return slices.Equal(p, q) }) {
+		if p.Validate() == nil && isFlat(p) && !slices.ContainsFunc(there, func(q detect.Polygon) bool {
+			return slices.Equal(p, q)
+		}) {
 			return fmt.Errorf("%w: a shape has no area, since its corners are on one line", ErrRefused)
 		}
 	}

@@ -81,7 +81,9 @@ func newControlState(base Config, o overrides) (*controlState, error) {
 func New(camera string, in store.Store, reporter fault.Reporter) *Controller {
 	return &Controller{
 		file: store.NewFile(in, "controls/"+camera+".json", "controls", reporter), reporter: reporter, Now: time.Now,
-		wrongClock: reporter.Track(fault.Kind{Began: "the clock is wrong, so all armed hours are in force", Ended: "the clock is right again"}),
+		wrongClock: reporter.Track(fault.Kind{
+			Began: "the clock is wrong, so all armed hours are in force", Ended: "the clock is right again",
+		}),
 	}
 }
 
@@ -123,7 +125,8 @@ func (c *Controller) redate() {
 	}
 	defer c.changing.Unlock()
 	state := c.state.Load()
-	next, _ := newControlState(state.configured, state.overrides.switched(true, state.configured, c.Now())) // the rest is as valid as it was
+	// The rest is as valid as it was.
+	next, _ := newControlState(state.configured, state.overrides.switched(true, state.configured, c.Now()))
 	c.state.Store(next)
 	c.keep(context.Background(), next.overrides)
 }

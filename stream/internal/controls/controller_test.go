@@ -43,7 +43,8 @@ func loaded(t *testing.T, in store.Store, settings detect.Settings) *Controller 
 func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {
 	settings, folder := detect.DefaultSettings(), store.Folder(t.TempDir())
 	settings.Ignore = []detect.Polygon{{{0, 0}, {1, 0}, {1, 1}}}
-	require.NoError(t, loaded(t, folder, settings).Change(t.Context(), Change{Values: Values{Ignore: &[]detect.Polygon{}}}))
+	require.NoError(t, loaded(t, folder, settings).Change(t.Context(),
+		Change{Values: Values{Ignore: &[]detect.Polygon{}}}))
 	require.Empty(t, loaded(t, folder, settings).Status().Ignore)
 }
 

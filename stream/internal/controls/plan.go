@@ -76,7 +76,8 @@ func (c *Controller) refresh() error {
 	controls, current := state.controlsAt(now), c.inForce.Load()
 	sameArming := func(a, b detect.Zone) bool { return a.Armed == b.Armed }
 	if state == c.applied && controls.Paused == current.Paused && controls.Settings.Armed == current.Settings.Armed &&
-		controls.Settings.Sensitivity == current.Settings.Sensitivity && slices.EqualFunc(controls.Settings.Zones, current.Settings.Zones, sameArming) {
+		controls.Settings.Sensitivity == current.Settings.Sensitivity &&
+		slices.EqualFunc(controls.Settings.Zones, current.Settings.Zones, sameArming) {
 		return nil
 	}
 	if current != nil && current.Settings.Armed != controls.Settings.Armed {

@@ -140,7 +140,9 @@ func (t *Tracker) record(cause string) (isNews bool) {
 	now := time.Now()
 	fault, present := shared.present[t]
 	if !present {
-		fault = Fault{Camera: t.reporter.camera, Notifier: t.kind.Notifier, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking}
+		fault = Fault{
+			Camera: t.reporter.camera, Notifier: t.kind.Notifier, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking,
+		}
 	}
 	fault.Cause = cause
 	shared.present[t] = fault

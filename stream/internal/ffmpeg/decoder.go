@@ -43,7 +43,10 @@ type Decoder struct {
 // which knows more of an unusual codec than a format does.
 func NewDecoder(f packets.Format, in *Input, o DecoderOptions) (*Decoder, error) {
 	start()
-	d := &Decoder{context: C.avcodec_alloc_context3(nil), packet: C.av_packet_alloc(), frame: newFrame(f.Turns), transferred: C.av_frame_alloc()}
+	d := &Decoder{
+		context: C.avcodec_alloc_context3(nil), packet: C.av_packet_alloc(), frame: newFrame(f.Turns),
+		transferred: C.av_frame_alloc(),
+	}
 	if err := d.open(f, in, o); err != nil {
 		d.Close()
 		return nil, err

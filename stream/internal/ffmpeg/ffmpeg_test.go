@@ -60,7 +60,9 @@ func meanDistance(a, b []uint8) (mean float64) {
 }
 
 func TestPicturesAndCopiedClipsAreUprightAndAsFFmpegHasThem(t *testing.T) {
-	for i, encoding := range []string{"libx264 -bf 0", "libx264 -bf 3", "libx265 -x265-params log-level=none", "libx264 -bf 0"} {
+	for i, encoding := range []string{
+		"libx264 -bf 0", "libx264 -bf 3", "libx265 -x265-params log-level=none", "libx264 -bf 0",
+	} {
 		dir := t.TempDir()
 		plain, turned := filepath.Join(dir, "plain.mp4"), filepath.Join(dir, "turned.mp4")
 		run(t, "ffmpeg -f lavfi -i testsrc2=s=400x240:r=10:d=2 -pix_fmt yuv420p -c:v "+encoding+" "+plain)

@@ -66,7 +66,8 @@ func (f *Frame) Grey(size image.Point) ([]uint8, error) {
 			return nil, err
 		}
 		source = f.converted
-	} else if name := f.PixelFormat(); source.color_range == C.AVCOL_RANGE_JPEG || strings.HasPrefix(name, "yuvj") || name == "gray" {
+	} else if name := f.PixelFormat(); source.color_range == C.AVCOL_RANGE_JPEG ||
+		strings.HasPrefix(name, "yuvj") || name == "gray" {
 		levels = &fullLevels
 	}
 
@@ -134,7 +135,9 @@ func appendTurned(dst, plane []uint8, stride int, size image.Point, turns int) [
 		return dst
 	}
 	right, bottom := size.X-1, (size.Y-1)*stride
-	walk := [4]struct{ corner, across, down int }{1: {bottom, -stride, 1}, 2: {bottom + right, -1, -stride}, 3: {right, stride, -1}}[turns]
+	walk := [4]struct{ corner, across, down int }{
+		1: {bottom, -stride, 1}, 2: {bottom + right, -1, -stride}, 3: {right, stride, -1},
+	}[turns]
 	upright := packets.Format{Size: size, Turns: turns}.Upright()
 	for y := range upright.Y {
 		for x := range upright.X {
@@ -202,5 +205,8 @@ func (a *axis) fit(from, to, group int) {
 func (a *axis) forC(pinner *runtime.Pinner) C.oddcam_axis {
 	pinner.Pin(&a.first[0])
 	pinner.Pin(&a.weights[0])
-	return C.oddcam_axis{length: C.int(len(a.first)), taps: C.int(a.taps), first: (*C.int32_t)(&a.first[0]), weights: (*C.uint16_t)(&a.weights[0])}
+	return C.oddcam_axis{
+		length: C.int(len(a.first)), taps: C.int(a.taps), first: (*C.int32_t)(&a.first[0]),
+		weights: (*C.uint16_t)(&a.weights[0]),
+	}
 }

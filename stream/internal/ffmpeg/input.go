@@ -52,7 +52,9 @@ func Open(location, container string, options map[string]string, live bool) (*In
 		C.av_dict_set(&dictionary, cString(key), cString(value), 0)
 	}
 	var context *C.AVFormatContext
-	if err := check(C.avformat_open_input(&context, cString(location), C.av_find_input_format(cString(container)), &dictionary)); err != nil {
+	err := check(C.avformat_open_input(&context, cString(location),
+		C.av_find_input_format(cString(container)), &dictionary))
+	if err != nil {
 		return nil, err
 	}
 	in := &Input{Container: C.GoString(context.iformat.name), context: context, packet: C.av_packet_alloc()}
@@ -76,7 +78,8 @@ func (in *Input) streams() []*C.AVStream {
 func (in *Input) findVideo() *C.AVStream {
 	for _, stream := range in.streams() {
 		p := stream.codecpar
-		if p.codec_type == C.AVMEDIA_TYPE_VIDEO && p.codec_id != C.AV_CODEC_ID_NONE && stream.disposition&C.AV_DISPOSITION_ATTACHED_PIC == 0 {
+		if p.codec_type == C.AVMEDIA_TYPE_VIDEO && p.codec_id != C.AV_CODEC_ID_NONE &&
+			stream.disposition&C.AV_DISPOSITION_ATTACHED_PIC == 0 {
 			return stream
 		}
 	}

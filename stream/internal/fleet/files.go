@@ -108,7 +108,9 @@ func (a *Assignment) Rename(ctx context.Context, name, to string) error {
 	if _, err := a.state.Info(ctx, name); errors.Is(err, jetstream.ErrObjectNotFound) {
 		return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 	}
-	return a.change(ctx, func(ctx context.Context) error { return a.state.UpdateMeta(ctx, name, jetstream.ObjectMeta{Name: to}) })
+	return a.change(ctx, func(ctx context.Context) error {
+		return a.state.UpdateMeta(ctx, name, jetstream.ObjectMeta{Name: to})
+	})
 }
 
 // change retries an attempt under the fence, and returns how the last one went.

@@ -51,7 +51,9 @@ func Open(ctx context.Context, conn *nats.Conn) (*Fleet, error) {
 	if ttl := f.leases.stream.CachedInfo().Config.MaxAge; ttl < leaseLife {
 		return nil, fmt.Errorf("bucket %s has a TTL of %s, where it needs %s", leasesBucket, ttl, leaseLife)
 	}
-	config := jetstream.ObjectStoreConfig{Bucket: stateBucket, Description: "oddcam's models and controls", Replicas: jet.Replicas(true)}
+	config := jetstream.ObjectStoreConfig{
+		Bucket: stateBucket, Description: "oddcam's models and controls", Replicas: jet.Replicas(true),
+	}
 	f.state.Bucket, err = jet.OpenBucket(ctx, js, config, stateBytes)
 	if err != nil {
 		return nil, describe(stateBucket, err)

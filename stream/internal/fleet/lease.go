@@ -64,7 +64,8 @@ func (l leases) proveGone(ctx context.Context, key leaseKey) error {
 // erase removes a key, unless it has been written since a revision. A deletion
 // would leave a marker, which a listing cannot tell from a lease.
 func (l leases) erase(ctx context.Context, key leaseKey, revision uint64) error {
-	return l.stream.Purge(ctx, jetstream.WithPurgeSubject(leaseSubject+string(key)), jetstream.WithPurgeSequence(revision+1))
+	return l.stream.Purge(ctx, jetstream.WithPurgeSubject(leaseSubject+string(key)),
+		jetstream.WithPurgeSequence(revision+1))
 }
 
 // A lease is a worker's own. One goroutine renews it, and any may ask for its term.

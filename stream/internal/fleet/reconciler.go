@@ -30,7 +30,9 @@ type reconciler struct {
 }
 
 func newReconciler(w *Worker, f *Fleet, watch func(context.Context, *Assignment)) *reconciler {
-	return &reconciler{Worker: w, fleet: f, watch: watch, assignments: map[string]*Assignment{}, vacated: make(chan struct{}, 1)}
+	return &reconciler{
+		Worker: w, fleet: f, watch: watch, assignments: map[string]*Assignment{}, vacated: make(chan struct{}, 1),
+	}
 }
 
 func (r *reconciler) round(ctx context.Context) error {
@@ -88,7 +90,9 @@ func (r *reconciler) withoutSurplus(cameras []string, n int) []string {
 		}
 		return 0
 	}
-	return slices.SortedStableFunc(slices.Values(cameras), func(a, b string) int { return cmp.Compare(running(a), running(b)) })[n:]
+	return slices.SortedStableFunc(slices.Values(cameras), func(a, b string) int {
+		return cmp.Compare(running(a), running(b))
+	})[n:]
 }
 
 // keepOnly goes through the worker's claims. It has the given cameras running,

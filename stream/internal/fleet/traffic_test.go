@@ -75,7 +75,8 @@ func startCluster(t *testing.T) *cluster {
 	routes := free[3:]
 	for i, address := range c.addresses {
 		path := filepath.Join(t.TempDir(), "nats.conf")
-		config := fmt.Sprintf("listen: %q\nserver_name: n%d\njetstream { store_dir: %q }\ncluster { name: test, listen: %q, routes: ['nats://%s'] }",
+		config := fmt.Sprintf("listen: %q\nserver_name: n%d\njetstream { store_dir: %q }\ncluster { name: test, listen: "+
+			"%q, routes: ['nats://%s'] }",
 			address, i, t.TempDir(), routes[i], strings.Join(routes, "', 'nats://"))
 		require.NoError(t, os.WriteFile(path, []byte(config), 0o600))
 		process := exec.CommandContext(t.Context(), os.Args[0])

@@ -70,7 +70,9 @@ func (w *Worker) Run(ctx context.Context, watch func(context.Context, *Assignmen
 }
 
 // serve works until ctx ends, or the buckets have been lost.
-func (w *Worker) serve(ctx context.Context, f *Fleet, watch func(context.Context, *Assignment), outage *fault.Tracker) (err error) {
+func (w *Worker) serve(
+	ctx context.Context, f *Fleet, watch func(context.Context, *Assignment), outage *fault.Tracker,
+) (err error) {
 	defer f.Close()
 	// The lease must last until the cameras have stopped.
 	leasing, stopLeasing := context.WithCancel(context.WithoutCancel(ctx))

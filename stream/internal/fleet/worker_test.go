@@ -24,7 +24,9 @@ type site struct {
 func newSite(t *testing.T, cameras ...string) *site {
 	t.Parallel()
 	s := &site{t: t, assignments: make(chan *Assignment, 100)}
-	s.options = server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true}
+	s.options = server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
+	}
 	s.start()
 	s.options.Port = s.server.Addr().(*net.TCPAddr).Port
 	t.Cleanup(func() { s.stop() })
@@ -46,7 +48,8 @@ func (s *site) stop() {
 }
 
 func (s *site) connect() *nats.Conn {
-	conn, err := nats.Connect(s.server.ClientURL(), nats.MaxReconnects(-1), nats.ReconnectWait(period/10), nats.ReconnectBufSize(-1))
+	conn, err := nats.Connect(s.server.ClientURL(), nats.MaxReconnects(-1), nats.ReconnectWait(period/10),
+		nats.ReconnectBufSize(-1))
 	require.NoError(s.t, err)
 	s.t.Cleanup(conn.Close)
 	return conn

@@ -75,7 +75,8 @@ type Bridge struct {
 func New(o Options) *Bridge {
 	s := o.Settings
 	b := &Bridge{
-		options: o, topic: cmp.Or(s.Topic, "oddcam"), prefix: cmp.Or(s.DiscoveryPrefix, "homeassistant"), received: make(chan paho.Message, 4096),
+		options: o, topic: cmp.Or(s.Topic, "oddcam"), prefix: cmp.Or(s.DiscoveryPrefix, "homeassistant"),
+		received: make(chan paho.Message, 4096),
 		instance: shortName(o.Secrets.Get("MQTT instance")), others: newOthers(), ids: map[string]string{},
 		shown: map[string]string{}, missing: map[string]time.Time{}, anomalies: map[string]*anomaly{},
 	}
@@ -103,7 +104,9 @@ func (b *Bridge) cameraTopic(camera, what string) string { return b.topic + "/" 
 func (b *Bridge) Run(ctx context.Context, messages *consumer.Consumer) {
 	var following sync.WaitGroup
 	following.Go(func() { b.followAnomalies(ctx, messages) })
-	outage := b.options.Reporter.Track(fault.Kind{Began: "the MQTT broker is out of reach", Ended: "the MQTT broker is in reach again"})
+	outage := b.options.Reporter.Track(fault.Kind{
+		Began: "the MQTT broker is out of reach", Ended: "the MQTT broker is in reach again",
+	})
 	for tick := time.Tick(pollPeriod); ctx.Err() == nil; {
 		outage.Report(b.refresh(ctx))
 		select {
@@ -158,7 +161,9 @@ func (b *Bridge) connect() error {
 	clear(b.shown) // the broker may have lost what it retained
 	b.others = newOthers()
 	filters := map[string]byte{}
-	for _, filter := range []string{b.prefix + "/status", b.topic + "/+", b.cameraTopic("+", "+/set"), b.cameraTopic("+", "state")} {
+	for _, filter := range []string{
+		b.prefix + "/status", b.topic + "/+", b.cameraTopic("+", "+/set"), b.cameraTopic("+", "state"),
+	} {
 		filters[filter] = atLeastOnce
 	}
 	err := await(b.client.SubscribeMultiple(filters, func(_ paho.Client, m paho.Message) {
@@ -227,8 +232,9 @@ func onOff(on bool) string {
 
 func (b *Bridge) show(name string, s camera.Status) error {
 	state, err := json.Marshal(map[string]any{
-		"state": s.State, "detail": s.Detail, "paused": onOff(s.Paused), "armed": onOff(s.Armed), "sensitivity": s.Sensitivity,
-		"slow": s.Slow, "instance": b.instance,
+		"state": s.State, "detail": s.Detail, "paused": onOff(s.Paused), "armed": onOff(s.Armed),
+		"sensitivity": s.Sensitivity,
+		"slow":        s.Slow, "instance": b.instance,
 	})
 	last, announced := b.shown[name]
 	if err != nil || last == string(state) {

@@ -29,7 +29,10 @@ func TestACommandChangesOneSettingOrIsRefused(t *testing.T) {
 }
 
 func TestAnEntitysTopicsAndIDsCarryTheConfiguredTopic(t *testing.T) {
-	b := New(Options{Settings: notify.MQTT{URL: "tcp://broker.invalid", Topic: "shop", DiscoveryPrefix: "home"}, Secrets: natstest.Must(secrets.Open("", nil))})
+	b := New(Options{
+		Settings: notify.MQTT{URL: "tcp://broker.invalid", Topic: "shop", DiscoveryPrefix: "home"},
+		Secrets:  natstest.Must(secrets.Open("", nil)),
+	})
 	b.instance = "one"
 	armed := entity{"switch", "armed", map[string]any{"name": "Armed", "command_topic": "~/armed/set"}}
 	require.Equal(t, "home/switch/shop_gate/armed/config", b.configTopic("gate", armed))

@@ -18,19 +18,26 @@ var entities = []entity{
 		"name": "Anomaly", "device_class": "motion",
 		"state_topic": "~/anomaly", "value_template": "{{ value_json.state }}", "json_attributes_topic": "~/anomaly",
 	}},
-	{"image", "snapshot", map[string]any{"name": "Last snapshot", "image_topic": "~/snapshot", "content_type": "image/jpeg"}},
+	{
+		"image", "snapshot", map[string]any{
+			"name": "Last snapshot", "image_topic": "~/snapshot", "content_type": "image/jpeg",
+		},
+	},
 	{"sensor", "state", map[string]any{
-		"name": "State", "state_topic": "~/state", "value_template": "{{ value_json.state }}", "json_attributes_topic": "~/state",
+		"name": "State", "state_topic": "~/state", "value_template": "{{ value_json.state }}",
+		"json_attributes_topic": "~/state",
 	}},
 	{"switch", "paused", map[string]any{
-		"name": "Paused", "state_topic": "~/state", "value_template": "{{ value_json.paused }}", "command_topic": "~/paused/set",
+		"name": "Paused", "state_topic": "~/state", "value_template": "{{ value_json.paused }}",
+		"command_topic": "~/paused/set",
 	}},
 	{"switch", "armed", map[string]any{
 		"name": "Armed", "state_topic": "~/state", "value_template": "{{ value_json.armed }}", "command_topic": "~/armed/set",
 	}},
 	{"number", "sensitivity", map[string]any{
-		"name": "Sensitivity", "state_topic": "~/state", "value_template": "{{ value_json.sensitivity }}", "command_topic": "~/sensitivity/set",
-		"min": 0, "max": 1, "step": 0.01, "mode": "slider", "entity_category": "config",
+		"name": "Sensitivity", "state_topic": "~/state", "value_template": "{{ value_json.sensitivity }}",
+		"command_topic": "~/sensitivity/set",
+		"min":           0, "max": 1, "step": 0.01, "mode": "slider", "entity_category": "config",
 	}},
 }
 
@@ -74,7 +81,8 @@ func (b *Bridge) remove(camera string) error {
 		topics = append(topics, b.configTopic(camera, e))
 	}
 	// The state goes last, since a later run finds the camera by it.
-	for _, topic := range append(topics, b.cameraTopic(camera, "snapshot"), b.cameraTopic(camera, "anomaly"), b.cameraTopic(camera, "state")) {
+	for _, topic := range append(topics, b.cameraTopic(camera, "snapshot"), b.cameraTopic(camera, "anomaly"),
+		b.cameraTopic(camera, "state")) {
 		if err := b.publish(topic, []byte{}); err != nil {
 			return err
 		}

@@ -33,7 +33,8 @@ func (b *Bridge) nameOf(camera string) string {
 func (b *Bridge) claim(camera string) string {
 	if b.nameOf(camera) == camera && b.others.online[b.others.cameras[camera]] {
 		b.options.Secrets.Get(suffixSecret(camera))
-		b.options.Reporter.Warn("another oddcam on the MQTT broker has a camera of this ID, so this one gets another name there",
+		b.options.Reporter.Warn("another oddcam on the MQTT broker has a camera of this ID, so this "+
+			"one gets another name there",
 			"camera", camera, "name", b.nameOf(camera))
 	}
 	return b.nameOf(camera)

@@ -34,7 +34,8 @@ func TestAWebhookIsSignedAndItsErrorsHoldNoSecret(t *testing.T) {
 	hook.Secret = "other"
 	var answer refusal
 	require.ErrorAs(t, SendTest(t.Context(), hook, nil), &answer)
-	require.Equal(t, refusal{server.Listener.Addr().String() + " answered 429 Too Many Requests", true, 2 * time.Minute}, answer)
+	require.Equal(t, refusal{server.Listener.Addr().String() + " answered 429 Too Many Requests", true,
+		2 * time.Minute}, answer)
 	server.Close()
 	err := SendTest(t.Context(), hook, nil)
 	require.ErrorContains(t, err, "connection refused")

@@ -29,7 +29,8 @@ func runCommand(ctx context.Context, n notify.Notifier, what Notification) error
 		return err
 	}
 	fields := map[string]string{
-		"TYPE": string(what.Type), "TITLE": what.Title, "TEXT": what.Text, "LINK": what.Link, "HELD_BACK": strconv.Itoa(what.HeldBack),
+		"TYPE": string(what.Type), "TITLE": what.Title, "TEXT": what.Text, "LINK": what.Link,
+		"HELD_BACK": strconv.Itoa(what.HeldBack),
 	}
 	if m := what.Message; m != nil && m.Anomaly != nil {
 		a := m.Anomaly
@@ -62,7 +63,9 @@ func runCommand(ctx context.Context, n notify.Notifier, what Notification) error
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	command.WaitDelay = time.Second
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return refusal{text: "the command failed: " + err.Error(), temporary: command.ProcessState.ExitCode() == exitTemporary}
+		return refusal{
+			text: "the command failed: " + err.Error(), temporary: command.ProcessState.ExitCode() == exitTemporary,
+		}
 	}
 	return nil
 }

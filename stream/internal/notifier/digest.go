@@ -71,7 +71,8 @@ func (n *Notifier) describeGaps(gaps []history.Gap) string {
 	for _, g := range gaps {
 		total += g.To.Sub(g.From)
 		if g.To.Sub(g.From) >= time.Minute && len(spans) < listedGaps {
-			spans = append(spans, fmt.Sprintf(", %s %s–%s", g.State, g.From.In(n.zone).Format("15:04"), g.To.In(n.zone).Format("15:04")))
+			spans = append(spans, fmt.Sprintf(", %s %s–%s", g.State, g.From.In(n.zone).Format("15:04"),
+				g.To.In(n.zone).Format("15:04")))
 		}
 	}
 	if total < time.Minute {

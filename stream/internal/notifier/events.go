@@ -85,7 +85,8 @@ func (n *Notifier) notifyOf(ctx context.Context, m alert.Message, stored time.Ti
 	sent := n.deliver(ctx, func() (Notification, error) {
 		covered = n.backlog(ctx, a.EventID, stored)
 		if len(covered) > floodFrom {
-			return n.summary(ctx, fmt.Sprintf("%d events while notifications were not getting through", len(covered)), covered), nil
+			return n.summary(ctx, fmt.Sprintf("%d events while notifications were not getting through",
+				len(covered)), covered), nil
 		}
 		covered = nil
 		what := n.describe(ctx, a)

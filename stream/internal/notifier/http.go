@@ -65,7 +65,9 @@ func sendNtfy(ctx context.Context, n notify.Notifier, what Notification) error {
 		query.Set("click", what.Link)
 	}
 	if len(what.Pictures) > 0 {
-		withPicture := url.Values{"title": query["title"], "click": query["click"], "message": {text}, "filename": {"snapshot.jpg"}}
+		withPicture := url.Values{
+			"title": query["title"], "click": query["click"], "message": {text}, "filename": {"snapshot.jpg"},
+		}
 		err := post(ctx, n, withPicture, http.Header{}, what.Pictures[0])
 		// A server may take no attachments, or none so large. The words still matter.
 		if answer, ok := errors.AsType[refusal](err); !ok || answer.temporary {

@@ -77,7 +77,9 @@ func newChannel(n notify.Notifier) channel {
 
 // SendTest makes one attempt to send a test, with a picture.
 func SendTest(ctx context.Context, n notify.Notifier, picture []byte) error {
-	return newChannel(n)(ctx, Notification{Type: testType, Title: "oddcam: a test", Text: "Notifications reach you.", Pictures: [][]byte{picture}})
+	return newChannel(n)(ctx, Notification{
+		Type: testType, Title: "oddcam: a test", Text: "Notifications reach you.", Pictures: [][]byte{picture},
+	})
 }
 
 // An Archive has the events that notifications are about.
@@ -106,8 +108,12 @@ type Notifier struct {
 // New returns a notifier with valid settings.
 func New(n notify.Notifier, archive Archive, signer secrets.Signer, reporter fault.Reporter) *Notifier {
 	made := &Notifier{
-		settings: n, zone: cmp.Or(n.TimeZone, time.Local), send: newChannel(n), archive: archive, links: signer, reporter: reporter,
-		failure:   reporter.Track(fault.Kind{Began: fmt.Sprintf("notifier %s cannot send", n), Ended: fmt.Sprintf("notifier %s sends again", n), Notifier: n.String()}),
+		settings: n, zone: cmp.Or(n.TimeZone, time.Local), send: newChannel(n), archive: archive,
+		links: signer, reporter: reporter,
+		failure: reporter.Track(fault.Kind{
+			Began: fmt.Sprintf("notifier %s cannot send", n), Ended: fmt.Sprintf("notifier %s sends again", n),
+			Notifier: n.String(),
+		}),
 		cooldowns: map[string]*cooldown{}, troubles: map[string]*trouble{}, summarised: map[string]bool{},
 	}
 	made.nextDigest = made.digestAfter(time.Now())

@@ -92,7 +92,9 @@ func TestEachFilterHoldsAnEventUntilItPasses(t *testing.T) {
 		Hours: schedule.Windows{natstest.Must(schedule.Parse("Fri 22:00-06:00"))},
 	}
 	try(t, settings, func(t *testing.T, r *trial) {
-		wanted := alert.Anomaly{Camera: "shop", Zones: []string{"door", "till"}, Score: 2, Reason: alert.Reason{Kind: "armed"}}
+		wanted := alert.Anomaly{
+			Camera: "shop", Zones: []string{"door", "till"}, Score: 2, Reason: alert.Reason{Kind: "armed"},
+		}
 		for _, spoil := range []func(*alert.Anomaly){
 			func(a *alert.Anomaly) { a.Camera = "yard" }, func(a *alert.Anomaly) { a.Zones = nil },
 			func(a *alert.Anomaly) { a.Reason.Kind = "too_fast" }, func(a *alert.Anomaly) { a.Score = 1.9 },

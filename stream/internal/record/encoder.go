@@ -18,7 +18,9 @@ var encodingClip = semaphore.NewWeighted(1)
 
 type nativeEncoder struct{}
 
-func (nativeEncoder) Snapshot(ctx context.Context, s render.Shot, frame *packets.Excerpt, withCrop bool) (whole, crop []byte, _ error) {
+func (nativeEncoder) Snapshot(
+	ctx context.Context, s render.Shot, frame *packets.Excerpt, withCrop bool,
+) (whole, crop []byte, _ error) {
 	return render.Snapshot(ctx, s, PicturePixels, frame, withCrop)
 }
 

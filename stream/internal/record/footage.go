@@ -98,11 +98,12 @@ func (r *Recorder) finishFootage(e *event) {
 		return
 	}
 	e.footage = nil
-	e.clip = r.start("clip", clipTimeout*time.Duration(max(1, r.encoding.Load())), func(ctx context.Context) (alert.Attachments, error) {
-		if _, ok := gathered.(copied); !ok {
-			defer r.encoding.Add(-1)
-		}
-		clip, err := gathered.makeClip(ctx, r.options.Encoder)
-		return alert.Attachments{Clip: clip}, err
-	})
+	e.clip = r.start("clip", clipTimeout*time.Duration(max(1, r.encoding.Load())),
+		func(ctx context.Context) (alert.Attachments, error) {
+			if _, ok := gathered.(copied); !ok {
+				defer r.encoding.Add(-1)
+			}
+			clip, err := gathered.makeClip(ctx, r.options.Encoder)
+			return alert.Attachments{Clip: clip}, err
+		})
 }

@@ -56,7 +56,9 @@ type outgoing struct {
 	standIn render.Shot
 }
 
-func (r *Recorder) start(what string, timeout time.Duration, work func(context.Context) (alert.Attachments, error)) *job {
+func (r *Recorder) start(
+	what string, timeout time.Duration, work func(context.Context) (alert.Attachments, error),
+) *job {
 	ctx, abandon := context.WithCancelCause(context.Background())
 	j := &job{abandon: abandon, done: make(chan struct{})}
 	go func() {
@@ -133,7 +135,8 @@ func (r *Recorder) hurry(out *outgoing) bool {
 	r.late[out.serial], out.jobs = out.jobs, nil
 	if out.standIn.Picture != nil {
 		attached := &out.message.Attached
-		attached.Snapshot, attached.Crop, _ = r.options.Encoder.Snapshot(context.Background(), out.standIn, nil, r.options.Evidence == FullEvidence)
+		attached.Snapshot, attached.Crop, _ = r.options.Encoder.Snapshot(context.Background(), out.standIn, nil,
+			r.options.Evidence == FullEvidence)
 	}
 	return true
 }

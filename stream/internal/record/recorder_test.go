@@ -37,7 +37,10 @@ var grid = core.Grid{Cols: 10, Rows: 10}
 
 func newFeed(live bool, encoding time.Duration) *feed {
 	f := &feed{keyEvery: 10, log: natstest.NewLog(), detector: natstest.Must(detect.New(grid, detect.DefaultSettings()))}
-	f.Recorder = New(Options{Evidence: FullEvidence, Live: live, Encoder: cameratest.Encoder{Delay: encoding}, Sink: f.sink.Take, Reporter: f.log.Reporter})
+	f.Recorder = New(Options{
+		Evidence: FullEvidence, Live: live, Encoder: cameratest.Encoder{Delay: encoding}, Sink: f.sink.Take,
+		Reporter: f.log.Reporter,
+	})
 	return f
 }
 
@@ -139,7 +142,9 @@ func (e queueingEncoder) Encode(ctx context.Context, shots []render.Shot) ([]byt
 	return cameratest.Encoder{Delay: 20 * time.Second}.Encode(ctx, shots)
 }
 
-func (queueingEncoder) Snapshot(_ context.Context, _ render.Shot, frame *packets.Excerpt, _ bool) (whole, crop []byte, _ error) {
+func (queueingEncoder) Snapshot(
+	_ context.Context, _ render.Shot, frame *packets.Excerpt, _ bool,
+) (whole, crop []byte, _ error) {
 	if frame == nil {
 		return []byte("small"), nil, nil
 	}

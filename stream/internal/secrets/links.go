@@ -40,7 +40,8 @@ func (s Signer) pass(event string) string {
 func (s Signer) Admits(event, pass string) bool {
 	expires, signature, _ := strings.Cut(pass, ".")
 	seconds, err := strconv.ParseInt(expires, 10, 64)
-	return s.Key != "" && err == nil && time.Now().Unix() < seconds && hmac.Equal([]byte(signature), []byte(s.sign(event, expires)))
+	return s.Key != "" && err == nil && time.Now().Unix() < seconds &&
+		hmac.Equal([]byte(signature), []byte(s.sign(event, expires)))
 }
 
 func (s Signer) sign(event, expires string) string {

@@ -66,7 +66,8 @@ func (k *Keeper) read() error {
 	}
 	var s stored
 	if json.Unmarshal(text, &s) != nil || s.Version != version {
-		return fmt.Errorf("%s is damaged, or of a newer oddcam: restore it, or move it away to have new links and topics made", k.Path())
+		return fmt.Errorf("%s is damaged, or of a newer oddcam: restore it, or move it away to have "+
+			"new links and topics made", k.Path())
 	}
 	maps.Copy(k.values, s.Values)
 	return nil

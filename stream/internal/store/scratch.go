@@ -10,7 +10,8 @@ import (
 
 const scratchPattern = "oddcam-scratch-*"
 
-// A Scratch is a temporary folder, which is locked while it is in use. The kernel lets go of the lock however the process ends.
+// A Scratch is a temporary folder, which is locked while it is in use. The kernel lets go of the lock however the
+// process ends.
 type Scratch struct {
 	Path string
 	lock *os.File

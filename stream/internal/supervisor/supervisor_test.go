@@ -52,7 +52,8 @@ func onBench(t *testing.T, test func(t *testing.T, b *bench)) {
 
 func (b *bench) job(id string) Job {
 	return Job{Options: camera.Options{
-		ID: id, Store: &b.files, Sink: b.sink.Take, Evidence: record.FullEvidence, Encoder: cameratest.Encoder{}, Reporter: b.log.Reporter,
+		ID: id, Store: &b.files, Sink: b.sink.Take, Evidence: record.FullEvidence, Encoder: cameratest.Encoder{},
+		Reporter:  b.log.Reporter,
 		Load:      func(context.Context) (camera.Setup, error) { return b.setup, nil },
 		NewReader: func() capture.FrameReader { return b.reader },
 	}}
@@ -184,7 +185,8 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 	onBench(t, func(t *testing.T, b *bench) {
 		b.start()
 		pass(time.Second)
-		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), controls.Change{Values: controls.Values{Paused: new(true)}}))
+		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(),
+			controls.Change{Values: controls.Values{Paused: new(true)}}))
 		b.reader.Stalled.Store(true)
 		pass(8 * time.Second)
 		require.EqualValues(t, 2, b.reader.Connections.Load())
@@ -192,7 +194,8 @@ func TestAStalledCameraIsDialledAgainEvenWhilePaused(t *testing.T) {
 		require.False(t, b.status().Flowing)
 		require.Contains(t, b.status().Detail, "no frames are coming")
 
-		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(), controls.Change{Values: controls.Values{Paused: new(false)}}))
+		require.NoError(t, b.Camera("gate").Controller().Change(t.Context(),
+			controls.Change{Values: controls.Values{Paused: new(false)}}))
 		pass(time.Second)
 		b.reader.Stalled.Store(false)
 		pass(time.Second)
@@ -237,7 +240,8 @@ func TestAFileThatMayBeUsableLaterStaysInPlace(t *testing.T) {
 	for cause, files := range map[string]*memoryStore{
 		"from a newer oddcam": {files: map[string][]byte{"models/gate.model": newer}},
 		"format 2":            {files: map[string][]byte{"controls/gate.json": []byte(`{"version": 2, "zones": 7}`)}},
-		"input/output error":  {files: map[string][]byte{"models/gate.model": modelFile()}, failure: errors.New("input/output error")},
+		"input/output error": {files: map[string][]byte{"models/gate.model": modelFile()},
+			failure: errors.New("input/output error")},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			onBench(t, func(t *testing.T, b *bench) {
@@ -351,7 +355,8 @@ func TestANewStarterThatDoesNotFitCostsNothing(t *testing.T) {
 		restartWith("first")
 		require.Equal(t, "watching", b.status().State)
 		b.files.change(func() {
-			require.ElementsMatch(t, []string{"models/gate.model", "models/gate.origin.json"}, slices.Collect(maps.Keys(b.files.files)))
+			require.ElementsMatch(t, []string{"models/gate.model", "models/gate.origin.json"},
+				slices.Collect(maps.Keys(b.files.files)))
 		})
 	})
 }

@@ -72,7 +72,8 @@ func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) markNormal(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.cameras.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"), r.Method == http.MethodPut)
+	status, err := s.cameras.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"),
+		r.Method == http.MethodPut)
 	if err != nil {
 		return err
 	}

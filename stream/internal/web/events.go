@@ -34,7 +34,10 @@ func readFilter(query url.Values) (history.Filter, error) {
 }
 
 func readQuery(query url.Values) (q history.Query, err error) {
-	q = history.Query{Group: query.Get("group"), ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true", After: query.Get("after")}
+	q = history.Query{
+		Group: query.Get("group"), ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true",
+		After: query.Get("after"),
+	}
 	q.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
 	if err != nil || q.Limit < 1 || q.Limit > maxEvents {
 		return q, fmt.Errorf("%w: limit must be from 1 to %d", controls.ErrRefused, maxEvents)
@@ -88,7 +91,8 @@ func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	e := event.Evidence
-	name := map[string]string{"snapshot": e.Snapshot, "crop": e.Crop, "usual": e.Usual, "clip": e.Clip}[r.PathValue("evidence")]
+	names := map[string]string{"snapshot": e.Snapshot, "crop": e.Crop, "usual": e.Usual, "clip": e.Clip}
+	name := names[r.PathValue("evidence")]
 	data, err := s.backend.Broker.Fetch(r.Context(), e.Bucket, name)
 	if err != nil {
 		return err
@@ -132,5 +136,8 @@ func (s *Server) showTimeline(w http.ResponseWriter, r *http.Request) error {
 		gaps := append(timeline.Unrecorded(id, filter.Since, past), timeline.Gaps(id, filter.Since, past)...)
 		rows = append(rows, timelineRow{id, timeline.Bars(filter, timelineSteps), gaps})
 	}
-	return writeJSON(w, map[string]any{"since": filter.Since, "until": filter.Until, "steps": timelineSteps, "rows": rows, "more_cameras": len(cameras) - len(rows)})
+	return writeJSON(w, map[string]any{
+		"since": filter.Since, "until": filter.Until, "steps": timelineSteps, "rows": rows,
+		"more_cameras": len(cameras) - len(rows),
+	})
 }

@@ -84,7 +84,8 @@ func (s *Server) cameraFaults(ctx context.Context) (faults []fault.Fault) {
 			cause += ": " + status.Detail
 		}
 	}
-	if s.backend.Worker == nil && !s.backend.NoCameras && !slices.ContainsFunc(statuses, func(s camera.Status) bool { return s.Flowing }) {
+	anyFlows := slices.ContainsFunc(statuses, func(s camera.Status) bool { return s.Flowing })
+	if s.backend.Worker == nil && !s.backend.NoCameras && !anyFlows {
 		faults = append(faults, fault.Fault{Summary: "no camera is sending frames", Cause: cause, Blocking: true})
 	}
 	return faults
@@ -102,7 +103,9 @@ type notifierHealth struct {
 func (s *Server) notifiers() []notifierHealth {
 	all, counts, faults := []notifierHealth{}, s.backend.Reporter.Notifications(), s.backend.Reporter.Present()
 	for _, name := range s.backend.Notifiers {
-		health := notifierHealth{Name: name, Sent: counts[[2]string{name, "sent"}], GivenUp: counts[[2]string{name, "given_up"}]}
+		health := notifierHealth{
+			Name: name, Sent: counts[[2]string{name, "sent"}], GivenUp: counts[[2]string{name, "given_up"}],
+		}
 		if i := slices.IndexFunc(faults, func(f fault.Fault) bool { return f.Notifier == name }); i >= 0 {
 			health.Failure = faults[i].Cause
 		}

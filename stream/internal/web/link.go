@@ -25,7 +25,8 @@ var eventPage = template.Must(template.New("").Funcs(template.FuncMap{"isLasting
 <h2>After</h2>
 <img src="snapshot" alt="The place after the change">
 {{else if .Evidence.Snapshot}}<img src="snapshot" alt="The moment that stood out most">{{end}}
-{{if .Evidence.Clip}}<video src="clip" controls muted playsinline></video>{{else if .EndedAt.IsZero}}<p class="hint">It is still going on. Reload for its clip.</p>{{end}}
+{{if .Evidence.Clip}}<video src="clip" controls muted playsinline></video>
+{{else if .EndedAt.IsZero}}<p class="hint">It is still going on. Reload for its clip.</p>{{end}}
 </main>
 </html>
 `))

@@ -27,10 +27,12 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 	emit(counter, "page_pictures_total", "Pictures encoded for the page.", float64(s.backend.Local.PicturesEncoded()), nil)
 	emit(gauge, "faults", "Faults that are present. /readyz lists them.", float64(len(s.faults())), nil)
 	for what, n := range s.backend.Reporter.Dropped() {
-		emit(counter, "dropped_total", "Things that were dropped, beside frames.", float64(n), prometheus.Labels{"what": what})
+		emit(counter, "dropped_total", "Things that were dropped, beside frames.", float64(n),
+			prometheus.Labels{"what": what})
 	}
 	for key, n := range s.backend.Reporter.Notifications() {
-		emit(counter, "notifications_total", "Notifications, and failed attempts at them.", float64(n), prometheus.Labels{"notifier": key[0], "outcome": key[1]})
+		emit(counter, "notifications_total", "Notifications, and failed attempts at them.", float64(n),
+			prometheus.Labels{"notifier": key[0], "outcome": key[1]})
 	}
 	if s.backend.Worker != nil {
 		roster := s.backend.Worker.Roster()
@@ -44,15 +46,20 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 		}
 		camera := prometheus.Labels{"camera": status.Camera}
 		emit(counter, "frames_total", "Frames taken from the decoder: about ten a second.", float64(r.Frames), camera)
-		emit(counter, "dropped_frames_total", "Frames dropped because they came faster than they were judged.", float64(r.Dropped), camera)
+		emit(counter, "dropped_frames_total", "Frames dropped because they came faster than they were judged.",
+			float64(r.Dropped), camera)
 		emit(counter, "refits_total", "Refits that have taken effect.", float64(r.Refits), camera)
 		emit(counter, "events_total", "Anomalies started.", float64(r.Events), camera)
-		emit(counter, "muted_repeats_total", "Repeats of something anchored, which raised no event.", float64(r.Muted), camera)
+		emit(counter, "muted_repeats_total", "Repeats of something anchored, which raised no event.",
+			float64(r.Muted), camera)
 		emit(gauge, "lag_seconds", "Time from the latest frame's decoding to its verdict.", r.Lag.Seconds(), camera)
 		emit(gauge, "score", "The latest frame's score. The threshold is 1.", float64(r.Score), camera)
-		emit(gauge, "camera_state", "1 for the state that a camera is in.", 1, prometheus.Labels{"camera": status.Camera, "state": status.State})
+		emit(gauge, "camera_state", "1 for the state that a camera is in.", 1, prometheus.Labels{
+			"camera": status.Camera, "state": status.State,
+		})
 		for stage, spent := range r.Spent {
-			emit(counter, "stage_seconds_total", "Time spent on frames.", spent.Seconds(), prometheus.Labels{"camera": status.Camera, "stage": stage})
+			emit(counter, "stage_seconds_total", "Time spent on frames.", spent.Seconds(),
+				prometheus.Labels{"camera": status.Camera, "stage": stage})
 		}
 	}
 }

@@ -17,7 +17,9 @@ import (
 
 func TestAFaultIsInReadinessOnThePageAndInTheMetrics(t *testing.T) {
 	reporter := fault.NewReporter(nil)
-	b := natstest.Must(broker.OpenDirect(broker.Options{Remote: natstest.Start(t, "jetstream: true").Remote(""), Reporter: reporter}))
+	b := natstest.Must(broker.OpenDirect(broker.Options{
+		Remote: natstest.Start(t, "jetstream: true").Remote(""), Reporter: reporter,
+	}))
 	defer b.Close()
 	s := natstest.Must(Listen(Options{Address: "127.0.0.1:0", Token: "s3cret"}))
 	defer s.Close()
@@ -36,5 +38,6 @@ func TestAFaultIsInReadinessOnThePageAndInTheMetrics(t *testing.T) {
 	require.JSONEq(t, `{"ready": false, "error": "alerts wait"}`, stranger.Body.String(), "no camera is named")
 	require.Contains(t, get("/readyz", "s3cret").Body.String(), `"error":"alerts wait: oddcam.gate.status is denied"`)
 	require.Contains(t, get("/api/cameras", "s3cret").Body.String(), `"summary":"alerts wait"`)
-	require.Regexp(t, `(?s)oddcam_dropped_total{what="blocks"} 3.*oddcam_faults 1`, get("/metrics", "s3cret").Body.String())
+	require.Regexp(t, `(?s)oddcam_dropped_total{what="blocks"} 3.*oddcam_faults 1`,
+		get("/metrics", "s3cret").Body.String())
 }

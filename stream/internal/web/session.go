@@ -95,6 +95,8 @@ func (s sessions) setCookie(w http.ResponseWriter, r *http.Request, value string
 	if secure && s.framed {
 		sameSite = http.SameSiteNoneMode // a frame on another site must carry it, and the Origin check still holds
 	}
-	http.SetCookie(w, &http.Cookie{Name: cookieName(r), Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: sameSite, Secure: secure})
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName(r), Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: sameSite, Secure: secure,
+	})
 	return writeJSON(w, struct{}{})
 }

@@ -27,7 +27,8 @@ func serve(t *testing.T, server *natstest.Server, o Options) *Server {
 
 func signIn(t *testing.T, s *Server) *http.Cookie {
 	response := httptest.NewRecorder()
-	require.NoError(t, s.sessions.signIn(response, httptest.NewRequest(http.MethodPost, "http://host:1/", strings.NewReader(`{"token": "s3cret"}`))))
+	require.NoError(t, s.sessions.signIn(response,
+		httptest.NewRequest(http.MethodPost, "http://host:1/", strings.NewReader(`{"token": "s3cret"}`))))
 	return natstest.Must(http.ParseSetCookie(response.Header().Get("Set-Cookie")))
 }
 
@@ -44,7 +45,8 @@ func TestASessionHoldsOnEveryWorkerUntilItIsEnded(t *testing.T) {
 	request := requestWith("http://host:1/", cookie)
 	require.True(t, b.sessions.admits(request))
 	require.False(t, b.sessions.admits(requestWith("http://host:2/", cookie)))
-	require.False(t, b.sessions.admits(requestWith("http://host:1/", &http.Cookie{Name: cookie.Name, Value: "9" + cookie.Value})))
+	require.False(t, b.sessions.admits(requestWith("http://host:1/",
+		&http.Cookie{Name: cookie.Name, Value: "9" + cookie.Value})))
 	require.False(t, serve(t, server, Options{Token: "another"}).sessions.admits(request))
 
 	require.NoError(t, b.sessions.signOut(httptest.NewRecorder(), request))
@@ -84,6 +86,7 @@ func TestOnlyTheOriginsThatAreNamedMayFrameThePage(t *testing.T) {
 		require.Regexp(t, policy+"$", response.Header().Get("Content-Security-Policy"))
 		cookie, err := http.ParseSetCookie(response.Header().Get("Set-Cookie"))
 		require.NoError(t, err)
-		require.Equal(t, embedders != nil, cookie.SameSite == http.SameSiteNoneMode, "only a frame needs the cookie sent from another site")
+		require.Equal(t, embedders != nil, cookie.SameSite == http.SameSiteNoneMode,
+			"only a frame needs the cookie sent from another site")
 	}
 }

@@ -47,7 +47,8 @@ func (r Result) String() string {
 detector  %.0f µs a frame, of which refits %.0f
 MOG2      %.0f µs a frame
 speed-up  %.1f×
-memory    %.1f MB a camera, decoder aside`, r.Frames, r.Width, r.Height, r.Kernels, r.Detector, r.Refit, r.MOG2, r.Speedup, r.Memory)
+memory    %.1f MB a camera, decoder aside`,
+		r.Frames, r.Width, r.Height, r.Kernels, r.Detector, r.Refit, r.MOG2, r.Speedup, r.Memory)
 }
 
 // Run decodes the clips, and then times both on the same frames, turn about.

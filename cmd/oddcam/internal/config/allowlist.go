@@ -35,7 +35,8 @@ func (l Allowlist) Camera(definition []byte) (service.Camera, error) {
 	for _, part := range d.parts() {
 		for _, reference := range variable.FindAllStringSubmatch(part, -1) {
 			if !l.allows(reference[1]) {
-				return service.Camera{}, fmt.Errorf("%s is not among the variables that this worker lets cameras use: add it to --camera-variables", reference[0])
+				return service.Camera{}, fmt.Errorf("%s is not among the variables that this worker lets cameras use: add "+
+					"it to --camera-variables", reference[0])
 			}
 		}
 	}

@@ -64,7 +64,9 @@ func (a Address) source(template, dir string) (capture.Source, error) {
 var errLogin = errors.New("a login needs a username, and a URL for the source")
 
 func (s cameraSection) address() Address {
-	return Address{string(s.Source.value), string(s.EvidenceSource.value), string(s.Username.value), string(s.Password.value)}
+	return Address{
+		string(s.Source.value), string(s.EvidenceSource.value), string(s.Username.value), string(s.Password.value),
+	}
 }
 
 func (s cameraSection) locate(c service.Camera, dir string) (service.Camera, error) {

@@ -140,7 +140,8 @@ func parse(r io.Reader, dir string) (*Config, error) {
 		return nil, err
 	}
 	if c.Worker != nil && len(doc.Cameras) > 0 {
-		return nil, atLine(doc.Fleet.Join.line, errors.New("a worker gets its cameras from the fleet: move these there with `oddcam cameras add --config`"))
+		return nil, atLine(doc.Fleet.Join.line,
+			errors.New("a worker gets its cameras from the fleet: move these there with `oddcam cameras add --config`"))
 	} else if c.Worker != nil {
 		c.Variables, err = doc.Fleet.allowlist()
 		return c, err
@@ -201,7 +202,8 @@ func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 func checkKeys(node *yaml.Node) error {
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 && isNull(child) {
-			return atLine(child.Line, fmt.Errorf("YAML reads the name %s as no name at all: put it in quotes", cmp.Or(child.Value, "here")))
+			return atLine(child.Line, fmt.Errorf("YAML reads the name %s as no name at all: put it in quotes",
+				cmp.Or(child.Value, "here")))
 		}
 		if err := checkKeys(child); err != nil {
 			return err

@@ -62,7 +62,8 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	case capture.NewSource(a.Source).IsPipeline():
 		return d, errPipeline
 	case spellsOutSecret(a.Source) || spellsOutSecret(a.EvidenceSource) || variable.ReplaceAllString(a.Password, "") != "":
-		return d, errors.New("a fleet stores no secret: write ${NAME} in its place, in single quotes in a shell, and set NAME for every worker")
+		return d, errors.New("a fleet stores no secret: write ${NAME} in its place, in single quotes in a shell, and " +
+			"set NAME for every worker")
 	case a.Username == "" && a.Password != "", a.Username != "" && isPath:
 		return d, errLogin
 	case isPath:
@@ -78,11 +79,13 @@ func Define(a Address, dir string, c service.Camera) (d Definition, err error) {
 	return Definition{
 		Version: versionFor(reading), Reading: reading, Armed: s.Armed, Plan: c.Plan, Address: a,
 		FPS: c.FPS, Sensitivity: s.Sensitivity, Ignore: s.Ignore, Zones: s.Zones,
-		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model, TimeZone: c.TimeZone,
+		Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()), Model: c.Model,
+		TimeZone: c.TimeZone,
 	}, a.checkVariables()
 }
 
-var errPipeline = errors.New("a pipeline can write files, so a fleet takes none: name it on the command line, or in a local config")
+var errPipeline = errors.New("a pipeline can write files, so a fleet takes none: name it on the command " +
+	"line, or in a local config")
 
 func spellsOutSecret(template string) bool {
 	location := variable.ReplaceAllString(template, "")
@@ -104,7 +107,9 @@ func (a Address) checkVariables() error {
 // ParseDefinition reads one from its JSON. What that leaves out has its default.
 func ParseDefinition(text []byte) (Definition, error) {
 	s := detect.DefaultSettings()
-	d := Definition{Sensitivity: s.Sensitivity, Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds())}
+	d := Definition{
+		Sensitivity: s.Sensitivity, Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()),
+	}
 	if err := json.Unmarshal(text, &d); err != nil {
 		return d, fmt.Errorf("its definition is not valid: %w", err)
 	}
@@ -116,9 +121,11 @@ func ParseDefinition(text []byte) (Definition, error) {
 
 // camera fills the definition in from the environment. Recordings play in a loop.
 func (d Definition) camera() (service.Camera, error) {
-	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, Plan: d.Plan, FPS: d.FPS, TimeZone: d.TimeZone, Settings: detect.Settings{
-		Armed: d.Armed, Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(), Ignore: d.Ignore, Zones: d.Zones,
-	}}
+	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, Plan: d.Plan, FPS: d.FPS,
+		TimeZone: d.TimeZone, Settings: detect.Settings{
+			Armed: d.Armed, Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(),
+			Ignore: d.Ignore, Zones: d.Zones,
+		}}
 	c, err := d.Locate(c, "/")
 	if c.Source.IsPipeline() {
 		return service.Camera{}, errPipeline

@@ -65,7 +65,9 @@ func TestNoSecretIsListed(t *testing.T) {
 func TestAWorkerNamesTheVariablesThatCamerasMayUse(t *testing.T) {
 	t.Setenv("CAMERA_1", "s3cret")
 	definition := []byte(`{"version": 1, "source": "rtsp://cam/a", "username": "admin", "password": "${CAMERA_1}"}`)
-	for text, allowed := range map[string]bool{"": false, ", variables: [CAMERA_*]": true, ", variables: [CAMERA]": false, ", variables: []": false} {
+	for text, allowed := range map[string]bool{
+		"": false, ", variables: [CAMERA_*]": true, ", variables: [CAMERA]": false, ", variables: []": false,
+	} {
 		_, err := parsed(t, "fleet: {join: true"+text+"}").Variables.Camera(definition)
 		require.Equal(t, allowed, err == nil, text)
 	}
@@ -85,7 +87,8 @@ cameras:
 
 	want := parsed(t, file).Cameras["gate"]
 	want.Loop = true
-	require.Equal(t, capture.Settings{Transport: "udp", Timeout: 30 * time.Second, CA: "/etc/oddcam/ca.pem", Hardware: "vaapi"}, want.EvidenceSource.Settings())
+	require.Equal(t, capture.Settings{Transport: "udp", Timeout: 30 * time.Second, CA: "/etc/oddcam/ca.pem",
+		Hardware: "vaapi"}, want.EvidenceSource.Settings())
 	for _, text := range [][]byte{written, stored} {
 		got, err := Allowlist(nil).Camera(text)
 		require.NoError(t, err)

@@ -56,14 +56,18 @@ func (l *list[T]) UnmarshalYAML(node *yaml.Node) error {
 // notifiers adds the file's to some settings.
 func (doc *document) notifiers(s *service.Settings) error {
 	m := doc.MQTT
-	s.MQTT = notify.MQTT{URL: m.URL.value, Username: m.Username.value, Password: m.Password.value, Topic: m.Topic.value, DiscoveryPrefix: m.DiscoveryPrefix.value}
+	s.MQTT = notify.MQTT{
+		URL: m.URL.value, Username: m.Username.value, Password: m.Password.value, Topic: m.Topic.value,
+		DiscoveryPrefix: m.DiscoveryPrefix.value,
+	}
 	if err := s.MQTT.Validate(); err != nil {
 		return atLine(lineOf(doc.tree.Content[0], "mqtt"), fmt.Errorf("mqtt: %w", err))
 	}
 	for _, section := range doc.Notify {
 		n, err := section.notifier(doc)
 		if err != nil {
-			return atLine(cmp.Or(section.Type.line, section.URL.line, lineOf(doc.tree.Content[0], "notify")), fmt.Errorf("notifier: %w", err))
+			return atLine(cmp.Or(section.Type.line, section.URL.line, lineOf(doc.tree.Content[0], "notify")),
+				fmt.Errorf("notifier: %w", err))
 		}
 		s.Notifiers = append(s.Notifiers, n)
 	}
@@ -72,9 +76,12 @@ func (doc *document) notifiers(s *service.Settings) error {
 
 func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 	n = notify.Notifier{
-		Type: strings.ToLower(s.Type.value), Name: s.Name.value, URL: strings.TrimSpace(s.URL.value), Token: string(s.Token.value), Secret: string(s.Secret.value),
-		From: s.From.value, To: s.To, Command: s.Command, Cameras: s.Cameras, Zones: s.Zones, Kinds: s.Kinds, MinScore: float32(s.MinScore.value),
-		Hours: schedule.Windows(s.Hours), Cooldown: s.Cooldown.value, NoEvents: s.Events != nil && !s.Events.value, Trouble: s.Trouble.value, Digest: s.Digest.value,
+		Type: strings.ToLower(s.Type.value), Name: s.Name.value, URL: strings.TrimSpace(s.URL.value),
+		Token: string(s.Token.value), Secret: string(s.Secret.value),
+		From: s.From.value, To: s.To, Command: s.Command, Cameras: s.Cameras, Zones: s.Zones, Kinds: s.Kinds,
+		MinScore: float32(s.MinScore.value),
+		Hours:    schedule.Windows(s.Hours), Cooldown: s.Cooldown.value, NoEvents: s.Events != nil && !s.Events.value,
+		Trouble: s.Trouble.value, Digest: s.Digest.value,
 	}
 	n.Withheld = usedVariables
 	if len(n.Command) > 0 && strings.Contains(n.Command[0], "/") {

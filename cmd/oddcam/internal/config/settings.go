@@ -19,7 +19,9 @@ func (doc *document) settings() (service.Settings, error) {
 	s.Token, s.State = string(doc.Token.value), within(dir, doc.State.value)
 	s.PublicURL, s.Embedders = doc.PublicURL.value, doc.Embed
 	if f, usual := doc.Fleet, service.DefaultWorker(); f.Join.value {
-		s.Worker = &service.Worker{Name: cmp.Or(f.Worker.value, usual.Name), Capacity: cmp.Or(int(f.Capacity.value), usual.Capacity)}
+		s.Worker = &service.Worker{
+			Name: cmp.Or(f.Worker.value, usual.Name), Capacity: cmp.Or(int(f.Capacity.value), usual.Capacity),
+		}
 	}
 	if doc.Listen != nil {
 		s.Listen = doc.Listen.value

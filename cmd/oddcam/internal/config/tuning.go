@@ -70,7 +70,8 @@ func (t tuning) applyPlan(c *service.Camera) error {
 	}
 	for text, sensitivity := range t.SensitivityDuring {
 		if sensitivity.line == 0 {
-			return fmt.Errorf(`sensitivity_during: %q has no value. YAML splits at every comma, so put the whole window in quotes`, text)
+			return fmt.Errorf(
+				`sensitivity_during: %q has no value. YAML splits at every comma, so put the whole window in quotes`, text)
 		}
 		window, err := schedule.Parse(text)
 		c.Plan.Sensitivities[window] = sensitivity.value

@@ -50,8 +50,9 @@ func checkCommas(node *yaml.Node, isCut func(before, after phrase, all []phrase)
 		before, after := all[i-1], all[i]
 		isQuoted := node.Content[i-1].Style != 0 || node.Content[i].Style != 0
 		if !isQuoted && ((before.days && before.times && !after.days) || isCut(before, after, all)) {
-			return atLine(node.Content[i].Line, fmt.Errorf(`YAML splits this list at every comma, so %q and %q are separate windows. `+
-				`Put each whole window in quotes, as in ["Mon,Wed,Fri 18:00-08:00", "Sun"]`, before.text, after.text))
+			return atLine(
+				node.Content[i].Line, fmt.Errorf(`YAML splits this list at every comma, so %q and %q are separate windows. `+
+					`Put each whole window in quotes, as in ["Mon,Wed,Fri 18:00-08:00", "Sun"]`, before.text, after.text))
 		}
 	}
 	return nil
@@ -101,5 +102,7 @@ func (a *arming) readOutside(node *yaml.Node) error {
 	}
 	a.windows = windows(schedule.Windows(open).Outside())
 	// A whole day that was not meant would here be left open.
-	return checkCommas(node.Content[1], func(before, after phrase, _ []phrase) bool { return !before.times && after.times })
+	return checkCommas(node.Content[1], func(before, after phrase, _ []phrase) bool {
+		return !before.times && after.times
+	})
 }

@@ -117,12 +117,14 @@ func (d *Dataset) openAvenue(dir, test string) error {
 	train := locate(dir, "training_videos")
 	scene, err := newScene(train, cmp.Or(child(filepath.Dir(cmp.Or(train, test)), "testing_videos"), test))
 	d.Scenes = []Scene{scene}
-	masks := cmp.Or(locate(dir, "testing_label_mask"), child(child(filepath.Join(dir, ".."), "ground_truth_demo"), "testing_label_mask"))
+	masks := cmp.Or(locate(dir, "testing_label_mask"),
+		child(child(filepath.Join(dir, ".."), "ground_truth_demo"), "testing_label_mask"))
 	if err != nil || masks == "" {
 		return err
 	}
 	d.masks = func(clip archive.Clip) maskSequence {
-		return matMasks(cmp.Or(child(masks, strings.TrimLeft(clip.Name, "0")+"_label.mat"), filepath.Join(masks, clip.Name+"_label.mat")))
+		return matMasks(cmp.Or(child(masks, strings.TrimLeft(clip.Name, "0")+"_label.mat"),
+			filepath.Join(masks, clip.Name+"_label.mat")))
 	}
 	return d.labelEach(masks, d.masks)
 }

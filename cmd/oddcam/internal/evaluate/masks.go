@@ -28,7 +28,8 @@ type mask struct {
 	empty bool
 }
 
-// A maskSequence yields a clip's masks in the order of their frames. An error names the file, and is the last thing yielded.
+// A maskSequence yields a clip's masks in the order of their frames. An error names the file, and is the last thing
+// yielded.
 type maskSequence = iter.Seq2[mask, error]
 
 var lastNumber = regexp.MustCompile(`(\d+)\D*$`)

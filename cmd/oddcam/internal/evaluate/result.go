@@ -46,13 +46,16 @@ type PixelResult struct {
 
 func (r *Result) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "frame level   AUC %.4f, EER %.1f%%, over %d frames of %d clips\n", r.AUC, 100*r.EER, r.Frames, len(r.Clips))
+	fmt.Fprintf(&text, "frame level   AUC %.4f, EER %.1f%%, over %d frames of %d clips\n", r.AUC, 100*r.EER,
+		r.Frames, len(r.Clips))
 	if r.MacroAUC != nil {
-		fmt.Fprintf(&text, "macro         AUC %.4f, over the %d clips that have frames of both kinds\n", *r.MacroAUC, r.MacroClips)
+		fmt.Fprintf(&text, "macro         AUC %.4f, over the %d clips that have frames of both kinds\n",
+			*r.MacroAUC, r.MacroClips)
 	}
 	if p := r.Pixel; p != nil {
 		fmt.Fprintf(&text, "pixel level   AUC %.4f, EER %.1f%%, over %d frames with masks\n", p.AUC, 100*p.EER, p.Frames)
-		fmt.Fprintf(&text, "regions       RBDC %.4f, TBDC %.4f; by trapezoids %.4f and %.4f\n", p.RBDC, p.TBDC, p.TrapezoidRBDC, p.TrapezoidTBDC)
+		fmt.Fprintf(&text, "regions       RBDC %.4f, TBDC %.4f; by trapezoids %.4f and %.4f\n", p.RBDC, p.TBDC,
+			p.TrapezoidRBDC, p.TrapezoidTBDC)
 	}
 	fmt.Fprintf(&text, "events caught %d of %d\nfalse events  %d", r.Caught, r.Anomalies, r.FalseEvents)
 	for _, c := range r.Clips {

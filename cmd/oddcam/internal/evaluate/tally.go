@@ -54,7 +54,9 @@ func (d *Dataset) Tally(config pipeline.Config) *Tally {
 }
 
 // Score replays each of some clips apart from the others.
-func (t *Tally) Score(ctx context.Context, clips []archive.Clip, config pipeline.Config, observe pipeline.Observer) error {
+func (t *Tally) Score(
+	ctx context.Context, clips []archive.Clip, config pipeline.Config, observe pipeline.Observer,
+) error {
 	t.cold = config.Model == nil
 	batches := [][]archive.Clip{clips}
 	if t.cold {
@@ -165,7 +167,8 @@ func (t *Tally) Result() (_ *Result, err error) {
 			aucs = append(aucs, *c.AUC)
 		}
 		if past := slices.IndexFunc(c.labelled, func(s eval.Span) bool { return s.Last > len(c.scores) }); past >= 0 {
-			t.log.Warn("a label runs past its clip's end", "file", t.set.LabelsPath, "clip", c.Clip, "label", c.labelled[past].Last, "frames", len(c.scores))
+			t.log.Warn("a label runs past its clip's end", "file", t.set.LabelsPath, "clip", c.Clip, "label",
+				c.labelled[past].Last, "frames", len(c.scores))
 		}
 	}
 	r.labelled = t.set.labels != nil

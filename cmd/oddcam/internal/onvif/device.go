@@ -61,14 +61,18 @@ func (c *client) readClock(ctx context.Context, device string) {
 
 // call makes one SOAP request. Devices take a login in its header, or by HTTP digest.
 func (c *client) call(ctx context.Context, service, namespace, operation, arguments string, answer any) error {
-	body := fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?><s:Envelope xmlns:s="http://www.w3.org/2003/05/soap-envelope">`+
-		`<s:Header>%s</s:Header><s:Body><%s xmlns="%s">%s</%[2]s></s:Body></s:Envelope>`, c.security(), operation, namespace, arguments)
+	body := fmt.Sprintf(
+		`<?xml version="1.0" encoding="UTF-8"?><s:Envelope xmlns:s="http://www.w3.org/2003/05/soap-envelope">`+
+			`<s:Header>%s</s:Header><s:Body><%s xmlns="%s">%s</%[2]s></s:Body></s:Envelope>`, c.security(), operation,
+		namespace, arguments)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, service, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/soap+xml; charset=utf-8")
-	web := http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	web := http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}
 	if c.login.Username != "" {
 		web.Transport = &digest.Transport{Username: c.login.Username, Password: c.login.Password}
 	}

@@ -21,7 +21,8 @@ type Browser struct {
 // StartBrowser starts one. A script's exception, or anything that the page's own
 // security policy blocks, fails the test.
 func StartBrowser(t *testing.T) *Browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.IgnoreCertErrors, chromedp.WindowSize(1280, 960),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.IgnoreCertErrors,
+		chromedp.WindowSize(1280, 960),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(Patience))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
@@ -75,7 +76,8 @@ func (b *Browser) Await(expression string) {
 func (b *Browser) AwaitText(selector, text string) { b.t.Helper(); b.Await(find(selector, text)) }
 
 func find(selector, text string) string {
-	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.checkVisibility() && e.textContent.includes(%q))",
+		selector, text)
 }
 
 // Open goes to a URL.
@@ -103,8 +105,10 @@ func (b *Browser) BecomePhone() {
 func (b *Browser) CheckLayoutAndNames() {
 	b.t.Helper()
 	b.Await(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`)
-	require.Empty(b.t, run(b, chromedp.Evaluate[[]string](`[...document.querySelectorAll("a, button, input, select, video")]
-		.filter(e => e.checkVisibility() && (e.tabIndex < 0 || !(e.ariaLabel || (e.labels?.[0] ?? e).textContent.trim()))).map(e => e.outerHTML)`)))
+	require.Empty(b.t, run(b, chromedp.Evaluate[[]string](`
+		[...document.querySelectorAll("a, button, input, select, video")]
+		.filter(e => e.checkVisibility() && (e.tabIndex < 0 || !(e.ariaLabel || (e.labels?.[0] ?? e).textContent.trim())))
+		.map(e => e.outerHTML)`)))
 }
 
 // Screenshot saves one to the folder that ODDCAM_SCREENSHOTS names, if any.

@@ -37,7 +37,9 @@ func Encode(t *testing.T, path, filter string) *Film {
 // EncodeAs encodes a video as a camera would, with a key frame each second.
 func EncodeAs(t *testing.T, path, filter string, fps int, quality ...string) *Film {
 	rate := strconv.Itoa(fps)
-	stream := FFmpeg(t, slices.Concat([]string{"-i", path, "-vf", filter, "-pix_fmt", "yuv420p", "-c:v", "libx264", "-preset", "veryfast"},
+	stream := FFmpeg(t, slices.Concat([]string{
+		"-i", path, "-vf", filter, "-pix_fmt", "yuv420p", "-c:v", "libx264", "-preset", "veryfast",
+	},
 		quality, []string{"-r", rate, "-g", rate, "-bf", "0", "-x264-params", "aud=1", "-f", "h264", "-"})...)
 	const delimiter = 9
 	return &Film{frames: splitFrames(stream, func(header byte) bool { return header&0x1f == delimiter }), fps: fps}
@@ -46,9 +48,12 @@ func EncodeAs(t *testing.T, path, filter string, fps int, quality ...string) *Fi
 // EncodeH265 encodes a video at 10 frames a second, with key frames so many apart.
 func EncodeH265(t *testing.T, path string, keyPeriod int) *Film {
 	settings := fmt.Sprintf("aud=1:repeat-headers=1:bframes=0:open-gop=0:scenecut=0:log-level=none:keyint=%d", keyPeriod)
-	stream := FFmpeg(t, "-i", path, "-pix_fmt", "yuv420p", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "18", "-x265-params", settings, "-f", "hevc", "-")
+	stream := FFmpeg(t, "-i", path, "-pix_fmt", "yuv420p", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "18",
+		"-x265-params", settings, "-f", "hevc", "-")
 	const delimiter = 35
-	return &Film{frames: splitFrames(stream, func(header byte) bool { return header>>1 == delimiter }), fps: 10, h265: true}
+	return &Film{frames: splitFrames(stream, func(header byte) bool {
+		return header>>1 == delimiter
+	}), fps: 10, h265: true}
 }
 
 func splitFrames(stream []byte, isDelimiter func(header byte) bool) (frames [][][]byte) {

@@ -57,7 +57,8 @@ func StartCluster(t *testing.T) (servers []*NATS, urls string) {
 	routes := []string{FreeAddress(t), FreeAddress(t), FreeAddress(t)}
 	for i, route := range routes {
 		servers = append(servers, startNATS(t, fmt.Sprintf(
-			"server_name: n%d\ncluster { name: test, listen: %q, routes: ['nats://%s'] }\n", i, route, strings.Join(routes, "', 'nats://"))))
+			"server_name: n%d\ncluster { name: test, listen: %q, routes: ['nats://%s'] }\n", i, route,
+			strings.Join(routes, "', 'nats://"))))
 	}
 	urls = servers[0].URL + "," + servers[1].URL + "," + servers[2].URL
 	conn, err := nats.Connect(urls)
@@ -82,7 +83,10 @@ func startNATS(t *testing.T, more string) *NATS {
 
 // StartNATSFrom starts a server with the text of a config, which has it listen on address.
 func StartNATSFrom(t *testing.T, address, config string, environment ...string) *NATS {
-	n := &NATS{URL: "nats://" + address, t: t, address: address, config: filepath.Join(t.TempDir(), "nats.conf"), environment: environment}
+	n := &NATS{
+		URL: "nats://" + address, t: t, address: address, config: filepath.Join(t.TempDir(), "nats.conf"),
+		environment: environment,
+	}
 	require.NoError(t, os.WriteFile(n.config, []byte(config), 0o600))
 	n.Start()
 	return n

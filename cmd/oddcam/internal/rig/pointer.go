@@ -18,11 +18,13 @@ var middle = [2]float64{0.5, 0.5}
 func (b *Browser) locate(selector, text string) place {
 	b.t.Helper()
 	b.AwaitText(selector, text)
-	return run(b, chromedp.Evaluate[place]("(e => (e.scrollIntoView({block: 'center'}), e.getBoundingClientRect()))("+find(selector, text)+").toJSON()"))
+	return run(b, chromedp.Evaluate[place]("(e => (e.scrollIntoView({block: 'center'}), e.getBoundingClientRect()))("+
+		find(selector, text)+").toJSON()"))
 }
 
 func (p place) mouse(kind input.DispatchMouseEventType, at [2]float64, clicks int) chromedp.Action[chromedp.Void] {
-	return chromedp.MouseEvent(kind, p["x"]+at[0]*p["width"], p["y"]+at[1]*p["height"], chromedp.ButtonLeft, chromedp.ClickCount(clicks))
+	return chromedp.MouseEvent(kind, p["x"]+at[0]*p["width"], p["y"]+at[1]*p["height"], chromedp.ButtonLeft,
+		chromedp.ClickCount(clicks))
 }
 
 // Drag presses and releases the mouse at points of an element.

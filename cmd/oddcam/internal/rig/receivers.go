@@ -62,8 +62,10 @@ func StartNtfy(t *testing.T) *Server {
 	Need(t, "ntfy")
 	s, dir := &Server{Address: FreeAddress(t), t: t}, t.TempDir()
 	s.command = []string{
-		"ntfy", "serve", "--listen-http", s.Address, "--base-url", "http://" + s.Address, "--visitor-request-limit-exempt-hosts", "127.0.0.1",
-		"--visitor-request-limit-burst", "100000", "--cache-file", filepath.Join(dir, "cache.db"), "--attachment-cache-dir", filepath.Join(dir, "files"),
+		"ntfy", "serve", "--listen-http", s.Address, "--base-url", "http://" + s.Address,
+		"--visitor-request-limit-exempt-hosts", "127.0.0.1",
+		"--visitor-request-limit-burst", "100000", "--cache-file", filepath.Join(dir, "cache.db"), "--attachment-cache-dir",
+		filepath.Join(dir, "files"),
 	}
 	s.Start()
 	return s

@@ -153,7 +153,9 @@ func (c *RTSP) play(ctx context.Context, stream *gortsplib.ServerStream, packeti
 
 type rtspHandler struct{ *RTSP }
 
-func (h rtspHandler) admit(conn *gortsplib.ServerConn, request *base.Request) (*base.Response, *gortsplib.ServerStream, error) {
+func (h rtspHandler) admit(
+	conn *gortsplib.ServerConn, request *base.Request,
+) (*base.Response, *gortsplib.ServerStream, error) {
 	if o := h.options; o.User != "" && !conn.VerifyCredentials(request, o.User, o.Password) {
 		h.WrongLogins.Add(int64(len(request.Header["Authorization"])))
 		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
@@ -163,7 +165,9 @@ func (h rtspHandler) admit(conn *gortsplib.ServerConn, request *base.Request) (*
 	return &base.Response{StatusCode: base.StatusOK}, h.stream, nil
 }
 
-func (h rtspHandler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
+func (h rtspHandler) OnDescribe(
+	ctx *gortsplib.ServerHandlerOnDescribeCtx,
+) (*base.Response, *gortsplib.ServerStream, error) {
 	return h.admit(ctx.Conn, ctx.Request)
 }
 

@@ -48,7 +48,9 @@ var (
 // namesOf returns the parts of a file's path that may name its camera, from the root down.
 func namesOf(f *file) []string {
 	absolute, _ := filepath.Abs(filepath.Dir(f.Path))
-	names := slices.DeleteFunc(strings.Split(absolute, "/"), func(name string) bool { return name == "" || timeFolder.MatchString(name) })
+	names := slices.DeleteFunc(strings.Split(absolute, "/"), func(name string) bool {
+		return name == "" || timeFolder.MatchString(name)
+	})
 	at := timeInName.FindStringIndex(f.Name)
 	if f.stillPeriod > 0 && at == nil && !timeFolder.MatchString(f.Name) {
 		return append(names, f.Name)
@@ -85,7 +87,8 @@ func (s *scanner) findCameras(ctx context.Context, paths []string) error {
 		}
 	}
 	if undated := slices.IndexFunc(sound, func(f *file) bool { return !f.dated }); undated >= 0 && s.Start.IsZero() {
-		s.Log.Warn("some files have no time in their path or container, so theirs is when they last changed: give --start", "first", sound[undated].Path)
+		s.Log.Warn("some files have no time in their path or container, so theirs is when they last changed: give --start",
+			"first", sound[undated].Path)
 	}
 
 	s.cameras = groupCameras(sound)
@@ -93,7 +96,8 @@ func (s *scanner) findCameras(ctx context.Context, paths []string) error {
 		s.chooseCamera(sound)
 	}
 	if s.Model != nil && len(s.cameras) > 1 {
-		return fmt.Errorf("a model is of one camera, and the footage is of %d, such as %s: choose one with --camera", len(s.cameras), s.cameras[0].name)
+		return fmt.Errorf("a model is of one camera, and the footage is of %d, such as %s: choose one with --camera",
+			len(s.cameras), s.cameras[0].name)
 	}
 	return nil
 }
@@ -105,7 +109,8 @@ func (s *scanner) chooseCamera(files []*file) {
 		return
 	}
 	if len(s.cameras) > 1 {
-		s.Log.Warn("the footage seems to be of several cameras, but is taken for one", "camera", s.Camera, "found", len(s.cameras), "first", s.cameras[0].name)
+		s.Log.Warn("the footage seems to be of several cameras, but is taken for one", "camera", s.Camera, "found",
+			len(s.cameras), "first", s.cameras[0].name)
 	}
 	s.cameras = []*camera{{name: s.Camera, files: files}}
 	s.cameras[0].sort()

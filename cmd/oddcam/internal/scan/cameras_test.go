@@ -23,7 +23,10 @@ func TestCamerasAreToldApart(t *testing.T) {
 	} {
 		var files []*file
 		for path := range strings.FieldsSeq(paths) {
-			f := &file{Clip: archive.Clip{Name: filepath.Base(path), Path: "/" + path + ".mp4"}, length: time.Minute, named: true, dated: true}
+			f := &file{
+				Clip: archive.Clip{Name: filepath.Base(path), Path: "/" + path + ".mp4"}, length: time.Minute,
+				named: true, dated: true,
+			}
 			f.start = f.StartTime(time.UTC)
 			require.NotZero(t, f.start, path)
 			files = append(files, f)

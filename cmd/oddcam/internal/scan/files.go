@@ -97,7 +97,9 @@ func clipsUnder(root string) ([]archive.Clip, error) {
 	if err == nil && len(videos) == 0 {
 		err = fmt.Errorf("%s: no videos or frames in this folder, or in any within it", root)
 	}
-	slices.SortStableFunc(videos, func(a, b archive.Clip) int { return natural.Compare(strings.ToLower(a.Path), strings.ToLower(b.Path)) })
+	slices.SortStableFunc(videos, func(a, b archive.Clip) int {
+		return natural.Compare(strings.ToLower(a.Path), strings.ToLower(b.Path))
+	})
 	return videos, err
 }
 

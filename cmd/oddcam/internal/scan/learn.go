@@ -92,7 +92,8 @@ func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) 
 	}
 	defer detector.Close()
 	for _, piece := range c.pieces() {
-		if _, err := s.play(ctx, decoder, piece, detector, schedule.Follower{}, func(*capture.Frame, *detect.Result) {}); err != nil {
+		_, err := s.play(ctx, decoder, piece, detector, schedule.Follower{}, func(*capture.Frame, *detect.Result) {})
+		if err != nil {
 			return nil, err
 		}
 		detector.Break()
@@ -108,7 +109,8 @@ func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) 
 
 // play shows a span to a detector. It visits each frame, with no result if it has no picture.
 func (s *scanner) play(
-	ctx context.Context, decoder *capture.Decoder, p span, d *detect.Detector, plan schedule.Follower, visit func(*capture.Frame, *detect.Result),
+	ctx context.Context, decoder *capture.Decoder, p span, d *detect.Detector, plan schedule.Follower,
+	visit func(*capture.Frame, *detect.Result),
 ) (damage string, _ error) {
 	options := capture.Options{Grid: d.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until}
 	for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {

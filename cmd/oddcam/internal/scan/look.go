@@ -98,7 +98,8 @@ func (l *look) set(t *thumbnail, masked *mask) {
 
 // squaredDistance returns the mean squared difference in one region.
 func (l *look) squaredDistance(other *look, region int) float32 {
-	return (l.energies[region] + other.energies[region] - 2*core.Dot(l.regions[region][:], other.regions[region][:])) / regionPixels
+	return (l.energies[region] + other.energies[region] - 2*core.Dot(l.regions[region][:],
+		other.regions[region][:])) / regionPixels
 }
 
 func (l *look) differs(other *look) bool {

@@ -45,7 +45,8 @@ type Moment struct {
 }
 
 func (m *Moment) String() string {
-	return fmt.Sprintf("%2d  %s  %6s  %s  score %.1f  %s", m.Rank, m.Start.Format(time.DateTime), m.Length(), m.Camera(), m.Score, m.Reason.Text)
+	return fmt.Sprintf("%2d  %s  %6s  %s  score %.1f  %s", m.Rank, m.Start.Format(time.DateTime), m.Length(), m.Camera(),
+		m.Score, m.Reason.Text)
 }
 
 // Camera returns its camera's name.
@@ -152,7 +153,8 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 			return !taken[i] && c.samples[i].strength >= keptShare*peak.strength
 		})
 		// A stretch that only runs up to a higher one is that one's slope.
-		isSlope := (c.samples[first].joined && first > 0 && taken[first-1]) || (last+1 < len(taken) && c.samples[last+1].joined && taken[last+1])
+		isSlope := (c.samples[first].joined && first > 0 && taken[first-1]) ||
+			(last+1 < len(taken) && c.samples[last+1].joined && taken[last+1])
 		for i := first; i <= last; i++ {
 			taken[i] = true
 		}
@@ -162,7 +164,8 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 		end := c.samples[last]
 		moments = append(moments, &Moment{
 			Start: c.samples[first].time(), End: instant{end.file, min(end.offset+c.step(), end.file.length)}.time(),
-			Score: peak.strength, Reason: pipeline.ReasonOf(detect.Event{Cause: detect.UnusualScene}), start: c.samples[first].instant, peak: peak.instant,
+			Score: peak.strength, Reason: pipeline.ReasonOf(detect.Event{Cause: detect.UnusualScene}),
+			start: c.samples[first].instant, peak: peak.instant,
 		})
 	}
 	return moments

@@ -105,7 +105,8 @@ func (s *scanner) rank(ctx context.Context) (moments []*Moment, _ error) {
 			return nil, err
 		}
 		if !c.isSlow() && c.isMostlyUnjudged() {
-			s.Log.Warn("movement was not judged in most of the footage: it is too short, or not of the view that was learned", "camera", c.name)
+			s.Log.Warn("movement was not judged in most of the footage: it is too short, or not of the view that was learned",
+				"camera", c.name)
 		}
 		moments = append(moments, c.moments(s.Top)...)
 	}
@@ -123,7 +124,9 @@ func (s *scanner) noteDamage(cause string) {
 }
 
 // each does one step's work for every item, as many at a time as there are jobs.
-func each[T any](ctx context.Context, s *scanner, step string, items []T, do func(context.Context, *capture.Decoder, T) error) error {
+func each[T any](
+	ctx context.Context, s *scanner, step string, items []T, do func(context.Context, *capture.Decoder, T) error,
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.Jobs)
 	var done atomic.Int64

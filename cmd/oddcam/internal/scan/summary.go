@@ -63,7 +63,8 @@ func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment,
 		if best.Picture == nil || (f.Time-peak).Abs() < (best.Time-peak).Abs() {
 			best = shot
 		}
-		shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, file.start.Add(f.Time).Format(time.DateTime), m.Camera(), m.Reason.Text))
+		shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, file.start.Add(f.Time).Format(time.DateTime),
+			m.Camera(), m.Reason.Text))
 		if m.camera.isSlow() {
 			shot.Time = time.Duration(f.Number) * stillShownFor
 		}

@@ -25,7 +25,9 @@ type day struct {
 func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
 	for rest := c.samples; len(rest) > 0; {
 		first := rest[0].time()
-		count := slices.IndexFunc(rest, func(s sample) bool { return s.time().YearDay() != first.YearDay() || s.time().Year() != first.Year() })
+		count := slices.IndexFunc(rest, func(s sample) bool {
+			return s.time().YearDay() != first.YearDay() || s.time().Year() != first.Year()
+		})
 		if count < 0 {
 			count = len(rest)
 		}
@@ -103,7 +105,9 @@ func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (
 func clockTicks(from, to time.Time) (ticks plot.ConstantTicks) {
 	const most = 8
 	step, layout := 3*time.Hour, "15:04"
-	for _, finer := range []time.Duration{time.Hour, 30 * time.Minute, 10 * time.Minute, 2 * time.Minute, 30 * time.Second, 10 * time.Second} {
+	for _, finer := range []time.Duration{
+		time.Hour, 30 * time.Minute, 10 * time.Minute, 2 * time.Minute, 30 * time.Second, 10 * time.Second,
+	} {
 		if to.Sub(from) <= most*finer {
 			step = finer
 		}
@@ -111,7 +115,8 @@ func clockTicks(from, to time.Time) (ticks plot.ConstantTicks) {
 	if step < time.Minute {
 		layout = time.TimeOnly
 	}
-	for t := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, from.Location()); t.Before(to.Add(-step / 3)); t = t.Add(step) {
+	midnight := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, from.Location())
+	for t := midnight; t.Before(to.Add(-step / 3)); t = t.Add(step) {
 		if !t.Before(from) {
 			ticks = append(ticks, plot.Tick{Value: float64(t.Unix()), Label: t.Format(layout)})
 		}

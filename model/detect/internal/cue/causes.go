@@ -40,7 +40,9 @@ var (
 // At returns a reading of one cell.
 func At(grid core.Grid, cell, measure int, value float32, cause *event.Cause) Reading {
 	at := grid.Locate(cell)
-	return Reading{Cells: image.Rectangle{at, at.Add(image.Pt(1, 1))}, Cell: cell, Measure: measure, Value: value, Cause: cause}
+	return Reading{
+		Cells: image.Rectangle{at, at.Add(image.Pt(1, 1))}, Cell: cell, Measure: measure, Value: value, Cause: cause,
+	}
 }
 
 // Over returns a reading of some columns and rows.

@@ -74,7 +74,8 @@ func (l *Filter) Apply(blocks []Reading, f *Frame, harmless float32) {
 
 // around returns the columns and rows within reach of a cell.
 func (l *Filter) around(cell int) image.Rectangle {
-	return image.Rect(-reach, -reach, reach+1, reach+1).Add(l.grid.Locate(cell)).Intersect(image.Rect(0, 0, l.grid.Cols, l.grid.Rows))
+	return image.Rect(-reach, -reach, reach+1,
+		reach+1).Add(l.grid.Locate(cell)).Intersect(image.Rect(0, 0, l.grid.Cols, l.grid.Rows))
 }
 
 // gather adds the evidence of the strong blocks, and of any light that falls near them.

@@ -92,7 +92,9 @@ func (e *Tracker) Holds(p Patch, now time.Duration) bool {
 			touches = true
 		}
 	}
-	return !touches && slices.ContainsFunc(e.patches, func(q Patch) bool { return q.Cause.Group == g && q.Box.Overlaps(p.Box) })
+	return !touches && slices.ContainsFunc(e.patches, func(q Patch) bool {
+		return q.Cause.Group == g && q.Box.Overlaps(p.Box)
+	})
 }
 
 // Gather gives each of the frame's patches to a track.

@@ -60,7 +60,8 @@ func (m *Memory) Restore(data []byte) error {
 		return err
 	}
 	negative := func(o occasion) bool { return o.Hour < 0 }
-	if len(s.Occasions) > keptOccasions || slices.ContainsFunc(s.Occasions, negative) || negative(s.Present) || min(s.Footage, s.Tally.Footage, time.Duration(s.Tally.Spent)) < 0 {
+	if len(s.Occasions) > keptOccasions || slices.ContainsFunc(s.Occasions, negative) || negative(s.Present) ||
+		min(s.Footage, s.Tally.Footage, time.Duration(s.Tally.Spent)) < 0 {
 		return errors.New("the occasions are out of range")
 	}
 	m.occasions = append(m.occasions, s.Occasions...)

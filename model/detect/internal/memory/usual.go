@@ -83,7 +83,8 @@ func (m *Memory) usualByHour(s *series, usual []float32) bool {
 		var rows [keptDays + 1][]int
 		var room [keptDays + 1][3]int
 		for i, o := range m.occasions {
-			if days, ok := o.daysBefore(m.present, same); ok && days > 0 && days <= keptDays && len(rows[days]) < len(room[days]) {
+			if days, ok := o.daysBefore(m.present, same); ok && days > 0 && days <= keptDays &&
+				len(rows[days]) < len(room[days]) {
 				room[days][len(rows[days])] = i
 				rows[days] = room[days][:len(rows[days])+1]
 			}

@@ -101,7 +101,9 @@ func playOver(location, transport string, config *tls.Config) (*Session, error) 
 	if err := client.Start(); err != nil {
 		return nil, err
 	}
-	s := &Session{client: client, packets: make(chan packets.Packet, 16), closing: make(chan struct{}), ended: make(chan error, 1)}
+	s := &Session{
+		client: client, packets: make(chan packets.Packet, 16), closing: make(chan struct{}), ended: make(chan error, 1),
+	}
 	if err := s.play(u); err != nil {
 		s.Close()
 		return nil, causeOf(err)
@@ -143,7 +145,9 @@ func (s *Session) receiver(t track) func(*rtp.Packet) {
 		if err != nil {
 			return // the frame is not whole yet
 		}
-		p := packets.Packet{Data: data, Key: isKey, Time: time.Duration(ticks) * time.Millisecond / 90, Timed: timed, Corrupt: lost}
+		p := packets.Packet{
+			Data: data, Key: isKey, Time: time.Duration(ticks) * time.Millisecond / 90, Timed: timed, Corrupt: lost,
+		}
 		lost = false
 		select {
 		case s.packets <- p:
@@ -184,7 +188,9 @@ func findTrack(offer *description.Session) (track, error) {
 	var hevc *format.H265
 	if media := offer.FindFormat(&hevc); media != nil {
 		decoder, err := hevc.CreateDecoder()
-		return track{media, hevc, "hevc", [][]byte{hevc.VPS, hevc.SPS, hevc.PPS}, joinUnits(decoder.Decode, h265.IsRandomAccess)}, err
+		return track{
+			media, hevc, "hevc", [][]byte{hevc.VPS, hevc.SPS, hevc.PPS}, joinUnits(decoder.Decode, h265.IsRandomAccess),
+		}, err
 	}
 	var jpeg *format.MJPEG
 	if media := offer.FindFormat(&jpeg); media != nil {

@@ -17,7 +17,9 @@ func offerOf(formats ...format.Format) *description.Session {
 }
 
 func TestTheVideoTrackIsFoundBehindAnother(t *testing.T) {
-	for codec, video := range map[string]format.Format{"h264": &format.H264{PacketizationMode: 1}, "hevc": new(format.H265), "mjpeg": new(format.MJPEG)} {
+	for codec, video := range map[string]format.Format{
+		"h264": &format.H264{PacketizationMode: 1}, "hevc": new(format.H265), "mjpeg": new(format.MJPEG),
+	} {
 		offer := offerOf(new(format.G711), video)
 		found, err := findTrack(offer)
 		require.NoError(t, err)

@@ -44,7 +44,9 @@ func TestOnlyATrustedServerIsPassedOn(t *testing.T) {
 }
 
 func TestARedirectAndAPlaylistsLinksAreCheckedToo(t *testing.T) {
-	segments := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "video") }))
+	segments := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "video")
+	}))
 	defer segments.Close()
 	playlist := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "#EXTM3U\n"+segments.URL+"/1.ts")

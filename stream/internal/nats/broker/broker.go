@@ -58,7 +58,9 @@ type Broker struct {
 func newBroker(o Options) *Broker {
 	b := &Broker{
 		options: o, senders: map[*Sender]bool{}, observer: async.NewCaller(waitingForObserver),
-		slowObserver: o.Reporter.Track(fault.Kind{Began: "alerts are delivered, but not printed", Ended: "alerts are printed again"}),
+		slowObserver: o.Reporter.Track(fault.Kind{
+			Began: "alerts are delivered, but not printed", Ended: "alerts are printed again",
+		}),
 	}
 	b.closers = append(b.closers, b.observer.Close)
 	return b

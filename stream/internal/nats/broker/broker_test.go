@@ -154,7 +154,8 @@ func TestNothingIsLostWhileTheHubOfALeafNodeIsAway(t *testing.T) {
 	hub := natstest.Start(t, "jetstream { domain: hub }\nleafnodes { listen: '127.0.0.1:-1' }")
 	hub.Options.LeafNode.Port = natstest.Must(hub.Varz(nil)).LeafNode.Port
 	leaf := natstest.Start(t, fmt.Sprintf(
-		"default_js_domain { '$G': hub }\nleafnodes { reconnect: 1, remotes: [{url: 'nats-leaf://127.0.0.1:%d'}] }", hub.Options.LeafNode.Port))
+		"default_js_domain { '$G': hub }\nleafnodes { reconnect: 1, remotes: [{url: 'nats-leaf://127.0.0.1:%d'}] }",
+		hub.Options.LeafNode.Port))
 	hub.Stop()
 
 	options := to(leaf.Remote(""))
@@ -196,21 +197,25 @@ func TestAlertsGoAsFarAsAnAccountAllows(t *testing.T) {
 			stored: "1 " + started, faults: "^$",
 		},
 		"another camera's stream": {
-			stream: &jetstream.StreamConfig{Name: "GATE", Subjects: []string{"oddcam.gate.>"}}, stored: "1 " + started, faults: "^$",
+			stream: &jetstream.StreamConfig{Name: "GATE", Subjects: []string{"oddcam.gate.>"}},
+			stored: "1 " + started, faults: "^$",
 		},
 		"no status subject": {
 			stream: &jetstream.StreamConfig{Name: "SOME", Subjects: []string{"oddcam.*.anomaly.*"}},
 			stored: started, faults: "no stream takes oddcam.c.status .blocking: false",
 		},
 		"publish only": {
-			permissions: "publish: 'oddcam.>'", stream: everything, stored: "1 " + started, faults: "^evidence cannot be stored.*may not use",
+			permissions: "publish: 'oddcam.>'", stream: everything, stored: "1 " + started,
+			faults: "^evidence cannot be stored.*may not use",
 		},
 		"publish only, no stream": {permissions: "publish: 'oddcam.>'", faults: "no stream takes oddcam.c.anomaly.started"},
 		"no replies": {
-			permissions: "publish: 'oddcam.>', subscribe: {deny: '>'}", stream: everything, stored: "1 " + started, faults: "not confirmed",
+			permissions: "publish: 'oddcam.>', subscribe: {deny: '>'}", stream: everything, stored: "1 " + started,
+			faults: "not confirmed",
 		},
 		"no room for a stream": {
-			limits: "max_streams: 1", stream: &jetstream.StreamConfig{Name: "OTHER"}, faults: "refuses a stream.*maximum number.*blocking: true",
+			limits: "max_streams: 1", stream: &jetstream.StreamConfig{Name: "OTHER"},
+			faults: "refuses a stream.*maximum number.*blocking: true",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -235,7 +240,8 @@ func TestAlertsGoAsFarAsAnAccountAllows(t *testing.T) {
 
 func TestASubjectThatIsDeniedIsNamed(t *testing.T) {
 	t.Parallel()
-	server := natstest.Start(t, withJetStream+"\nauthorization { users: [{user: cam, password: cam, permissions {publish: {deny: 'oddcam.c.>'}}}] }")
+	server := natstest.Start(t, withJetStream+"\nauthorization { users: [{user: cam, password: cam, permissions "+
+		"{publish: {deny: 'oddcam.c.>'}}}] }")
 	b := open(t, to(server.Remote("cam")))
 	b.send(1)
 	b.awaitFault(t, `Permissions Violation for Publish to "oddcam.c.status" (blocking: true)`)
@@ -297,7 +303,9 @@ func TestTheEmbeddedServerRefusesBadAddresses(t *testing.T) {
 	taken := natstest.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer taken.Close()
 	for address, want := range map[string]string{":0": "needs a token", taken.Addr().String(): "already in use"} {
-		options := broker.EmbeddedOptions{Options: broker.Options{Reporter: natstest.NewLog().Reporter}, Dir: t.TempDir(), Listen: address}
+		options := broker.EmbeddedOptions{
+			Options: broker.Options{Reporter: natstest.NewLog().Reporter}, Dir: t.TempDir(), Listen: address,
+		}
 		_, err := broker.OpenEmbedded(t.Context(), options)
 		require.ErrorContains(t, err, want)
 	}

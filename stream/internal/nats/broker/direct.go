@@ -27,10 +27,13 @@ func OpenFleet(o Options, worker string) (*Broker, error) {
 		steps.Limits = delivery.Limits{Messages: 512, EvidenceBytes: 64 << 20}
 		steps.Worker = worker
 		steps.Reporter = o.Reporter.ForCamera(camera)
-		steps.Recover = func(ctx context.Context) ([]alert.Message, error) { return history.MissingEnds(ctx, conn.JS, camera) }
+		steps.Recover = func(ctx context.Context) ([]alert.Message, error) {
+			return history.MissingEnds(ctx, conn.JS, camera)
+		}
 		// A publisher for each camera keeps one from waiting for another's evidence.
 		publisher := delivery.NewPublisher(conn, delivery.PublisherOptions{
-			Retention: o.Retention, Replicated: true, NeedsJetStream: true, EvidencePause: 5 * time.Second, Reporter: steps.Reporter,
+			Retention: o.Retention, Replicated: true, NeedsJetStream: true, EvidencePause: 5 * time.Second,
+			Reporter: steps.Reporter,
 		})
 		steps.Destination = publisher
 		return publisher.Close
@@ -57,7 +60,8 @@ func (b *Broker) createReplicated(ctx context.Context, conn *natsconn.Conn) erro
 	streams, err := jet.Streams(ctx, conn.JS, subject)
 	for _, stream := range streams {
 		if info := stream.CachedInfo(); info.Config.Replicas == 1 && info.Cluster != nil && info.Cluster.Name != "" {
-			b.options.Reporter.Warn("the alerts' stream has one copy, so it will not outlast its server", "stream", info.Config.Name)
+			b.options.Reporter.Warn("the alerts' stream has one copy, so it will not outlast its server",
+				"stream", info.Config.Name)
 		}
 	}
 	return err
@@ -71,7 +75,9 @@ func OpenDirect(o Options) (*Broker, error) {
 		return nil, err
 	}
 	b.plug = func(steps *delivery.Options, _ string) func() {
-		publisher := delivery.NewPublisher(conn, delivery.PublisherOptions{Retention: o.Retention, EvidencePause: time.Minute, Reporter: o.Reporter})
+		publisher := delivery.NewPublisher(conn, delivery.PublisherOptions{
+			Retention: o.Retention, EvidencePause: time.Minute, Reporter: o.Reporter,
+		})
 		steps.Destination = publisher
 		return publisher.Close
 	}

@@ -57,7 +57,8 @@ func TestASiteMakesRoomOnItsHubWithWhatTheShippedConfigAllows(t *testing.T) {
 	_, accounts, found := strings.Cut(config, "no_auth_user")
 	require.True(t, found)
 	accounts = "no_auth_user" + accounts
-	hub := natstest.Start(t, "jetstream { domain: hub }\nleafnodes { listen: '127.0.0.1:-1' }\n"+strings.ReplaceAll(accounts, "$QUARRY_PASSWORD", "s3cret"))
+	hub := natstest.Start(t, "jetstream { domain: hub }\nleafnodes { listen: '127.0.0.1:-1' }\n"+
+		strings.ReplaceAll(accounts, "$QUARRY_PASSWORD", "s3cret"))
 	options := to(natsconn.Remote{})
 	options.Listen, options.Retention = "127.0.0.1:0", evidence.Retention{Age: time.Hour, MiB: 4}
 	options.Hub.URL = fmt.Sprintf("nats-leaf://quarry:s3cret@127.0.0.1:%d", natstest.Must(hub.Varz(nil)).LeafNode.Port)

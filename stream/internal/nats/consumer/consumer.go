@@ -106,9 +106,12 @@ func (c *Consumer) attachTo(ctx context.Context, stream jetstream.Stream) (*sour
 		return s, err
 	}
 	if known >= 0 {
-		c.options.Reporter.Warn("the server has lost this name's place, so reading goes on from what the stream holds", "name", c.options.Name)
+		c.options.Reporter.Warn("the server has lost this name's place, so reading goes on from what the stream holds",
+			"name", c.options.Name)
 	}
-	config := jetstream.ConsumerConfig{Durable: c.options.Name, MaxAckPending: 1, AckWait: redeliverAfter, AckPolicy: jetstream.AckAllPolicy}
+	config := jetstream.ConsumerConfig{
+		Durable: c.options.Name, MaxAckPending: 1, AckWait: redeliverAfter, AckPolicy: jetstream.AckAllPolicy,
+	}
 	if info.Config.Retention == jetstream.WorkQueuePolicy {
 		config.AckPolicy = jetstream.AckExplicitPolicy
 	} else if since := c.options.Since; !since.IsZero() {
@@ -218,7 +221,9 @@ func (s *source) next(ctx context.Context, wait time.Duration) *Message {
 		if err != nil {
 			return nil
 		}
-		m := &Message{Msg: msg, source: s, sequence: about.Sequence.Stream, Stored: about.Timestamp, IsLast: about.NumPending == 0}
+		m := &Message{
+			Msg: msg, source: s, sequence: about.Sequence.Stream, Stored: about.Timestamp, IsLast: about.NumPending == 0,
+		}
 		// A message that is newer than the last one handled has a reused number, in a new stream.
 		if m.sequence > s.handled || m.Stored.After(s.handledAt) {
 			return m

@@ -77,13 +77,18 @@ func NewPublisher(conn *natsconn.Conn, o PublisherOptions) *Publisher {
 		return o.Reporter.Track(fault.Kind{Began: began, Ended: ended, Blocking: blocking})
 	}
 	return &Publisher{
-		conn: conn, options: o, evidence: evidence.NewWriter(conn.JS, cmp.Or(o.Bucket, evidence.Bucket), o.Retention, jet.Replicas(o.Replicated)),
+		conn: conn, options: o, evidence: evidence.NewWriter(conn.JS, cmp.Or(o.Bucket, evidence.Bucket), o.Retention,
+			jet.Replicas(o.Replicated)),
 		kept: map[string]bool{}, unkept: map[string]time.Time{},
-		noJetStream: track("the NATS server has no JetStream: an alert reaches only those subscribed when it is sent, and may repeat", "JetStream answers", false),
-		noStream:    track("NATS refuses a stream for alerts: they reach only those subscribed when they are sent", "alerts have a stream", true),
-		unstored:    track("some alerts are not stored: they reach only those subscribed when they are sent", "all alerts are stored", false),
-		unconfirmed: track("the NATS account may not receive replies: alerts are sent once, and not confirmed", "alerts are confirmed again", false),
-		noEvidence:  track("evidence cannot be stored: alerts go without it", "evidence is stored again", false),
+		noJetStream: track("the NATS server has no JetStream: an alert reaches only those subscribed when "+
+			"it is sent, and may repeat", "JetStream answers", false),
+		noStream: track("NATS refuses a stream for alerts: they reach only those subscribed when they are sent",
+			"alerts have a stream", true),
+		unstored: track("some alerts are not stored: they reach only those subscribed when they are sent",
+			"all alerts are stored", false),
+		unconfirmed: track("the NATS account may not receive replies: alerts are sent once, and not confirmed",
+			"alerts are confirmed again", false),
+		noEvidence: track("evidence cannot be stored: alerts go without it", "evidence is stored again", false),
 	}
 }
 
@@ -220,7 +225,8 @@ func (p *Publisher) publish(ctx context.Context, m alert.Message) error {
 	denied := p.conn.Denied(subject)
 	// An account that cannot look for a stream has only silence to go by.
 	wasKept := p.kept[subject] || (p.hasStored && m.Anomaly != nil)
-	if p.mode == publishOnly && !wasKept && denied == nil && !jet.IsRefusal(err) && ctx.Err() == nil && p.flush(ctx) == nil {
+	if p.mode == publishOnly && !wasKept && denied == nil && !jet.IsRefusal(err) && ctx.Err() == nil &&
+		p.flush(ctx) == nil {
 		p.markUnkept(subject)
 		return nil
 	}

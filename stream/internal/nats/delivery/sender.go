@@ -60,9 +60,14 @@ func NewSender(o Options) *Sender {
 	}
 	s := &Sender{
 		options: o, queue: NewQueue(o.Limits), blocks: make(chan alert.Message, waitingBlocks),
-		queued: make(chan struct{}, 1), spooled: make(chan struct{}, 1), closing: make(chan struct{}), drained: make(chan struct{}),
-		outage:   o.Reporter.Track(fault.Kind{Began: "NATS is not taking alerts: they wait", Ended: "NATS is taking alerts again", Blocking: true}),
-		overflow: o.Reporter.Track(fault.Kind{Began: "overflow: alerts or their evidence are being dropped", Ended: "the overflow is over"}),
+		queued: make(chan struct{}, 1), spooled: make(chan struct{}, 1), closing: make(chan struct{}),
+		drained: make(chan struct{}),
+		outage: o.Reporter.Track(fault.Kind{
+			Began: "NATS is not taking alerts: they wait", Ended: "NATS is taking alerts again", Blocking: true,
+		}),
+		overflow: o.Reporter.Track(fault.Kind{
+			Began: "overflow: alerts or their evidence are being dropped", Ended: "the overflow is over",
+		}),
 	}
 	s.ctx, s.abandon = context.WithCancel(o.Fence.Context())
 	s.goroutines.Go(s.emptyQueue)

@@ -33,12 +33,14 @@ func TestTheTimelineFiltersAndFollowsANewStream(t *testing.T) {
 			natstest.Must(js.CreateStream(t.Context(), jet.StreamConfig(jet.AnyCamera)))
 		}
 		id := strconv.Itoa(i)
-		publish(alert.Anomaly{Camera: camera, EventID: id, StartedAt: noon.Add(time.Duration(i) * time.Hour), Zones: []string{strconv.Itoa(i % 2)}}.End(noon))
+		publish(alert.Anomaly{Camera: camera, EventID: id, StartedAt: noon.Add(time.Duration(i) * time.Hour),
+			Zones: []string{strconv.Itoa(i % 2)}}.End(noon))
 		_, found := natstest.Must(h.Timeline(t.Context())).Find(id)
 		require.True(t, found)
 	}
 	for want, filter := range map[string]Filter{
-		"321": {}, "320": {Camera: "a"}, "31": {Zone: "1"}, "21": {Since: noon.Add(time.Hour), Until: noon.Add(3 * time.Hour)},
+		"321": {}, "320": {Camera: "a"}, "31": {Zone: "1"},
+		"21": {Since: noon.Add(time.Hour), Until: noon.Add(3 * time.Hour)},
 	} {
 		var got string
 		for _, event := range natstest.Must(h.Timeline(t.Context())).Latest(filter, 3) {

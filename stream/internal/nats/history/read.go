@@ -20,7 +20,10 @@ const batchMessages = 500
 var errReadStalled = errors.New("the stream stopped answering")
 
 // read visits the messages of a stream that match a subject, from a sequence number to the end.
-func read(ctx context.Context, stream jetstream.Stream, subject string, from uint64, visit func(sequence uint64, m alert.Message)) error {
+func read(
+	ctx context.Context, stream jetstream.Stream, subject string, from uint64,
+	visit func(sequence uint64, m alert.Message),
+) error {
 	info := stream.CachedInfo()
 	// Reading a work queue would take its messages from those they are for.
 	if info.State.LastSeq < from || info.Config.Retention == jetstream.WorkQueuePolicy {

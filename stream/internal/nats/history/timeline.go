@@ -84,7 +84,8 @@ func (t *Timeline) groupOf(a *alert.Anomaly) string {
 		if a.Repeat == 0 {
 			break
 		}
-		if e.Camera == a.Camera && e.Repeat == a.Repeat-1 && a.StartedAt.Sub(cmp.Or(e.EndedAt, a.StartedAt)) < time.Hour && e.Reason.Kind == a.Reason.Kind {
+		if e.Camera == a.Camera && e.Repeat == a.Repeat-1 && a.StartedAt.Sub(cmp.Or(e.EndedAt, a.StartedAt)) < time.Hour &&
+			e.Reason.Kind == a.Reason.Kind {
 			return e.group
 		}
 	}

@@ -34,7 +34,9 @@ type Bucket struct {
 
 // OpenBucket returns the bucket of the config's name, and creates it if there is none. The
 // limit is for an account that demands one, where the config has none.
-func OpenBucket(ctx context.Context, js jetstream.JetStream, config jetstream.ObjectStoreConfig, limit int64) (*Bucket, error) {
+func OpenBucket(
+	ctx context.Context, js jetstream.JetStream, config jetstream.ObjectStoreConfig, limit int64,
+) (*Bucket, error) {
 	store, err := js.ObjectStore(ctx, config.Bucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
 		store, err = Create(Size{config.Replicas, config.MaxBytes}, limit, func(size Size) (jetstream.ObjectStore, error) {
@@ -92,7 +94,8 @@ func (b *Bucket) Write(ctx context.Context, name, mediaType string, data []byte)
 		return err
 	}
 	replace := nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}
-	if err := b.publish(ctx, &nats.Msg{Subject: b.descriptionSubject(name), Header: replace, Data: description}); err != nil {
+	err = b.publish(ctx, &nats.Msg{Subject: b.descriptionSubject(name), Header: replace, Data: description})
+	if err != nil {
 		return err
 	}
 	if old != nil {

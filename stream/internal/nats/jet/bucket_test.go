@@ -13,7 +13,8 @@ import (
 
 func openBucket(t *testing.T) (jetstream.JetStream, *jet.Bucket) {
 	js := natstest.Dial(t, natstest.Start(t, "jetstream: true").Remote("")).JS
-	return js, natstest.Must(jet.OpenBucket(t.Context(), js, jetstream.ObjectStoreConfig{Bucket: "B", MaxBytes: 1 << 20, Replicas: 3}, 0))
+	return js, natstest.Must(jet.OpenBucket(t.Context(), js,
+		jetstream.ObjectStoreConfig{Bucket: "B", MaxBytes: 1 << 20, Replicas: 3}, 0))
 }
 
 func messages(t *testing.T, js jetstream.JetStream) uint64 {

@@ -71,7 +71,9 @@ func IsRefusal(err error) bool {
 
 // OpenKeyValue returns the bucket of the config's name, and creates it if there is none: in a
 // cluster, with three copies. The limit is for an account that demands one, where the config has none.
-func OpenKeyValue(ctx context.Context, js jetstream.JetStream, config jetstream.KeyValueConfig, limit int64) (jetstream.KeyValue, error) {
+func OpenKeyValue(
+	ctx context.Context, js jetstream.JetStream, config jetstream.KeyValueConfig, limit int64,
+) (jetstream.KeyValue, error) {
 	bucket, err := js.KeyValue(ctx, config.Bucket)
 	if !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return bucket, err

@@ -101,7 +101,8 @@ func setAddress(options *server.Options, address string, guarded bool) error {
 		return err
 	}
 	if !resolved.IP.IsLoopback() && !guarded {
-		return fmt.Errorf("listening on %s, beyond loopback, needs a token: set $ODDCAM_NATS_TOKEN, or nats.token in the config file", address)
+		return fmt.Errorf("listening on %s, beyond loopback, needs a token: set $ODDCAM_NATS_TOKEN, or "+
+			"nats.token in the config file", address)
 	}
 	options.Host = netip.IPv4Unspecified().String()
 	if resolved.IP != nil {

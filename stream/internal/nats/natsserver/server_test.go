@@ -13,7 +13,9 @@ import (
 func TestJetStreamRestartsUnderItsClients(t *testing.T) {
 	for _, hub := range []Hub{{}, {URL: "nats-leaf://127.0.0.1:1"}} {
 		log := natstest.NewLog().Logger
-		s := natstest.Must(Start(Options{Dir: t.TempDir(), MaxStore: 1 << 30, Address: "127.0.0.1:0", Token: "s3cret", Hub: hub, Log: log}))
+		s := natstest.Must(Start(Options{
+			Dir: t.TempDir(), MaxStore: 1 << 30, Address: "127.0.0.1:0", Token: "s3cret", Hub: hub, Log: log,
+		}))
 		t.Cleanup(s.Close)
 		_, err := natsconn.Dial(natsconn.Remote{URL: s.URL()}, log)
 		require.ErrorContains(t, err, "Authorization")

@@ -91,12 +91,16 @@ func Await(t *testing.T, holds func() bool) {
 
 // Status returns a status message of the camera "c", with a number for its ID.
 func Status(id int) alert.Message {
-	return alert.Message{ID: strconv.Itoa(id), Type: alert.CameraStatus, Status: &alert.Status{Camera: "c", State: "watching"}}
+	return alert.Message{
+		ID: strconv.Itoa(id), Type: alert.CameraStatus, Status: &alert.Status{Camera: "c", State: "watching"},
+	}
 }
 
 // Anomaly returns a message about an event of the camera "c".
 func Anomaly(kind alert.Type, event string, attached alert.Attachments) alert.Message {
-	return alert.Message{ID: event + "/" + string(kind), Type: kind, Attached: attached, Anomaly: &alert.Anomaly{Camera: "c", EventID: event}}
+	return alert.Message{
+		ID: event + "/" + string(kind), Type: kind, Attached: attached, Anomaly: &alert.Anomaly{Camera: "c", EventID: event},
+	}
 }
 
 // A Log is a reporter whose lines can be read back.

@@ -102,7 +102,8 @@ func (s *Spool) reconcile(ctx context.Context, stream jetstream.Stream) error {
 	state := stream.CachedInfo().State
 	if expected := min(p.Messages, uint64(s.options.Capacity)); state.Msgs < expected {
 		s.options.Reporter.CountDropped("history", int64(expected-state.Msgs))
-		s.options.Reporter.Error("stored alerts are lost: the outbox was damaged or emptied", "lost", expected-state.Msgs, "folder", s.options.Dir)
+		s.options.Reporter.Error("stored alerts are lost: the outbox was damaged or emptied", "lost", expected-state.Msgs,
+			"folder", s.options.Dir)
 	}
 	p.Last, p.Messages = state.LastSeq, state.Msgs
 	// New messages will reuse the numbers of any that were lost from the end.

@@ -73,12 +73,17 @@ type Spool struct {
 func Open(ctx context.Context, o Options) *Spool {
 	o.Capacity = cmp.Or(o.Capacity, jet.StreamMessages)
 	s := &Spool{
-		options: o, breakages: make(chan struct{}, 1), late: delivery.NewQueue(delivery.Limits{Messages: 4096, EvidenceBytes: 64 << 20}),
+		options: o, breakages: make(chan struct{}, 1),
+		late: delivery.NewQueue(delivery.Limits{Messages: 4096, EvidenceBytes: 64 << 20}),
 		failure: o.Reporter.Track(fault.Kind{
 			Began: "alerts cannot be stored, and are sent live only", Ended: "alerts are stored again", Blocking: !o.Forwarded,
 		}),
-		overflow:   o.Reporter.Track(fault.Kind{Began: "overflow: the oldest waiting alerts are being lost", Ended: "the overflow is over"}),
-		noEvidence: o.Reporter.Track(fault.Kind{Began: "evidence cannot be stored: alerts go without it", Ended: "evidence is stored again"}),
+		overflow: o.Reporter.Track(fault.Kind{
+			Began: "overflow: the oldest waiting alerts are being lost", Ended: "the overflow is over",
+		}),
+		noEvidence: o.Reporter.Track(fault.Kind{
+			Began: "evidence cannot be stored: alerts go without it", Ended: "evidence is stored again",
+		}),
 	}
 	s.setBroken(s.start(ctx))
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))

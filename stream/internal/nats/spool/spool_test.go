@@ -21,7 +21,9 @@ func open(t *testing.T, dir string) (*Spool, *natstest.Log) {
 	log := natstest.NewLog()
 	server := natstest.Must(natsserver.Start(natsserver.Options{Dir: dir, MaxStore: 8 << 30, Log: log.Logger}))
 	conn := natstest.Must(server.Connect())
-	s := Open(t.Context(), Options{Dir: dir, Conn: conn, StartStore: server.RestartJetStream, Forwarded: true, Reporter: log.Reporter})
+	s := Open(t.Context(), Options{
+		Dir: dir, Conn: conn, StartStore: server.RestartJetStream, Forwarded: true, Reporter: log.Reporter,
+	})
 	t.Cleanup(func() {
 		s.Close()
 		conn.Close()
@@ -63,7 +65,9 @@ func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
 	natstest.Must(s.Append(t.Context(), natstest.Status(1)))
 
 	free := fillDisk(t)
-	bypassing := []alert.Message{natstest.Status(2), natstest.Anomaly(alert.AnomalyEnded, "e", alert.Attachments{Snapshot: []byte("picture")})}
+	bypassing := []alert.Message{
+		natstest.Status(2), natstest.Anomaly(alert.AnomalyEnded, "e", alert.Attachments{Snapshot: []byte("picture")}),
+	}
 	_, err := s.Append(t.Context(), bypassing[0])
 	require.Error(t, err)
 	require.Contains(t, log.Faults(), "file too large")
@@ -82,7 +86,8 @@ func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
 	event, _ := natstest.Must(past.Timeline(t.Context())).Find("e")
 	require.Equal(t, "picture", string(natstest.Must(past.Fetch(t.Context(), evidence.Bucket, event.Evidence.Snapshot))))
 	for _, id := range []string{"1", "2", bypassing[1].ID, "4"} {
-		require.Equal(t, id, natstest.Must(live.NextMsg(time.Minute)).Header.Get(jetstream.MsgIDHeader), "subscribers hear each once")
+		require.Equal(t, id, natstest.Must(live.NextMsg(time.Minute)).Header.Get(jetstream.MsgIDHeader),
+			"subscribers hear each once")
 	}
 }
 
@@ -102,7 +107,8 @@ func TestASpoolOpensOnAFullDisk(t *testing.T) {
 
 func TestPositionFormats(t *testing.T) {
 	s := &Spool{options: Options{Dir: "testdata/v1"}}
-	require.Equal(t, position{Version: 1, Last: 9, Messages: 7, Sent: 8, Unstored: 5}, natstest.Must(s.loadPosition(t.Context())))
+	require.Equal(t, position{Version: 1, Last: 9, Messages: 7, Sent: 8, Unstored: 5},
+		natstest.Must(s.loadPosition(t.Context())))
 
 	s.options.Dir = t.TempDir()
 	require.NoError(t, os.WriteFile(s.options.Dir+"/"+positionFile, []byte(`{"version": 2}`), 0o600))

@@ -21,7 +21,9 @@ const patience = 2 * time.Second
 var (
 	intruder = &event.Cause{Name: "armed", Group: cue.Intruding, Patience: patience, Intrusion: true}
 	// Whoever covers a camera, turns it away or dazzles it is an intruder too.
-	blinding = &event.Cause{Name: "armed", Group: cue.Intruding, Patience: patience, Intrusion: true, Precedence: 1, Blinds: true}
+	blinding = &event.Cause{
+		Name: "armed", Group: cue.Intruding, Patience: patience, Intrusion: true, Precedence: 1, Blinds: true,
+	}
 )
 
 // A Cue implements [cue.Cue].

@@ -14,7 +14,8 @@ import (
 
 func TestItReadsWhatTouchesAnArmedCellAndALossOfSight(t *testing.T) {
 	grid := core.Grid{Cols: 8, Rows: 8}
-	inside, outside := figure.Figure{Cells: image.Rect(1, 1, 3, 4), Progress: 2}, figure.Figure{Cells: image.Rect(3, 1, 5, 4), Progress: 3}
+	inside, outside := figure.Figure{Cells: image.Rect(1, 1, 3, 4), Progress: 2},
+		figure.Figure{Cells: image.Rect(3, 1, 5, 4), Progress: 3}
 	c, f := New(grid), &cue.Frame{Frame: &sense.Frame{Figures: []figure.Figure{outside, inside}}}
 	require.Empty(t, c.Read(f))
 

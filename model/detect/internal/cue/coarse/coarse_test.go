@@ -18,7 +18,9 @@ var grid = core.Grid{Cols: 44, Rows: 32}
 // peaks returns the most of each measure, after two seconds of a thing over some cells. A speed of
 // zero is no movement at all.
 func peaks(cells image.Rectangle, speed int16, excused bool) (most [2]float32) {
-	f := &cue.Frame{Frame: &sense.Frame{Elapsed: sense.Interval, Age: time.Hour, Foreground: make([]float32, grid.Cells())}}
+	f := &cue.Frame{
+		Frame: &sense.Frame{Elapsed: sense.Interval, Age: time.Hour, Foreground: make([]float32, grid.Cells())},
+	}
 	for cell := range grid.Cells() {
 		at := grid.Locate(cell)
 		f.Excused = append(f.Excused, excused)
@@ -30,7 +32,9 @@ func peaks(cells image.Rectangle, speed int16, excused bool) (most [2]float32) {
 			f.Observations = append(f.Observations, flow.Observation{Cell: uint16(cell), Weight: 255})
 		}
 		if speed > 0 && at.X%4 == 0 && at.Y%4 == 0 {
-			f.Coarse = append(f.Coarse, flow.Observation{Cell: uint16(at.Y/4*11 + at.X/4), VX: speed * flow.VelocityScale / 4, Weight: 255})
+			f.Coarse = append(f.Coarse, flow.Observation{
+				Cell: uint16(at.Y/4*11 + at.X/4), VX: speed * flow.VelocityScale / 4, Weight: 255,
+			})
 		}
 	}
 	c := New(grid)

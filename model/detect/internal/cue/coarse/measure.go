@@ -35,7 +35,9 @@ type massMeter struct {
 func newMassMeter(grid core.Grid) massMeter {
 	side := max(1, int(math.Round(math.Sqrt(float64(grid.Cells())/massPlaces))))
 	l := newLayout(grid, side)
-	return massMeter{layout: l, pool: newPool(l), share: 1 / float32(side*side), moved: make([]time.Duration, l.size.X*l.size.Y)}
+	return massMeter{
+		layout: l, pool: newPool(l), share: 1 / float32(side*side), moved: make([]time.Duration, l.size.X*l.size.Y),
+	}
 }
 
 // measure appends the cells that count.

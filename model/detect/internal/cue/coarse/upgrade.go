@@ -43,7 +43,8 @@ func UpgradeMark(grid core.Grid, kept []byte, v *memory.Verdict) {
 // spread returns each measure by cell, given it in its own layout.
 func spread(grid core.Grid, masses, speeds []float32) (byCell []func(cell int) float32, ok bool) {
 	c := New(grid)
-	if len(masses) != len(c.mass.means) || len(speeds) != len(c.speed.speeds) || !core.InRange(masses) || !core.InRange(speeds) {
+	if len(masses) != len(c.mass.means) || len(speeds) != len(c.speed.speeds) || !core.InRange(masses) ||
+		!core.InRange(speeds) {
 		return nil, false
 	}
 	return []func(cell int) float32{

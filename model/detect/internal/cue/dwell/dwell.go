@@ -31,7 +31,8 @@ const (
 
 var causes = [...]*event.Cause{
 	arrival: {
-		Name: "stays_too_long", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience, Settles: change.Settles * 9 / 10,
+		Name: "stays_too_long", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience,
+		Settles: change.Settles * 9 / 10,
 	},
 	removal: {
 		Name: "gone", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience, Settles: leastAbsence,
@@ -52,7 +53,9 @@ func (*Cue) Spec() cue.Spec {
 	measure := func(name string) memory.Measure {
 		return memory.Measure{Name: name, Least: 0.018, Margin: 1.25, Fewest: 2, Most: 2}
 	}
-	return cue.Spec{Name: Name, Measures: []memory.Measure{arrival: measure("arrival"), removal: measure("removal")}, Hold: 0.1}
+	return cue.Spec{
+		Name: Name, Measures: []memory.Measure{arrival: measure("arrival"), removal: measure("removal")}, Hold: 0.1,
+	}
 }
 
 // Read implements [cue.Cue]. A thing's value is its clarity, weighed by how long it has

@@ -16,7 +16,8 @@ import (
 // value returns that of a thing of clarity 1, in a frame that stands for some time.
 func value(t change.Thing, elapsed time.Duration) float32 {
 	t.Cells, t.Clarity = image.Rect(1, 1, 3, 3), 1
-	for _, r := range New(core.Grid{Cols: 8, Rows: 6}).Read(&cue.Frame{Frame: &sense.Frame{Elapsed: elapsed, Things: []change.Thing{t}}}) {
+	for _, r := range New(core.Grid{Cols: 8, Rows: 6}).Read(&cue.Frame{Frame: &sense.Frame{Elapsed: elapsed,
+		Things: []change.Thing{t}}}) {
 		return r.Value
 	}
 	return 0

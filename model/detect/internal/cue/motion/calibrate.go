@@ -45,7 +45,9 @@ func (t tail) level() float32 { return t.Start - t.Scale*float32(math.Log(2*segm
 func (f fitter) calibrate(ctx context.Context, segments []*flow.Segment, whole *Baseline) (tail, error) {
 	var halves [2][]*flow.Segment
 	turn := min(max(len(segments)/2, 1), longestTurn)
-	for i, t := range slices.SortedFunc(slices.Values(segments), func(a, b *flow.Segment) int { return cmp.Compare(a.Order, b.Order) }) {
+	for i, t := range slices.SortedFunc(slices.Values(segments), func(a, b *flow.Segment) int {
+		return cmp.Compare(a.Order, b.Order)
+	}) {
 		halves[i/turn%2] = append(halves[i/turn%2], t)
 	}
 	var peaks [2][]float32

@@ -32,7 +32,9 @@ type components struct {
 }
 
 // measure returns each block's component, whose size is zero if it is in none.
-func (c *components) measure(grid core.Grid, p *places, frame []flow.Observation, residuals *core.Matrix, neighbours []graph.Edge) []component {
+func (c *components) measure(
+	grid core.Grid, p *places, frame []flow.Observation, residuals *core.Matrix, neighbours []graph.Edge,
+) []component {
 	c.parents, c.found = core.Zeros(c.parents, len(frame)), core.Zeros(c.found, len(frame))
 	for i := range frame {
 		c.parents[i] = int32(i)

@@ -43,7 +43,8 @@ func kindOf(frames []component) kind {
 
 // likeness says how far a component is of the kind, from 0 to 1.
 func (k kind) likeness(c component) float32 {
-	like := min(scalar.Ramp(c.size/k.Largest, tooLarge, likeLarger), scalar.Ramp(c.speed/c.size-k.Speed, tooFast, likeFaster))
+	like := min(scalar.Ramp(c.size/k.Largest, tooLarge, likeLarger),
+		scalar.Ramp(c.speed/c.size-k.Speed, tooFast, likeFaster))
 	if c.cutOff {
 		return like
 	}

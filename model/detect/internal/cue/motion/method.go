@@ -68,7 +68,9 @@ func movementOptions(vectors *core.Matrix) robustdl.Options {
 	for i := range lengths {
 		lengths[i] = core.Norm(vectors.Row(i))
 	}
-	return robustdl.Options{Atoms: atoms, Start: speedAtoms(), Eta: float64(etaShare * core.Quantile(lengths, 0.5)), NonNegative: true}
+	return robustdl.Options{
+		Atoms: atoms, Start: speedAtoms(), Eta: float64(etaShare * core.Quantile(lengths, 0.5)), NonNegative: true,
+	}
 }
 
 // largestElement returns the measure of the part of a vector that the dictionary explains least.

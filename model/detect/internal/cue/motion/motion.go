@@ -57,7 +57,9 @@ type Cue struct {
 
 // New returns a cue that has learned nothing.
 func New(grid core.Grid, m Method) *Cue {
-	return &Cue{grid: grid, method: m, scorer: newScorer(grid, m), learner: &learner{fitter: fitter{grid, m}, sample: newSample()}}
+	return &Cue{
+		grid: grid, method: m, scorer: newScorer(grid, m), learner: &learner{fitter: fitter{grid, m}, sample: newSample()},
+	}
 }
 
 // Spec implements [cue.Cue]. The sample holds minutes, so it may lack a door that is used

@@ -34,9 +34,10 @@ type places struct {
 
 func learnPlaces(grid core.Grid, segments []*flow.Segment) places {
 	p := places{
-		Speed: learnSpreadMap(grid, segments, (*flow.Observation).LogSpeed, 0.1),
-		Bulk:  learnSpreadMap(grid, segments, (*flow.Observation).LogBulk, 0.2), Flatness: learnSpreadMap(grid, segments, (*flow.Observation).LevelShare, 0.05),
-		Traffic: countVisits(grid, segments), Heading: oddHeadings(grid, segments),
+		Speed:    learnSpreadMap(grid, segments, (*flow.Observation).LogSpeed, 0.1),
+		Bulk:     learnSpreadMap(grid, segments, (*flow.Observation).LogBulk, 0.2),
+		Flatness: learnSpreadMap(grid, segments, (*flow.Observation).LevelShare, 0.05),
+		Traffic:  countVisits(grid, segments), Heading: oddHeadings(grid, segments),
 	}
 	p.Presence = oddPresences(grid, p.Traffic)
 	raster.Blur(grid, p.Traffic, 1)

@@ -59,7 +59,9 @@ func (f fitter) fit(ctx context.Context, segments, trusted []*flow.Segment) (*Ba
 
 // dictionary learns the places, and then the atoms from about so many blocks.
 func (f fitter) dictionary(ctx context.Context, segments, trusted []*flow.Segment, blocks int) (*Baseline, error) {
-	b := &Baseline{Places: learnPlaces(f.grid, segments), Atoms: f.method.Descriptor.firstAtoms(), Trusted: fingerprint(trusted)}
+	b := &Baseline{
+		Places: learnPlaces(f.grid, segments), Atoms: f.method.Descriptor.firstAtoms(), Trusted: fingerprint(trusted),
+	}
 	b.Places.allow(f.grid, trusted)
 	vectors, g := f.trainingSet(segments, b, blocks)
 	if vectors.Rows == 0 {

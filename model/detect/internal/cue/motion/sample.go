@@ -37,7 +37,9 @@ type sample struct {
 func newSample() *sample {
 	return &sample{
 		segments: make([]*flow.Segment, 0, maxSegments),
-		open:     flow.Segment{Observations: make([]flow.Observation, 0, flow.MaxObservations), Frames: make([]flow.FrameHeader, 0, segmentFrames)},
+		open: flow.Segment{
+			Observations: make([]flow.Observation, 0, flow.MaxObservations), Frames: make([]flow.FrameHeader, 0, segmentFrames),
+		},
 	}
 }
 

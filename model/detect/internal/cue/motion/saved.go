@@ -127,5 +127,6 @@ func (b *Baseline) valid(cells, vectorSize int) bool {
 }
 
 func validAtoms(a *core.Matrix, vectorSize int) bool {
-	return a != nil && a.Cols == vectorSize && a.Rows > 0 && a.Rows <= vectorSize && len(a.Data) == a.Rows*a.Cols && core.Finite(a.Data)
+	return a != nil && a.Cols == vectorSize && a.Rows > 0 && a.Rows <= vectorSize &&
+		len(a.Data) == a.Rows*a.Cols && core.Finite(a.Data)
 }

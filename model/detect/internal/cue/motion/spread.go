@@ -33,12 +33,15 @@ func (g *spreadMap) read(cell uint16, value float32) float32 {
 }
 
 func (g *spreadMap) valid(cells int) bool {
-	return len(g.Mean) == cells && len(g.Spread) == cells && core.Finite(g.Mean) && core.Finite(g.Spread) && slices.Min(g.Spread) > 0
+	return len(g.Mean) == cells && len(g.Spread) == cells && core.Finite(g.Mean) && core.Finite(g.Spread) &&
+		slices.Min(g.Spread) > 0
 }
 
 // learnSpreadMap takes a spread to be twice the mean excess of the values that exceed
 // their mean, which for a bell curve is at the 94th percentile. It is never below least.
-func learnSpreadMap(grid core.Grid, segments []*flow.Segment, measure func(*flow.Observation) float32, least float32) spreadMap {
+func learnSpreadMap(
+	grid core.Grid, segments []*flow.Segment, measure func(*flow.Observation) float32, least float32,
+) spreadMap {
 	var g spreadMap
 	values, excesses := newField(grid), newField(grid)
 	for o, weight := range thinned(segments) {

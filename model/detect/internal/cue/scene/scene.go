@@ -76,7 +76,8 @@ func (c *Cue) Spec() cue.Spec {
 	spec := cue.Spec{Name: Name, Hold: 0.7}
 	for _, size := range sizes {
 		spec.Measures = append(spec.Measures, memory.Measure{
-			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: size.margin, Share: 0.4, Fewest: 1, Most: 28, Needs: 23 * time.Hour,
+			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: size.margin, Share: 0.4, Fewest: 1, Most: 28,
+			Needs: 23 * time.Hour,
 		})
 	}
 	return spec

@@ -45,7 +45,9 @@ type Recipe struct {
 func New(grid core.Grid, ignored []bool, r Recipe) ([]cue.Cue, cue.Fitter) {
 	moves, looks := r.methods()
 	fitter := motion.New(grid, moves)
-	all := []cue.Cue{fitter, coarse.New(grid), scene.New(grid, ignored, looks), dwell.New(grid), hours.New(grid), armed.New(grid)}
+	all := []cue.Cue{
+		fitter, coarse.New(grid), scene.New(grid, ignored, looks), dwell.New(grid), hours.New(grid), armed.New(grid),
+	}
 	return slices.DeleteFunc(all, func(c cue.Cue) bool { return c.Spec().Name == r.Without }), fitter
 }
 

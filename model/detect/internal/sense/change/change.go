@@ -188,7 +188,8 @@ func (w *Watcher) follow(slow bool) {
 	share := 1 - scalar.Decay(w.waited, drift)
 	clear(w.near)
 	for _, t := range w.things {
-		near := image.Rectangle{t.Cells.Min.Mul(cellSide), t.Cells.Max.Mul(cellSide)}.Inset(-2).Intersect(image.Rectangle{Max: w.size})
+		near := image.Rectangle{t.Cells.Min.Mul(cellSide),
+			t.Cells.Max.Mul(cellSide)}.Inset(-2).Intersect(image.Rectangle{Max: w.size})
 		for y := near.Min.Y; y < near.Max.Y; y++ {
 			for i := y*w.size.X + near.Min.X; i < y*w.size.X+near.Max.X; i++ {
 				w.near[i] = true

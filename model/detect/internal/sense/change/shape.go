@@ -95,7 +95,9 @@ func (s shape) thing(pixels int) Thing {
 	stay := s.stays / float32(max(s.changed, 1))
 	whole := stay / (s.longest + scalar.Negligible)
 	return Thing{
-		Cells:   image.Rectangle{s.bounds.Min.Div(cellSide), s.bounds.Max.Add(image.Pt(cellSide-1, cellSide-1)).Div(cellSide)},
+		Cells: image.Rectangle{
+			s.bounds.Min.Div(cellSide), s.bounds.Max.Add(image.Pt(cellSide-1, cellSide-1)).Div(cellSide),
+		},
 		Clarity: outline * s.roundness() * hidden * s.size(pixels) * whole * whole * whole, Gone: s.steeper < 0,
 		Stay: time.Duration(float64(stay) * float64(time.Second)),
 	}

@@ -117,7 +117,9 @@ func (w *Watcher) trim() (trimmed bool) {
 // peel absorbs the latest patch, which is only light as a whole. If part of it is twice as old
 // as the rest, that stays: it may be a thing on which the light has fallen.
 func (w *Watcher) peel(longest float32) {
-	mixed := slices.ContainsFunc(w.patches.Members, func(i int32) bool { return w.stays[i] > 0 && w.stays[i] <= longest/2 })
+	mixed := slices.ContainsFunc(w.patches.Members, func(i int32) bool {
+		return w.stays[i] > 0 && w.stays[i] <= longest/2
+	})
 	for _, i := range w.patches.Members {
 		if !mixed || w.stays[i] <= longest/2 {
 			w.absorb(int(i))

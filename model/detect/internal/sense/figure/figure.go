@@ -33,7 +33,9 @@ func New(grid core.Grid, ignored []bool) *Watcher {
 	if size := grid.Size(); size.X*size.Y > 3*usualPixels/2 {
 		reduction = 2
 	}
-	return &Watcher{newLevel(grid, ignored, reduction), newLevel(grid, ignored, 2*reduction), make([]Figure, 0, 2*maxSightings)}
+	return &Watcher{
+		newLevel(grid, ignored, reduction), newLevel(grid, ignored, 2*reduction), make([]Figure, 0, 2*maxSightings),
+	}
 }
 
 // Watch takes in a frame that stands for some footage. It returns the figures in it, valid until the next call.

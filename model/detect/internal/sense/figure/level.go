@@ -44,8 +44,9 @@ func newLevel(grid core.Grid, ignored []bool, reduction int) *level {
 	p := newPicture(grid, reduction)
 	return &level{
 		grid: grid, ignored: ignored, scale: scalar.Sqrt(float32(len(p.pix)) / usualPixels), picture: p, known: newSpan(p),
-		novel: make([]bool, len(p.pix)), members: make([]image.Point, 0, len(p.pix)), sightings: make([]sighting, 0, maxSightings),
-		tracks: make([]track, 0, maxTracks), next: make([]track, 0, maxTracks),
+		novel: make([]bool, len(p.pix)), members: make([]image.Point, 0, len(p.pix)),
+		sightings: make([]sighting, 0, maxSightings),
+		tracks:    make([]track, 0, maxTracks), next: make([]track, 0, maxTracks),
 	}
 }
 
@@ -94,7 +95,8 @@ func (w *level) sort(t *track) (isFigure bool) {
 
 func (w *level) isNearIntruder(t *track) bool {
 	for i := range w.tracks {
-		if other := &w.tracks[i]; other.isIntruder() && other.isWhole() && other.box.Inset(-int(sizeOf(other.box))/2).Overlaps(t.box) {
+		if other := &w.tracks[i]; other.isIntruder() && other.isWhole() &&
+			other.box.Inset(-int(sizeOf(other.box))/2).Overlaps(t.box) {
 			return true
 		}
 	}

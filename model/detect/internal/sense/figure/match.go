@@ -85,7 +85,8 @@ func (w *level) match(t *track, s *sighting) (_ match, possible bool) {
 	case !t.shape.isFound(best):
 		best = match{}
 	}
-	if max(best.likeness, still.likeness) < looseLikeness && isLarge && s.mass > largeMass && length(shift) > searchRadius {
+	if max(best.likeness, still.likeness) < looseLikeness && isLarge && s.mass > largeMass &&
+		length(shift) > searchRadius {
 		best = match{shift, looseLikeness}
 	}
 	return best, overlaps || best.likeness > 0

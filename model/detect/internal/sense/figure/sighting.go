@@ -121,7 +121,9 @@ func (w *level) describe(box image.Rectangle) sighting {
 
 // keep adds a sighting in its place by mass, if it is among the largest.
 func (w *level) keep(s sighting) {
-	at, _ := slices.BinarySearchFunc(w.sightings, s.mass, func(other sighting, mass float32) int { return cmp.Compare(mass, other.mass) })
+	at, _ := slices.BinarySearchFunc(w.sightings, s.mass, func(other sighting, mass float32) int {
+		return cmp.Compare(mass, other.mass)
+	})
 	if at < maxSightings {
 		w.sightings = slices.Insert(w.sightings[:min(len(w.sightings), maxSightings-1)], at, s)
 	}

@@ -44,7 +44,8 @@ func (s span) mark(novel []bool, p *picture) {
 		known, excess := s.side(detail), (size-least)/light
 		if excess > knownMargin*known[i] {
 			at := p.locate(i)
-			novel[i] = excess > highestAbout(known, p, at) && p.isSharp(at) && (size > plain*p.noise || p.alongEdge(at) > lined*p.noise)
+			novel[i] = excess > highestAbout(known, p, at) && p.isSharp(at) &&
+				(size > plain*p.noise || p.alongEdge(at) > lined*p.noise)
 		}
 	}
 }

@@ -46,7 +46,9 @@ type view struct {
 }
 
 func newView(grid core.Grid, ignored []bool) view {
-	return view{grid: grid, ignored: ignored, outline: newOutlineMeter(grid), usual: newSignature(grid), latest: newSignature(grid)}
+	return view{
+		grid: grid, ignored: ignored, outline: newOutlineMeter(grid), usual: newSignature(grid), latest: newSignature(grid),
+	}
 }
 
 // A sight is what a picture shows.
