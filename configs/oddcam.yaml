@@ -112,6 +112,8 @@ defaults:
   # Where the camera is, such as Europe/Berlin, for the time of day. Empty: this
   # machine's time zone.
   time_zone: ""
+  # opencv reads every source with GoCV's VideoCapture. Empty: the fastest way.
+  capture: ""
   # RTSP over tcp or udp. Empty: TCP, or UDP if the camera has no other.
   transport: ""
   # How long a camera may send nothing before it is dialled again. 0s: 4s, or 20s

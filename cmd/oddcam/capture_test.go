@@ -36,7 +36,7 @@ func encodeRide(t *testing.T, name, settings string, options ...string) string {
 
 // remux puts a video's packets into another container.
 func remux(t *testing.T, path, format string) string {
-	rig.FFmpeg(t, "-i", path, "-c", "copy", "-f", format, path+"."+format)
+	rig.FFmpeg(t, "-i", path, "-c", "copy", "-bsf:v", "h264_mp4toannexb", "-f", format, path+"."+format)
 	return path + "." + format
 }
 
@@ -78,7 +78,7 @@ func savedEvidence(t *testing.T, video string) (snapshot, clip string) {
 
 // playClip requires that FFmpeg has no complaint of a clip, and returns how long it plays.
 func playClip(t *testing.T, clip string) time.Duration {
-	command := exec.Command("ffmpeg", "-v", "warning", "-i", clip, "-f", "framecrc", "-")
+	command := exec.Command("ffmpeg", "-v", "warning", "-i", clip, "-r", "25", "-f", "framecrc", "-")
 	var complaints strings.Builder
 	command.Stderr = &complaints
 	frames, err := command.Output()
@@ -101,6 +101,13 @@ func TestOpenGroupsMakeCleanClips(t *testing.T) {
 	t.Parallel()
 	_, clip := savedEvidence(t, afterWalks(t, 1, "keyint=50:open-gop=1:bframes=3:b-adapt=0"))
 	require.Greater(t, playClip(t, clip), 8*time.Second)
+
+	hevc := filepath.Join(t.TempDir(), "open.mp4")
+	rig.FFmpeg(t, "-i", afterWalks(t, 1, "crf=15"), "-r", "10", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "18",
+		"-x265-params", "log-level=none:keyint=22:open-gop=1:bframes=3", hevc)
+	_, clip = savedEvidence(t, hevc)
+	require.Greater(t, playClip(t, clip), 8*time.Second)
+	require.Regexp(t, "^hevc,", describeVideo(t, clip))
 }
 
 func TestAClipFarFromItsKeyFrameStartsNearItsEvent(t *testing.T) {
@@ -133,12 +140,12 @@ func TestAPipelineIsWatchedAsADeviceIs(t *testing.T) {
 	realTime(t)
 	const pipeline = "videotestsrc is-live=true pattern=ball ! video/x-raw,format=YUY2,width=640,height=480,framerate=30/1"
 	page := rig.FreeAddress(t)
+	broken := startRun(t, "nosuchsrc password=s3cret ! queue", "--camera", "pi")
 	p := startRun(t, pipeline, "--camera", "pi", "--listen", page)
 	p.awaitStates("pi", "learning")
 	rig.Await(t, "frames", func() bool { return metric(t, page, `frames_total{camera="pi"}`) > 20 })
 
-	broken := startRun(t, "nosuchsrc password=s3cret ! queue", "--camera", "pi")
-	broken.awaitLog("GStreamer cannot start it")
+	broken.awaitLog("try it with gst-launch-1.0")
 	require.NotContains(t, broken.Stderr.String(), "s3cret")
 
 	refused := start(t, "cameras", "add", "pi", pipeline, "--nats", rig.StartNATS(t).URL)

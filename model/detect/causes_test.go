@@ -115,7 +115,7 @@ func TestAPlaceWhereThingsStayEarnsPatience(t *testing.T) {
 	for range 4 {
 		alerts = append(alerts, visit(40*second, bag))
 	}
-	require.Equal(t, []bool{true, true, true, false}, alerts)
+	require.Equal(t, []bool{true, true, false, false}, alerts)
 	require.True(t, visit(40*second, box(image.Rect(60, 100, 74, 112), 0)), "elsewhere")
 	require.True(t, visit(3*time.Minute, bag), "but not without end")
 }

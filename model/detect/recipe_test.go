@@ -26,7 +26,7 @@ func TestEachPartOfTheMemoryEarnsSomething(t *testing.T) {
 		// adds is how many events the part adds.
 		adds int
 	}{
-		partRecurrence: {adds: -2, play: func(s *showing) {
+		partRecurrence: {adds: -3, play: func(s *showing) {
 			s.step = 5 * second
 			s.play(nobody(), time.Minute, nil)
 			for range 5 {

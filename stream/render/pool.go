@@ -22,6 +22,8 @@ type order struct {
 	Packets        *packets.Excerpt
 	Clip, WithCrop bool
 	Shot           Shot
+	// Scratch is a folder to work in, if the disk has room for one.
+	Scratch string
 }
 
 type answer struct {
@@ -104,7 +106,7 @@ type renderer struct {
 }
 
 func startRenderer() (*renderer, error) {
-	process, err := child.Command(context.Background(), evidenceRole, "GOGC=25", "GOMAXPROCS=1")
+	process, err := child.Command(context.Background(), evidenceRole, encoderOptions, "GOGC=25", "GOMAXPROCS=1")
 	if err != nil {
 		return nil, err
 	}

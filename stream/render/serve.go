@@ -47,7 +47,12 @@ func serveEvidence(output *os.File, _ *child.Log) error {
 }
 
 func (o order) fill() (a answer, err error) {
-	if o.Clip {
+	if o.Clip && o.Scratch != "" && startsOpen(o.Packets) {
+		if a.File, err = reencode(o.Packets, o.Scratch); err == nil {
+			return a, nil
+		}
+	}
+	if o.Clip { // a copy that draws a complaint is better than no clip
 		a.File, err = ffmpeg.CopyToMP4(o.Packets)
 		return a, err
 	}

@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"github.com/oddcam/oddcam/stream/internal/packets"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 // cropPixels bounds a close crop.
@@ -30,9 +31,14 @@ func Snapshot(
 	return s.snapshot(pixels, withCrop)
 }
 
-// Copy returns some packets as an MP4 file, with no encoding.
+// Copy returns some packets as an MP4 file. It encodes them anew only if they cannot stand alone.
 func Copy(ctx context.Context, e *packets.Excerpt) ([]byte, error) {
-	made, err := renderers.ask(ctx, order{Packets: e, Clip: true})
+	o := order{Packets: e, Clip: true}
+	if dir, err := store.NewScratch(); err == nil {
+		defer dir.Remove()
+		o.Scratch = dir.Path
+	}
+	made, err := renderers.ask(ctx, o)
 	return made.File, err
 }
 

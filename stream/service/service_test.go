@@ -106,7 +106,8 @@ func TestAWorkerRunsItsCamerasTheSameWay(t *testing.T) {
 	natstest.Must(conn.Request("oddcam-control.gate.pause", nil, time.Minute))
 	r.awaitState("gate", "paused")
 	_, body := r.get("/api/cameras/gate")
-	require.Contains(t, body, `"worker":"a","state":"paused"`)
+	require.Contains(t, body, `"state":"paused"`)
+	require.Contains(t, body, `"worker":"a"`)
 }
 
 func TestAMissingClipIsRefusedAtTheStart(t *testing.T) {

@@ -68,7 +68,11 @@ type session func(ctx context.Context, source capture.Source) error
 func (c *Camera) connect(ctx context.Context, source capture.Source, dog *watchdog, read session) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	timer := dog.guard(source, func() { cancel(fmt.Errorf("%s: %w", source, errNoFrames)) })
+	silence := fmt.Errorf("%s: %w", source, errNoFrames)
+	if source.IsPipeline() { // one with a mistake in it may start, and then wait for ever
+		silence = fmt.Errorf("%w: try it with gst-launch-1.0, and see that its plug-ins are installed", silence)
+	}
+	timer := dog.guard(source, func() { cancel(silence) })
 	defer timer.Stop()
 	pinned, err := c.certificates.pin(ctx, source)
 	if err != nil {

@@ -6,6 +6,7 @@ package ffmpeg
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -157,14 +158,13 @@ func (d *Decoder) Close() {
 	d.frame.free()
 }
 
-// DecodeLast decodes an excerpt in full, and returns its last packet's picture, upright, as I420 planes.
-func DecodeLast(e *packets.Excerpt) (planes []uint8, size image.Point, _ error) {
+// Decode decodes an excerpt in full, and calls see with each frame in the order of showing, until that returns false.
+func Decode(e *packets.Excerpt, see func(*Frame) bool) error {
 	d, err := NewDecoder(e.Format, nil, DecoderOptions{})
 	if err != nil {
-		return nil, size, err
+		return err
 	}
 	defer d.Close()
-	wanted := e.Packets[len(e.Packets)-1].Serial
 	for i := 0; i <= len(e.Packets); i++ {
 		if i < len(e.Packets) {
 			_ = d.Send(e.Packets[i], false) // a damaged picture is still evidence
@@ -172,13 +172,24 @@ func DecodeLast(e *packets.Excerpt) (planes []uint8, size image.Point, _ error) 
 			d.Flush()
 		}
 		for f, _ := d.Receive(); f != nil; f, _ = d.Receive() {
-			if f.Serial == wanted {
-				upright := f.Upright()
-				size = image.Pt(upright.X&^1, upright.Y&^1)
-				planes, err = f.Colour(size)
-				return planes, size, err
+			if !see(f) {
+				return nil
 			}
 		}
 	}
-	return nil, size, errors.New("its frame cannot be decoded")
+	return nil
+}
+
+// DecodeLast returns the picture of an excerpt's last packet, upright, as I420 planes.
+func DecodeLast(e *packets.Excerpt) (planes []uint8, size image.Point, failure error) {
+	wanted := e.Packets[len(e.Packets)-1].Serial
+	failure = errors.New("its frame cannot be decoded")
+	err := Decode(e, func(f *Frame) bool {
+		if f.Serial == wanted {
+			size = image.Pt(f.Upright().X&^1, f.Upright().Y&^1)
+			planes, failure = f.Colour(size)
+		}
+		return f.Serial != wanted
+	})
+	return planes, size, cmp.Or(err, failure)
 }

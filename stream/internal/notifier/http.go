@@ -34,7 +34,7 @@ func cloudEvent(what Notification) ([]byte, error) {
 		return json.Marshal(what.Message)
 	}
 	data := map[string]string{"title": what.Title, "text": what.Text}
-	return json.Marshal(alert.NewEnvelope(uuid.NewString(), "/oddcam", alert.Type(what.Type), time.Now(), data))
+	return json.Marshal(alert.NewEnvelope(uuid.NewString(), "/oddcam", what.Type, time.Now(), data))
 }
 
 func sendWebhook(ctx context.Context, n notify.Notifier, what Notification) error {

@@ -23,7 +23,7 @@ const definitionVersion = 3
 // versionFor returns the format to write. A worker that knew no polling period would ask ten
 // times a second, so it must refuse a camera that has one. It may take any other.
 func versionFor(reading capture.Settings) int {
-	if reading.Poll == 0 {
+	if reading.Poll == 0 && reading.Capture == "" {
 		return 2
 	}
 	return definitionVersion

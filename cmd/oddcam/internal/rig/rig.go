@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -42,16 +43,16 @@ func AwaitFor(t *testing.T, patience time.Duration, what string, holds func() bo
 	}
 }
 
-var given sync.Map
+var ports atomic.Int32
 
-// FreeAddress returns a loopback address that no other test has been given.
+// FreeAddress returns a loopback address that no other test has been given. Its port is even, and
+// below those that the system gives out by itself.
 func FreeAddress(t *testing.T) string {
 	for {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		require.NoError(t, err)
-		require.NoError(t, listener.Close())
-		if _, taken := given.LoadOrStore(listener.Addr().String(), true); !taken {
-			return listener.Addr().String()
+		address := fmt.Sprint("127.0.0.1:", 10_000+2*((os.Getpid()*500+int(ports.Add(1)))%10_000))
+		if listener, err := net.Listen("tcp", address); err == nil {
+			require.NoError(t, listener.Close())
+			return address
 		}
 	}
 }

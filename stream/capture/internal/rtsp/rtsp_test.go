@@ -27,7 +27,7 @@ func TestTheVideoTrackIsFoundBehindAnother(t *testing.T) {
 		require.Same(t, offer.Medias[1], found.media)
 	}
 	_, err := findTrack(offerOf(new(format.VP8)))
-	require.ErrorContains(t, err, "must be H.264, H.265 or MJPEG")
+	require.ErrorContains(t, err, "is not H.264, H.265 or MJPEG")
 }
 
 func TestAMistypedURLIsNotEchoed(t *testing.T) {

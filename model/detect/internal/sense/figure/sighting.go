@@ -74,7 +74,7 @@ func (w *level) sight() float32 {
 func (w *level) flood(from image.Point) (box image.Rectangle) {
 	w.members = w.members[:0]
 	w.take(from)
-	for next := 0; next < len(w.members); next++ {
+	for next := 0; next < len(w.members); next++ { //nolint:intrange // the members grow meanwhile
 		own := pixelAt(w.members[next])
 		box = box.Union(own)
 		near := own.Inset(-joinRadius).Intersect(w.picture.bounds())
