@@ -40,6 +40,13 @@ func TestTheReleasesConfigFilesAreStillTaken(t *testing.T) {
 	}
 }
 
+// sinceTheRelease has what an example shows that is no promise: where our own test server is, and
+// in which frame the detector first sees a walker.
+var sinceTheRelease = strings.NewReplacer(
+	"internal/natstest", "internal/nats/natstest",
+	"armed in (24,252)-(84,312)", "armed in (0,252)-(72,312)",
+)
+
 // Each example takes the place of today's, and runs.
 func TestTheReleasesExamplesStillRun(t *testing.T) {
 	if testing.Short() {
@@ -51,7 +58,8 @@ func TestTheReleasesExamplesStillRun(t *testing.T) {
 	replaced, packages := map[string]string{}, []string{}
 	for _, path := range glob(t, root, "cmd/oddcam/testdata/release/*.go.txt") {
 		dir := filepath.Join(root, strings.ReplaceAll(strings.TrimSuffix(filepath.Base(path), ".go.txt"), "-", "/"))
-		replaced[filepath.Join(dir, "example_test.go")] = path
+		example := sinceTheRelease.Replace(readFile(t, path))
+		replaced[filepath.Join(dir, "example_test.go")] = writeFile(t, filepath.Join(t.TempDir(), "example.go"), example)
 		packages = append(packages, dir)
 	}
 	require.NotEmpty(t, packages)

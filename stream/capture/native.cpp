@@ -1,6 +1,7 @@
 //go:build cgo && !noopencv
 
 #include <link.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,4 +23,9 @@ static int release_segments(dl_phdr_info *object, size_t, void *) {
   return 0;
 }
 
-extern "C" void oddcam_release_code(void) { dl_iterate_phdr(release_segments, nullptr); }
+extern "C" void oddcam_release_memory(void) {
+  dl_iterate_phdr(release_segments, nullptr);
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}

@@ -3,15 +3,20 @@
 package capture
 
 import (
+	"time"
+
 	"github.com/oddcam/oddcam/stream/internal/child"
 	"github.com/oddcam/oddcam/stream/render"
 )
+
+// startingTakes is about how long a process needs to load its model, or to open its source.
+const startingTakes = 5 * time.Second
 
 // Serve turns the process into a decoder or a renderer if this package or package render started
 // it, and then never returns. Call it at the start of main, or of TestMain.
 func Serve() {
 	useOneThread()
-	releaseCode()
+	time.AfterFunc(startingTakes, releaseMemory)
 	roles := render.Roles()
 	roles[decoderRole] = serveDecoder
 	child.Serve(roles)

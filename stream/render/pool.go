@@ -121,3 +121,10 @@ func (r *renderer) close() {
 	_ = r.process.Process.Kill()
 	_ = r.process.Wait()
 }
+
+// StopIdle ends the renderers that wait for work, which would otherwise end just after this process.
+func StopIdle() {
+	for r := renderers.takeIdle(); r != nil; r = renderers.takeIdle() {
+		r.close()
+	}
+}

@@ -28,6 +28,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/internal/web"
+	"github.com/oddcam/oddcam/stream/render"
 )
 
 // waitingLogLines is how many lines may wait for a log that nobody reads.
@@ -109,7 +110,7 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 	} else if len(s.settings.Notifiers) > 0 || s.settings.MQTT.URL != "" {
 		s.reporter.Warn("a worker runs neither notifiers nor MQTT: run `oddcam notify` once for the fleet")
 	}
-	s.closers = append(s.closers, s.supervisor.Close)
+	s.closers = append(s.closers, render.StopIdle, s.supervisor.Close)
 	if s.page != nil {
 		s.closers = append(s.closers, s.page.Close) // first, or an open page would be left with no cameras to call stale
 	}

@@ -11,12 +11,19 @@ import (
 // in crowdFrames frames.
 const crowdThings, crowdShare, crowdFrames = 3, 0.1, 3
 
+// Each of them goes at 1.5 times the usual speed. Brisk walkers beside a cyclist are no crowd.
+const crowdLogSpeed = 0.4
+
 // scattering reports whether a track is named for a cause that can make a crowd, and is of many
 // separate things and of much of what moves.
 func (e *Tracker) scattering(t *track, f *sense.Frame) bool {
+	isMember := func(i int) bool {
+		p := &e.patches[i]
+		return e.owners[i] == t && p.Cause == t.Cause && p.LogSpeedRatios >= crowdLogSpeed*float32(p.Fast)
+	}
 	var patches, blocks int
 	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause == t.Cause {
+		if isMember(i) {
 			patches++
 			blocks += p.Blocks
 		}
@@ -28,7 +35,7 @@ func (e *Tracker) scattering(t *track, f *sense.Frame) bool {
 	clear(e.reached)
 	var things int
 	for i, p := range e.patches {
-		if e.owners[i] == t && p.Cause == t.Cause && e.flood(p.Cell, f.Foreground) {
+		if isMember(i) && e.flood(p.Cell, f.Foreground) {
 			things++
 		}
 	}

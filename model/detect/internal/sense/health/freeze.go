@@ -64,6 +64,8 @@ type freeze struct {
 	stopped, identical condition
 	// busy counts the latest pictures in a row that had much movement.
 	busy int
+	// settledAt is when the encoder will be done with the latest tick of a burnt-in clock.
+	settledAt time.Duration
 }
 
 // check takes in a picture's difference from the last that had not stopped. It returns
@@ -95,5 +97,11 @@ func (f *freeze) check(d difference, now time.Duration, before Movement) (Verdic
 
 // repeats returns how long the pictures have been exactly the same, or −1.
 func (f *freeze) repeats(d difference, now time.Duration) time.Duration {
-	return f.identical.lasted(d.onlyClock(1, d.grid.Cols), now)
+	const tickTakes = 3 * time.Second
+	largest := d.largest()
+	if largest >= frozenChange {
+		f.settledAt = now + tickTakes
+	}
+	// A faint change with no tick is noise, and so a sign of life, even on one line.
+	return f.identical.lasted(largest == 0 || (now < f.settledAt && d.onlyClock(1, d.grid.Cols)), now)
 }
