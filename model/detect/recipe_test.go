@@ -35,7 +35,7 @@ func TestEachPartOfTheMemoryEarnsSomething(t *testing.T) {
 				s.skip(3)
 			}
 		}},
-		partHistory: {adds: -4, play: func(s *showing) {
+		partHistory: {adds: -2, play: func(s *showing) {
 			s.step = time.Minute
 			s.play(nobody(), 2*time.Hour, nil)
 			for i := range 6 {

@@ -51,7 +51,7 @@ func New(grid core.Grid) *Cue { return &Cue{grid: grid} }
 // Spec implements [cue.Cue].
 func (*Cue) Spec() cue.Spec {
 	measure := func(name string) memory.Measure {
-		// A soft shadow, or a lamp that is switched on, comes to just under the least.
+		// A large soft shadow comes to just under the least.
 		return memory.Measure{Name: name, Least: 0.03, Margin: 1.25, Fewest: 2, Most: 2}
 	}
 	return cue.Spec{

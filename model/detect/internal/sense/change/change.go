@@ -25,6 +25,8 @@ const (
 	changed = 0.15
 	// When relitShare of the pixels change at once, it is the light that has.
 	relitShare = 0.4
+	// What becomes as bright as lampLevel, or stops being, while the light changes by switchedGain, is a lamp.
+	lampLevel, switchedGain = 200, 0.03
 	// drift is the time constant with which the reference follows what has not changed.
 	drift = 8 * time.Second
 	// After a gap of longestGap, nothing is taken to have just come or gone.
@@ -172,11 +174,13 @@ func (w *Watcher) compare(slow bool) {
 			w.stays[i] = max(0, stay-seconds/2)
 		}
 	}
-	if float64(fresh) < relitShare*float64(len(w.stays)) {
+	isRelit := float64(fresh) >= relitShare*float64(len(w.stays))
+	if !isRelit && scalar.Abs(gain) < switchedGain {
 		return
 	}
 	for i, stay := range w.stays {
-		if stay <= seconds {
+		isLamp := max(picture[i], reference[i]-gain) >= light.Logarithms[lampLevel]
+		if stay <= seconds && (isRelit || isLamp) {
 			w.absorb(i)
 		}
 	}

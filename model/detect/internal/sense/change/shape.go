@@ -11,7 +11,7 @@ import (
 const (
 	// Clarity grows with a thing's size up to fullShare of the picture, and with the step across
 	// its outline, less the softStep of a shadow, up to fullStep.
-	fullShare, softStep, fullStep = 0.05, 0.04, 0.6
+	fullShare, softStep, fullStep = 0.018, 0.04, 0.6
 	// Light leaves a surface's texture in place, which then correlates by keptTexture, and
 	// a thing hides it.
 	hiddenTexture, keptTexture = 0.4, 0.8
