@@ -15,10 +15,10 @@ dist: setup
 
 # Tests on real video run when ODDCAM_DATA names the data folder. The tests make
 # their clips with the ffmpeg command, and use the page in Chromium. Many wait on
-# live video, so three at a time fill two cores.
+# live video, so it takes four at a time to fill two cores.
 test: PACKAGES += ffmpeg gstreamer1.0-plugins-base chromium mosquitto jq $(if $(shell command -v npm),,npm)
 test: setup bin/nats $(if $(shell command -v micromamba),bin/ntfy)
-	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 30m -parallel 3 ./...
+	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 30m -parallel 4 ./...
 
 # Debian has neither of these. The tests that need one are skipped without it.
 bin/nats:
@@ -70,7 +70,7 @@ generate:
 
 soak: PACKAGES += ffmpeg
 soak: setup
-	ODDCAM_SOAK=1 go test -timeout 2h -v -run 'Soak|AYear' ./model/detect ./cmd/oddcam
+	ODDCAM_SOAK=1 go test -timeout 2h -v -run 'Soak|AYear|NoEventOrGap' ./model/detect ./cmd/oddcam ./stream/service
 
 capacity: PACKAGES += ffmpeg
 capacity: setup

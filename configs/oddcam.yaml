@@ -53,26 +53,31 @@ public_url: ""
 # The origins that may show the page in a frame, such as https://home.example.org.
 embed: []
 
+# A URL of Healthchecks or Uptime Kuma, which then tells you if oddcam or its machine dies.
+# It is requested each minute, while every camera is judged and alerts can leave.
+heartbeat: ""
+
 # Ways to tell people. Each needs its type, and the keys marked with that type.
 #   notify:
 #     - type: ntfy                 # or webhook, email or command
-#       name: phone                # for the log and the metrics
+#       name: phone                # for the log, the page and the metrics
 #       url: https://ntfy.sh       # ntfy: a topic, or a server to make a secret one on
 #                                  # webhook; email: smtp://user:password@host:587
 #       token: ${NTFY_TOKEN}       # ntfy, webhook: sent as a bearer token
 #       secret: ${HOOK_SECRET}     # webhook: signs the body
 #       from: oddcam@example.org   # email
 #       to: [owner@example.org]    # email
+#       ca: mail-ca.pem            # email: who signed the server's certificate
 #       command: [./ring, --loud]  # command: the program and its arguments
 #       cameras: [front-door]      # only these cameras,
 #       zones: [driveway]          # these zones,
 #       kinds: [armed, too_fast]   # these kinds,
 #       min_score: 2               # from this score,
 #       hours: [Mon-Fri 18:00-08:00]  # and in these windows
-#       time_zone: Europe/Berlin   # of the hours and the digest; the default is the cameras'
+#       time_zone: Europe/Berlin   # of the hours and the digest; the default is each camera's
 #       cooldown: 10m              # the least time between two of a camera's events; default 0s
 #       events: true               # false leaves only trouble and the digest
-#       trouble: true              # a camera is offline, covered, frozen or moved; default false
+#       trouble: true              # false: nothing of a camera that is not being judged
 #       digest: "08:00"            # a daily digest at this time; default none
 notify: []
 
@@ -82,6 +87,10 @@ mqtt:
   url: ""
   username: ""
   password: ""
+  # PEM files for TLS: the authority to trust, and a client certificate and key.
+  ca: ""
+  cert: ""
+  key: ""
   # The start of oddcam's topics. Empty: oddcam.
   topic: ""
   # Empty: homeassistant.

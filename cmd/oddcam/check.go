@@ -54,6 +54,9 @@ func check(ctx context.Context, path, state string) error {
 	if err := keepState(c, path); err != nil {
 		return err
 	}
+	if err := c.CheckZones(ctx, c.Cameras); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	ids := slices.Sorted(maps.Keys(c.Cameras))
 	findings := make([]string, len(ids))
 	var group errgroup.Group

@@ -213,6 +213,8 @@ func addServiceFlags(command *cobra.Command) *service.Settings {
 		"another `NAME` by which the page is reached; it needs $"+pageTokenVariable)
 	flags.StringVar(&s.PublicURL, "public-url", "",
 		"the page's `URL` as a phone reaches it, for the links in notifications; it needs $"+pageTokenVariable)
+	flags.StringVar(&s.Heartbeat, "heartbeat", "",
+		"request this `URL` each minute, while every camera is being judged and alerts can leave")
 	for kind, usage := range map[string]string{
 		notify.Ntfy:    "tell this ntfy `URL` of events and of cameras in trouble; a server with no topic gets a secret one",
 		notify.Webhook: "tell this webhook `URL` of events and of cameras in trouble",

@@ -147,7 +147,7 @@ func (r *runner) load() (*config.Config, error) {
 	for name, setting := range map[string]*string{
 		"nats": &c.NATS.URL, "nats-creds": &c.NATS.Credentials, "nats-ca": &c.NATS.CA, "nats-cert": &c.NATS.Cert,
 		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State,
-		"public-url": &c.PublicURL,
+		"public-url": &c.PublicURL, "heartbeat": &c.Heartbeat,
 	} {
 		if flag := r.given.Lookup(name); flag.Changed {
 			*setting = flag.Value.String()

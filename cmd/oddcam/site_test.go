@@ -99,7 +99,7 @@ func TestASitesAlertsWaitOutABrokenUplink(t *testing.T) {
 	require.NoError(t, conn.Flush())
 	writeFile(t, config, strings.ReplaceAll(readFile(t, config), "quarry-gate", "harbour-gate"))
 	impostor := startSite()
-	impostor.awaitLog("NATS is not taking alerts")
+	impostor.awaitLog("NATS is not taking a camera's alerts")
 	rig.Await(t, "the cause", func() bool {
 		code, body := call(t, "GET", "http://"+page+"/readyz", "")
 		return code == 503 && strings.Contains(body, "oddcam.harbour-gate.status")

@@ -18,6 +18,8 @@ type Anomaly struct {
 	FirstFrame int       `json:"first_frame"`
 	LastFrame  int       `json:"last_frame"`
 	StartedAt  time.Time `json:"started_at"`
+	// TimeZone names the camera's, if one is set.
+	TimeZone string `json:"time_zone,omitempty"`
 	// Score is the highest so far. The threshold is 1.
 	Score float32 `json:"score"`
 	Boxes []Box   `json:"boxes"`
@@ -106,6 +108,8 @@ type Status struct {
 	Clip   string `json:"clip,omitempty"`
 	Frame  int    `json:"frame,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// TimeZone names the camera's, if one is set.
+	TimeZone string `json:"time_zone,omitempty"`
 	// Slow says that pictures come too far apart to show movement.
 	Slow bool `json:"slow,omitempty"`
 	// Dark says that it is too dark to see anyone.

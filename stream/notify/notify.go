@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"net"
 	"net/mail"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/schedule"
@@ -27,8 +30,7 @@ const (
 // A Notifier is one way to tell someone. Its URL, Token and Secret are never printed.
 type Notifier struct {
 	Type string
-	// Name is for the log and the metrics, and names the notifier's place in the stream.
-	// The default is made from its type and its destination.
+	// Name is for the log, the page and the metrics. The default is its type and its destination.
 	Name string
 	// URL is a webhook's, an ntfy topic's, or a mail server's, such as smtp://user:password@host:587.
 	// An ntfy server with no topic gets a random one.
@@ -38,6 +40,8 @@ type Notifier struct {
 	// From and To are an email's addresses.
 	From string
 	To   []string
+	// CA is the PEM file of the authority that signed the mail server's certificate.
+	CA string
 	// Command is a program and its arguments.
 	Command []string
 	// Withheld, if not nil, has the names of variables that the command does not inherit, beside
@@ -47,14 +51,16 @@ type Notifier struct {
 	// Cameras, Zones and Kinds each let only those through, unless they are empty.
 	Cameras, Zones, Kinds []string
 	MinScore              float32
-	// Hours, unless empty, are when events notify, in TimeZone. The default zone is the local one.
-	Hours    schedule.Windows
-	TimeZone *time.Location
+	// Hours, unless empty, are when events notify.
+	Hours schedule.Windows
+	// TimeZone, if not nil, takes the place of each camera's own. DefaultTimeZone is for the digest, and
+	// for a camera that has none. Its default is the local one.
+	TimeZone, DefaultTimeZone *time.Location
 	// Cooldown is the least time between two notifications of one camera's events.
 	Cooldown time.Duration
 	// NoEvents leaves only trouble and the digest.
 	NoEvents bool
-	// Trouble tells of a camera that is offline, covered, frozen or moved, and of its recovery.
+	// Trouble tells of a camera that is not being judged, and of its recovery.
 	Trouble bool
 	// Digest, if not empty, is the time of the daily digest, such as 08:00.
 	Digest string
@@ -64,6 +70,22 @@ var namePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{0,100}$`)
 
 // String returns the notifier's name.
 func (n Notifier) String() string {
+	u, err := url.Parse(n.URL)
+	switch {
+	case n.Name != "":
+		return n.Name
+	case n.Type == Command && len(n.Command) > 0:
+		return "command " + filepath.Base(n.Command[0])
+	case n.Type == Email && len(n.To) > 0:
+		return "email to " + strings.Join(n.To, ", ")
+	case err == nil && u.Hostname() != "":
+		return n.Type + " to " + u.Hostname()
+	}
+	return n.Type
+}
+
+// Key tells the notifier from others, in what is stored of it.
+func (n Notifier) Key() string {
 	identity := fmt.Sprint(n.URL, n.To, n.Command, n.Cameras, n.Zones, n.Kinds, n.NoEvents)
 	return cmp.Or(n.Name, fmt.Sprintf("%s-%04x", n.Type, uint16(crc32.ChecksumIEEE([]byte(identity)))))
 }
@@ -87,6 +109,9 @@ func (n Notifier) Validate() error {
 		return checkURL(n.URL, "http", "https")
 	case Email:
 		if err := checkURL(n.URL, "smtp", "smtps"); err != nil {
+			return err
+		}
+		if _, err := (TLSFiles{CA: n.CA}).Config(); err != nil {
 			return err
 		}
 		return checkAddresses(n.From, n.To)
@@ -129,6 +154,8 @@ type MQTT struct {
 	Topic string
 	// DiscoveryPrefix is Home Assistant's. The default is homeassistant.
 	DiscoveryPrefix string
+	// TLSFiles are for ssl://, mqtts:// and wss://.
+	TLSFiles
 }
 
 // Validate reports the first setting that is out of range.
@@ -139,5 +166,22 @@ func (m MQTT) Validate() error {
 	if m.URL == "" {
 		return nil
 	}
-	return checkURL(m.URL, "tcp", "ssl", "mqtt", "mqtts", "ws", "wss")
+	if err := checkURL(m.URL, "tcp", "ssl", "mqtt", "mqtts", "ws", "wss"); err != nil {
+		return err
+	}
+	if m.TLSFiles != (TLSFiles{}) && checkURL(m.URL, "ssl", "mqtts", "wss") != nil {
+		return errors.New("a CA or a certificate needs a url that starts with ssl://, mqtts:// or wss://")
+	}
+	_, err := m.Config()
+	return err
+}
+
+// Address returns a valid URL with its port, which may have been left out.
+func (m MQTT) Address() string {
+	u, _ := url.Parse(m.URL)
+	usual := map[string]string{"tcp": "1883", "mqtt": "1883", "ssl": "8883", "mqtts": "8883"}[u.Scheme]
+	if u.Port() == "" && usual != "" {
+		u.Host = net.JoinHostPort(u.Hostname(), usual)
+	}
+	return u.String()
 }

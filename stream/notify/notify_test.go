@@ -32,15 +32,23 @@ func TestAWrongSettingIsNamedWithoutItsSecret(t *testing.T) {
 	require.NoError(t, MQTT{}.Validate())
 }
 
-// The name is the notifier's place in the stream, so a new token must not change it.
-func TestADefaultNameFollowsTheDestinationAndShowsNoSecret(t *testing.T) {
+func TestADefaultNameTellsTheDestinationAndNoSecret(t *testing.T) {
 	hook := Notifier{Type: Webhook, URL: "https://hook.invalid/s3cret", Token: "s3cret"}
 	renewed, moved := hook, hook
 	renewed.Token = "another"
 	moved.URL += "2"
-	require.Equal(t, hook.String(), renewed.String())
-	require.NotEqual(t, hook.String(), moved.String())
+	require.Equal(t, hook.Key(), renewed.Key())
+	require.NotEqual(t, hook.Key(), moved.Key())
 	for _, verb := range []string{"%v", "%+v", "%#v"} {
-		require.Regexp(t, "^webhook-[0-9a-f]{4}$", fmt.Sprintf(verb, hook))
+		require.Equal(t, "webhook to hook.invalid", fmt.Sprintf(verb, hook))
+	}
+}
+
+func TestABrokersPortMayBeLeftOut(t *testing.T) {
+	for typed, want := range map[string]string{
+		"mqtt://broker": "mqtt://broker:1883", "ssl://[::1]": "ssl://[::1]:8883",
+		"tcp://broker:1": "tcp://broker:1", "wss://broker/mqtt": "wss://broker/mqtt",
+	} {
+		require.Equal(t, want, MQTT{URL: typed}.Address())
 	}
 }

@@ -7,11 +7,13 @@ import (
 	"image"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/camera"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
@@ -113,4 +115,23 @@ func (s Settings) Probe(ctx context.Context, id string, c Camera) (image.Point, 
 		return image.Point{}, err
 	}
 	return camera.Probe(ctx, id, setup, store.Folder(dir))
+}
+
+// CheckZones reports a notifier's zone that none of some cameras has, in its settings or as drawn on
+// the page. Such a filter would keep the notifier silent for ever.
+func (s Settings) CheckZones(ctx context.Context, cameras map[string]Camera) error {
+	for _, n := range s.Notifiers {
+		var known []string
+		for id, c := range cameras {
+			if len(n.Zones) > 0 && (len(n.Cameras) == 0 || slices.Contains(n.Cameras, id)) {
+				known = append(known, controls.ZoneNames(ctx, id, store.Folder(s.State), c.Settings)...)
+			}
+		}
+		for _, zone := range n.Zones {
+			if !slices.Contains(known, zone) {
+				return fmt.Errorf("notifier %s: none of its cameras has a zone %q", n, zone)
+			}
+		}
+	}
+	return nil
 }

@@ -77,6 +77,11 @@ func (s *Service) relayReloads(ctx context.Context, reloads <-chan map[string]Ca
 func (s *Service) jobs(
 	ctx context.Context, cameras map[string]Camera, mayReload bool,
 ) (jobs []supervisor.Job, _ error) {
+	settings := s.settings
+	settings.State = s.state
+	if err := settings.CheckZones(ctx, cameras); err != nil {
+		s.reporter.Warn("a notifier will miss events until its zone is drawn", "error", err)
+	}
 	for _, id := range slices.Sorted(maps.Keys(cameras)) {
 		c := cameras[id]
 		setup, err := c.checkedSetup(ctx, id, store.Folder(s.state))

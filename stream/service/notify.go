@@ -5,21 +5,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"image/jpeg"
 	"log/slog"
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/mqtt"
 	"github.com/oddcam/oddcam/stream/internal/nats/broker"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
@@ -34,51 +33,97 @@ import (
 // notifyGrace is how long notifiers have to finish, when the process stops.
 const notifyGrace = 3 * time.Second
 
+// A route is one notifier as it runs. An email has one for each recipient, so that one who is
+// refused holds up no other.
+type route struct {
+	notify.Notifier
+	key string
+}
+
+// routes gives each a name of its own. A worker has none.
+func (s Settings) routes(withTopic func(notify.Notifier) notify.Notifier) (routes []route) {
+	if s.Worker != nil {
+		return nil
+	}
+	for _, n := range s.Notifiers {
+		if n.Type != notify.Email || len(n.To) == 1 {
+			routes = append(routes, route{withTopic(n), n.Key()})
+			continue
+		}
+		for _, to := range n.To {
+			r := route{n, fmt.Sprintf("%s-%08x", n.Key(), crc32.ChecksumIEEE([]byte(to)))}
+			r.To, r.Name = []string{to}, cmp.Or(n.Name, n.Type)+" to "+to
+			routes = append(routes, r)
+		}
+	}
+	named := map[string]int{}
+	for i, r := range routes {
+		named[r.String()]++
+		if named[r.String()] > 1 {
+			routes[i].Name = fmt.Sprintf("%s (%d)", r, named[r.String()])
+		}
+	}
+	return routes
+}
+
+func (s *Service) notifierNames() (names []string) {
+	for _, r := range s.settings.routes(func(n notify.Notifier) notify.Notifier { return n }) {
+		names = append(names, r.String())
+	}
+	return names
+}
+
 // startNotifying starts the notifiers and MQTT. Stop gives them a moment to catch up.
 func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 	settings, b, reporter := s.settings, s.broker, s.reporter
 	ctx, cancel := context.WithCancel(context.Background())
 	signer := secrets.Signer{Base: cmp.Or(settings.PublicURL, s.Page()), Key: s.linkKey()}
+	routes := settings.routes(func(n notify.Notifier) notify.Notifier { return withTopic(n, s.secrets, reporter.Logger) })
+	var keys []string
+	for _, r := range routes {
+		keys = append(keys, r.key)
+	}
+	places := notifier.Places{JetStream: b.JetStream(), Own: s.sender != nil, Wrote: b.Suspect, Reporter: reporter}
 	var running sync.WaitGroup
-	var consumers []*consumer.Consumer
-	start := func(name string, run func(context.Context, *consumer.Consumer)) {
-		// A new notifier does not tell of what happened before it.
-		messages := consumer.New(b.JetStream(), consumer.Options{Name: name, Since: time.Now(), Reporter: reporter})
-		consumers = append(consumers, messages)
-		// Its place must be on record before an alert is, or a crash could lose that alert.
-		_ = messages.Attach(ctx)
-		running.Go(func() { run(ctx, messages) })
+	var notifiers []*notifier.Notifier
+	var finishing []func(context.Context)
+	for i, place := range places.Take(ctx, keys) {
+		n := notifier.New(notifier.Options{
+			Settings: routes[i].Notifier, Archive: b, Shelf: place.Shelf, Links: signer, Reporter: reporter,
+			Now: s.now, Send: s.send,
+		})
+		notifiers, finishing = append(notifiers, n), append(finishing, place.Messages.AwaitCaughtUp, n.AwaitIdle)
+		running.Go(func() { _ = n.Run(ctx, place.Messages) }) // the page and [Notify] tell of a closed connection
 	}
-	for _, n := range settings.Notifiers {
-		n = withTopic(n, s.secrets, reporter.Logger)
-		start("notify-"+n.String(), notifier.New(n, b, signer, reporter).Run)
-	}
+	s.notifiers.Store(&notifiers)
 	if m := settings.MQTT; m.URL != "" {
 		bridge := mqtt.New(mqtt.Options{
 			Settings: m, Cameras: cameras, Archive: b, Links: signer, Secrets: s.secrets, Reporter: reporter,
 		})
-		start("mqtt-"+cmp.Or(m.Topic, "oddcam"), bridge.Run)
+		name := "mqtt-" + cmp.Or(m.Topic, "oddcam")
+		messages := consumer.New(b.JetStream(), consumer.Options{Name: name, Since: time.Now(), Reporter: reporter})
+		_ = messages.Attach(ctx) // it tries again, and then says why it cannot
+		finishing = append(finishing, messages.AwaitCaughtUp)
+		running.Go(func() { bridge.Run(ctx, messages) })
 	}
 	return func() {
-		finishing, done := context.WithTimeout(ctx, notifyGrace)
+		grace, done := context.WithTimeout(ctx, notifyGrace)
 		defer done()
-		for _, messages := range consumers {
-			messages.AwaitCaughtUp(finishing)
+		for _, finish := range finishing {
+			finish(grace)
 		}
 		cancel()
 		running.Wait()
 	}
 }
 
-// notifierNames names those that the process runs: a worker runs none.
-func (s *Service) notifierNames() (names []string) {
-	if s.worker != nil {
-		return nil
+// offer gives the notifiers a message that a full disk has kept from them.
+func (s *Service) offer(m alert.Message) {
+	if notifiers := s.notifiers.Load(); notifiers != nil {
+		for _, n := range *notifiers {
+			n.Offer(m)
+		}
 	}
-	for _, n := range s.settings.Notifiers {
-		names = append(names, n.String())
-	}
-	return names
 }
 
 // Notify runs only the notifiers and MQTT, for the alerts on a fleet's or a hub's server,
@@ -90,7 +135,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	} else if settings.NATS.URL == "" || (len(settings.Notifiers) == 0 && settings.MQTT.URL == "") {
 		return errors.New("give the URL of the NATS server, and a notifier or MQTT")
 	}
-	s := &Service{settings: settings}
+	s := newService(settings)
 	s.startLog(log)
 	defer s.Close()
 	store.Sweep()
@@ -102,7 +147,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	s.closers = append(s.closers, s.broker.Close)
 	var cameras control.Cameras
 	if settings.MQTT.URL != "" {
-		cameras, err = fleetCameras(ctx, s.broker.Conns()[0])
+		cameras, err = remoteCameras(ctx, s.broker)
 	}
 	if err == nil {
 		err = s.listen(settings.State)
@@ -117,39 +162,15 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 		})
 	}
 	s.closers = append(s.closers, s.startNotifying(cameras))
+	s.keepBeating(s.anyIsJudged)
 	s.reporter.Info("notifying", "nats", s.URL(), "page", s.Page())
-	<-ctx.Done()
+	conn := s.broker.Conns()[0]
+	for async.Sleep(ctx, time.Second) == nil {
+		if conn.IsClosed() {
+			return fmt.Errorf("the NATS server has closed the connection for good: %w", conn.LastError())
+		}
+	}
 	return nil
-}
-
-// fleetCameras returns the controls of a fleet's cameras, whose list it follows until ctx ends.
-func fleetCameras(ctx context.Context, conn *nats.Conn) (control.Cameras, error) {
-	var roster atomic.Pointer[map[string]string]
-	f, err := fleet.Open(ctx, conn)
-	if err != nil {
-		return nil, err
-	}
-	refresh := func() error {
-		cameras, err := f.Cameras(ctx)
-		workers := map[string]string{}
-		for _, c := range cameras {
-			workers[c.ID] = c.Worker
-		}
-		if err == nil { // an outage removes no camera
-			roster.Store(&workers)
-		}
-		return err
-	}
-	if err := refresh(); err != nil {
-		return nil, err
-	}
-	go func() {
-		defer f.Close()
-		for async.Sleep(ctx, 2*time.Second) == nil {
-			_ = refresh()
-		}
-	}()
-	return control.NewRemote(conn, func() map[string]string { return *roster.Load() }), nil
 }
 
 // withTopic gives an ntfy server with no topic one that cannot be guessed, since whoever knows
@@ -162,7 +183,7 @@ func withTopic(n notify.Notifier, kept *secrets.Keeper, log *slog.Logger) notify
 	secret := strings.TrimSpace("ntfy topic on " + u.Host + " " + n.Name)
 	isNew := !kept.Has(secret)
 	u.Path = "/" + kept.Get(secret)
-	n.Name, n.URL = n.String(), u.String()
+	n.URL = u.String()
 	if isNew {
 		server := u.Scheme + "://" + u.Host
 		log.Warn("to get the alerts, subscribe to this topic in the ntfy app, or open its URL", "url", server+u.Path)
@@ -186,5 +207,9 @@ func (s Settings) SendTest(ctx context.Context, n notify.Notifier, log *slog.Log
 	if err := jpeg.Encode(&picture, scene.New(1, 0).Paint(3*time.Second), nil); err != nil {
 		return err
 	}
-	return notifier.SendTest(ctx, withTopic(n, kept, log), picture.Bytes())
+	s.Notifiers, s.Worker = []notify.Notifier{n}, nil
+	for _, r := range s.routes(func(n notify.Notifier) notify.Notifier { return withTopic(n, kept, log) }) {
+		err = errors.Join(err, notifier.SendTest(ctx, r.Notifier, picture.Bytes()))
+	}
+	return err
 }

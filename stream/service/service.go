@@ -11,7 +11,9 @@ import (
 	"log/slog"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
@@ -23,6 +25,8 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsserver"
+	"github.com/oddcam/oddcam/stream/internal/nats/proof"
+	"github.com/oddcam/oddcam/stream/internal/notifier"
 	"github.com/oddcam/oddcam/stream/internal/record"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/internal/store"
@@ -50,7 +54,14 @@ type Service struct {
 	sender *broker.Sender
 	worker *fleet.Worker
 
-	// Tests put their own newReader and encoder in place of the real ones.
+	// notifiers is nil until they have been started.
+	notifiers atomic.Pointer[[]*notifier.Notifier]
+
+	// Tests put their own in place of these.
+	hidden    bool
+	lives     func() map[string]proof.Life
+	now       func() time.Time
+	send      func(context.Context, notifier.Notification) error
 	newReader func() capture.FrameReader
 	encoder   record.Encoder
 }
@@ -61,13 +72,19 @@ func Open(ctx context.Context, settings Settings, stored func(alert.Message), lo
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	s := &Service{settings: settings}
+	s := newService(settings)
 	s.startLog(log)
 	if err := s.open(ctx, stored); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+func newService(settings Settings) *Service {
+	s := &Service{settings: settings, now: time.Now}
+	s.lives = s.ownLives
+	return s
 }
 
 func (s *Service) startLog(log *slog.Logger) {
@@ -82,7 +99,8 @@ func (s *Service) startLog(log *slog.Logger) {
 func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
 	store.Sweep()
 	options := broker.Options{
-		Remote: natsconn.Remote(s.settings.NATS), Retention: s.settings.retention(), Observe: stored, Reporter: s.reporter,
+		Remote: natsconn.Remote(s.settings.NATS), Retention: s.settings.retention(), Observe: stored,
+		Unstored: s.offer, Reporter: s.reporter,
 	}
 	if s.settings.Worker == nil {
 		err = s.standAlone(ctx, options)
@@ -110,6 +128,8 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 	} else if len(s.settings.Notifiers) > 0 || s.settings.MQTT.URL != "" {
 		s.reporter.Warn("a worker runs neither notifiers nor MQTT: run `oddcam notify` once for the fleet")
 	}
+	s.keepProving(ctx)
+	s.keepBeating(s.allAreJudged)
 	s.closers = append(s.closers, render.StopIdle, s.supervisor.Close)
 	if s.page != nil {
 		s.closers = append(s.closers, s.page.Close) // first, or an open page would be left with no cameras to call stale
@@ -126,7 +146,7 @@ func (s *Service) standAlone(ctx context.Context, options broker.Options) (err e
 	}
 	s.broker, err = broker.OpenEmbedded(ctx, broker.EmbeddedOptions{
 		Options: options, Dir: filepath.Join(s.state, "outbox"), Listen: s.settings.NATSListen, PageToken: s.settings.Token,
-		Hub: natsserver.Hub{URL: s.settings.Hub, Domain: s.settings.HubDomain},
+		Hidden: s.hidden, Hub: natsserver.Hub{URL: s.settings.Hub, Domain: s.settings.HubDomain},
 	})
 	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub == "" {
 		return fmt.Errorf("%w (see --nats and --nats-listen)", err)

@@ -46,6 +46,8 @@ type Settings struct {
 	// Notifiers and MQTT run beside the cameras or, for a fleet, in [Notify].
 	Notifiers []notify.Notifier
 	MQTT      notify.MQTT
+	// Heartbeat, if not empty, is a URL to request each minute while all is well. It is never printed.
+	Heartbeat string
 	// State is the folder for what outlasts the process, or empty for none.
 	State string
 }
@@ -99,10 +101,10 @@ func (s Settings) validateNotifiers() error {
 		if err := n.Validate(); err != nil {
 			return fmt.Errorf("notifier %s: %w", n, err)
 		}
-		if names[n.String()] {
+		if names[n.Key()] {
 			return fmt.Errorf("two notifiers are named %s: give each a name of its own", n)
 		}
-		names[n.String()] = true
+		names[n.Key()] = true
 	}
 	return nil
 }
@@ -112,6 +114,9 @@ var originPattern = regexp.MustCompile(`^https?://[\w.:\[\]-]+`)
 func (s Settings) validateOrigins() error {
 	if s.PublicURL != "" && !originPattern.MatchString(s.PublicURL) {
 		return errors.New("the public URL must start with http:// or https://")
+	}
+	if s.Heartbeat != "" && !originPattern.MatchString(s.Heartbeat) {
+		return errors.New("the heartbeat's URL must start with http:// or https://")
 	}
 	for _, origin := range s.Embedders {
 		if originPattern.FindString(origin) != strings.TrimSuffix(origin, "/") || origin == "" {

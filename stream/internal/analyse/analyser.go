@@ -72,7 +72,9 @@ func New(o Options) *Analyser {
 	if o.Record.Sink == nil {
 		o.Record.Sink = func(alert.Message) error { return nil }
 	}
-	return &Analyser{options: o, announcer: newAnnouncer(o), result: new(detect.Result)}
+	a := &Analyser{options: o, announcer: newAnnouncer(o), result: new(detect.Result)}
+	a.setup = &a.Setup
+	return a
 }
 
 // Detector returns nil before the first picture, and after [Analyser.Reset].
@@ -192,4 +194,12 @@ func (a *Analyser) Reset() {
 		a.detector.Close()
 		a.detector = nil
 	}
+}
+
+// ZoneName returns the name of the camera's time zone, or "" for the local one.
+func (s *Setup) ZoneName() string {
+	if s.TimeZone == nil || s.TimeZone == time.Local {
+		return ""
+	}
+	return s.TimeZone.String()
 }

@@ -31,7 +31,9 @@ type announcer struct {
 
 	camera string
 	zones  []detect.Zone
-	sink   func(alert.Message) error
+	// setup is the analyser's.
+	setup *Setup
+	sink  func(alert.Message) error
 
 	// position is that of the present clip, and previous that of the one before.
 	position, previous Position
@@ -78,6 +80,7 @@ func (a *announcer) SendState(state, detail string, at time.Time) error {
 
 func (a *announcer) sendStatus(status alert.Status, at time.Time) error {
 	status.Camera, status.Clip = a.camera, a.position.Clip
+	status.TimeZone = a.setup.ZoneName()
 	status.Slow = a.slowness.slow
 	status.HistorySeconds = int64(a.history / time.Second)
 	a.status = status
@@ -166,7 +169,7 @@ func (a *announcer) newEvent(e detect.Event, at time.Time) openEvent {
 func (a *announcer) describe(e detect.Event) alert.Anomaly {
 	open := a.open[e.Serial]
 	anomaly := alert.Anomaly{
-		Camera: a.camera, Clip: open.Clip, EventID: open.id, StartedAt: open.started,
+		Camera: a.camera, Clip: open.Clip, EventID: open.id, StartedAt: open.started, TimeZone: a.setup.ZoneName(),
 		FirstFrame: e.FirstFrame - open.FramesBefore, LastFrame: e.LastFrame - open.FramesBefore, Score: e.Score,
 		Reason: Reason(e), Repeat: e.Repeat, Width: a.source.X, Height: a.source.Y,
 	}

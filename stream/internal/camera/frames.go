@@ -82,6 +82,7 @@ func (c *Camera) step(work func() error) error {
 	}
 	status, result := c.analyser.Status(), c.analyser.Result()
 	c.readCues(status)
+	c.reading.At, c.reading.TimeZone = time.Now(), c.analyser.Setup.ZoneName()
 	c.reading.State, c.reading.Detail, c.reading.Slow = status.State, status.Detail, status.Slow
 	c.reading.Score, c.reading.Alerting = result.Score, len(result.Open) > 0
 	c.reading.Masked, c.reading.Dark = result.Masked, result.Dark
@@ -192,6 +193,9 @@ func (c *Camera) analyse(a *arrival) error {
 func (c *Camera) countVerdict(result *detect.Result) {
 	r := &c.reading
 	r.Muted += int64(result.Muted)
+	if result.State == detect.Moved {
+		r.MovedAt = time.Now()
+	}
 	if result.Refitted {
 		r.Refits++
 	}

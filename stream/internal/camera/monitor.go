@@ -16,6 +16,11 @@ import (
 
 // A Reading is how a camera is doing.
 type Reading struct {
+	// At is when the camera took it. One that runs does so twice a second.
+	At time.Time
+	// MovedAt is when its view last changed, and TimeZone names its own, if one is set.
+	MovedAt  time.Time
+	TimeZone string
 	// State and Detail are those of the camera's latest status message, if any.
 	State, Detail string
 	// Slow is that message's too, and Cues names those that are watching.

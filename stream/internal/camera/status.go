@@ -28,6 +28,8 @@ type Status struct {
 	Advice string `json:"advice,omitempty"`
 	// Masked says that all of the picture is, so that the state is covered.
 	Masked bool `json:"masked,omitempty"`
+	// MovedAt is when the view changed, if that was in the last day.
+	MovedAt time.Time `json:"moved_at,omitzero"`
 	// Flowing says that frames are coming, even if the camera is paused.
 	Flowing bool `json:"flowing"`
 	// A slow camera has the time of its latest picture, and about the time between two once that is known.
@@ -58,6 +60,9 @@ func (s Status) IsJudged() bool {
 	return s.State == string(detect.Watching) || s.State == string(detect.Learning)
 }
 
+// IsAlive reports whether the camera has lately done its work, whatever came of that.
+func (c *Camera) IsAlive() bool { return time.Since(c.monitor.Read().At) < 15*time.Second }
+
 // Status returns the camera's status. It waits neither for a frame nor for a save.
 func (c *Camera) Status() Status {
 	r := c.monitor.Read()
@@ -73,7 +78,10 @@ func (c *Camera) Status() Status {
 	if r.Outage != "" {
 		s.Advice = r.Advice
 	}
-	s.Dark = r.Dark
+	if time.Since(r.MovedAt) < 24*time.Hour {
+		s.MovedAt = r.MovedAt
+	}
+	s.Dark, s.TimeZone = r.Dark, r.TimeZone
 	s.Flowing = r.Frames > 0 && r.Outage == ""
 	s.Progress, s.HistorySeconds = r.Progress, int64(r.History/time.Second)
 	s.Score, s.Alerting = r.Score, r.Alerting

@@ -21,6 +21,9 @@ import (
 // lookTimeout is how long a worker may take to say or show what it has.
 const lookTimeout = 1500 * time.Millisecond
 
+// Standalone stands in a roster for the worker of a camera that is in no fleet, as at a hub's site.
+const Standalone = "(standalone)"
+
 var errNoAnswer = errors.New("no worker is answering for it")
 
 // A Remote is the [Cameras] of a fleet's cameras. It asks their workers, over NATS.
@@ -54,6 +57,8 @@ func (r *Remote) List(context.Context) []camera.Status {
 		status, ok := heard[id]
 		if !ok && roster[id] == "" {
 			status = camera.Offline(id, "", "it is waiting for a worker with room")
+		} else if !ok && roster[id] == Standalone {
+			status = camera.Offline(id, "", "its oddcam is not answering")
 		} else if !ok {
 			status = camera.Offline(id, roster[id], "its worker is not answering for it")
 		}
@@ -67,7 +72,10 @@ func (r *Remote) List(context.Context) []camera.Status {
 // gather asks every process for its cameras, until the roster's workers have answered.
 func (r *Remote) gather(roster map[string]string) map[string]camera.Status {
 	heard, awaited := map[string]camera.Status{}, map[string]bool{}
-	for _, worker := range roster {
+	for id, worker := range roster {
+		if worker == Standalone {
+			worker += id
+		}
 		awaited[worker] = true
 	}
 	delete(awaited, "")
@@ -88,7 +96,8 @@ func (r *Remote) gather(roster map[string]string) map[string]camera.Status {
 		_ = json.Unmarshal(reply.Data, &theirs) // a stranger's reply lists nothing
 		for _, status := range theirs.Cameras {
 			delete(awaited, status.Worker)
-			if status.Worker != "" {
+			delete(awaited, Standalone+status.Camera)
+			if status.Worker != "" || roster[status.Camera] == Standalone {
 				heard[status.Camera] = status
 			}
 		}

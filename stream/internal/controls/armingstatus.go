@@ -22,11 +22,11 @@ type Arming struct {
 	// ArmedUntil is when a switch by hand ends.
 	ArmedUntil time.Time `json:"armed_until,omitzero"`
 	// ArmedHours are the camera's windows, and ArmedZones its zones'. ArmedWeeks lays them out in
-	// TimeZone, the camera's under the empty name.
+	// WeeksZone, the camera's under the empty name.
 	ArmedHours schedule.Windows            `json:"armed_hours,omitempty"`
 	ArmedZones map[string]schedule.Windows `json:"armed_zones,omitempty"`
 	ArmedWeeks map[string]schedule.Week    `json:"armed_weeks,omitempty"`
-	TimeZone   string                      `json:"time_zone,omitempty"`
+	WeeksZone  string                      `json:"weeks_zone,omitempty"`
 }
 
 // arming says what is armed at a time, given the settings that are then in force.
@@ -44,7 +44,7 @@ func (s *controlState) arming(present detect.Settings, now time.Time) Arming {
 		}
 	}
 	if len(s.weeks) > 0 {
-		a.TimeZone = s.configured.local(now).Format("MST")
+		a.WeeksZone = s.configured.local(now).Format("MST")
 	}
 	if s.hold.holds(now) {
 		a.ArmedUntil = s.hold.end

@@ -77,10 +77,12 @@ func newControlState(base Config, o overrides) (*controlState, error) {
 	return s, err
 }
 
+func fileOf(camera string) string { return "controls/" + camera + ".json" }
+
 // New returns the controller of a camera, which has loaded nothing yet.
 func New(camera string, in store.Store, reporter fault.Reporter) *Controller {
 	return &Controller{
-		file: store.NewFile(in, "controls/"+camera+".json", "controls", reporter), reporter: reporter, Now: time.Now,
+		file: store.NewFile(in, fileOf(camera), "controls", reporter), reporter: reporter, Now: time.Now,
 		wrongClock: reporter.Track(fault.Kind{
 			Began: "the clock is wrong, so all armed hours are in force", Ended: "the clock is right again",
 		}),

@@ -1,10 +1,12 @@
 package controls
 
 import (
+	"context"
 	"reflect"
 	"slices"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
 // mergeZones lays a list that was drawn over the config's zones, given what those were at the time.
@@ -39,4 +41,19 @@ func findZone(zones []detect.Zone, name string) (detect.Zone, bool) {
 		return zones[at], true
 	}
 	return detect.Zone{}, false
+}
+
+// ZoneNames returns those of a camera that need not be running. It changes no file.
+func ZoneNames(ctx context.Context, camera string, in store.Store, configured detect.Settings) (names []string) {
+	zones := configured.Zones
+	var stored overrides
+	if text, err := in.Read(ctx, fileOf(camera)); err == nil && store.DecodeJSON(text, overridesVersion, &stored) == nil {
+		if inForce, err := stored.over(configured); err == nil {
+			zones = inForce.Settings.Zones
+		}
+	}
+	for _, zone := range zones {
+		names = append(names, zone.Name)
+	}
+	return names
 }

@@ -4,15 +4,22 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/notifier"
 )
 
 // staleAfter keeps a backlog from setting off Home Assistant's automations for each old event.
 const staleAfter = 2 * time.Minute
+
+// refusedFor is how long a snapshot's size is avoided, once the broker has hung up at it.
+const refusedFor = time.Hour
 
 // An anomaly is the state of a camera's sensor.
 type anomaly struct {
@@ -53,13 +60,36 @@ func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
 	// The picture goes first, so that an automation which the sensor sets off finds it.
 	if name := m.Anomaly.Evidence.Snapshot; name != a.snapshot {
 		if picture, err := b.options.Archive.Fetch(ctx, m.Anomaly.Evidence.Bucket, name); err == nil {
-			if err := b.publish(b.cameraTopic(b.nameOf(m.Camera()), "snapshot"), picture); err != nil {
+			if err := b.showSnapshot(m.Camera(), picture); err != nil {
 				return err
 			}
 		}
 		a.snapshot = name
 	}
 	return b.showAnomaly(m.Camera())
+}
+
+// showSnapshot publishes a picture, or a smaller one, or none. A broker answers one that is too large
+// for it only by hanging up. It may do so for other reasons, so that is forgotten after a while.
+func (b *Bridge) showSnapshot(camera string, picture []byte) error {
+	fits := func() bool { return len(picture) < b.refused*3/4 || time.Since(b.refusedAt) > refusedFor }
+	if !fits() {
+		picture = notifier.Small(picture)
+	}
+	if !fits() {
+		b.tooLarge.Report(fmt.Errorf("it hung up at one of %d bytes: raise its limit on a packet's size", b.refused))
+		return nil
+	}
+	if !b.client.IsConnectionOpen() {
+		return paho.ErrNotConnected
+	}
+	err := b.publish(b.cameraTopic(b.nameOf(camera), "snapshot"), picture)
+	if err != nil {
+		b.refused, b.refusedAt = len(picture), time.Now()
+	} else {
+		b.tooLarge.Report(nil)
+	}
+	return err
 }
 
 func (b *Bridge) anomalyOf(camera string) *anomaly {

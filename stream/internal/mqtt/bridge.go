@@ -66,6 +66,11 @@ type Bridge struct {
 	shown   map[string]string
 	missing map[string]time.Time
 
+	// refused is the size of the latest snapshot at which the broker hung up, at refusedAt.
+	refused   int
+	refusedAt time.Time
+	tooLarge  *fault.Tracker
+
 	// mu guards anomalies, and is held while one is published.
 	mu        sync.Mutex
 	anomalies map[string]*anomaly
@@ -80,14 +85,20 @@ func New(o Options) *Bridge {
 		instance: shortName(o.Secrets.Get("MQTT instance")), others: newOthers(), ids: map[string]string{},
 		shown: map[string]string{}, missing: map[string]time.Time{}, anomalies: map[string]*anomaly{},
 	}
+	b.tooLarge = o.Reporter.Track(fault.Kind{
+		Began: "the MQTT broker takes no snapshot, so events go without", Ended: "the MQTT broker takes snapshots again",
+	})
 	b.client, b.beacon = newClient(s, b.availabilityTopic()), newClient(s, b.sharedAvailabilityTopic())
 	return b
 }
 
 // newClient has an ID that no other has, since a broker throws off a client whose ID is used again.
 func newClient(s notify.MQTT, willTopic string) paho.Client {
-	options := paho.NewClientOptions().AddBroker(s.URL).SetClientID("oddcam-" + shortName(rand.Text()))
+	options := paho.NewClientOptions().AddBroker(s.Address()).SetClientID("oddcam-" + shortName(rand.Text()))
 	options.SetUsername(s.Username).SetPassword(s.Password)
+	if config, err := s.Config(); err == nil { // the settings are valid
+		options.SetTLSConfig(config)
+	}
 	options.SetWill(willTopic, "offline", atLeastOnce, true)
 	options.SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(timeout)
 	return paho.NewClient(options)

@@ -63,6 +63,9 @@ func runCommand(ctx context.Context, n notify.Notifier, what Notification) error
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	command.WaitDelay = time.Second
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		if ctx.Err() != nil {
+			return refusal{text: fmt.Sprint("the command did not end within ", sendTimeout), temporary: true}
+		}
 		return refusal{
 			text: "the command failed: " + err.Error(), temporary: command.ProcessState.ExitCode() == exitTemporary,
 		}

@@ -1,82 +1,108 @@
 package notifier
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"math"
 	"strings"
 	"time"
 
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 const (
-	digestSpan = 24 * time.Hour
-	// A digest names so many of a camera's gaps, and so many cameras.
+	// A digest tells of at least digestSpan. After a stop it goes back to the last, within longestDigest.
+	digestSpan, longestDigest = 24 * time.Hour, 7 * 24 * time.Hour
+	// It names so many of a camera's gaps, and so many cameras.
 	listedGaps    = 4
 	listedCameras = 30
 )
 
-// digestAfter returns the time of the next digest, or zero if there are none.
+// digestAfter returns the time of the next digest.
 func (n *Notifier) digestAfter(t time.Time) time.Time {
-	clock, err := time.Parse("15:04", n.settings.Digest)
-	if err != nil {
-		return time.Time{}
-	}
-	t = t.In(n.zone)
+	clock, _ := time.Parse("15:04", n.Settings.Digest)
+	t = n.local(t, "")
 	for days := 0; ; days++ {
-		if next := time.Date(t.Year(), t.Month(), t.Day()+days, clock.Hour(), clock.Minute(), 0, 0, n.zone); next.After(t) {
+		next := time.Date(t.Year(), t.Month(), t.Day()+days, clock.Hour(), clock.Minute(), 0, 0, t.Location())
+		if next.After(t) {
 			return next
 		}
 	}
 }
 
-// digest tells of the day up to a time, at all hours. On a quiet day it shows that oddcam is alive.
-func (n *Notifier) digest(ctx context.Context, end time.Time) (Notification, error) {
-	timeline, err := n.archive.Timeline(ctx)
-	if err != nil {
-		return Notification{}, err
+// sendDigest queues one if it is due. On a quiet day it shows that oddcam is alive.
+func (n *Notifier) sendDigest(ctx context.Context, s *state, now time.Time) {
+	switch {
+	case n.Settings.Digest == "":
+		s.Digested = time.Time{}
+	case s.Digested.IsZero() || s.Digested.After(now.Add(digestSpan)): // it is new, or the clock has been set far back
+		s.Digested = now
+	case !now.Before(n.digestAfter(s.Digested)):
+		if timeline, err := n.Archive.Timeline(ctx); err == nil {
+			s.queue(n.digest(timeline, min(max(now.Sub(s.Digested), digestSpan), longestDigest), now))
+			s.Digested = now
+		}
 	}
-	start := end.Add(-digestSpan)
-	events := timeline.Latest(history.Filter{Since: start, Until: end}, allEvents)
-	events = slices.DeleteFunc(events, func(e history.Event) bool { return !n.picks(e.Anomaly) })
-	what := n.summary(ctx, "oddcam: "+count(len(events), "event", "events")+" in the last day", events)
+}
 
+// digest tells of the events in a span of time, at all hours, and of when each camera was not watching.
+func (n *Notifier) digest(timeline *history.Timeline, span time.Duration, end time.Time) item {
+	start := end.Add(-span)
+	var events []alert.Anomaly
+	for _, e := range timeline.Latest(history.Filter{Since: start, Until: end}, math.MaxInt) {
+		if n.picks(e.Anomaly) {
+			events = append(events, e.Anomaly)
+		}
+	}
+	title := "oddcam: " + count(len(events), "event", "events") + " in the last day"
+	if span > digestSpan+time.Hour+time.Minute { // a day has 25 hours when the clocks go back
+		title = "oddcam: " + count(len(events), "event", "events") + " since " + n.clock(start, "")
+	}
+	return item{
+		Type: digestType, Title: title, Text: n.coverage(timeline, start, end), Events: rarest(events), Count: len(events),
+	}
+}
+
+func (n *Notifier) coverage(timeline *history.Timeline, start, end time.Time) string {
 	var watched int
-	var lapses []string
+	var lines []string
 	for _, camera := range timeline.Cameras() {
-		if !allows(n.settings.Cameras, camera) {
+		if !allows(n.Settings.Cameras, camera) || end.Sub(timeline.LastHeard(camera)) > longestDigest {
 			continue
 		}
-		if gaps := n.describeGaps(timeline.Gaps(camera, start, end)); gaps == "" {
-			watched++
+		spans := timeline.Proofs.Of(camera)
+		if len(spans) == 0 {
+			lines = append(lines, camera+" has left no proof of being watched.")
+		} else if gaps := n.describeGaps(timeline.Gaps(camera, start, end), spans[len(spans)-1].TimeZone); gaps != "" {
+			lines = append(lines, camera+" was not watching for "+gaps)
 		} else {
-			lapses = append(lapses, camera+" was not watching for "+gaps)
+			watched++
 		}
 	}
-	if more := len(lapses) - listedCameras; more > 0 {
-		lapses = append(lapses[:listedCameras], fmt.Sprintf("Nor were %d more cameras.", more))
+	if more := len(lines) - listedCameras; more > 0 {
+		lines = append(lines[:listedCameras], fmt.Sprintf("Nor were %d more cameras.", more))
 	}
 	if watched > 0 {
-		lapses = append(lapses, count(watched, "camera", "cameras")+" watched throughout.")
+		lines = append(lines, count(watched, "camera", "cameras")+" watched throughout.")
 	}
-	what.Type, what.Text = digestType, strings.TrimSpace(what.Text+"\n\n"+strings.Join(lapses, "\n"))
-	return what, nil
+	return cmp.Or(strings.Join(lines, "\n"), "No camera was watched.")
 }
 
 // describeGaps returns "" for gaps of under a minute in all.
-func (n *Notifier) describeGaps(gaps []history.Gap) string {
+func (n *Notifier) describeGaps(gaps []history.Gap, zone string) string {
 	var total time.Duration
 	var spans []string
 	for _, g := range gaps {
 		total += g.To.Sub(g.From)
 		if g.To.Sub(g.From) >= time.Minute && len(spans) < listedGaps {
-			spans = append(spans, fmt.Sprintf(", %s %s–%s", g.State, g.From.In(n.zone).Format("15:04"),
-				g.To.In(n.zone).Format("15:04")))
+			from, to := n.local(g.From, zone), n.local(g.To, zone)
+			spans = append(spans, fmt.Sprintf(", %s %s–%s", g.State, from.Format("15:04"), to.Format("15:04")))
 		}
 	}
 	if total < time.Minute {
 		return ""
 	}
-	return strings.TrimSuffix(total.Round(time.Minute).String(), "0s") + strings.Join(spans, "") + "."
+	return length(total) + strings.Join(spans, "") + "."
 }

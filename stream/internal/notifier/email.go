@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/textproto"
 	"net/url"
 	"strconv"
 	"strings"
@@ -18,9 +19,10 @@ import (
 
 func sendEmail(ctx context.Context, n notify.Notifier, what Notification) error {
 	message := mail.NewMsg()
-	if err := cmp.Or(message.From(n.From), message.To(n.To...)); err != nil {
+	if err := errors.Join(message.From(n.From), message.To(n.To...)); err != nil {
 		return refusal{text: err.Error()}
 	}
+	message.SetMessageIDWithValue(what.ID + "@oddcam") // a mailbox shows copies of one as one
 	message.Subject(strings.Join(strings.Fields(what.Title), " "))
 	text := what.Text
 	if !strings.Contains(text, what.Link) {
@@ -30,12 +32,20 @@ func sendEmail(ctx context.Context, n notify.Notifier, what Notification) error 
 	if err := attachPictures(message, what); err != nil {
 		return err
 	}
-	client, err := newMailClient(n.URL)
+	client, err := newMailClient(n)
 	if err != nil {
 		return err
 	}
 	err = client.DialAndSendWithContext(ctx, message)
-	if answer, ok := errors.AsType[*mail.SendError](err); ok && answer.ErrorCode() >= 500 {
+	if err == nil || message.IsDelivered() { // some servers hang up with no goodbye
+		return nil
+	}
+	if reply, ok := errors.AsType[*textproto.Error](err); ok { // to the greeting or the login
+		return refusal{text: err.Error(), temporary: reply.Code < 500 && !strings.Contains(err.Error(), "AUTH")}
+	}
+	// A server that fails after the mail's end may have taken it, so that is not tried again soon either.
+	answer, ok := errors.AsType[*mail.SendError](err)
+	if ok && (answer.ErrorCode() >= 500 || (answer.Reason == mail.ErrSMTPDataClose && answer.ErrorCode() == 0)) {
 		return refusal{text: err.Error()}
 	}
 	return err
@@ -57,12 +67,25 @@ func attachPictures(message *mail.Msg, what Notification) error {
 }
 
 // newMailClient insists on TLS wherever a login would cross a network.
-func newMailClient(location string) (*mail.Client, error) {
-	u, err := url.Parse(location)
+func newMailClient(n notify.Notifier) (*mail.Client, error) {
+	u, err := url.Parse(n.URL)
 	if err != nil {
 		return nil, errors.New("its url is not valid")
 	}
-	options := []mail.Option{mail.WithTimeout(sendTimeout), mail.WithTLSPolicy(mail.TLSOpportunistic)}
+	isLocal := net.ParseIP(u.Hostname()).IsLoopback() || u.Hostname() == "localhost"
+	config, err := notify.TLSFiles{CA: n.CA}.Config()
+	if err != nil {
+		return nil, err
+	}
+	// Where the mail would go with no TLS at all, any certificate is better than none.
+	isOptional := u.Scheme == "smtp" && (isLocal || u.User == nil)
+	config.ServerName, config.InsecureSkipVerify = u.Hostname(), isOptional && n.CA == ""
+	options := []mail.Option{
+		mail.WithTimeout(sendTimeout), mail.WithTLSPolicy(mail.TLSOpportunistic), mail.WithTLSConfig(config),
+	}
+	if n.CA != "" {
+		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory))
+	}
 	port := cmp.Or(u.Port(), "587")
 	if u.Scheme == "smtps" {
 		port = cmp.Or(u.Port(), "465")
@@ -73,7 +96,7 @@ func newMailClient(location string) (*mail.Client, error) {
 	if u.User != nil {
 		password, _ := u.User.Password()
 		options = append(options, mail.WithUsername(u.User.Username()), mail.WithPassword(password))
-		if net.ParseIP(u.Hostname()).IsLoopback() || u.Hostname() == "localhost" {
+		if isLocal {
 			options = append(options, mail.WithSMTPAuth(mail.SMTPAuthPlainNoEnc))
 		} else {
 			options = append(options, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithTLSPolicy(mail.TLSMandatory))

@@ -16,17 +16,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
-// ntfyText is the most that ntfy takes as a message, in bytes.
-const ntfyText = 4000
-
-// A redirect would turn a POST into a GET, and lose the notification without an error.
-var web = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// web follows a redirect only on the same host, and if it keeps the POST. Any other would lose the
+// notification without an error, or give it to a stranger.
+var web = &http.Client{CheckRedirect: func(next *http.Request, before []*http.Request) error {
+	first := before[0].URL
+	isSafe := next.URL.Hostname() == first.Hostname() && (next.URL.Scheme == first.Scheme || next.URL.Scheme == "https")
+	if next.Method != http.MethodPost || !isSafe || len(before) > 3 {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}}
 
 // cloudEvent returns the message that caused a notification, or else one that holds its text.
 func cloudEvent(what Notification) ([]byte, error) {
@@ -34,7 +37,7 @@ func cloudEvent(what Notification) ([]byte, error) {
 		return json.Marshal(what.Message)
 	}
 	data := map[string]string{"title": what.Title, "text": what.Text}
-	return json.Marshal(alert.NewEnvelope(uuid.NewString(), "/oddcam", what.Type, time.Now(), data))
+	return json.Marshal(alert.NewEnvelope(what.ID, "/oddcam", what.Type, time.Now(), data))
 }
 
 func sendWebhook(ctx context.Context, n notify.Notifier, what Notification) error {
@@ -57,26 +60,6 @@ func sendWebhook(ctx context.Context, n notify.Notifier, what Notification) erro
 	return post(ctx, n, nil, header, body)
 }
 
-// sendNtfy puts its words in the query, where any character stays text.
-func sendNtfy(ctx context.Context, n notify.Notifier, what Notification) error {
-	text := strings.ToValidUTF8(what.Text[:min(len(what.Text), ntfyText)], "")
-	query := url.Values{"title": {what.Title}}
-	if what.Link != "" {
-		query.Set("click", what.Link)
-	}
-	if len(what.Pictures) > 0 {
-		withPicture := url.Values{
-			"title": query["title"], "click": query["click"], "message": {text}, "filename": {"snapshot.jpg"},
-		}
-		err := post(ctx, n, withPicture, http.Header{}, what.Pictures[0])
-		// A server may take no attachments, or none so large. The words still matter.
-		if answer, ok := errors.AsType[refusal](err); !ok || answer.temporary {
-			return err
-		}
-	}
-	return post(ctx, n, query, http.Header{}, []byte(text))
-}
-
 func post(ctx context.Context, n notify.Notifier, query url.Values, header http.Header, body []byte) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, n.URL, bytes.NewReader(body))
 	if err != nil {
@@ -94,13 +77,21 @@ func post(ctx context.Context, n notify.Notifier, query url.Values, header http.
 		return errors.Unwrap(err) // the outer error quotes the URL
 	}
 	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, 1<<16)
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, 1<<16))
 	code := response.StatusCode
 	if code/100 == 2 {
 		return nil
 	}
+	var reason struct {
+		Code  int
+		Error string
+	}
+	if n.Type == notify.Ntfy { // another's answer might quote a secret
+		_ = json.Unmarshal(answer, &reason)
+	}
+	text := fmt.Sprintf("%s answered %d %s: %.200s", request.URL.Host, code, http.StatusText(code), reason.Error)
 	return refusal{
-		text:       fmt.Sprintf("%s answered %d %s", request.URL.Host, code, http.StatusText(code)),
+		text: strings.TrimSuffix(text, ": "), code: reason.Code,
 		temporary:  code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests,
 		retryAfter: retryAfter(response.Header.Get("Retry-After")),
 	}

@@ -1,197 +1,212 @@
-// Package notifier tells people of alerts. Each notifier is a durable consumer of the stream,
-// so it outlasts outages and restarts, and can delay neither a camera nor another notifier.
+// Package notifier tells people of alerts. A notifier reads the stream as a durable consumer, and
+// turns what it reads, and what falls due by the clock, into items that wait to be sent. Those and all
+// else that it remembers are stored before a message is acknowledged. So it outlasts outages and
+// restarts, and can delay neither a camera nor another notifier.
 package notifier
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/proof"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
 const (
-	sendTimeout = 20 * time.Second
-	// A notification is tried for giveUpAfter, at most longestPause apart unless the receiver
-	// asks for more. One that the receiver refuses outright is tried refusedAttempts times.
-	giveUpAfter     = 24 * time.Hour
-	longestPause    = 30 * time.Second
-	refusedAttempts = 3
 	// clockPeriod is how often a notifier does what is due by the clock.
 	clockPeriod = 5 * time.Second
+	// unstoredKept bounds the messages, and the snapshots, that wait in memory while the disk is full.
+	unstoredKept = 256
 )
 
-// A Notification is what a channel sends.
-type Notification struct {
-	// Type is a message's, or one of those below.
-	Type        alert.Type
-	Title, Text string
-	Link        string
-	// Message is the one that caused the notification, if a single one did.
-	Message *alert.Message
-	// Pictures are JPEGs, the most telling first.
-	Pictures [][]byte
-	// Before, for an arrival or a removal, is the place as it was before the first of them.
-	Before []byte
-	// HeldBack counts the events that a cool-down has kept quiet since the camera's last notification.
-	HeldBack int
-}
-
-// The notifications that are not of one message.
-const (
-	summaryType alert.Type = "oddcam.notification.summary"
-	digestType  alert.Type = "oddcam.notification.digest"
-	testType    alert.Type = "oddcam.notification.test"
-)
-
-// A channel makes one attempt to send. Its errors hold no secret.
-type channel func(context.Context, Notification) error
-
-// A refusal is a receiver's answer. Trying again is likely to help only if it is temporary.
-type refusal struct {
-	text       string
-	temporary  bool
-	retryAfter time.Duration
-}
-
-func (r refusal) Error() string { return r.text }
-
-func newChannel(n notify.Notifier) channel {
-	send := map[string]func(context.Context, notify.Notifier, Notification) error{
-		notify.Webhook: sendWebhook, notify.Ntfy: sendNtfy, notify.Email: sendEmail, notify.Command: runCommand,
-	}[n.Type]
-	return func(ctx context.Context, what Notification) error {
-		ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-		defer cancel()
-		return send(ctx, n, what)
-	}
-}
-
-// SendTest makes one attempt to send a test, with a picture.
-func SendTest(ctx context.Context, n notify.Notifier, picture []byte) error {
-	return newChannel(n)(ctx, Notification{
-		Type: testType, Title: "oddcam: a test", Text: "Notifications reach you.", Pictures: [][]byte{picture},
-	})
-}
-
-// An Archive has the events that notifications are about.
+// An Archive has the events that notifications are about, and the proof that cameras were watched.
 type Archive interface {
 	Timeline(context.Context) (*history.Timeline, error)
+	Proofs(context.Context) (*proof.Ledger, error)
 	Fetch(ctx context.Context, bucket, name string) ([]byte, error)
 }
 
-// A Notifier is not safe for concurrent use.
+// Options are what a notifier works with.
+type Options struct {
+	// Settings must be valid.
+	Settings notify.Notifier
+	Archive  Archive
+	Shelf    Shelf
+	Links    secrets.Signer
+	Reporter fault.Reporter
+	// Now is the wall clock, which may jump. Waits are timed by the steady one.
+	Now func() time.Time
+	// Send, if not nil, takes the place of the settings' channel.
+	Send func(context.Context, Notification) error
+}
+
+// A Notifier is one way to tell someone. Only Offer and AwaitIdle are safe for concurrent use.
 type Notifier struct {
-	settings notify.Notifier
-	zone     *time.Location
-	send     channel
-	archive  Archive
-	links    secrets.Signer
-	reporter fault.Reporter
-	failure  *fault.Tracker
+	Options
+	keeper  keeper
+	sender  sender
+	failure *fault.Tracker
+	// heard says when each camera's latest proof was first seen.
+	heard map[string]hearing
 
-	cooldowns map[string]*cooldown
-	troubles  map[string]*trouble
-	// summarised has the events that a summary has covered, until their own messages come.
-	summarised map[string]bool
-	nextDigest time.Time
+	unstored chan alert.Message
+	// snapshots has those that a full disk has not taken, by their event.
+	snapshots map[string][]byte
+	// busy says that something waits, and is not waiting for a receiver to mend.
+	busy atomic.Bool
 }
 
-// New returns a notifier with valid settings.
-func New(n notify.Notifier, archive Archive, signer secrets.Signer, reporter fault.Reporter) *Notifier {
-	made := &Notifier{
-		settings: n, zone: cmp.Or(n.TimeZone, time.Local), send: newChannel(n), archive: archive,
-		links: signer, reporter: reporter,
-		failure: reporter.Track(fault.Kind{
-			Began: fmt.Sprintf("notifier %s cannot send", n), Ended: fmt.Sprintf("notifier %s sends again", n),
-			Notifier: n.String(),
+// New returns a notifier that has yet to run.
+func New(o Options) *Notifier {
+	if o.Send == nil {
+		o.Send = newChannel(o.Settings)
+	}
+	name := o.Settings.String()
+	return &Notifier{
+		Options: o, keeper: newKeeper(o.Shelf, name, o.Reporter), sender: newSender(), heard: map[string]hearing{},
+		unstored: make(chan alert.Message, unstoredKept), snapshots: map[string][]byte{},
+		failure: o.Reporter.Track(fault.Kind{
+			Began: "notifier " + name + " cannot send", Ended: "notifier " + name + " sends again", Notifier: name,
 		}),
-		cooldowns: map[string]*cooldown{}, troubles: map[string]*trouble{}, summarised: map[string]bool{},
-	}
-	made.nextDigest = made.digestAfter(time.Now())
-	return made
-}
-
-// Run notifies until ctx ends. A message is acknowledged only once it has been dealt with.
-func (n *Notifier) Run(ctx context.Context, messages *consumer.Consumer) {
-	for ctx.Err() == nil {
-		waiting, cancel := context.WithTimeout(ctx, clockPeriod)
-		stored, err := messages.Next(waiting)
-		cancel()
-		if err == nil {
-			stored.Handle(ctx, func(m alert.Message) error { return n.handle(ctx, m, stored.Stored) })
-		}
-		// What is due is judged only once the backlog has been read.
-		if err != nil || stored.IsLast {
-			n.tick(ctx)
-		}
-		if err != nil && waiting.Err() == nil {
-			return // the connection is closed
-		}
 	}
 }
 
-// handle deals with a message that was stored at a time. It fails only if ctx has ended.
-func (n *Notifier) handle(ctx context.Context, m alert.Message, stored time.Time) error {
-	switch {
-	case m.Status != nil && n.settings.Trouble && allows(n.settings.Cameras, m.Camera()):
-		n.noteStatus(m)
-	case m.Type == alert.AnomalyStarted && !n.settings.NoEvents:
-		n.notifyOf(ctx, m, stored)
-	case m.Type == alert.AnomalyUpdated && !n.settings.NoEvents, m.Type == alert.AnomalyEnded && !n.settings.NoEvents:
-		n.reconsider(ctx, m, stored)
-	}
-	return ctx.Err()
-}
-
-func (n *Notifier) tick(ctx context.Context) {
-	now := time.Now()
-	n.endCooldowns(ctx, now)
-	n.reportTroubles(ctx, now)
-	if !n.nextDigest.IsZero() && !now.Before(n.nextDigest) {
-		n.nextDigest = n.digestAfter(now)
-		n.deliver(ctx, func() (Notification, error) { return n.digest(ctx, now) })
+// Offer gives the notifier a message that the stream could not take. It may come again when that can.
+func (n *Notifier) Offer(m alert.Message) {
+	select {
+	case n.unstored <- m:
+	default:
+		n.Reporter.CountDropped("unstored_notifications", 1)
 	}
 }
 
-// deliver tries until the notification is sent or given up. It is composed anew for each
-// attempt, since a long wait may turn it into a summary.
-func (n *Notifier) deliver(ctx context.Context, compose func() (Notification, error)) (sent bool) {
-	pauses := async.Pauses(time.Second/2, longestPause)
-	deadline, refusals := time.Now().Add(giveUpAfter), 0
+// AwaitIdle waits until all that can be sent now has been, or ctx ends.
+func (n *Notifier) AwaitIdle(ctx context.Context) {
+	for n.busy.Load() && async.Sleep(ctx, 20*time.Millisecond) == nil { //nolint:revive // it only waits
+	}
+}
+
+// An arrival is a message of the stream. It is acknowledged if it is answered with true.
+type arrival struct {
+	alert.Message
+	stored time.Time
+	isLast bool
+	safe   chan bool
+}
+
+// Run notifies until ctx ends, or fails if the connection is closed for good.
+func (n *Notifier) Run(ctx context.Context, messages *consumer.Consumer) error {
+	n.begin(ctx)
+	arrivals, closed := make(chan arrival), make(chan error, 1)
+	go func() { closed <- read(ctx, messages, arrivals) }()
+	clock := time.NewTicker(clockPeriod)
+	defer clock.Stop()
+	// A backlog is read before anything is sent or judged, since the rest of it may change that.
+	var behind bool
 	for {
-		what, err := compose()
-		if err == nil {
-			err = n.send(ctx, what)
+		due := n.sender.due(&n.keeper.state)
+		if behind {
+			due = nil
 		}
-		if err != nil && ctx.Err() != nil {
-			return false
+		select {
+		case a := <-arrivals:
+			behind = !a.isLast
+			a.safe <- n.take(ctx, a.Message, a.stored)
+		case m := <-n.unstored:
+			n.takeUnstored(ctx, m)
+		case <-clock.C:
+			if !behind {
+				n.tick(ctx)
+			}
+			behind = false // or a flood would hold everything up
+		case <-due:
+			n.sendNext(ctx)
+		case err := <-closed:
+			return err
 		}
-		n.failure.Report(err)
-		if err == nil {
-			n.reporter.CountNotification(n.settings.String(), "sent")
-			return true
-		}
-
-		n.reporter.CountNotification(n.settings.String(), "failed")
-		answer, answered := errors.AsType[refusal](err)
-		if answered && !answer.temporary {
-			refusals++
-		}
-		pause := max(pauses.NextBackOff(), answer.retryAfter)
-		if refusals == refusedAttempts || time.Now().Add(pause).After(deadline) {
-			n.reporter.CountNotification(n.settings.String(), "given_up")
-			n.reporter.Error("a notification is given up", "notifier", n.settings.String(), "error", err)
-			return false
-		}
-		_ = async.Sleep(ctx, pause)
+		n.noteBusy()
 	}
+}
+
+// read hands over each message of the stream.
+func read(ctx context.Context, messages *consumer.Consumer, arrivals chan<- arrival) error {
+	for {
+		stored, err := messages.Next(ctx)
+		if ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		stored.Handle(ctx, func(m alert.Message) error {
+			a := arrival{m, stored.Stored, stored.IsLast, make(chan bool)}
+			arrivals <- a
+			if !<-a.safe {
+				return errors.New("it is to come again")
+			}
+			return nil
+		})
+	}
+}
+
+// begin takes up where the notifier left off.
+func (n *Notifier) begin(ctx context.Context) {
+	// Whoever was sending may have been this process, before a crash.
+	n.keeper.change(ctx, func(s *state) { s.Sending = "" })
+	n.noteBusy()
+}
+
+func (n *Notifier) noteBusy() { n.busy.Store(len(n.keeper.state.Waiting) > 0 && !n.sender.isFailing) }
+
+// take deals with a message, and reports whether a crash would now lose nothing of it.
+func (n *Notifier) take(ctx context.Context, m alert.Message, stored time.Time) (safe bool) {
+	saved := n.keeper.change(ctx, func(s *state) {
+		if m.Status != nil {
+			n.noteStatus(s, m)
+		} else if m.Anomaly != nil {
+			n.noteEvent(s, m, stored)
+		}
+	})
+	n.noteBusy()
+	return saved || len(n.keeper.state.Waiting) == 0
+}
+
+func (n *Notifier) takeUnstored(ctx context.Context, m alert.Message) {
+	if len(n.keeper.state.Waiting) == 0 {
+		clear(n.snapshots)
+	}
+	if m.Attached.Snapshot != nil && len(n.snapshots) < listedPictures {
+		n.snapshots[m.Anomaly.EventID] = m.Attached.Snapshot
+	}
+	n.take(ctx, evidence.Without(m), time.Now())
+}
+
+// tick does what is due by the clock. What cannot be read now is done at a later one.
+func (n *Notifier) tick(ctx context.Context) {
+	var proofs *proof.Ledger
+	if n.Settings.Trouble && n.keeper.isInReach() {
+		reading, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
+		if read, err := n.Archive.Proofs(reading); err == nil {
+			proofs = read
+		}
+		cancel()
+	}
+	now := n.Now().Round(0)
+	n.keeper.change(ctx, func(s *state) {
+		n.endCooldowns(s, now)
+		n.reportTroubles(s, now)
+		if proofs != nil {
+			n.reportGaps(s, proofs)
+		}
+		n.sendDigest(ctx, s, now)
+	})
 }

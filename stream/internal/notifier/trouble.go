@@ -1,7 +1,8 @@
 package notifier
 
 import (
-	"context"
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -9,76 +10,104 @@ import (
 )
 
 // A camera's trouble is told once it has lasted troubleAfter, and its recovery once that has
-// lasted recoveryAfter. So a camera that comes and goes gives one notification.
+// lasted recoveryAfter. So a camera that comes and goes gives one notification. A pause
+// is told after pauseAfter, since it may have been forgotten.
 const (
 	troubleAfter  = 30 * time.Second
 	recoveryAfter = 2 * time.Minute
+	pauseAfter    = time.Hour
+
+	moved = string(detect.Moved)
 )
 
 // A trouble is one camera's. It lasts from its first bad state until its recovery has held.
 type trouble struct {
-	// worst is the latest bad status, and latest the latest of any kind.
-	worst, latest alert.Message
-	// bad is how long the camera was in a bad state, up to its latest status.
-	bad  time.Duration
-	told bool
+	// Worst is the latest bad status, and Latest the latest of any kind.
+	Worst  alert.Message `json:"worst"`
+	Latest alert.Message `json:"latest"`
+	// Bad is how long the camera was in a bad state that has not been told, up to its latest status.
+	Bad time.Duration `json:"bad_nanoseconds"`
+	// Told has the states that have been.
+	Told []string `json:"told,omitempty"`
 }
 
 func isBad(m alert.Message) bool {
-	switch m.Status.State {
-	case alert.Offline, string(detect.Covered), string(detect.Frozen), string(detect.Moved):
-		return true
-	}
-	return false
+	return m.Status.State != string(detect.Watching) && m.Status.State != string(detect.Learning)
 }
 
-func (n *Notifier) noteStatus(m alert.Message) {
-	t := n.troubles[m.Camera()]
+func (n *Notifier) noteStatus(s *state, m alert.Message) {
+	t, known := s.Troubles[m.Camera()]
 	switch {
-	case t == nil && !isBad(m):
+	case !n.Settings.Trouble || !allows(n.Settings.Cameras, m.Camera()) || (!known && !isBad(m)):
 		return
-	case t == nil:
-		t = new(trouble)
-		n.troubles[m.Camera()] = t
-	case isBad(t.latest):
-		t.bad += m.Time.Sub(t.latest.Time)
+	case !known:
+	case m.Status.State == t.Latest.Status.State: // it goes on, perhaps with another cause
+		m.Time = t.Latest.Time
+	case t.isCounting():
+		t.Bad += max(0, m.Time.Sub(t.Latest.Time))
 	}
-	t.latest = m
+	t.Latest = m
 	if isBad(m) {
-		t.worst = m
+		t.Worst = m
 	}
 	// A camera that has been moved learns its new view at once, but its owner must still know.
-	if m.Status.State == string(detect.Moved) {
-		t.bad += troubleAfter
+	if m.Status.State == moved && !slices.Contains(t.Told, moved) {
+		n.tellWorst(s, &t)
 	}
+	s.Troubles[m.Camera()] = t
 }
 
-func (n *Notifier) reportTroubles(ctx context.Context, now time.Time) {
-	for camera, t := range n.troubles {
-		lasted, bad := now.Sub(t.latest.Time), t.bad
-		if isBad(t.latest) {
+// isCounting reports whether the camera is in a fault that has yet to be told.
+func (t trouble) isCounting() bool {
+	state := t.Latest.Status.State
+	return isBad(t.Latest) && state != alert.Paused && !slices.Contains(t.Told, state)
+}
+
+func (n *Notifier) reportTroubles(s *state, now time.Time) {
+	for camera, t := range s.Troubles {
+		if t.Latest.Time.After(now) { // the clock has been set back
+			t.Latest.Time = now
+		}
+		lasted, bad := now.Sub(t.Latest.Time), t.Bad
+		if t.isCounting() {
 			bad += lasted
 		}
-		if !t.told && bad >= troubleAfter {
-			t.told = true
-			n.tellStatus(ctx, t.worst, camera+" is "+t.worst.Status.State)
+		isDue := bad >= troubleAfter
+		if t.Worst.Status.State == alert.Paused {
+			isDue = isBad(t.Latest) && lasted >= pauseAfter
 		}
-		if isBad(t.latest) || lasted < recoveryAfter {
+		if isDue && !slices.Contains(t.Told, t.Worst.Status.State) {
+			n.tellWorst(s, &t)
+		}
+		s.Troubles[camera] = t
+		if isBad(t.Latest) || lasted < recoveryAfter {
 			continue
 		}
-		if t.told {
-			n.tellStatus(ctx, t.latest, camera+" is "+t.latest.Status.State+" again")
+		// To be watching another view is no recovery.
+		if len(t.Told) > 0 && t.Worst.Status.State != moved {
+			n.tellStatus(s, t.Latest, camera+" is "+t.Latest.Status.State+" again", "")
 		}
-		delete(n.troubles, camera)
+		delete(s.Troubles, camera)
 	}
 }
 
-func (n *Notifier) tellStatus(ctx context.Context, m alert.Message, title string) {
-	text := "Since " + m.Time.In(n.zone).Format("Mon 15:04")
-	if m.Status.Detail != "" {
-		text += ": " + m.Status.Detail
+func (n *Notifier) tellWorst(s *state, t *trouble) {
+	camera, state := t.Worst.Camera(), t.Worst.Status.State
+	t.Told, t.Bad = append(t.Told, state), 0
+	switch state {
+	case moved:
+		n.tellStatus(s, t.Worst, camera+" has been moved", "it sees another view, and has to learn that afresh")
+	case alert.Paused:
+		n.tellStatus(s, t.Worst, camera+" is still paused", "nothing that it sees is judged")
+	default:
+		n.tellStatus(s, t.Worst, camera+" is "+state, "")
 	}
-	n.deliver(ctx, func() (Notification, error) {
-		return Notification{Type: m.Type, Title: title, Text: text, Message: &m}, nil
-	})
+}
+
+func (n *Notifier) tellStatus(s *state, m alert.Message, title, meaning string) {
+	text := "Since " + n.clock(m.Time, m.Status.TimeZone)
+	if detail := cmp.Or(meaning, m.Status.Detail); detail != "" {
+		text += ": " + detail
+	}
+	s.queue(item{Type: m.Type, Title: title, Text: text, Message: &m})
 }

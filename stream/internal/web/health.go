@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/fault"
@@ -97,7 +98,8 @@ type notifierHealth struct {
 	Sent    int64  `json:"sent"`
 	GivenUp int64  `json:"given_up"`
 	// Failure is why its latest attempt failed, if it did.
-	Failure string `json:"failure,omitempty"`
+	Failure      string    `json:"failure,omitempty"`
+	FailingSince time.Time `json:"failing_since,omitzero"`
 }
 
 func (s *Server) notifiers() []notifierHealth {
@@ -107,7 +109,7 @@ func (s *Server) notifiers() []notifierHealth {
 			Name: name, Sent: counts[[2]string{name, "sent"}], GivenUp: counts[[2]string{name, "given_up"}],
 		}
 		if i := slices.IndexFunc(faults, func(f fault.Fault) bool { return f.Notifier == name }); i >= 0 {
-			health.Failure = faults[i].Cause
+			health.Failure, health.FailingSince = faults[i].Cause, faults[i].Since
 		}
 		all = append(all, health)
 	}

@@ -43,6 +43,7 @@ type (
 		State      value[string]
 		AllowHosts []value[string] `yaml:"allow_hosts"`
 		PublicURL  value[string]   `yaml:"public_url"`
+		Heartbeat  value[string]
 		Embed      list[string]
 		Notify     []notifySection
 		MQTT       mqttSection

@@ -18,20 +18,19 @@ import (
 
 type (
 	notifySection struct {
-		Type, Name, URL, From, Digest value[string]
-		Token, Secret                 value[token]
-		To, Command                   list[string]
-		Cameras, Zones, Kinds         list[string]
-		MinScore                      value[float64] `yaml:"min_score"`
-		Hours                         windows
-		TimeZone                      *value[string] `yaml:"time_zone"`
-		Cooldown                      value[time.Duration]
-		Events                        *value[bool]
-		Trouble                       value[bool]
+		Type, Name, URL, From, Digest, CA value[string]
+		Token, Secret                     value[token]
+		To, Command                       list[string]
+		Cameras, Zones, Kinds             list[string]
+		MinScore                          value[float64] `yaml:"min_score"`
+		Hours                             windows
+		TimeZone                          *value[string] `yaml:"time_zone"`
+		Cooldown                          value[time.Duration]
+		Events, Trouble                   *value[bool]
 	}
 	mqttSection struct {
-		URL, Username, Password, Topic value[string]
-		DiscoveryPrefix                value[string] `yaml:"discovery_prefix"`
+		URL, Username, Password, Topic, CA, Cert, Key value[string]
+		DiscoveryPrefix                               value[string] `yaml:"discovery_prefix"`
 	}
 )
 
@@ -59,6 +58,9 @@ func (doc *document) notifiers(s *service.Settings) error {
 	s.MQTT = notify.MQTT{
 		URL: m.URL.value, Username: m.Username.value, Password: m.Password.value, Topic: m.Topic.value,
 		DiscoveryPrefix: m.DiscoveryPrefix.value,
+		TLSFiles: notify.TLSFiles{
+			CA: within(doc.dir, m.CA.value), Cert: within(doc.dir, m.Cert.value), Key: within(doc.dir, m.Key.value),
+		},
 	}
 	if err := s.MQTT.Validate(); err != nil {
 		return atLine(lineOf(doc.tree.Content[0], "mqtt"), fmt.Errorf("mqtt: %w", err))
@@ -81,16 +83,19 @@ func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 		From: s.From.value, To: s.To, Command: s.Command, Cameras: s.Cameras, Zones: s.Zones, Kinds: s.Kinds,
 		MinScore: float32(s.MinScore.value),
 		Hours:    schedule.Windows(s.Hours), Cooldown: s.Cooldown.value, NoEvents: s.Events != nil && !s.Events.value,
-		Trouble: s.Trouble.value, Digest: s.Digest.value,
+		Trouble: s.Trouble == nil || s.Trouble.value, CA: within(doc.dir, s.CA.value), Digest: s.Digest.value,
 	}
 	n.Withheld = usedVariables
 	if len(n.Command) > 0 && strings.Contains(n.Command[0], "/") {
 		n.Command[0] = within(doc.dir, n.Command[0])
 	}
-	if zone := cmp.Or(s.TimeZone, doc.Defaults.TimeZone); zone != nil {
-		if n.TimeZone, err = service.LoadTimeZone(zone.value); err != nil {
+	if s.TimeZone != nil && s.TimeZone.value != "" {
+		if n.TimeZone, err = service.LoadTimeZone(s.TimeZone.value); err != nil {
 			return n, err
 		}
+	}
+	if n.DefaultTimeZone, err = service.LoadTimeZone(doc.commonTimeZone()); err != nil {
+		return n, err
 	}
 	// A filter that names nothing would keep the notifier silent for ever.
 	for _, id := range n.Cameras {
@@ -104,6 +109,19 @@ func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 		}
 	}
 	return n, n.Validate()
+}
+
+// commonTimeZone returns the one that all the cameras have, or else that of the defaults.
+func (doc *document) commonTimeZone() string {
+	usual := cmp.Or(doc.Defaults.TimeZone, new(value[string]))
+	var zones []string
+	for _, c := range doc.Cameras {
+		zones = append(zones, cmp.Or(c.Tuning.TimeZone, usual).value)
+	}
+	if len(slices.Compact(zones)) == 1 {
+		return zones[0]
+	}
+	return usual.value
 }
 
 // LoadSettings reads all of a config file but its cameras.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/oddcam/oddcam/stream/service"
 	"github.com/oddcam/oddcam/stream/subscribe"
@@ -17,6 +18,7 @@ func (doc *document) settings() (service.Settings, error) {
 	s.NATSListen = cmp.Or(n.Listen.value, s.NATSListen)
 	s.Hub, s.HubDomain = n.Hub.value, cmp.Or(n.HubDomain.value, s.HubDomain)
 	s.Token, s.State = string(doc.Token.value), within(dir, doc.State.value)
+	s.Heartbeat = strings.TrimSpace(doc.Heartbeat.value)
 	s.PublicURL, s.Embedders = doc.PublicURL.value, doc.Embed
 	if f, usual := doc.Fleet, service.DefaultWorker(); f.Join.value {
 		s.Worker = &service.Worker{

@@ -47,18 +47,19 @@ func Need(t *testing.T, program string) {
 	}
 }
 
-// StartMosquitto starts an MQTT broker that retains nothing across restarts.
-func StartMosquitto(t *testing.T) *Server {
+// StartMosquitto starts an MQTT broker that retains nothing across restarts. Its config has some more lines.
+func StartMosquitto(t *testing.T, settings ...string) *Server {
 	s, config := &Server{Address: FreeAddress(t), t: t}, filepath.Join(t.TempDir(), "mosquitto.conf")
 	host, port, _ := net.SplitHostPort(s.Address)
-	require.NoError(t, os.WriteFile(config, []byte("listener "+port+" "+host+"\nallow_anonymous true\n"), 0o600))
+	lines := append([]string{"listener " + port + " " + host, "allow_anonymous true", "user root"}, settings...)
+	require.NoError(t, os.WriteFile(config, []byte(strings.Join(lines, "\n")), 0o600))
 	s.command = []string{"/usr/sbin/mosquitto", "-c", config}
 	s.Start()
 	return s
 }
 
-// StartNtfy starts an ntfy server that takes attachments.
-func StartNtfy(t *testing.T) *Server {
+// StartNtfy starts an ntfy server that takes attachments, unless some more flags say otherwise.
+func StartNtfy(t *testing.T, flags ...string) *Server {
 	Need(t, "ntfy")
 	s, dir := &Server{Address: FreeAddress(t), t: t}, t.TempDir()
 	s.command = []string{
@@ -67,6 +68,7 @@ func StartNtfy(t *testing.T) *Server {
 		"--visitor-request-limit-burst", "100000", "--cache-file", filepath.Join(dir, "cache.db"), "--attachment-cache-dir",
 		filepath.Join(dir, "files"),
 	}
+	s.command = append(s.command, flags...)
 	s.Start()
 	return s
 }
@@ -127,7 +129,14 @@ type mailSession struct{ *Mailbox }
 func (mailSession) Reset()                               {}
 func (mailSession) Logout() error                        { return nil }
 func (mailSession) Mail(string, *smtp.MailOptions) error { return nil }
-func (mailSession) Rcpt(string, *smtp.RcptOptions) error { return nil }
+
+// Rcpt refuses nobody@ any domain.
+func (mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if strings.HasPrefix(to, "nobody@") {
+		return &smtp.SMTPError{Code: 550, Message: "no such user"}
+	}
+	return nil
+}
 
 func (s mailSession) Data(r io.Reader) error {
 	text, err := io.ReadAll(r)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
@@ -32,7 +33,9 @@ type Options struct {
 	Retention evidence.Retention
 	// Observe, if not nil, sees each durable message once it is safe. Calls come one at a
 	// time, and one that blocks delays nothing else.
-	Observe  func(alert.Message)
+	Observe func(alert.Message)
+	// Unstored, if not nil, sees each message that a full disk has kept out of the history. It must not block.
+	Unstored func(alert.Message)
 	Reporter fault.Reporter
 }
 
@@ -45,6 +48,11 @@ type Broker struct {
 	conns []*natsconn.Conn
 	// plug fills in the steps of a sender. Release undoes that, once the sender has closed.
 	plug func(o *delivery.Options, camera string) (release func())
+	// stores are the servers on which the cameras' proofs are kept. The first is the history's.
+	stores   []jetstream.JetStream
+	replicas int
+	// suspect is told how a write to the first went.
+	suspect func(error)
 	// closers are called last first.
 	closers []func()
 
@@ -57,6 +65,7 @@ type Broker struct {
 
 func newBroker(o Options) *Broker {
 	b := &Broker{
+		replicas: 1, suspect: func(error) {},
 		options: o, senders: map[*Sender]bool{}, observer: async.NewCaller(waitingForObserver),
 		slowObserver: o.Reporter.Track(fault.Kind{
 			Began: "alerts are delivered, but not printed", Ended: "alerts are printed again",

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
@@ -23,6 +24,7 @@ func OpenFleet(o Options, worker string) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.replicas = jet.Replicas(true)
 	b.plug = func(steps *delivery.Options, camera string) func() {
 		steps.Limits = delivery.Limits{Messages: 512, EvidenceBytes: 64 << 20}
 		steps.Worker = worker
@@ -90,7 +92,7 @@ func dial(o Options, extra ...nats.Option) (*Broker, *natsconn.Conn, error) {
 		return nil, nil, err
 	}
 	b := newBroker(o)
-	b.History = history.New(conn.JS)
+	b.History, b.stores = history.New(conn.JS), []jetstream.JetStream{conn.JS}
 	b.url, b.conns = o.Remote.String(), []*natsconn.Conn{conn}
 	b.closers = append(b.closers, conn.Close)
 	return b, conn, nil

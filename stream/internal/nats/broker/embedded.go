@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/nats/delivery"
@@ -32,6 +33,8 @@ type EmbeddedOptions struct {
 	// Listen is the embedded server's address, if Remote has no URL. The server then asks
 	// for Remote's token, if there is one.
 	Listen string
+	// Hidden keeps it from listening at all.
+	Hidden bool
 	// PageToken stands in for a token that Remote does not have, but leaves messages open to listeners.
 	PageToken string
 	// Hub, if it has a URL, is joined and published to, with Remote's credentials and TLS files.
@@ -61,7 +64,7 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 		// The server's default is a share of the free disk, which may be nothing.
 		MaxStore: 1<<30 + 2*evidence.Bytes(o.Retention),
 	}
-	if o.Remote.URL == "" {
+	if o.Remote.URL == "" && !o.Hidden {
 		serverOptions.Address = cmp.Or(o.Listen, DefaultAddress)
 		serverOptions.Token, serverOptions.Listeners = cmp.Or(o.Remote.Token, o.PageToken), o.Remote.Token == ""
 	}
@@ -81,7 +84,7 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 		return err
 	}
 	b.closers = append(b.closers, local.Close)
-	b.History = history.New(local.JS)
+	b.History, b.stores = history.New(local.JS), []jetstream.JetStream{local.JS}
 
 	b.url = o.Remote.String()
 	var remote *natsconn.Conn
@@ -97,14 +100,15 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 		return err
 	}
 	if remote != nil {
-		b.conns = append(b.conns, remote)
+		b.conns, b.stores = append(b.conns, remote), append(b.stores, remote.JS)
 		b.closers = append(b.closers, remote.Close)
 	}
 
 	disk := spool.Open(ctx, spool.Options{
 		Dir: o.Dir, Conn: local, StartStore: server.RestartJetStream, Forwarded: remote != nil,
-		Capacity: o.Capacity, Retention: o.Retention, Reporter: o.Reporter,
+		Capacity: o.Capacity, Retention: o.Retention, Unstored: o.Unstored, Reporter: o.Reporter,
 	})
+	b.suspect = disk.Suspect
 	b.closers = append(b.closers, disk.Close)
 	b.plug = func(steps *delivery.Options, camera string) func() {
 		steps.Limits = delivery.Limits{Messages: 4096, EvidenceBytes: 256 << 20}

@@ -34,7 +34,9 @@ const (
 type Options struct {
 	Name string
 	// Since, unless zero, is where a new consumer starts, in place of the oldest message.
-	Since    time.Time
+	Since time.Time
+	// After, if not empty, names a consumer whose place a new one takes, in place of Since.
+	After    string
 	Reporter fault.Reporter
 }
 
@@ -117,9 +119,36 @@ func (c *Consumer) attachTo(ctx context.Context, stream jetstream.Stream) (*sour
 	} else if since := c.options.Since; !since.IsZero() {
 		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartTimePolicy, &since
 		config.AckWait = handlingWait
+		if err := c.takePlace(ctx, stream, &config); err != nil {
+			return nil, err
+		}
 	}
 	s.Consumer, err = stream.CreateConsumer(ctx, config)
 	return s, err
+}
+
+// takePlace has a new consumer start with the first message that its predecessor has not handled.
+func (c *Consumer) takePlace(ctx context.Context, stream jetstream.Stream, config *jetstream.ConsumerConfig) error {
+	if c.options.After == "" {
+		return nil
+	}
+	before, err := stream.Consumer(ctx, c.options.After)
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartSequencePolicy, nil
+	config.OptStartSeq = Unhandled(before.CachedInfo())
+	return nil
+}
+
+// Unhandled returns the sequence number of the first message that a consumer has yet to handle.
+func Unhandled(info *jetstream.ConsumerInfo) uint64 {
+	if info.NumAckPending > 0 { // it takes one at a time
+		return max(info.Delivered.Stream, 1)
+	}
+	return info.Delivered.Stream + 1
 }
 
 // A Message is a stored one that has yet to be handled.

@@ -15,11 +15,12 @@
 //	replay --nats    no     no     the server
 //
 // A message is acknowledged once the spool has it or, failing that, the destination. From
-// then on it is delivered at least once, and in order.
+// then on it is delivered at least once, and each camera's in order.
 package delivery
 
 import (
 	"context"
+	"errors"
 
 	"github.com/oddcam/oddcam/stream/alert"
 )
@@ -41,7 +42,20 @@ type Spool interface {
 	Advance(stored bool)
 	// Rewind returns the messages that were sent but not stored to the backlog.
 	Rewind()
+
+	// Hold sets the message that Oldest returned aside, with all that follow of its camera.
+	Hold(camera string)
+	// Held returns how many messages of each camera are set aside.
+	Held() map[string]int64
+	// Release makes one attempt to send the oldest message of such a camera. With none left, its hold ends.
+	Release(ctx context.Context, camera string, send func(alert.Message) error) error
 }
+
+// ErrNoBacklog means that a spool has nothing to send.
+var ErrNoBacklog = errors.New("no alert is waiting")
+
+// ErrCameraRefused means that a destination works, but does not take one camera's messages.
+var ErrCameraRefused = errors.New("the server does not take this camera's alerts")
 
 // A Fence is the right to publish for a camera.
 type Fence interface {

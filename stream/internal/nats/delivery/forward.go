@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -10,8 +11,9 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 )
 
-// idleCheck is how often a destination is checked while nothing waits for it.
-const idleCheck = time.Second
+// idleCheck is how often a destination is checked while nothing waits for it, and heldCheck how
+// often a camera that it refuses is tried again.
+const idleCheck, heldCheck = time.Second, 10 * time.Second
 
 var (
 	errFenced  = errors.New("the camera's lease is in doubt")
@@ -56,6 +58,9 @@ func (s *Sender) publishDirectly(ctx context.Context, m alert.Message) (alert.Me
 // emptySpool forwards the spool's backlog, until none is left and no more will come.
 func (s *Sender) emptySpool() {
 	for s.ctx.Err() == nil {
+		if time.Since(s.releasedAt) >= heldCheck {
+			s.releaseHeld()
+		}
 		if s.backlog() > 0 {
 			_ = async.Retry(s.ctx, longestRetry, s.forwardOldest)
 			continue
@@ -86,14 +91,50 @@ func (s *Sender) forwardOldest() (err error) {
 		return err
 	}
 	m, err := s.options.Spool.Oldest(s.ctx)
-	if err != nil {
+	if errors.Is(err, ErrNoBacklog) && s.backlog() == 0 {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	if _, err := s.publish(s.ctx, m); err != nil {
-		return err
+	_, err = s.publish(s.ctx, m)
+	switch {
+	case err == nil:
+		s.options.Spool.Advance(stores)
+	case errors.Is(err, ErrCameraRefused):
+		s.options.Spool.Hold(m.Camera())
+		s.refusal.Report(err)
+		return nil
 	}
-	s.options.Spool.Advance(stores)
-	return nil
+	return err
+}
+
+// releaseHeld sends what it can of the cameras that have been refused.
+func (s *Sender) releaseHeld() {
+	spool := s.options.Spool
+	var refusal error
+	for camera := range spool.Held() {
+		var err error
+		for err == nil && spool.Held()[camera] > 0 {
+			s.publishing.Lock()
+			err = spool.Release(s.ctx, camera, s.publishStored)
+			s.publishing.Unlock()
+		}
+		refusal = errors.Join(refusal, err)
+	}
+	s.releasedAt = time.Now()
+	if s.ctx.Err() == nil {
+		s.refusal.Report(refusal)
+	}
+}
+
+// publishStored publishes a message only if the destination will store it.
+func (s *Sender) publishStored(m alert.Message) error {
+	stores, err := s.check(s.ctx)
+	if !stores {
+		return cmp.Or(err, errors.New("the server stores nothing"))
+	}
+	_, err = s.publish(s.ctx, m)
+	return err
 }
 
 // check checks the destination. Once that stores messages, those which it could not

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
@@ -192,7 +194,7 @@ func (p *Publisher) FindStream(ctx context.Context, m alert.Message) error {
 	return err
 }
 
-// isOutage tells whether a failure was the connection's, or only the bucket's.
+// isOutage tells whether a failure was the connection's, or only a bucket's or a subject's.
 func (p *Publisher) isOutage(ctx context.Context) bool {
 	before := p.reconnects
 	p.mode = unknown
@@ -230,7 +232,13 @@ func (p *Publisher) publish(ctx context.Context, m alert.Message) error {
 		p.markUnkept(subject)
 		return nil
 	}
-	return fmt.Errorf("no stream has acknowledged %s: %w", subject, cmp.Or(denied, err))
+	err = fmt.Errorf("no stream has acknowledged %s: %w", subject, cmp.Or(denied, err))
+	// A hub that has no route for a subject leaves it unanswered, as if it were away.
+	mayBeRefused := denied != nil || errors.Is(err, jetstream.ErrNoStreamResponse)
+	if mayBeRefused && p.options.Spooled && !p.isOutage(ctx) {
+		return fmt.Errorf("%w: %w", ErrCameraRefused, err)
+	}
+	return err
 }
 
 // flush returns nil if the server has had all that was sent since the last Check.

@@ -42,8 +42,10 @@ type Sender struct {
 	// queued and spooled wake the goroutine that empties the queue, or the spool.
 	queued, spooled chan struct{}
 	// publishing is held for each attempt at the destination.
-	publishing       sync.Mutex
-	outage, overflow *fault.Tracker
+	publishing                async.Mutex
+	outage, overflow, refusal *fault.Tracker
+	// releasedAt is when the cameras that the destination refuses were last tried.
+	releasedAt time.Time
 
 	// ctx ends when nothing more may be published. Each of the channels closes when a
 	// step has had its last message.
@@ -64,6 +66,10 @@ func NewSender(o Options) *Sender {
 		drained: make(chan struct{}),
 		outage: o.Reporter.Track(fault.Kind{
 			Began: "NATS is not taking alerts: they wait", Ended: "NATS is taking alerts again", Blocking: true,
+		}),
+		refusal: o.Reporter.Track(fault.Kind{
+			Began: "NATS is not taking a camera's alerts: they wait", Ended: "NATS is taking every camera's alerts again",
+			Blocking: true,
 		}),
 		overflow: o.Reporter.Track(fault.Kind{
 			Began: "overflow: alerts or their evidence are being dropped", Ended: "the overflow is over",
@@ -123,7 +129,15 @@ func (s *Sender) Deliver(ctx context.Context, m alert.Message) (acknowledged ale
 }
 
 // Unsent returns how many messages wait, in memory or on disk.
-func (s *Sender) Unsent() int64 { return int64(s.queue.Len()) + s.backlog() }
+func (s *Sender) Unsent() int64 {
+	unsent := int64(s.queue.Len()) + s.backlog()
+	if s.options.Spool != nil {
+		for _, held := range s.options.Spool.Held() {
+			unsent += held
+		}
+	}
+	return unsent
+}
 
 // Close delivers what waits, until ctx ends or the fence is gone. What is left then stays
 // in the spool for the next sender or, with no spool, is dropped.
@@ -134,6 +148,7 @@ func (s *Sender) Close(ctx context.Context) {
 	s.abandon()
 	s.outage.Forget()
 	s.overflow.Forget()
+	s.refusal.Forget()
 	if waiting := s.backlog(); waiting > 0 {
 		s.options.Reporter.Warn("alerts are still waiting for NATS", "waiting", waiting)
 	}

@@ -127,6 +127,14 @@ func (p *process) Rewind() {
 	})
 }
 
+// A disk is a process as its spool. Its server refuses no single camera.
+type disk struct{ *process }
+
+func (disk) Hold(string)            { panic("no camera is refused") }
+func (disk) Held() map[string]int64 { return nil }
+
+func (disk) Release(context.Context, string, func(alert.Message) error) error { return ErrNoBacklog }
+
 func (p *process) Held() (held bool) {
 	p.locked(func() { held = p.owner == p && time.Now().After(p.doubted) })
 	return held
@@ -179,7 +187,7 @@ func (w *world) start(fenced bool) *process {
 	p.ctx, p.revoke = context.WithCancel(context.Background())
 	o := Options{Limits: Limits{Messages: 1000}, Destination: p, Fence: p, Reporter: fault.NewReporter(nil)}
 	if !fenced {
-		o.Spool = p
+		o.Spool = disk{p}
 	}
 	o.Acknowledge = func(m alert.Message) {
 		w.locked(func() {

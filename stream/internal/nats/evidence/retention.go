@@ -37,8 +37,9 @@ func (r Retention) config() jetstream.ObjectStoreConfig {
 	return jetstream.ObjectStoreConfig{Description: "oddcam snapshots and clips", TTL: r.Age, MaxBytes: r.MiB << 20}
 }
 
-// ApplyRetention gives the bucket the writer's limits, whatever it had before.
+// ApplyRetention gives the bucket the writer's room, whatever it had before. Its age is left to [Writer.Expire].
 func (w *Writer) ApplyRetention(ctx context.Context) error {
+	w.config.TTL = 0
 	if err := w.Open(ctx); err != nil {
 		return err
 	}

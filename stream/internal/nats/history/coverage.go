@@ -6,21 +6,20 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/nats/proof"
 )
 
 const (
 	// A timeline keeps so many statuses for each of so many cameras.
 	statusesKept = 2000
 	camerasKept  = 10_000
-	// leastGap passes over the learning that a crash loses, and other small differences.
-	leastGap = 5 * time.Minute
+	// leastGap passes over the time from one proof to the next.
+	leastGap = 2 * proof.Period
 )
 
 type status struct {
-	at      time.Time
-	state   string
-	history time.Duration
-	slow    bool
+	at    time.Time
+	state string
 }
 
 // A Gap is a time in which a camera was not watching.
@@ -39,8 +38,7 @@ func (t *Timeline) addStatus(m alert.Message) {
 	if !known && len(t.statuses) == camerasKept {
 		return
 	}
-	history := time.Duration(m.Status.HistorySeconds) * time.Second
-	own = append(own, status{m.Time, m.Status.State, history, m.Status.Slow})
+	own = append(own, status{m.Time, m.Status.State})
 	t.statuses[m.Status.Camera] = own[max(0, len(own)-statusesKept):]
 }
 
@@ -64,38 +62,70 @@ func (t *Timeline) Unrecorded(camera string, from, to time.Time) []Gap {
 	return []Gap{{from, to, "no record"}}
 }
 
-// Gaps returns when a camera was not watching, between two times.
+// LastHeard returns the time of a camera's latest proof or status.
+func (t *Timeline) LastHeard(camera string) (at time.Time) {
+	if spans := t.Proofs.Of(camera); len(spans) > 0 {
+		return spans[len(spans)-1].Until
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if own := t.statuses[camera]; len(own) > 0 {
+		return own[len(own)-1].at
+	}
+	return at
+}
+
+// Gaps returns when a camera was not watching, between two times. From its first proof on, it
+// was stopped wherever it has none. Elsewhere its statuses say.
 func (t *Timeline) Gaps(camera string, from, to time.Time) (gaps []Gap) {
+	stops := stopsIn(t.Proofs.Of(camera), to)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	add := func(g Gap) {
-		if g.From.Before(from) {
-			g.From = from
-		}
-		if g.To.After(to) {
-			g.To = to
-		}
+		g.From, g.To = later(g.From, from), earlier(g.To, to)
 		if last := len(gaps) - 1; last >= 0 && gaps[last].State == g.State && !g.From.After(gaps[last].To) {
-			gaps[last].To = g.To
+			gaps[last].To = later(gaps[last].To, g.To)
 		} else if g.To.After(g.From) {
 			gaps = append(gaps, g)
 		}
+		from = later(from, g.To) // gaps do not overlap
 	}
 	statuses := t.statuses[camera]
 	for i, s := range statuses {
-		next := status{at: to}
+		end := to
 		if i+1 < len(statuses) {
-			next = statuses[i+1]
+			end = statuses[i+1].at
 		}
-		// A process that stops says nothing, but the camera's footage then grows less than the clock.
-		watchedUntil := s.at.Add(next.history - s.history)
-		switch {
-		case s.state != "watching":
-			add(Gap{s.at, next.at, s.state})
-		case next.slow: // its footage lags the clock, but it has not stopped: no first status is slow
-		case next.history > 0 && next.at.Sub(watchedUntil) > leastGap && next.history+leastGap > s.history:
-			add(Gap{watchedUntil, next.at, "stopped"})
+		for ; len(stops) > 0 && stops[0].From.Before(end); stops = stops[1:] {
+			if s.state != "watching" {
+				add(Gap{s.at, stops[0].From, s.state})
+			}
+			add(stops[0])
 		}
+		if s.state != "watching" {
+			add(Gap{s.at, end, s.state})
+		}
+	}
+	for _, stop := range stops {
+		add(stop)
 	}
 	return gaps
 }
+
+// stopsIn returns the gaps between some spans, and from the last until a time.
+func stopsIn(spans []proof.Span, until time.Time) (stops []Gap) {
+	for i, s := range spans {
+		end := until
+		if i+1 < len(spans) {
+			end = spans[i+1].From
+		}
+		if end.Sub(s.Until) > leastGap {
+			stops = append(stops, Gap{s.Until, end, "stopped"})
+		}
+	}
+	slices.SortFunc(stops, func(a, b Gap) int { return a.From.Compare(b.From) })
+	return stops
+}
+
+func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

@@ -2,15 +2,18 @@ package history
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/proof"
 )
 
 const catchUpTimeout = 15 * time.Second
@@ -21,7 +24,7 @@ type History struct {
 	js       jetstream.JetStream
 	timeline Timeline
 
-	mu sync.Mutex
+	mu async.Mutex
 	// cursors says how far each stream has been read, by its name.
 	cursors map[string]cursor
 }
@@ -44,32 +47,66 @@ func (h *History) Timeline(ctx context.Context) (*Timeline, error) {
 	return &h.timeline, nil
 }
 
+// Proofs returns when the cameras have been running. It reads no event.
+func (h *History) Proofs(ctx context.Context) (*proof.Ledger, error) {
+	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
+	defer cancel()
+	stream, err := h.js.Stream(ctx, proof.Stream)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return &h.timeline.Proofs, nil
+	}
+	if err == nil {
+		err = h.follow(ctx, stream, func(data []byte) {
+			if span, ok := proof.Decode(data); ok {
+				h.timeline.Proofs.Add(span)
+			}
+		})
+	}
+	return &h.timeline.Proofs, err
+}
+
 func (h *History) catchUp(ctx context.Context) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	streams, err := anomalyStreams(ctx, h.js, jet.AnyCamera)
 	if err != nil {
 		return err
 	}
 	for _, stream := range streams {
-		info := stream.CachedInfo()
-		at := h.cursors[info.Config.Name]
-		if !at.created.Equal(info.Created) || at.sequence > info.State.LastSeq {
-			at = cursor{created: info.Created} // the stream is a new one
-		}
-		err := read(ctx, stream, "", at.sequence+1, func(sequence uint64, m alert.Message) {
-			h.timeline.Add(m)
-			at.sequence = sequence
+		err := h.follow(ctx, stream, func(data []byte) {
+			var m alert.Message
+			if json.Unmarshal(data, &m) == nil && m.Durable() {
+				h.timeline.Add(m)
+			}
 		})
-		if err == nil {
-			at.sequence = max(at.sequence, info.State.LastSeq)
-		}
-		h.cursors[info.Config.Name] = at
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err = h.Proofs(ctx)
+	return err
+}
+
+// follow visits those of a stream's messages that it has not yet.
+func (h *History) follow(ctx context.Context, stream jetstream.Stream, visit func(data []byte)) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// Another caller may have read on since the stream was looked up.
+	info, err := stream.Info(ctx)
+	if err != nil {
+		return err
+	}
+	at := h.cursors[info.Config.Name]
+	if !at.created.Equal(info.Created) || at.sequence > info.State.LastSeq {
+		at = cursor{created: info.Created} // the stream is a new one
+	}
+	err = read(ctx, stream, "", at.sequence+1, func(sequence uint64, data []byte) {
+		visit(data)
+		at.sequence = sequence
+	})
+	if err == nil {
+		at.sequence = max(at.sequence, info.State.LastSeq)
+	}
+	h.cursors[info.Config.Name] = at
+	return err
 }
 
 // JetStream returns where the history is kept.

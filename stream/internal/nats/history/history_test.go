@@ -2,6 +2,7 @@ package history
 
 import (
 	"encoding/json"
+	"os"
 	"strconv"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/proof"
 )
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
@@ -63,14 +65,27 @@ func TestAnOpenEventIsFoundBehindAnyNumberOfMessages(t *testing.T) {
 	require.Empty(t, natstest.Must(MissingEnds(t.Context(), js, "other")))
 }
 
-func TestASlowCamerasWaitForAPictureIsNoStop(t *testing.T) {
+func TestWhatNoProofCoversIsAStop(t *testing.T) {
 	var timeline Timeline
-	add := func(minute time.Duration, s alert.Status) {
-		s.Camera = "yard"
-		timeline.Add(alert.Message{Type: alert.CameraStatus, Time: noon.Add(minute * time.Minute), Status: &s})
+	at := func(minute time.Duration) time.Time { return noon.Add(minute * time.Minute) }
+	for i, state := range []string{"watching", "covered", "watching"} {
+		status := &alert.Status{Camera: "yard", State: state}
+		timeline.Add(alert.Message{Type: alert.CameraStatus, Time: at(30 * time.Duration(i)), Status: status})
 	}
-	add(0, alert.Status{State: "watching", Slow: true, HistorySeconds: 3600})
-	add(135, alert.Status{State: alert.Offline, Slow: true, HistorySeconds: 7200})
-	end := noon.Add(3 * time.Hour)
-	require.Equal(t, []Gap{{noon.Add(135 * time.Minute), end, alert.Offline}}, timeline.Gaps("yard", noon, end))
+	for i, span := range [][2]time.Duration{{0, 10}, {12, 40}, {45, 70}} {
+		timeline.Proofs.Add(proof.Span{ID: strconv.Itoa(i), Camera: "yard", From: at(span[0]), Until: at(span[1])})
+	}
+	require.Equal(t, []Gap{
+		{at(10), at(12), "stopped"}, {at(30), at(40), "covered"}, {at(40), at(45), "stopped"},
+		{at(45), at(60), "covered"}, {at(70), at(80), "stopped"},
+	}, timeline.Gaps("yard", noon, at(80)))
+	require.Empty(t, timeline.Gaps("yard", at(60), at(70).Add(proof.Period)), "the next proof is not yet due")
+}
+
+func TestProofFormats(t *testing.T) {
+	span, ok := proof.Decode(natstest.Must(os.ReadFile("testdata/proof-v1.json")))
+	require.True(t, ok)
+	require.Equal(t, proof.Span{
+		Version: 1, ID: "A", Camera: "gate", From: noon, Until: noon.Add(time.Hour), Life: proof.Life{Judged: true},
+	}, span)
 }

@@ -22,7 +22,7 @@ var errReadStalled = errors.New("the stream stopped answering")
 // read visits the messages of a stream that match a subject, from a sequence number to the end.
 func read(
 	ctx context.Context, stream jetstream.Stream, subject string, from uint64,
-	visit func(sequence uint64, m alert.Message),
+	visit func(sequence uint64, data []byte),
 ) error {
 	info := stream.CachedInfo()
 	// Reading a work queue would take its messages from those they are for.
@@ -50,10 +50,7 @@ func read(
 				return err
 			}
 			received, pending = true, min(pending-1, about.NumPending)
-			var m alert.Message
-			if json.Unmarshal(msg.Data(), &m) == nil && m.Durable() {
-				visit(about.Sequence.Stream, m)
-			}
+			visit(about.Sequence.Stream, msg.Data())
 		}
 		if !received || ctx.Err() != nil {
 			return errors.Join(errReadStalled, batch.Error(), ctx.Err())
@@ -77,8 +74,9 @@ func MissingEnds(ctx context.Context, js jetstream.JetStream, camera string) ([]
 	}
 	latest, ended := map[string]alert.Anomaly{}, map[string]bool{}
 	for _, stream := range streams {
-		err := read(ctx, stream, jet.AnomalySubject(camera), 1, func(_ uint64, m alert.Message) {
-			if m.Anomaly == nil {
+		err := read(ctx, stream, jet.AnomalySubject(camera), 1, func(_ uint64, data []byte) {
+			var m alert.Message
+			if json.Unmarshal(data, &m) != nil || m.Anomaly == nil {
 				return
 			}
 			id := m.Anomaly.EventID

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/proof"
 )
 
 const (
@@ -33,6 +34,9 @@ type entry struct {
 
 // A Timeline holds the latest events. It is safe for concurrent use.
 type Timeline struct {
+	// Proofs say when the cameras were running.
+	Proofs proof.Ledger
+
 	mu sync.Mutex
 	// events are in the order of their first messages.
 	events []*entry

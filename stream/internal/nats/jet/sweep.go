@@ -92,6 +92,19 @@ func (b *Bucket) Shrink(ctx context.Context, size int64) error {
 	}
 }
 
+// RemoveBefore removes the objects that were stored before a time.
+func (b *Bucket) RemoveBefore(ctx context.Context, before time.Time) error {
+	for {
+		oldest, err := b.first(ctx, "$O."+b.name+".M.>")
+		if oldest == nil || !oldest.Time.Before(before) {
+			return err
+		}
+		if removed, err := b.removeOldest(ctx); !removed {
+			return err
+		}
+	}
+}
+
 // removeOldest removes an object, or the chunks of a write that was cut off before it.
 func (b *Bucket) removeOldest(ctx context.Context) (removed bool, _ error) {
 	description, err := b.first(ctx, "$O."+b.name+".M.>")

@@ -8,11 +8,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/nats/delivery"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 )
-
-var errNoBacklog = errors.New("no alert is waiting")
 
 // Backlog implements [delivery.Spool].
 func (s *Spool) Backlog() int64 {
@@ -31,45 +30,63 @@ func (s *Spool) Oldest(ctx context.Context) (alert.Message, error) {
 		if err != nil {
 			return alert.Message{}, err
 		}
-		var m alert.Message
-		if json.Unmarshal(stored, &m) == nil {
+		m, isOurs := s.decode(stored)
+		switch {
+		case !isOurs:
+			s.Advance(true)
+		case s.Held()[m.Camera()] > 0:
+			s.Hold(m.Camera())
+		default:
 			return evidence.Load(ctx, s.options.Conn.JS, m), nil
 		}
-		s.Advance(false) // another client published it, or nothing is left
 	}
-	return alert.Message{}, errNoBacklog
+	return alert.Message{}, delivery.ErrNoBacklog
+}
+
+// decode tells of a message that another client has published on oddcam's subjects. Stored may be nil.
+func (s *Spool) decode(stored *jetstream.RawStreamMsg) (m alert.Message, isOurs bool) {
+	if stored == nil {
+		return m, false
+	}
+	if json.Unmarshal(stored.Data, &m) == nil && m.Durable() && m.Subject() == stored.Subject {
+		return m, true
+	}
+	s.options.Reporter.CountDropped("stray_messages", 1)
+	s.options.Reporter.Warn("a message that is not oddcam's is not sent on", "subject", stored.Subject)
+	return m, false
 }
 
 // readOldest returns the first stored message after those sent, or nil if none is left.
-func (s *Spool) readOldest(ctx context.Context) ([]byte, error) {
+func (s *Spool) readOldest(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 	s.mu.Lock()
 	stream, at := s.stream, s.position
 	s.mu.Unlock()
 	if stream == nil {
-		return nil, errNoBacklog
+		return nil, delivery.ErrNoBacklog
 	}
 	ctx, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
 	defer cancel()
 	msg, err := stream.GetMsg(ctx, at.Sent+1, jetstream.WithGetMsgSubject("oddcam.>"))
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		msg = &jetstream.RawStreamMsg{Sequence: at.Last + 1}
-	} else if err != nil {
+	next := at.Last + 1
+	if err == nil {
+		next = msg.Sequence
+	} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, err
 	}
 
-	missing := msg.Sequence - at.Sent - 1
+	missing := next - at.Sent - 1
 	if missing > 0 && at.Sent >= at.Resent {
 		s.options.Reporter.CountDropped("alerts", int64(missing))
 		s.options.Reporter.Error("alerts were lost to an overflow, or to damage", "at_least", missing)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.position.advance(msg.Sequence-1, false)
-	s.oldest = msg.Sequence
-	if msg.Data == nil {
+	s.position.advance(next-1, false)
+	s.oldest = next
+	if msg == nil {
 		s.oldest = at.Last
 	}
-	return msg.Data, nil
+	return msg, nil
 }
 
 // Advance implements [delivery.Spool].

@@ -14,7 +14,7 @@ import (
 
 const (
 	positionFile    = "position.json"
-	positionVersion = 1
+	positionVersion = 2
 	// forwarderConsumer is where an outbox with no position file keeps how far it has sent.
 	forwarderConsumer = "forwarder"
 )
@@ -32,6 +32,14 @@ type position struct {
 	Unstored uint64 `json:"unstored,omitempty"`
 	// Resent is where Sent stood before the last rewind. Up to there, a gap is no loss.
 	Resent uint64 `json:"resent,omitempty"`
+	// Held has each camera that the destination refuses. Version 1 had none.
+	Held map[string]hold `json:"held,omitempty"`
+}
+
+// A hold is a camera's unsent messages: so many, from a sequence number on.
+type hold struct {
+	From  uint64 `json:"from"`
+	Count int64  `json:"count"`
 }
 
 // advance moves Sent on to a sequence number. Unstored says that it must be sent again.
@@ -77,7 +85,7 @@ func (s *Spool) loadPosition(ctx context.Context) (position, error) {
 	case json.Unmarshal(text, &p) != nil:
 		s.options.Reporter.Warn("the outbox's position is damaged, so alerts may be sent again", "file", positionFile)
 		return position{}, nil
-	case p.Version != positionVersion:
+	case p.Version < 1 || p.Version > positionVersion:
 		return p, fmt.Errorf("%s has format %d, where this oddcam reads %d", positionFile, p.Version, positionVersion)
 	}
 	return p, nil
@@ -112,6 +120,9 @@ func (s *Spool) reconcile(ctx context.Context, stream jetstream.Stream) error {
 		p.Unstored = 0
 	}
 	s.update(func(current *position) {
+		for camera, h := range p.Held {
+			p.Held[camera] = hold{min(h.From, p.Last+1), h.Count}
+		}
 		*current = p
 		s.stream = stream
 	})

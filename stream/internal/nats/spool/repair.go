@@ -13,6 +13,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
@@ -31,6 +32,8 @@ func (s *Spool) start(ctx context.Context) error {
 	if err := s.options.StartStore(); err != nil {
 		return err
 	}
+
+	s.started = time.Now()
 
 	js := s.options.Conn.JS
 	config := jet.StreamConfig(jet.AnyCamera)
@@ -105,4 +108,32 @@ func (s *Spool) checkRoom() error {
 		err = os.WriteFile(path, make([]byte, leastRoom), 0o600)
 	}
 	return store.ErrorAt(s.options.Dir, err)
+}
+
+// Suspect is told how another write to the same store went. Silence has the store repaired, since
+// a stream that has met a write error says nothing more until then.
+func (s *Spool) Suspect(err error) {
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if time.Since(s.started) > 3*natsconn.RequestTimeout { // or else it met the last repair
+		s.setBroken(err)
+	}
+}
+
+// keepExpiring removes old evidence. The server would go by the wall clock, and lose it all if that jumped.
+func (s *Spool) keepExpiring(ctx context.Context) {
+	expiry := evidence.NewExpiry(s.options.Retention)
+	for ; ctx.Err() == nil; _ = async.Sleep(ctx, expiry.Period()) {
+		cutoff := expiry.Cutoff(time.Now())
+		s.writing.Lock()
+		if s.broken == nil {
+			if err := s.evidence.Expire(ctx, cutoff); err != nil && ctx.Err() == nil {
+				s.options.Reporter.Warn("old evidence cannot be removed", "error", err)
+			}
+		}
+		s.writing.Unlock()
+	}
 }

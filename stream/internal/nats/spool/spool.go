@@ -8,10 +8,12 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/nats/delivery"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
@@ -35,7 +37,9 @@ type Options struct {
 	// Capacity is how many messages are kept, or 0 for the default. The oldest go first.
 	Capacity  int64
 	Retention evidence.Retention
-	Reporter  fault.Reporter
+	// Unstored, if not nil, sees each message that the disk has not taken, with its evidence. It must not block.
+	Unstored func(alert.Message)
+	Reporter fault.Reporter
 }
 
 // A Spool is the [delivery.Spool] on disk.
@@ -48,8 +52,10 @@ type Spool struct {
 	repairer  sync.WaitGroup
 
 	// writing is held to store a message and to repair the store. It guards these.
-	writing  sync.Mutex
+	writing  async.Mutex
 	evidence *evidence.Writer
+	// started is when the store last was.
+	started time.Time
 	// broken is why nothing can be stored, or nil.
 	broken error
 	// late holds the messages that bypassed the broken store.
@@ -88,6 +94,7 @@ func Open(ctx context.Context, o Options) *Spool {
 	s.setBroken(s.start(ctx))
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.repairer.Go(func() { s.keepRepairing(ctx) })
+	s.repairer.Go(func() { s.keepExpiring(ctx) })
 	return s
 }
 
@@ -113,6 +120,9 @@ func (s *Spool) Bypassed(m alert.Message) {
 	}
 	if s.broken == nil {
 		s.setBroken(s.storeLate(context.Background()))
+	}
+	if s.broken != nil && s.options.Unstored != nil {
+		s.options.Unstored(m)
 	}
 	if s.heard != m.ID {
 		_ = delivery.Broadcast(s.options.Conn, evidence.Without(m)) // within the process

@@ -2,13 +2,11 @@ package spool
 
 import (
 	"os"
-	"os/exec"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
@@ -32,39 +30,15 @@ func open(t *testing.T, dir string) (*Spool, *natstest.Log) {
 	return s, log
 }
 
-// inOwnProcess runs the test again in a new process, since a full disk would fail the test
-// runner's own files. It returns true in that process.
-func inOwnProcess(t *testing.T) bool {
-	const variable = "ODDCAM_TEST_ALONE"
-	if os.Getenv(variable) != "" {
-		return true
-	}
-	alone := exec.Command(os.Args[0], "-test.run", "^"+t.Name()+"$")
-	alone.Env = append(os.Environ(), variable+"=1")
-	output, err := alone.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	return false
-}
-
-// fillDisk makes every write to a file fail, in the whole process.
-func fillDisk(t *testing.T) (free func()) {
-	var before unix.Rlimit
-	require.NoError(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &before))
-	require.NoError(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Max: before.Max}))
-	free = func() { require.NoError(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &before)) }
-	t.Cleanup(free)
-	return free
-}
-
 func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
-	if !inOwnProcess(t) {
+	if !natstest.InOwnProcess(t) {
 		return
 	}
 	s, log := open(t, t.TempDir())
 	live := natstest.Must(s.options.Conn.SubscribeSync("oddcam.>"))
 	natstest.Must(s.Append(t.Context(), natstest.Status(1)))
 
-	free := fillDisk(t)
+	free := natstest.FillDisk(t)
 	bypassing := []alert.Message{
 		natstest.Status(2), natstest.Anomaly(alert.AnomalyEnded, "e", alert.Attachments{Snapshot: []byte("picture")}),
 	}
@@ -92,11 +66,11 @@ func TestAFullDiskFailsAtOnceAndStoringResumesWithRoom(t *testing.T) {
 }
 
 func TestASpoolOpensOnAFullDisk(t *testing.T) {
-	if !inOwnProcess(t) {
+	if !natstest.InOwnProcess(t) {
 		return
 	}
 	dir := t.TempDir()
-	free := fillDisk(t)
+	free := natstest.FillDisk(t)
 	s, log := open(t, dir)
 	_, err := s.Append(t.Context(), natstest.Status(1))
 	require.ErrorContains(t, err, "file too large")
@@ -110,8 +84,11 @@ func TestPositionFormats(t *testing.T) {
 	require.Equal(t, position{Version: 1, Last: 9, Messages: 7, Sent: 8, Unstored: 5},
 		natstest.Must(s.loadPosition(t.Context())))
 
+	s.options.Dir = "testdata/v2"
+	require.Equal(t, map[string]hold{"gate": {4, 2}}, natstest.Must(s.loadPosition(t.Context())).Held)
+
 	s.options.Dir = t.TempDir()
-	require.NoError(t, os.WriteFile(s.options.Dir+"/"+positionFile, []byte(`{"version": 2}`), 0o600))
+	require.NoError(t, os.WriteFile(s.options.Dir+"/"+positionFile, []byte(`{"version": 3}`), 0o600))
 	_, err := s.loadPosition(t.Context())
-	require.ErrorContains(t, err, "has format 2")
+	require.ErrorContains(t, err, "has format 3")
 }

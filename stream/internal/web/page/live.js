@@ -51,6 +51,7 @@ function badgesOf(status) {
   if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
   const badges = status.guarding ? [["armed", status.armed_in ? "partly armed" : "armed"]] : [];
   if (status.dark) badges.push(["covered", "too dark"]);
+  if (status.moved_at && status.state !== "moved") badges.push(["moved", `moved ${when(status.moved_at)}`]);
   if (status.slow) badges.push(["slow", "slow"]);
   if (status.paused) badges.push(["paused", status.snoozed_until ? "snoozed" : "paused"]);
   if (isOffline(status)) badges.push(["offline", "offline"]);

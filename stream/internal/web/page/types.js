@@ -9,12 +9,12 @@
  * @typedef {Settings & {camera: string, worker?: string, state: string, detail?: string, advice?: string, masked?: boolean,
  *   slow?: boolean, cues?: string[], picture_at?: string, period_seconds?: number,
  *   progress: number, history_seconds: number, score: number, alerting: boolean, width: number, height: number,
- *   paused: boolean, snoozed_until?: string, dark?: boolean,
+ *   paused: boolean, snoozed_until?: string, dark?: boolean, moved_at?: string,
  *   armed: boolean, armed_in?: string[], guarding: boolean, arming_text?: string, armed_until?: string,
- *   armed_zones?: Record<string, string[]>, armed_weeks?: Record<string, Span[][]>, time_zone?: string,
+ *   armed_zones?: Record<string, string[]>, armed_weeks?: Record<string, Span[][]>, time_zone?: string, weeks_zone?: string,
  *   configured: Partial<Settings> & {armed?: boolean}, revision: string, normal: Mark[]}} Status
  * @typedef {{camera?: string, summary: string, cause: string, blocking: boolean}} Fault
- * @typedef {{name: string, sent: number, given_up: number, failure?: string}} Notifier
+ * @typedef {{name: string, sent: number, given_up: number, failure?: string, failing_since?: string}} Notifier
  * @typedef {{cameras: Status[], faults: Fault[], notifiers: Notifier[], temporary: boolean, guarded: boolean}} Overview
  * @typedef {{cols: number, rows: number, traffic: number[], speed: number[], hours: number[] | null, raised: number[], raised_seconds: number}} Habits
  * @typedef {{snapshot?: string, crop?: string, usual?: string, clip?: string}} Evidence

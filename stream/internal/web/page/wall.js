@@ -1,5 +1,5 @@
 import { el, fill, onChange } from "./dom.js";
-import { count } from "./format.js";
+import { count, when } from "./format.js";
 import { latestEvents } from "./list.js";
 import { livePicture, scoreTrace, stateBadges } from "./live.js";
 import { store } from "./store.js";
@@ -17,10 +17,10 @@ function tile(camera, period, signal) {
 }
 
 /** @param {Notifier} notifier */
-function notifierRow({ name, sent, given_up, failure }) {
+function notifierRow({ name, sent, given_up, failure, failing_since }) {
   const [kind, text] = failure ? ["anomaly", "failing"] : sent > 0 ? ["watching", "working"] : ["paused", "not tried yet"];
   return el("li", { className: "row" },
-    el("span", {}, name, el("small", {}, `${count(sent, "notification")} sent since oddcam started${given_up > 0 ? `, ${given_up} given up` : ""}. ${failure ?? ""}`)),
+    el("span", {}, name, el("small", {}, `${count(sent, "notification")} sent since oddcam started${given_up > 0 ? `, ${given_up} given up` : ""}. ${failing_since ? `Failing since ${when(failing_since)}: ${failure}` : ""}`)),
     el("span", { className: `badge ${kind}` }, text));
 }
 

@@ -31,7 +31,7 @@ function weekFigure(caption, week) {
 
 export function armedWeeks() {
   const node = el("div");
-  const show = onChange((/** @type {Pick<Status, "armed_weeks" | "time_zone">} */ { armed_weeks, time_zone }) =>
-    fill(node, ...Object.entries(armed_weeks ?? {}).map(([zone, week]) => weekFigure(`Armed hours${zone && ` of ${zone}`}, in ${time_zone}`, week))));
-  return { node, draw: (/** @type {Status} */ { armed_weeks, time_zone }) => show({ armed_weeks, time_zone }) };
+  const show = onChange((/** @type {Pick<Status, "armed_weeks" | "weeks_zone">} */ { armed_weeks, weeks_zone }) =>
+    fill(node, ...Object.entries(armed_weeks ?? {}).map(([zone, week]) => weekFigure(`Armed hours${zone && ` of ${zone}`}, in ${weeks_zone}`, week))));
+  return { node, draw: (/** @type {Status} */ { armed_weeks, weeks_zone }) => show({ armed_weeks, weeks_zone }) };
 }

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
+	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/stream/alert"
+)
+
+func TestTheHeartbeatWaitsForACameraThatIsJudged(t *testing.T) {
+	realTime(t)
+	var beats atomic.Int64
+	monitor := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { beats.Add(1) }))
+	t.Cleanup(monitor.Close)
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	camera.Stop()
+	p := startRun(t, camera.URL(), "--model", sceneModel, "--heartbeat", monitor.URL+"/s3cret")
+	p.awaitStates("camera", alert.Offline)
+	require.Zero(t, beats.Load())
+	camera.Start()
+	rig.Await(t, "a beat", func() bool { return beats.Load() > 0 })
+	require.NotContains(t, p.Stderr.String(), "s3cret")
+}
+
+func TestNeitherAStrayMessageNorARefusedCameraHoldsUpASite(t *testing.T) {
+	realTime(t)
+	dir, sites, local := t.TempDir(), rig.FreeAddress(t), rig.FreeAddress(t)
+	hub, broker := startHub(t, dir, sites, readFile(t, hubConfig)), rig.StartMosquitto(t)
+	atHub := start(t, "watch", "--json", "--nats", hub.URL)
+	atHub.awaitLog("subscribed")
+	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	config := readFile(t, "../../configs/site.yaml") + fmt.Sprintf("  stranger: {source: %q}\n", camera.URL())
+	site := startWith(t, []string{"HUB_URL=tls://quarry:s3cret@" + sites, "GATE_URL=" + camera.URL()},
+		"run", "--json", "--config", writeFile(t, filepath.Join(dir, "site.yaml"), config),
+		"--nats-listen", local, "--listen", "")
+	site.awaitLog("NATS is not taking a camera's alerts")
+	conn, err := nats.Connect(local)
+	require.NoError(t, err)
+	defer conn.Close()
+	for _, stray := range []string{"not JSON", ""} {
+		_, err := conn.Request("oddcam.quarry-gate.status", []byte(stray), rig.Patience)
+		require.NoError(t, err)
+	}
+	_, err = conn.Request("oddcam-control.quarry-gate.pause", nil, rig.Patience)
+	require.NoError(t, err)
+	rig.Await(t, "the pause", func() bool { return slices.Contains(atHub.messages().states("quarry-gate"), alert.Paused) })
+	site.awaitLog("a message that is not oddcam's")
+
+	// By its proofs, the hub knows the site's camera.
+	settings := writeFile(t, filepath.Join(dir, "hub.yaml"), fmt.Sprintf("mqtt: {url: 'tcp://%s'}", broker.Address))
+	start(t, "notify", "--config", settings, "--nats", hub.URL, "--listen", "")
+	newAssistant(t, broker).await("oddcam/quarry-gate/state", `"state":"paused"`)
+
+	// Once the hub takes the other camera, nothing of it is missing.
+	hub.Kill()
+	both := strings.ReplaceAll(readFile(t, hubConfig), "oddcam.quarry-gate.>", "oddcam.*.>")
+	hub = startHub(t, dir, sites, both)
+	site.awaitLog("NATS is taking every camera's alerts again")
+	require.Equal(t, site.messages().states("stranger")[0], stored(t, hub.URL).states("stranger")[0])
+}
+
+func TestOneRefusedRecipientStopsNoOther(t *testing.T) {
+	realTime(t)
+	mailbox, page := rig.StartMailbox(t), rig.FreeAddress(t)
+	config := fmt.Sprintf(`
+notify: [{type: email, url: "smtp://%s", from: shop@example.org, to: [nobody@example.org, owner@example.org]}]
+cameras: {gate: {source: %q, model: %q}}`, mailbox.Address, rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", "").URL(), sceneModel)
+	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config), "--listen", page)
+	rig.Await(t, "a mail", func() bool { return len(mailbox.Mails(t)) > 0 })
+	p.awaitLog("notifier email to nobody@example.org cannot send")
+	_, overview := call(t, "GET", "http://"+page+"/api/cameras", "")
+	require.Regexp(t, `"name":"email to nobody@example.org"[^}]*no such user.*"failing_since":"20`, overview)
+}
+
+func TestNtfyIsSparedPicturesThatItRefusesAndGivesItsReason(t *testing.T) {
+	realTime(t)
+	ntfy := rig.StartNtfy(t, "--attachment-cache-dir", "")
+	var requests atomic.Int64
+	var proxy atomic.Pointer[httputil.ReverseProxy]
+	proxy.Store(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: ntfy.Address}))
+	counter := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		r.RemoteAddr = "192.0.2.1:1" // only a name for the visitor, since loopback has no quota
+		proxy.Load().ServeHTTP(w, r)
+	}))
+	t.Cleanup(counter.Close)
+	server := rig.StartNATS(t)
+	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
+		fmt.Sprintf("notify: [{type: ntfy, url: %s/shop}]", counter.URL))
+	start(t, "notify", "--config", config, "--nats", server.URL, "--listen", "").awaitLog("notifying")
+	succeed(t, "replay", rideClip, rideClip, "--model", sceneModel, "--nats", server.URL)
+	awaitPushes(t, "http://"+ntfy.Address+"/shop", 2)
+	require.EqualValues(t, 3, requests.Load())
+
+	rationed := rig.StartNtfy(t, "--visitor-message-daily-limit", "1", "--behind-proxy")
+	proxy.Store(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: rationed.Address}))
+	config = writeFile(t, config, readFile(t, config)+fmt.Sprintf("\ncameras: {gate: {source: %q}}", rideClip))
+	succeed(t, "check", config, "--send-test")
+	refused := start(t, "check", config, "--send-test")
+	require.Equal(t, exitFailed, refused.Status())
+	require.Contains(t, refused.Stdout.String(), "daily message quota reached")
+}
+
+func TestASnapshotThatIsTooLargeForTheBrokerCostsNoEvent(t *testing.T) {
+	realTime(t)
+	broker := rig.StartMosquitto(t, "max_packet_size 3000")
+	a := newAssistant(t, broker)
+	config := fmt.Sprintf("mqtt: {url: 'mqtt://%s'}\ncameras: {gate: {source: %q, model: %q}}",
+		broker.Address, rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10), sceneModel)
+	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config))
+	a.await("oddcam/gate/anomaly", p.awaitMessage(alert.AnomalyStarted).Anomaly.EventID)
+	p.awaitLog("the MQTT broker takes no snapshot")
+}
+
+func TestMQTTTakesAnAuthorityAndACertificate(t *testing.T) {
+	realTime(t)
+	dir, secure := t.TempDir(), rig.FreeAddress(t)
+	certificate, key := writeCertificate(t, dir)
+	host, port, _ := net.SplitHostPort(secure)
+	client, clientKey := rig.WriteClientCertificate(t)
+	broker := rig.StartMosquitto(t, "listener "+port+" "+host, "certfile "+certificate, "keyfile "+key,
+		"cafile "+client, "require_certificate true")
+	config := fmt.Sprintf("mqtt: {url: 'mqtts://%s', ca: hub-ca.pem, cert: %q, key: %q}\ncameras: {gate: {source: %q}}",
+		secure, client, clientKey, "rtsp://"+rig.FreeAddress(t))
+	startRun(t, "--config", writeFile(t, filepath.Join(dir, "c.yaml"), config))
+	newAssistant(t, broker).await("oddcam/availability", "online")
+}
+
+func TestCheckRefusesAFilterForAZoneThatIsNowhere(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	config := writeFile(t, filepath.Join(dir, "c.yaml"), fmt.Sprintf(`state: state
+notify: [{type: command, command: "true", zones: [till]}]
+cameras: {gate: {source: %q}}`, rideClip))
+	refused := start(t, "check", config)
+	require.Equal(t, exitFailed, refused.Status())
+	require.Contains(t, refused.Stderr.String(), `none of its cameras has a zone "till"`)
+	writeFile(t, filepath.Join(dir, "state/controls/gate.json"),
+		`{"version": 1, "zones": [{"name": "till", "polygon": [[0, 0], [1, 0], [1, 1]]}]}`)
+	succeed(t, "check", config)
+}

@@ -1,0 +1,83 @@
+// Package proof keeps the evidence that cameras are being watched. A process that dies says
+// nothing, so each camera extends a stored [Span] while it runs, and whatever no span covers is a gap.
+package proof
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// Stream keeps the latest message of each span.
+	Stream = "ODDCAM-PROOF"
+	// prefix lies outside oddcam.>, whose subscribers expect only news.
+	prefix = "oddcam-proof."
+	// Period is the time between two proofs of a camera.
+	Period = 20 * time.Second
+
+	version = 1
+	// A ledger keeps so many spans for each of so many cameras.
+	spansKept, camerasKept = 2000, 10_000
+)
+
+// A Span is a time for which one process ran a camera without a break, by that process's clock.
+type Span struct {
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	Camera  string `json:"camera"`
+	// Worker names the process, in a fleet.
+	Worker string    `json:"worker,omitempty"`
+	From   time.Time `json:"from"`
+	Until  time.Time `json:"until"`
+	Life
+}
+
+// A Life is how a camera was at the end of a span.
+type Life struct {
+	// Judged says that its frames were being judged.
+	Judged bool `json:"judged"`
+	// TimeZone names its own, if one is set.
+	TimeZone string `json:"time_zone,omitempty"`
+}
+
+// A Ledger holds each camera's spans, in the order in which they were last heard of. That is their
+// true order even if a clock was set back. The zero value is empty, and it is safe for concurrent use.
+type Ledger struct {
+	mu    sync.Mutex
+	spans map[string][]Span
+}
+
+// Add takes in a new span, or a longer one.
+func (l *Ledger) Add(s Span) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spans == nil {
+		l.spans = map[string][]Span{}
+	}
+	own, known := l.spans[s.Camera]
+	if !known && len(l.spans) == camerasKept {
+		return
+	}
+	own = append(slices.DeleteFunc(own, func(old Span) bool { return old.ID == s.ID }), s)
+	l.spans[s.Camera] = own[max(0, len(own)-spansKept):]
+}
+
+// Of returns a camera's spans.
+func (l *Ledger) Of(camera string) []Span {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.spans[camera])
+}
+
+// Latest returns the last span of each camera, in the order of their IDs.
+func (l *Ledger) Latest() (spans []Span) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, camera := range slices.Sorted(maps.Keys(l.spans)) {
+		own := l.spans[camera]
+		spans = append(spans, own[len(own)-1])
+	}
+	return spans
+}
