@@ -51,8 +51,7 @@ func New(grid core.Grid) *Cue { return &Cue{grid: grid} }
 // Spec implements [cue.Cue].
 func (*Cue) Spec() cue.Spec {
 	measure := func(name string) memory.Measure {
-		// A large soft shadow comes to just under the least.
-		return memory.Measure{Name: name, Least: 0.03, Margin: 1.25, Fewest: 2, Most: 2}
+		return memory.Measure{Name: name, Least: 0.018, Margin: 1.25, Fewest: 2, Most: 2}
 	}
 	return cue.Spec{
 		Name: Name, Measures: []memory.Measure{arrival: measure("arrival"), removal: measure("removal")}, Hold: 0.1,

@@ -11,7 +11,7 @@ import (
 const (
 	// Clarity grows with a thing's size up to fullShare of the picture, and with the step across
 	// its outline, less the softStep of a shadow, up to fullStep.
-	fullShare, softStep, fullStep = 0.018, 0.04, 0.6
+	fullShare, softStep, fullStep = 0.05, 0.04, 0.6
 	// Light leaves a surface's texture in place, which then correlates by keptTexture, and
 	// a thing hides it.
 	hiddenTexture, keptTexture = 0.4, 0.8
@@ -32,7 +32,7 @@ type shape struct {
 }
 
 // measure returns the shape of the latest patch.
-func (w *Watcher) measure() shape {
+func (w *Watcher) measure(slow bool) shape {
 	s := shape{bounds: w.patches.Bounds, pixels: len(w.patches.Members)}
 	for _, i := range w.patches.Members {
 		if w.stays[i] > 0 {
@@ -43,7 +43,7 @@ func (w *Watcher) measure() shape {
 		w.measureTexture(&s, i)
 	}
 	for at, out := range w.patches.Outline {
-		w.measureEdge(&s, at, out)
+		w.measureEdge(&s, at, out, slow)
 	}
 	return s
 }
@@ -71,14 +71,19 @@ func (w *Watcher) measureTexture(s *shape, i int32) {
 
 // measureEdge compares the pixels on either side of the edge that a step crosses. They are
 // three apart, since a lens blurs an outline.
-func (w *Watcher) measureEdge(s *shape, at, out image.Point) {
+func (w *Watcher) measureEdge(s *shape, at, out image.Point, slow bool) {
 	inner, hasInner := w.patches.Index(at.Sub(out))
 	outer, hasOuter := w.patches.Index(at.Add(out.Mul(2)))
 	if !hasInner || !hasOuter {
 		return
 	}
 	now, before := w.picture[inner]-w.picture[outer], w.reference[inner]-w.reference[outer]
-	s.steps += scalar.Clamp(scalar.Abs(now-before)-softStep, 0, fullStep)
+	step := scalar.Abs(now - before)
+	if !slow {
+		// Someone who passes lends an edge for one picture.
+		step = min(step, scalar.Abs(w.last[inner]-w.last[outer]-before))
+	}
+	s.steps += scalar.Clamp(step-softStep, 0, fullStep)
 	// Counted in the direction of the change, the ground's own steps cancel round the outline.
 	if now > before {
 		s.steeper += now + before

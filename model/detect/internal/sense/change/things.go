@@ -26,7 +26,7 @@ func (w *Watcher) findThings(age time.Duration, slow bool) {
 		if !w.patches.Flood(i) {
 			continue
 		}
-		s := w.measure()
+		s := w.measure(slow)
 		if s.roundness() < ragged && s.size(len(w.stays)) > 1.0/3 && w.trim() {
 			i--
 			continue
