@@ -78,7 +78,7 @@ heartbeat: ""
 #       cooldown: 10m              # the least time between two of a camera's events; default 0s
 #       events: true               # false leaves only trouble and the digest
 #       trouble: true              # false: nothing of a camera that is not being judged
-#       digest: "08:00"            # a daily digest at this time; default none
+#       digest: "08:00"            # a daily digest at this time, or with "Sat 08:00" a weekly one; default none
 notify: []
 
 # The broker that Home Assistant uses.

@@ -230,8 +230,15 @@ func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
 		code, _ := call(t, "PATCH", "http://"+c.pages[other]+"/api/cameras/gate", body)
 		require.Equal(t, want, code)
 	}
-	code, _ := call(t, "PUT", "http://"+c.pages[other]+"/api/cameras/gate/normal/"+event, "")
-	require.Equal(t, 200, code)
+	for page, paths := range map[string][]string{
+		other:  {"cameras/gate/always/" + event, "cameras/gate/normal/" + event},
+		holder: {"events/" + event + "/keep", "events/" + event + "/seen"},
+	} {
+		for _, path := range paths {
+			code, reply := call(t, "PUT", "http://"+c.pages[page]+"/api/"+path, "")
+			require.Equal(t, 200, code, reply)
+		}
+	}
 	require.EqualValues(t, 2, metric(t, c.pages[other], "fleet_workers"))
 
 	// What was chosen moves with the camera.
@@ -240,6 +247,8 @@ func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
 	c.awaitShares(other, map[string]int{other: 2})
 	gate = cameraStatus(t, c.pages[other], "gate")
 	require.Equal(t, []any{0.4, event}, []any{gate.Sensitivity, gate.Normal[0].EventID})
+	_, reply := call(t, "GET", "http://"+c.pages[other]+"/api/events/"+event, "")
+	require.Contains(t, reply, `"kept":true,"seen":true`)
 
 	c.cameras("rm", "gate")
 	c.awaitShares(other, map[string]int{other: 1})

@@ -37,7 +37,7 @@ func main() {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(),
-		watchCommand(), versionCommand(),
+		watchCommand(), backupCommand(), restoreCommand(), versionCommand(),
 		trainCommand(), replayCommand(), scanCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)

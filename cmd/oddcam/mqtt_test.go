@@ -29,6 +29,7 @@ var (
 		"sensor":        {"state_topic", "value_template"},
 		"image":         {"image_topic", "content_type"},
 		"switch":        {"command_topic", "state_topic", "value_template"},
+		"button":        {"command_topic"},
 		"number":        {"command_topic", "state_topic", "value_template", "min", "max", "step", "mode"},
 	}
 )
@@ -67,6 +68,7 @@ func (a *assistant) await(topic, text string) (payload string) {
 func (a *assistant) checkDiscovery() {
 	for _, entity := range []string{
 		"binary_sensor/anomaly", "image/snapshot", "sensor/state", "switch/paused", "switch/armed", "number/sensitivity",
+		"switch/mute", "button/normal", "button/always",
 	} {
 		component, object, _ := strings.Cut(entity, "/")
 		var config map[string]any

@@ -51,6 +51,7 @@ func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
 	push := awaitPushes(t, topic, 1)[0]
 	require.Equal(t, "gate", push.Title)
 	require.Contains(t, push.Message, "armed")
+	require.Equal(t, 4, push.Priority)
 	_, picture := download(t, push.Attachment.URL)
 	requireJPEG(t, picture)
 
@@ -58,6 +59,17 @@ func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
 	require.Contains(t, string(shown), `<img src="snapshot"`)
 	_, picture = download(t, push.Click+"snapshot")
 	requireJPEG(t, picture)
+	b := rig.StartBrowser(t)
+	b.BecomePhone()
+	b.Open(push.Click)
+	b.Click("button", "Keep")
+	b.AwaitText("p", "It is kept")
+	b.Click("button", "Mute for an hour")
+	b.AwaitText("p", "notifies nobody until")
+	b.CheckLayoutAndNames()
+	b.Screenshot("link")
+	b.Click("button", "End the mute")
+	b.AwaitText("button", "Mute for an hour")
 	for _, other := range []string{
 		strings.Replace(push.Click, "/e/", "/e/x", 1), push.Click + "example", "http://" + page + "/api/cameras",
 	} {

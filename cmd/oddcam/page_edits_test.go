@@ -34,6 +34,7 @@ func startEditing(t *testing.T, b *rig.Browser) editing {
     model: %q
     sensitivity: 0.4
     armed: ["%s 03:00-03:01"]
+    sensitivity_during: {"%[3]s 04:00-05:00": 0.8}
     ignore: [[[0,0],[0.1,0],[0,0.1]], [[0.2,0],[0.3,0],[0.2,0.1]], [[0.4,0],[0.5,0],[0.4,0.1]], [[0.6,0],[0.7,0],[0.6,0.1]]]`,
 		rig.StartMJPEG(t, scene.New(1), time.Second/2), sceneModel, time.Now().AddDate(0, 0, 3).Format("Mon")))
 	e.process = startRun(t, "--config", e.config, "--state", e.state, "--listen", e.address)
@@ -71,11 +72,17 @@ func TestThePageLosesNoEdit(t *testing.T) {
 		e.awaitMasks(1)
 		require.InDelta(t, 0.6, cameraStatus(t, e.address, "gate").Ignore[0][0][0], 0)
 
-		// Someone else's change makes this page's undo stale.
+		// An undo outlasts other edits, but not someone else's to the same setting.
 		stale := cameraStatus(t, e.address, "gate").Revision
 		require.Equal(t, http.StatusOK, e.patch(`{"sensitivity": 0.45, "revision": "`+stale+`"}`))
 		require.Equal(t, http.StatusConflict, e.patch(`{"ignore": [], "revision": "`+stale+`"}`))
 		b.Click(".toast button", "Undo")
+		e.awaitMasks(2)
+		b.Click("header button", "Undo")
+		e.awaitMasks(3)
+		require.Equal(t, http.StatusOK, e.patch(`{"ignore": []}`))
+		e.awaitMasks(0)
+		b.Click("header button", "Undo")
 		b.AwaitText(".toast", "Someone else has changed")
 		b.AwaitText(".override", "The config has 0.40")
 		b.Click(`[aria-label="Use the configured masks"]`, "")
@@ -86,6 +93,13 @@ func TestThePageLosesNoEdit(t *testing.T) {
 		b.AwaitText(".override", "The config has 0.70")
 		b.Click(`[aria-label="Use the configured sensitivity"]`, "")
 		b.AwaitText(".slider", "0.70")
+		b.AwaitText("aside", "0.80 during ")
+		b.Eval(`(slider => { for (let i = 0; i < 5; i++) {
+			slider.onkeydown(); slider.stepDown(); slider.oninput(); slider.onchange();
+		} })(document.querySelector('` + sensitivitySlider + `'))`)
+		b.AwaitText(".toast", "Sensitivity is 0.65")
+		b.Click(".toast button", "Undo") // five keys are one change
+		b.AwaitText(".slider", "0.70")
 
 		b.Press(sensitivitySlider, [2]float64{0.2, 0.5}, func() {
 			require.Equal(t, http.StatusOK, e.patch(`{"sensitivity": 0.9, "paused": true}`))
@@ -94,6 +108,8 @@ func TestThePageLosesNoEdit(t *testing.T) {
 		})
 		e.await("the slider's value", func(s status) bool { return s.Sensitivity < 0.25 })
 		before := cameraStatus(t, e.address, "gate").Sensitivity
+		b.Click(".tabs button", "Foreground")
+		b.AwaitText(".legend", "stands still")
 		b.SwipeUp(sensitivitySlider, [2]float64{0.8, 0.5})
 		b.Click("button", "Resume") // changes are sent in order
 		b.AwaitText("button", "Pause")
@@ -151,6 +167,8 @@ func TestZonesAreDrawnRenamedAndReshaped(t *testing.T) {
 		b.AwaitText("aside", "It overlaps Path, which is as sensitive")
 		b.Type(`input[name="Sensitivity in Path"]`, kb.ArrowRight)
 		b.AwaitText("aside", "Where it overlaps Path, Path rules")
+		b.Click("aside button", "Use the camera's")
+		b.AwaitText("aside", "It overlaps Path, which is as sensitive")
 
 		// By keyboard alone.
 		b.Eval(`[...document.querySelectorAll("button")].find(button => button.textContent === "Draw mask").focus()`)
@@ -160,5 +178,13 @@ func TestZonesAreDrawnRenamedAndReshaped(t *testing.T) {
 		require.Equal(t, [2]float64{0.29, 0.3}, cameraStatus(t, e.address, "gate").Ignore[4][0])
 		require.Equal(t, http.StatusBadRequest, e.patch(`{"ignore": [[[0,0],[0.5,0.5],[1,1]]]}`))
 		b.Screenshot("zones")
+
+		// A new corner joins the nearest edge, and an old one can go.
+		b.Click(`[aria-label="Edit Mask 5"]`, "")
+		b.Drag(drawing, "", [2]float64{0.9, 0.5}, [2]float64{0.9, 0.5})
+		b.Drag(drawing, "", [2]float64{0.29, 0.3}, [2]float64{0.29, 0.3})
+		b.Click("button", "Remove the corner")
+		b.Click("button", "Save")
+		e.await("the new corner", func(s status) bool { return s.Ignore[4][1][0] > 0.85 && len(s.Ignore[4]) == 4 })
 	})
 }

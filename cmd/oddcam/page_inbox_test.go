@@ -68,7 +68,7 @@ func TestTheMorningsReview(t *testing.T) {
 		b.AwaitText(".pages", "1–50 of 68")
 		b.AwaitText(".event", "12 seconds")
 		b.AwaitText(".axis", "70 events. Not watching: ")
-		b.Await(`document.title === "(50+) oddcam" && document.querySelector(".ticks .gap")`)
+		b.Await(`document.title === "(70) oddcam" && document.querySelector(".ticks .gap")`)
 		b.CheckLayoutAndNames()
 		b.Screenshot("inbox")
 
@@ -119,6 +119,76 @@ func TestTheMorningsReview(t *testing.T) {
 		i.publish(72, 72)
 		b.AwaitText(".event", "Event 72.")
 		b.Await(`document.title === "(1) oddcam"`)
+	})
+}
+
+func TestWhatWasSeenIsKeptForEachEvent(t *testing.T) {
+	onBothScreens(t, func(t *testing.T, b *rig.Browser) {
+		i := startInbox(t, time.Now().Add(-10*time.Hour))
+		i.publish(1, 9)
+		i.publish(11, 425)
+		awaitNew := func(n int) { b.Await(fmt.Sprintf(`document.title === "(%d) oddcam"`, n)) }
+		b.Open(i.url + "/#/events")
+		b.AwaitText(".pages", "1–50 of 423")
+		for n := 425; n > 372; n-- { // over the end of a page
+			b.Do(chromedp.KeyEvent("j"))
+			b.AwaitText("dialog h2", fmt.Sprintf("Event %d.", n))
+		}
+		awaitNew(371)
+		b.Open("about:blank")
+		b.Open(i.url + "/#/events?show=new")
+		b.AwaitText(".pages", "1–50 of 370")
+		b.AwaitText(".events li:first-child", "Event 372.")
+
+		// An event leaves no step in the history.
+		b.Click(".event", "Event 372.")
+		b.AwaitText("dialog h2", "Event 372.")
+		steps := b.Number("history.length")
+		for _, name := range []string{"Event 371.", "Event 370."} {
+			b.Click("dialog button", "Close")
+			b.Await(`!document.querySelector("dialog")`)
+			b.Click(".event", name)
+			b.AwaitText("dialog h2", name)
+		}
+		require.InDelta(t, steps, b.Number("history.length"), 0)
+		b.Click("dialog button", "Close")
+		b.Click(".ticks button:nth-child(3)", "")
+		awaitNew(367)
+
+		// Each repeat is seen by itself, and a new one makes its row new.
+		b.Open(i.url + "/#/events?group=8")
+		b.Click(".event", "Event 8.")
+		awaitNew(366)
+		b.Open(i.url + "/#/events?size=1000")
+		b.AwaitText(".events li:has(> .badge:not([hidden]))", "1 new")
+		b.Open(i.url + "/#/events?camera=yard")
+		b.Click("button", "Mark all as seen")
+		b.AwaitText(".toast", "None of these is new")
+		b.Open(i.url + "/#/events?camera=gate")
+		b.Click("button", "Mark all as seen")
+		b.Await(`document.title === "oddcam"`)
+		i.publish(10, 10)
+		b.Open(i.url + "/#/events?show=new")
+		b.AwaitText(".event", "Event 10.")
+		b.Click("header button", "Undo")
+		awaitNew(367)
+	})
+}
+
+func TestANightRunsOverMidnight(t *testing.T) {
+	onBothScreens(t, func(t *testing.T, b *rig.Browser) {
+		i := startInbox(t, time.Date(2026, 3, 2, 21, 0, 30, 0, time.Local))
+		i.publish(1, 600)
+		for _, dates := range []string{"from=2026-03-02", "to=2026-03-03", "from=2026-03-02&to=2026-03-02"} {
+			b.Open("about:blank")
+			b.Open(i.url + "/#/events?span=between&from_time=22:00&to_time=06:00&" + dates)
+			b.AwaitText(".pages", "1–50 of 480")
+		}
+		b.AwaitText(".axis .scale", "2:00")
+		b.Click(".axis summary", "480 events")
+		b.AwaitText(".axis li", "5 events from ")
+		b.CheckLayoutAndNames()
+		b.Screenshot("night")
 	})
 }
 

@@ -44,7 +44,7 @@ type status struct {
 	Sensitivity                     float64
 	Ignore                          []detect.Polygon
 	Zones                           []detect.Zone
-	Normal                          []struct {
+	Normal, Always                  []struct {
 		EventID string `json:"event_id"`
 	}
 }

@@ -69,8 +69,7 @@ func saveEvidence(ctx context.Context, client *subscribe.Client, dir string, a *
 		return nil
 	}
 	// Anyone on the server can send an event ID, so it must not choose the folder.
-	stem := filepath.Join(dir, a.Camera+"_"+a.StartedAt.UTC().Format("20060102T150405Z")+"_"+
-		url.PathEscape(fmt.Sprintf("%.36s", a.EventID)))
+	stem := filepath.Join(dir, a.FileName()+"_"+url.PathEscape(fmt.Sprintf("%.36s", a.EventID)))
 	for extension, name := range map[string]string{".jpg": a.Evidence.Snapshot, ".mp4": a.Evidence.Clip} {
 		if name == "" {
 			continue

@@ -92,3 +92,16 @@ func roomDays(ctx context.Context, data *scenes.Data, s *sheet) error {
 	}
 	return nil
 }
+
+func roomWishes(ctx context.Context, data *scenes.Data, s *sheet) error {
+	const wanted = 3
+	wishes, err := data.RoomWishes(ctx, wanted)
+	s.count("near misses marked", len(wishes), atLeast(wanted))
+	for i, w := range wishes {
+		name := fmt.Sprintf("thing %d: ", i+1)
+		s.number(name+"score before the mark", float64(w.Score), 2, none)
+		s.outOf(name+"later visits told", w.Told, scenes.WantedRepeats, atLeast(scenes.WantedRepeats))
+		s.count(name+"events gained on the quiet day", w.Gained, atMost(1))
+	}
+	return err
+}

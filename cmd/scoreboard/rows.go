@@ -28,6 +28,7 @@ var rows = []row{
 	{name: "room-cold", measure: roomCold, isCostly: true},
 	{name: "room-rates", measure: roomRates, isCostly: true},
 	{name: "room-days", measure: roomDays, isCostly: true},
+	{name: "room-wishes", measure: roomWishes, isCostly: true},
 	{name: "painted-river", measure: paintedStills("river")},
 	{name: "painted-site", measure: paintedStills("site")},
 	{name: "painted-room", measure: roomArrivals},

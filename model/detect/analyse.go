@@ -83,6 +83,7 @@ func (d *Detector) score(f Frame) {
 		if j.account == nil || d.warm() {
 			j.setThresholds(v.memory, d.settings.Sensitivity, d.areas.sensitivity)
 			d.addAll(j, readings, f.Time)
+			d.considerNearMiss(j, strongest)
 		}
 		if j.account != nil && !d.frame.Intruded {
 			d.remember(j, readings, strongest)

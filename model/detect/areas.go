@@ -41,7 +41,11 @@ func (s ZoneSet) Has(i int) bool { return s&(1<<i) != 0 }
 // renumber returns the same zones, by their places in another list.
 func (s ZoneSet) renumber(from, to []Zone) (renumbered ZoneSet) {
 	for i, zone := range to {
-		if was := slices.IndexFunc(from, func(z Zone) bool { return z.Name == zone.Name }); was >= 0 && s.Has(was) {
+		was := slices.IndexFunc(from, func(z Zone) bool { return z.Name == zone.Name })
+		if was < 0 { // it may have been renamed
+			was = slices.IndexFunc(from, func(z Zone) bool { return slices.Equal(z.Polygon, zone.Polygon) })
+		}
+		if was >= 0 && s.Has(was) {
 			renumbered |= 1 << i
 		}
 	}

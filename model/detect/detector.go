@@ -57,6 +57,9 @@ type Result struct {
 	Changes []Change
 	// Open lists the events that have started and not ended.
 	Open []Event
+	// Nearly is the score of what has come nearest to an event in this frame, if that is at
+	// least 0.5 and has held for as long as an event must. [Detector.NearMiss] describes it.
+	Nearly float32
 	// Muted counts the repeats that have just ended without raising an event: they were
 	// of something anchored, such as a web, that raised one within the last minutes.
 	Muted int
@@ -89,8 +92,10 @@ type Detector struct {
 	// former holds earlier views, which were last looked for at returnChecked.
 	former        []formerView
 	returnChecked time.Duration
-	// trusted holds the events that were marked normal.
-	trusted []*Example
+	verdicts      verdicts
+	// nearest is the judge of the latest frame's near miss, and nearReading its reading.
+	nearest     *judge
+	nearReading *cue.Reading
 
 	done func(Stage)
 
@@ -156,7 +161,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	}
 	d.events.Begin()
 	d.pace.Advance(f.Time)
-	d.result.Refitted, d.result.Slow = false, d.pace.Slow()
+	d.result.Refitted, d.result.Slow, d.result.Nearly = false, d.pace.Slow(), 0
 	verdict := d.health.Check(f.Pix, f.Time, f.Damaged, d.view.sensor.Movement())
 	if verdict == health.Usable && d.hasReturned(f) {
 		verdict, d.health.Fault = health.OtherView, health.Moved

@@ -64,6 +64,8 @@ type Event struct {
 	Dwell time.Duration
 	// Blinded says that an armed camera was covered, turned away or dazzled.
 	Blinded bool
+	// Wanted says that it is like an example that was given to [Detector.Want].
+	Wanted bool
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle
 	// Zones are those that it has touched.
@@ -87,7 +89,7 @@ func publicEvent(e event.Event) Event {
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
 		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes,
 		Zones:     ZoneSet(e.Zones),
-		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds,
+		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds, Wanted: e.Wanted,
 	}
 }
 

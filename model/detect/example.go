@@ -40,8 +40,10 @@ type storedExample struct {
 	// Cause and Kept are from version 2. Kept is by the name of each cue that flagged the event.
 	Cause Cause
 	Kept  map[string][]byte
-	// Verdict is from version 3.
-	Verdict memory.Verdict
+	// Verdict and Peaks are from version 3. Peaks are of every cue, and Verdict of those that have not Kept any.
+	Verdict, Peaks memory.Verdict
+	// Sought is too, by the name of each seeker.
+	Sought map[string][]byte
 }
 
 // Example returns what has been seen so far of an event that is open, or that the
@@ -60,16 +62,28 @@ func (d *Detector) Example(serial int) *Example {
 	}
 	cells := image.Rectangle{e.Area.Min.Div(core.BlockSide), e.Area.Max.Div(core.BlockSide)}
 	for _, j := range d.view.judges {
-		markable, ok := j.Cue.(cue.Markable)
-		switch {
-		case e.Cues&j.bit == 0:
-		case ok:
+		if e.Cues&j.bit == 0 || j.account == nil {
+			continue
+		}
+		latest := e.LastTime - e.FirstTime + 2*e.Cause.Wait(d.pace.Period)
+		j.account.Recall(&s.Peaks, cells, latest)
+		s.describe(j, cells, false)
+		if markable, ok := j.Cue.(cue.Markable); ok {
 			s.Kept[j.spec.Name] = markable.Keep()
-		case j.account != nil:
-			j.account.Recall(&s.Verdict, cells, e.LastTime-e.FirstTime+2*e.Cause.Wait(d.pace.Period))
+		} else {
+			j.account.Recall(&s.Verdict, cells, latest)
 		}
 	}
 	return &Example{s}
+}
+
+func (s *storedExample) describe(j *judge, cells image.Rectangle, isNow bool) {
+	if seeker, ok := j.Cue.(cue.Seeker); ok {
+		if s.Sought == nil {
+			s.Sought = map[string][]byte{}
+		}
+		s.Sought[j.spec.Name] = seeker.Describe(cells, isNow)
+	}
 }
 
 // Excuses says in a sentence what trusting the example will stop alerting.
@@ -93,24 +107,52 @@ var excuses = map[Cause]string{
 // a refit if they differ from those of the last. It passes over any from another
 // grid, and any beyond [MaxExamples].
 func (d *Detector) Trust(examples []*Example) {
-	d.trusted = slices.DeleteFunc(slices.Clone(examples), func(e *Example) bool { return e.content().Grid != d.grid })
-	d.trusted = d.trusted[:min(len(d.trusted), MaxExamples)]
-	d.view.trust(d.trusted)
+	d.verdicts.normal = d.fitting(examples)
+	d.view.trust(d.verdicts)
 }
 
-func (v *view) trust(examples []*Example) {
-	var verdicts []memory.Verdict
-	for _, e := range examples {
-		verdicts = append(verdicts, e.content().Verdict)
+// Want replaces the examples whose like always raises an event: as much of the same, at the same place.
+// It passes over those that Trust would.
+func (d *Detector) Want(examples []*Example) {
+	d.verdicts.wanted = d.fitting(examples)
+	d.view.trust(d.verdicts)
+}
+
+// CanBeWanted reports whether [Detector.Want] can do anything with the example. One of an earlier
+// version lacks what that needs, and so does that of an armed camera.
+func (e *Example) CanBeWanted() bool { return len(e.content().Peaks.Peaks) > 0 }
+
+func (d *Detector) fitting(examples []*Example) []*Example {
+	examples = slices.DeleteFunc(slices.Clone(examples), func(e *Example) bool { return e.content().Grid != d.grid })
+	return examples[:min(len(examples), MaxExamples)]
+}
+
+// verdicts are a person's.
+type verdicts struct{ normal, wanted []*Example }
+
+func (v *view) trust(given verdicts) {
+	var normal, wanted []memory.Verdict
+	for _, e := range given.normal {
+		normal = append(normal, e.content().Verdict)
 	}
-	v.memory.Trust(verdicts)
+	for _, e := range given.wanted {
+		wanted = append(wanted, e.content().Peaks)
+	}
+	v.memory.Trust(normal, wanted)
 	for _, j := range v.judges {
+		if seeker, ok := j.Cue.(cue.Seeker); ok {
+			var sought [][]byte
+			for _, e := range given.wanted {
+				sought = append(sought, e.content().Sought[j.spec.Name])
+			}
+			seeker.Seek(sought)
+		}
 		markable, ok := j.Cue.(cue.Markable)
 		if !ok {
 			continue
 		}
 		var marks []cue.Mark
-		for _, e := range examples {
+		for _, e := range given.normal {
 			marks = append(marks, cue.Mark{Movement: e.content().Take, Kept: e.content().Kept[j.spec.Name]})
 		}
 		markable.Trust(marks)

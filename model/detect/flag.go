@@ -90,7 +90,8 @@ func (d *Detector) patch(j *judge, r *cue.Reading, cell int, value, score float3
 		Sums: event.Sums{Blocks: 1, Shade: light.Shade(f.Pix, f.Background, d.grid.Size().X, box)},
 	}
 	if j.account != nil {
-		p.UnseenFor = j.unseenFor(r.Value)
+		p.UnseenFor = j.unseenFor(min(r.Value, j.account.Strength(r.Measure, r.Cell, value)))
+		p.Wanted = j.wanted(r, value) > 1
 	}
 	if r.Cause.Crowd != nil {
 		p.Fast, p.LogSpeedRatios = 1, cmp.Or(r.LogSpeed, scalar.RoughLog(value/j.account.Usual(r.Measure, cell)))

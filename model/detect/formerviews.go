@@ -41,7 +41,7 @@ func (d *Detector) changeView(pix []uint8) error {
 		err = d.restore(d.former[found].Sections)
 		d.former = slices.Delete(d.former, found, found+1)
 	}
-	d.view.trust(d.trusted)
+	d.view.trust(d.verdicts)
 	// The views with the most footage are kept, so brief ones cannot push out a year's.
 	d.former = append(d.former, leaving)
 	slices.SortStableFunc(d.former, func(a, b formerView) int { return cmp.Compare(b.Footage, a.Footage) })

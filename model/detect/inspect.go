@@ -91,3 +91,13 @@ func (d *Detector) Cues() (names []string) {
 	}
 	return names
 }
+
+// Learning names the cues that could watch at the camera's pace, and have yet to see enough.
+func (d *Detector) Learning() (names []string) {
+	for j := range d.reading {
+		if j.account != nil && (!j.account.Known() || !d.warm()) {
+			names = append(names, j.spec.Name)
+		}
+	}
+	return names
+}

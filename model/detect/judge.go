@@ -25,8 +25,10 @@ type judge struct {
 	peak    sustainedPeak
 	// unseen is of the peak, or negative until it is needed.
 	unseen time.Duration
-	// values holds those of the latest readings, which have strengths in their place.
-	values []float32
+	// readings are the latest, which have strengths in place of their values. Strengths holds those as
+	// the memory gave them, before any was raised for being wanted.
+	readings          []cue.Reading
+	values, strengths []float32
 	// thresholds has one for each cell, as of a revision of the memory.
 	thresholds []float32
 	revision   int
@@ -48,12 +50,17 @@ func newJudge(grid core.Grid, m *memory.Memory, c cue.Cue, index int) *judge {
 // weigh returns a frame's readings with strengths for their values, and the strongest of them,
 // which is nil if there are none.
 func (j *judge) weigh(f *cue.Frame) (readings []cue.Reading, strongest *cue.Reading) {
-	readings, j.values = j.Read(f), j.values[:0]
+	readings = j.Read(f)
+	j.readings, j.values, j.strengths = readings, j.values[:0], j.strengths[:0]
 	for i := range readings {
 		r := &readings[i]
 		j.values = append(j.values, r.Value)
 		if j.account != nil {
 			r.Value = j.account.Strength(r.Measure, r.Cell, r.Value)
+		}
+		j.strengths = append(j.strengths, r.Value)
+		if wanted := j.wanted(r, j.values[i]); wanted > 1 {
+			r.Value = max(r.Value, wanted*j.thresholds[r.Cell]*j.doubt)
 		}
 	}
 	if j.filter != nil {
@@ -61,13 +68,21 @@ func (j *judge) weigh(f *cue.Frame) (readings []cue.Reading, strongest *cue.Read
 	}
 	var top float32
 	for i := range readings {
-		if readings[i].Value > top {
-			strongest, top = &readings[i], readings[i].Value
+		// To be wanted is not to be rare, and must not raise the threshold.
+		if strength := min(readings[i].Value, j.strengths[i]); strength > top {
+			strongest, top = &readings[i], strength
 		}
 	}
 	j.peak.add(top, f.Elapsed, f.Slow)
 	j.unseen = -1
 	return readings, strongest
+}
+
+func (j *judge) wanted(r *cue.Reading, value float32) float32 {
+	if j.account == nil {
+		return 0
+	}
+	return j.account.Wanted(r.Measure, r.Cell, value)
 }
 
 // setThresholds works them out again if the memory or the settings have changed.

@@ -32,6 +32,8 @@ type Anomaly struct {
 	// Repeat counts the events like it, at the same place, that came before it with gaps
 	// of under five minutes.
 	Repeat int `json:"repeat,omitempty"`
+	// Muted says that the camera was, so that notifiers pass over this message.
+	Muted bool `json:"muted,omitempty"`
 	// Interrupted marks an end that was sent after a crash, not seen.
 	Interrupted bool `json:"interrupted,omitempty"`
 }
@@ -48,16 +50,18 @@ type Evidence struct {
 	// Usual is a JPEG of the place at a calm moment, some minutes before. If the kind
 	// [IsLasting], it is from just before the change.
 	Usual string `json:"usual,omitempty"`
-	// Example is what oddcam needs to mark the event normal.
+	// Still is the snapshot with nothing drawn on it. It comes with the end.
+	Still string `json:"still,omitempty"`
+	// Example is what oddcam needs to learn from a verdict on the event.
 	Example string `json:"example,omitempty"`
 }
 
 // Attachments are evidence on its way to being stored and named.
-type Attachments struct{ Snapshot, Clip, Example, Crop, Usual []byte }
+type Attachments struct{ Snapshot, Clip, Example, Crop, Usual, Still []byte }
 
 // Size returns their size in bytes.
 func (a Attachments) Size() int64 {
-	return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example) + len(a.Crop) + len(a.Usual))
+	return int64(len(a.Snapshot) + len(a.Clip) + len(a.Example) + len(a.Crop) + len(a.Usual) + len(a.Still))
 }
 
 // MediaType returns that of the evidence with a name.
@@ -146,10 +150,11 @@ func (a Anomaly) End(now time.Time) Message {
 
 // String returns the message as one line for a person to read.
 func (m Message) String() string {
-	var clip, text string
+	var clip, zone, text string
 	switch {
 	case m.Anomaly != nil:
 		a := m.Anomaly
+		zone = a.TimeZone
 		clip, text = a.Clip, fmt.Sprintf("anomaly %s: %s (score %.1f, frames %d–%d)",
 			strings.TrimPrefix(string(m.Type), "oddcam.anomaly."), a.Reason.Text, a.Score, a.FirstFrame, a.LastFrame)
 		if len(a.Zones) > 0 {
@@ -159,11 +164,12 @@ func (m Message) String() string {
 			text += fmt.Sprintf(", repeat %d", a.Repeat)
 		}
 	case m.Status != nil:
+		zone = m.Status.TimeZone
 		clip, text = m.Status.Clip, strings.TrimSuffix(m.Status.State+": "+m.Status.Detail, ": ")
 	case m.Blocks != nil:
 		clip, text = m.Blocks.Clip, fmt.Sprintf("%d blocks flagged in frame %d", len(m.Blocks.Blocks), m.Blocks.Frame)
 	}
-	line := fmt.Sprintf("%s  %s  %s", m.Time.Local().Format(time.TimeOnly),
+	line := fmt.Sprintf("%s  %s  %s", clock(m.Time, zone),
 		strings.TrimSuffix(m.Camera()+"/"+clip, "/"), text)
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

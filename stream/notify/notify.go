@@ -62,7 +62,7 @@ type Notifier struct {
 	NoEvents bool
 	// Trouble tells of a camera that is not being judged, and of its recovery.
 	Trouble bool
-	// Digest, if not empty, is the time of the daily digest, such as 08:00.
+	// Digest, if not empty, is the time of a daily digest, such as 08:00, or of a weekly one, such as Sat 08:00.
 	Digest string
 }
 
@@ -95,12 +95,12 @@ func (n Notifier) GoString() string { return n.String() }
 
 // Validate reports the first setting that is missing or out of range.
 func (n Notifier) Validate() error {
-	_, badDigest := time.Parse("15:04", cmp.Or(n.Digest, "0:00"))
+	_, _, _, badDigest := n.DigestTime()
 	switch {
 	case !namePattern.MatchString(n.Name):
 		return errors.New("a notifier's name must be up to 100 letters, digits, _ or -")
 	case badDigest != nil:
-		return fmt.Errorf("digest %q is not a time such as 08:00", n.Digest)
+		return fmt.Errorf("digest %q is not a time such as 08:00, or Sat 08:00 for a weekly one", n.Digest)
 	case n.Cooldown < 0 || n.Cooldown > 24*time.Hour:
 		return fmt.Errorf("cooldown %s is not from 0s to 24h", n.Cooldown)
 	}
@@ -184,4 +184,19 @@ func (m MQTT) Address() string {
 		u.Host = net.JoinHostPort(u.Hostname(), usual)
 	}
 	return u.String()
+}
+
+// DigestTime returns the digest's time of day, and the day on which it has the week's scorecard. That is
+// Monday for a daily one.
+func (n Notifier) DigestTime() (clock time.Time, day time.Weekday, isWeekly bool, err error) {
+	words := strings.Fields(strings.ToLower(cmp.Or(n.Digest, "0:00")))
+	day = time.Monday
+	for d := time.Sunday; d <= time.Saturday && len(words) == 2; d++ {
+		name := strings.TrimSuffix(words[0], ",")
+		if len(name) >= 3 && strings.HasPrefix(strings.ToLower(d.String()), name) {
+			day, isWeekly, words = d, true, words[1:]
+		}
+	}
+	clock, err = time.Parse("15:04", strings.Join(words, " "))
+	return clock, day, isWeekly, err
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Model *detect.Model
 	// Normal holds the events that were marked normal.
 	Normal []*detect.Example
+	// Wanted holds those whose like always raises an event.
+	Wanted []*detect.Example
 	// Snapshots attaches one to each event's messages. Clips also attaches a clip, and the
 	// example by which the event can be marked normal.
 	Snapshots, Clips bool
@@ -75,7 +77,7 @@ func (c Config) evidence() record.Evidence {
 
 func (c Config) setup() analyse.Setup {
 	return analyse.Setup{
-		Settings: c.Settings, Model: c.Model, Normal: c.Normal, TimeZone: c.TimeZone, FPS: c.FPS,
+		Settings: c.Settings, Model: c.Model, Normal: c.Normal, Wanted: c.Wanted, TimeZone: c.TimeZone, FPS: c.FPS,
 		PicturePixels: c.PicturePixels,
 	}
 }

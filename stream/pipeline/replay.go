@@ -252,7 +252,7 @@ func (r *replayer) followPlan(named time.Time, f *capture.Frame) error {
 		at = named.Add(f.Time)
 	}
 	if settings, changed := r.follower.Advance(at.In(r.config.TimeZone)); changed {
-		return r.analyser.Adjust(settings, r.config.Normal)
+		return r.analyser.Adjust(settings, r.config.Normal, r.config.Wanted)
 	}
 	return nil
 }

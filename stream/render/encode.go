@@ -84,8 +84,9 @@ func (f *filmWriter) close() error {
 	}
 	_ = f.writer.Close()
 	check, err := gocv.VideoCaptureFileWithAPI(f.path, gocv.VideoCaptureFFmpeg)
-	defer check.Close()
-	if err != nil || !check.Read(&f.canvas) {
+	isWhole := err == nil && check.Read(&f.canvas)
+	_ = check.Close() // one that has failed to open is still allocated
+	if !isWhole {
 		_ = os.Remove(f.path)
 		return errors.New("the video was not written whole: is the disk full?")
 	}

@@ -102,10 +102,11 @@ func (s *Service) job(
 	id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error),
 ) supervisor.Job {
 	return supervisor.Job{Options: camera.Options{
-		ID: id, Load: load, Store: files, Evidence: record.FullEvidence,
+		ID: id, Load: load, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist,
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
 		Sink: func(m alert.Message) error {
 			sender.Send(m)
+			s.archivist.see(m)
 			return nil
 		},
 	}}

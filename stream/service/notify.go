@@ -22,6 +22,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/mqtt"
 	"github.com/oddcam/oddcam/stream/internal/nats/broker"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/notifier"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
@@ -98,7 +99,7 @@ func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 	s.notifiers.Store(&notifiers)
 	if m := settings.MQTT; m.URL != "" {
 		bridge := mqtt.New(mqtt.Options{
-			Settings: m, Cameras: cameras, Archive: b, Links: signer, Secrets: s.secrets, Reporter: reporter,
+			Settings: m, Cameras: cameras, Archive: b.History, Links: signer, Secrets: s.secrets, Reporter: reporter,
 		})
 		name := "mqtt-" + cmp.Or(m.Topic, "oddcam")
 		messages := consumer.New(b.JetStream(), consumer.Options{Name: name, Since: time.Now(), Reporter: reporter})
@@ -140,11 +141,15 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	defer s.Close()
 	store.Sweep()
 	var err error
-	s.broker, err = broker.OpenDirect(broker.Options{Remote: natsconn.Remote(settings.NATS), Reporter: s.reporter})
+	s.broker, err = broker.OpenDirect(broker.Options{
+		Remote: natsconn.Remote(settings.NATS), Retention: settings.retention(), Reporter: s.reporter,
+	})
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.broker.Close)
+	s.broker.Replicas = jet.Replicas(true)
+	s.startArchivist()
 	var cameras control.Cameras
 	if settings.MQTT.URL != "" {
 		cameras, err = remoteCameras(ctx, s.broker)

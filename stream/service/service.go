@@ -46,6 +46,7 @@ type Service struct {
 	supervisor supervisor.Supervisor
 	page       *web.Server
 	secrets    *secrets.Keeper
+	archivist  *archivist
 	// closers are called last first.
 	closers []func()
 
@@ -111,6 +112,7 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 		return err
 	}
 
+	s.startArchivist()
 	local := control.NewLocal(&s.supervisor, s.broker.History)
 	requests, err := control.Serve(s.broker.Conns(), local, s.reporter)
 	if err != nil {

@@ -10,6 +10,9 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/store"
 )
 
+// lockFile is in every state folder.
+const lockFile = "lock"
+
 // openState takes the state folder, which the process then has to itself. With none, it makes
 // a temporary one, so that an outage or a reload still loses nothing.
 func (s *Service) openState() (err error) {
@@ -21,7 +24,7 @@ func (s *Service) openState() (err error) {
 	if err := os.MkdirAll(s.state, 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(s.state, "lock"))
+	lock := flock.New(filepath.Join(s.state, lockFile))
 	if locked, err := lock.TryLock(); err != nil {
 		return err
 	} else if !locked {

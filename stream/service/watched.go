@@ -44,7 +44,10 @@ func (s *Service) ownLives() map[string]proof.Life {
 	lives := map[string]proof.Life{}
 	for _, c := range s.supervisor.Cameras() {
 		if status := c.Status(); c.IsAlive() {
-			lives[status.Camera] = proof.Life{Judged: status.IsJudged(), TimeZone: status.TimeZone}
+			lives[status.Camera] = proof.Life{
+				Judged: status.IsJudged(), TimeZone: status.TimeZone, Width: status.Width,
+				Normal: len(status.Normal), Always: len(status.Always), Learning: status.Learning,
+			}
 		}
 	}
 	return lives

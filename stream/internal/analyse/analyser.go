@@ -44,8 +44,8 @@ type Setup struct {
 	Settings detect.Settings
 	// Model, if not nil, is what has been learned already.
 	Model *detect.Model
-	// Normal holds the events that were marked normal.
-	Normal []*detect.Example
+	// Normal holds the events that were marked normal, and Wanted those whose like is always to be told.
+	Normal, Wanted []*detect.Example
 	// TimeZone is where the camera is. The default is the local one.
 	TimeZone *time.Location
 	// FPS, if positive, replaces the source's own timing.
@@ -125,7 +125,19 @@ func (a *Analyser) Feed(f *capture.Frame, at time.Time, dated bool) error {
 		a.options.Refitted(err)
 	}
 	a.result = result
-	return a.announce(f, at, result, a.detector)
+	if err := a.announce(f, at, result, a.detector); err != nil {
+		return err
+	}
+	if a.Recorder.IsNearer(f, result, a.camera, frame.Clock) {
+		a.recordNearMiss(f, frame, at)
+	}
+	return nil
+}
+
+func (a *Analyser) recordNearMiss(f *capture.Frame, frame detect.Frame, at time.Time) {
+	e, example := a.detector.NearMiss(frame)
+	anomaly := a.describe(e, a.newEvent(e, at))
+	a.Recorder.SeeNearer(f, a.result, anomaly.End(at), e, example)
 }
 
 // Start starts a detector on a first picture, unless there is one.
@@ -138,6 +150,7 @@ func (a *Analyser) Start(f *capture.Frame) error {
 		return err
 	}
 	detector.Trust(a.Setup.Normal)
+	detector.Want(a.Setup.Wanted)
 	if a.options.Trace != nil {
 		detector.Trace(a.options.Trace)
 	}
@@ -168,13 +181,15 @@ func sameShape(a, b core.Grid) bool {
 }
 
 // Adjust changes the settings and the marks, from the next frame on.
-func (a *Analyser) Adjust(settings detect.Settings, normal []*detect.Example) error {
-	a.Setup.Settings, a.Setup.Normal = settings, normal
+func (a *Analyser) Adjust(settings detect.Settings, normal, wanted []*detect.Example) error {
+	a.Setup.Settings = settings
+	a.Setup.Normal, a.Setup.Wanted = normal, wanted
 	a.zones = settings.Zones
 	if a.detector == nil {
 		return nil
 	}
 	a.detector.Trust(normal)
+	a.detector.Want(wanted)
 	return a.detector.Adjust(settings)
 }
 

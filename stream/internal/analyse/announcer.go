@@ -141,7 +141,7 @@ func (a *announcer) announceChanges(changes []detect.Change, at time.Time, d *de
 		if c.Phase == detect.Started {
 			a.open[c.Serial] = a.newEvent(c.Event, at)
 		}
-		anomaly := a.describe(c.Event)
+		anomaly := a.describe(c.Event, a.open[c.Serial])
 		message := alert.Message{ID: uuid.NewString(), Type: alert.AnomalyUpdated, Time: at, Anomaly: &anomaly}
 		switch c.Phase {
 		case detect.Started:
@@ -166,8 +166,7 @@ func (a *announcer) newEvent(e detect.Event, at time.Time) openEvent {
 	return open
 }
 
-func (a *announcer) describe(e detect.Event) alert.Anomaly {
-	open := a.open[e.Serial]
+func (a *announcer) describe(e detect.Event, open openEvent) alert.Anomaly {
 	anomaly := alert.Anomaly{
 		Camera: a.camera, Clip: open.Clip, EventID: open.id, StartedAt: open.started, TimeZone: a.setup.ZoneName(),
 		FirstFrame: e.FirstFrame - open.FramesBefore, LastFrame: e.LastFrame - open.FramesBefore, Score: e.Score,

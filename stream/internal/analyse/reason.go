@@ -15,6 +15,9 @@ func Reason(e detect.Event) alert.Reason {
 	if e.UnseenFor >= 2*time.Hour {
 		r.Text += fmt.Sprintf(", not seen in %s of watching", hoursOrDays(e.UnseenFor))
 	}
+	if e.Wanted {
+		r.Text += ", like one that you asked to be told of"
+	}
 	return r
 }
 

@@ -35,6 +35,8 @@ type Options struct {
 	// Sink takes the messages in order. It must not block.
 	Sink     func(alert.Message) error
 	Evidence record.Evidence
+	// NearMisses may be nil, for none.
+	NearMisses record.NearMisses
 	// NewReader and Encoder may be nil, for the real ones.
 	NewReader func() capture.FrameReader
 	Encoder   record.Encoder
@@ -109,7 +111,10 @@ func New(o Options) *Camera {
 	})
 	c.analyser = analyse.New(analyse.Options{
 		Camera: o.ID, Trace: c.endStage, Refitted: c.refits.Report,
-		Record: record.Options{Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: c.gather, Reporter: c.reporter},
+		Record: record.Options{
+			Evidence: o.Evidence, Live: true, Encoder: o.Encoder, Sink: c.gather, NearMisses: o.NearMisses,
+			Reporter: c.reporter,
+		},
 	})
 	c.reading.Spent = map[string]time.Duration{}
 	c.outage.lastFrame = time.Now()

@@ -107,6 +107,9 @@ func (c *Camera) step(work func() error) error {
 func (c *Camera) readCues(next alert.Status) {
 	if next.State != c.reading.State || next.Slow != c.reading.Slow || time.Since(c.cuesRead) >= cuesPeriod {
 		c.reading.Cues = c.analyser.Cues()
+		if detector := c.analyser.Detector(); detector != nil {
+			c.reading.Learning = detector.Learning()
+		}
 		c.cuesRead = time.Now()
 	}
 }
@@ -119,7 +122,7 @@ func (c *Camera) applyControls() error {
 	c.applied = controls
 	settings := controls.Settings
 	settings.Live = true
-	if err := c.analyser.Adjust(settings, controls.Normal); err != nil {
+	if err := c.analyser.Adjust(settings, controls.Normal, controls.Wanted); err != nil {
 		return err
 	}
 	now, wasPaused := time.Now(), c.analyser.Status().State == alert.Paused

@@ -26,6 +26,8 @@ type Reading struct {
 	// Slow is that message's too, and Cues names those that are watching.
 	Slow bool
 	Cues []string
+	// Learning names those that have yet to see enough.
+	Learning []string
 	// PictureAt is when the latest picture came, and Period about the time between two, once that is known.
 	PictureAt time.Time
 	Period    time.Duration

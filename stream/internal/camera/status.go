@@ -37,6 +37,8 @@ type Status struct {
 	PeriodSeconds float64   `json:"period_seconds,omitempty"`
 	// Progress is that of the warm-up, from 0 to 1.
 	Progress float64 `json:"progress"`
+	// Learning names the cues that have yet to see enough.
+	Learning []string `json:"learning,omitempty"`
 	// Score is the latest frame's. The threshold is 1.
 	Score float32 `json:"score"`
 	// Alerting says that an event is open.
@@ -88,6 +90,7 @@ func (c *Camera) Status() Status {
 	s.MutedRepeats = r.Muted
 	s.Width, s.Height = r.Size.X, r.Size.Y
 	s.Slow, s.Cues = r.Slow, r.Cues
+	s.Learning = r.Learning
 	if r.Slow {
 		s.PictureAt, s.PeriodSeconds = r.PictureAt, r.Period.Round(time.Second).Seconds()
 	}

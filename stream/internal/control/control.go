@@ -13,6 +13,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 // ErrNotFound means that there is no such camera or event.
@@ -25,12 +26,18 @@ type Cameras interface {
 	List(ctx context.Context) []camera.Status
 	Status(ctx context.Context, id string) (camera.Status, error)
 	Change(ctx context.Context, id string, change controls.Change) (camera.Status, error)
-	// MarkNormal has a camera trust one of its events, or no longer.
-	MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error)
+	// Judge gives one of a camera's events a verdict, or takes that back.
+	Judge(ctx context.Context, id string, verdict controls.Verdict, j Judgement) (camera.Status, error)
 	// Picture returns a JPEG of the view "live", "background" or "foreground".
 	// It and Habits return nil while there is nothing to show.
 	Picture(ctx context.Context, id, view string) ([]byte, error)
 	Habits(ctx context.Context, id string) (*Habits, error)
+}
+
+// A Judgement names the event that a verdict is on.
+type Judgement struct {
+	EventID string `json:"event_id"`
+	Undo    bool   `json:"undo"`
 }
 
 func noCamera(id string) error { return fmt.Errorf("camera %q: %w", id, ErrNotFound) }
@@ -55,8 +62,10 @@ func Code(err error) int {
 		return http.StatusServiceUnavailable
 	case errors.Is(err, ErrNotFound), errors.Is(err, evidence.ErrNoObject):
 		return http.StatusNotFound
-	case errors.Is(err, controls.ErrStale):
+	case errors.Is(err, controls.ErrStale), errors.Is(err, history.ErrOpen):
 		return http.StatusConflict
+	case errors.Is(err, evidence.ErrKeptFull):
+		return http.StatusInsufficientStorage
 	case errors.Is(err, controls.ErrRefused):
 		return http.StatusBadRequest
 	}

@@ -48,7 +48,7 @@ func TestACameraIsSteeredAlikeHereAndOverNATS(t *testing.T) {
 
 		_, err := c.Change(t.Context(), "gate", controls.Change{Values: controls.Values{Sensitivity: new(4.0)}})
 		require.Equal(t, http.StatusBadRequest, Code(err))
-		_, err = c.MarkNormal(t.Context(), "gate", "no such event", true)
+		_, err = c.Judge(t.Context(), "gate", controls.Normal, Judgement{EventID: "no such event"})
 		require.Equal(t, http.StatusNotFound, Code(err))
 		_, err = c.Status(t.Context(), "gate.*")
 		require.Equal(t, http.StatusNotFound, Code(err))

@@ -59,20 +59,20 @@ func (l *Local) Change(ctx context.Context, id string, change controls.Change) (
 	return l.steer(id, func(c *controls.Controller) error { return c.Change(ctx, change) })
 }
 
-// MarkNormal implements [Cameras].
-func (l *Local) MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error) {
-	return l.steer(id, func(c *controls.Controller) error {
-		if !normal {
-			return c.Unmark(ctx, eventID)
+// Judge implements [Cameras].
+func (l *Local) Judge(ctx context.Context, id string, verdict controls.Verdict, j Judgement) (camera.Status, error) {
+	return l.steer(id, func(c *controls.Controller) (err error) {
+		if j.Undo {
+			return c.Undo(ctx, verdict, j.EventID)
 		}
-		if c.IsMarked(eventID) {
-			return nil // the event's evidence may have expired since
+		lesson, err := l.findLesson(ctx, id, verdict, j.EventID)
+		if learned, ok := c.Lesson(j.EventID); ok && !errors.Is(err, errNoAlert) {
+			lesson, err = learned, nil // the event may have gone since
 		}
-		mark, example, err := l.findEvent(ctx, id, eventID)
 		if err != nil {
 			return err
 		}
-		return c.Mark(ctx, mark, example)
+		return c.Judge(ctx, verdict, lesson)
 	})
 }
 
@@ -88,18 +88,25 @@ func (l *Local) steer(id string, act func(*controls.Controller) error) (camera.S
 	return c.Status(), nil
 }
 
-func (l *Local) findEvent(ctx context.Context, id, eventID string) (_ controls.Mark, example []byte, _ error) {
+var errNoAlert = fmt.Errorf("%w: a near miss raised no alert, so there is none to stop", controls.ErrRefused)
+
+func (l *Local) findLesson(
+	ctx context.Context, id string, verdict controls.Verdict, eventID string,
+) (lesson controls.Lesson, _ error) {
 	timeline, err := l.history.Timeline(ctx)
 	if err != nil {
-		return controls.Mark{}, nil, err
+		return lesson, err
 	}
 	event, ok := timeline.Find(eventID)
 	if !ok || event.Camera != id {
-		return controls.Mark{}, nil, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
+		return lesson, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
+	} else if event.NearMiss && verdict == controls.Normal {
+		return lesson, errNoAlert
 	}
-	example, err = l.history.Fetch(ctx, event.Evidence.Bucket, event.Evidence.Example)
+	lesson.Mark = controls.Mark{EventID: eventID, StartedAt: event.StartedAt, Reason: event.Reason.Text}
+	lesson.Example, err = l.history.Example(ctx, event)
 	if errors.Is(err, evidence.ErrNoObject) {
 		err = fmt.Errorf("%w: the event's evidence is gone, so it cannot be learned from", controls.ErrRefused)
 	}
-	return controls.Mark{EventID: eventID, StartedAt: event.StartedAt, Reason: event.Reason.Text}, example, err
+	return lesson, err
 }

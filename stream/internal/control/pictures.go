@@ -2,10 +2,12 @@ package control
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"image/jpeg"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -107,8 +109,9 @@ type Habits struct {
 	Cols    int       `json:"cols"`
 	Rows    int       `json:"rows"`
 	Traffic []float32 `json:"traffic"`
-	// Speed is in the source's pixels a second.
+	// Speed is in pixels a second, of a picture of Width: the source's, unless that was never known.
 	Speed []float32 `json:"speed"`
+	Width int       `json:"width"`
 	// Hours and the rest are those of [detect.Habits].
 	Hours         []float32 `json:"hours"`
 	Raised        []int     `json:"raised"`
@@ -116,7 +119,7 @@ type Habits struct {
 }
 
 // Habits implements [Cameras].
-func (l *Local) Habits(_ context.Context, id string) (*Habits, error) {
+func (l *Local) Habits(ctx context.Context, id string) (*Habits, error) {
 	c, err := l.find(id)
 	if err != nil {
 		return nil, err
@@ -127,10 +130,24 @@ func (l *Local) Habits(_ context.Context, id string) (*Habits, error) {
 	if habits == nil {
 		return nil, nil
 	}
-	if width := c.Monitor().Read().Size.X; width > 0 {
-		core.Scale(habits.Speed, float32(width)/float32(grid.Size().X))
+	width := c.Monitor().Read().Size.X
+	if width == 0 {
+		width = cmp.Or(l.lastWidth(ctx, id), grid.Size().X)
 	}
+	core.Scale(habits.Speed, float32(width)/float32(grid.Size().X))
 	return &Habits{
-		grid.Cols, grid.Rows, habits.Traffic, habits.Speed, habits.Hours, habits.Raised, int64(habits.RaisedIn.Seconds()),
+		Cols: grid.Cols, Rows: grid.Rows, Traffic: habits.Traffic, Speed: habits.Speed, Width: width,
+		Hours: habits.Hours, Raised: habits.Raised, RaisedSeconds: int64(habits.RaisedIn.Seconds()),
 	}, nil
+}
+
+// lastWidth returns that of a camera's source when it last sent a picture, or 0.
+func (l *Local) lastWidth(ctx context.Context, id string) int {
+	proofs, _ := l.history.Proofs(ctx) // what cannot be read is not known
+	for _, span := range slices.Backward(proofs.Of(id)) {
+		if span.Width > 0 {
+			return span.Width
+		}
+	}
+	return 0
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/micro"
 
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/controls"
 )
@@ -38,7 +39,8 @@ type Remote struct {
 }
 
 // NewRemote returns the controls of the cameras that are the keys of a roster. Its
-// values name their workers, and are empty for those that have none.
+// values name their workers, and are empty for those that have none. With no roster it asks for
+// any camera, and must not be asked for a list.
 func NewRemote(conn *nats.Conn, roster func() map[string]string) *Remote {
 	return &Remote{conn: conn, roster: roster}
 }
@@ -55,11 +57,13 @@ func (r *Remote) List(context.Context) []camera.Status {
 	r.listed = []camera.Status{}
 	for _, id := range slices.Sorted(maps.Keys(roster)) {
 		status, ok := heard[id]
-		if !ok && roster[id] == "" {
+		switch {
+		case ok:
+		case roster[id] == "":
 			status = camera.Offline(id, "", "it is waiting for a worker with room")
-		} else if !ok && roster[id] == Standalone {
+		case roster[id] == Standalone:
 			status = camera.Offline(id, "", "its oddcam is not answering")
-		} else if !ok {
+		default:
 			status = camera.Offline(id, roster[id], "its worker is not answering for it")
 		}
 		r.listed = append(r.listed, status)
@@ -105,8 +109,17 @@ func (r *Remote) gather(roster map[string]string) map[string]camera.Status {
 	return heard
 }
 
+// knows also makes sure that an ID is safe in a subject.
+func (r *Remote) knows(id string) bool {
+	if r.roster == nil {
+		return alert.CheckCamera(id) == nil
+	}
+	_, listed := r.roster()[id]
+	return listed
+}
+
 func (r *Remote) request(ctx context.Context, timeout time.Duration, id, endpoint string, body []byte) ([]byte, error) {
-	if _, listed := r.roster()[id]; !listed { // a listed ID is safe in a subject, too
+	if !r.knows(id) {
 		return nil, noCamera(id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -169,7 +182,7 @@ func (r *Remote) Change(ctx context.Context, id string, change controls.Change) 
 	return r.change(ctx, id, "change", change)
 }
 
-// MarkNormal implements [Cameras].
-func (r *Remote) MarkNormal(ctx context.Context, id, eventID string, normal bool) (camera.Status, error) {
-	return r.change(ctx, id, "normal", markRequest{eventID, !normal})
+// Judge implements [Cameras].
+func (r *Remote) Judge(ctx context.Context, id string, verdict controls.Verdict, j Judgement) (camera.Status, error) {
+	return r.change(ctx, id, string(verdict), j)
 }

@@ -98,7 +98,8 @@ func (s *Server) AddCamera(id string) (remove func()) {
 		"disarm":      change(controls.Change{Values: controls.Values{Armed: new(false)}}),
 		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return s.requestSensitivity(ctx, id, body) },
 		"change":      func(ctx context.Context, body []byte) (any, error) { return s.requestChange(ctx, id, body) },
-		"normal":      func(ctx context.Context, body []byte) (any, error) { return s.requestMark(ctx, id, body) },
+		"normal":      s.judging(id, controls.Normal),
+		"always":      s.judging(id, controls.Always),
 	})
 	if err != nil {
 		s.reporter.Error("the camera cannot be steered over NATS", "camera", id, "error", err)
@@ -131,12 +132,6 @@ func (s *Server) serve(config micro.Config, group string, handlers map[string]ha
 	return stop, nil
 }
 
-// A markRequest is the body of a request to mark an event normal.
-type markRequest struct {
-	EventID string `json:"event_id"`
-	Undo    bool   `json:"undo"`
-}
-
 func (s *Server) requestSensitivity(ctx context.Context, id string, body []byte) (camera.Status, error) {
 	request, err := Decode[struct{ Sensitivity *float64 }](body)
 	if err != nil || request.Sensitivity == nil {
@@ -153,11 +148,12 @@ func (s *Server) requestChange(ctx context.Context, id string, body []byte) (cam
 	return s.cameras.Change(ctx, id, change)
 }
 
-func (s *Server) requestMark(ctx context.Context, id string, body []byte) (camera.Status, error) {
-	request, err := Decode[markRequest](body)
-	if err != nil || request.EventID == "" {
-		return camera.Status{}, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`,
-			controls.ErrRefused)
+func (s *Server) judging(id string, verdict controls.Verdict) handler {
+	return func(ctx context.Context, body []byte) (any, error) {
+		judgement, err := Decode[Judgement](body)
+		if err != nil || judgement.EventID == "" {
+			return nil, fmt.Errorf(`%w: expected a body such as {"event_id": "…", "undo": false}`, controls.ErrRefused)
+		}
+		return s.cameras.Judge(ctx, id, verdict, judgement)
 	}
-	return s.cameras.MarkNormal(ctx, id, request.EventID, !request.Undo)
 }

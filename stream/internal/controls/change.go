@@ -32,6 +32,8 @@ type Change struct {
 	Reset  bool     `json:"reset,omitempty"`
 	// SnoozeSeconds pauses the camera for so long. 0 ends a snooze, and so does resuming.
 	SnoozeSeconds *float64 `json:"snooze_seconds,omitempty"`
+	// MuteSeconds has the camera go on recording, but notify nobody, for so long. 0 ends a mute.
+	MuteSeconds *float64 `json:"mute_seconds,omitempty"`
 	// Revision, if not empty, must be that of the camera's status.
 	Revision string `json:"revision,omitempty"`
 }
@@ -55,8 +57,10 @@ func revisionOf(s detect.Settings) string {
 
 // check reports why the change cannot be made to some settings.
 func (c Change) check(present detect.Settings) error {
-	if s := c.SnoozeSeconds; s != nil && !(*s >= 0 && *s <= longestSnooze.Seconds()) {
-		return fmt.Errorf("%w: a snooze must be from 0 to %.0f seconds", ErrRefused, longestSnooze.Seconds())
+	for what, s := range map[string]*float64{"snooze": c.SnoozeSeconds, "mute": c.MuteSeconds} {
+		if s != nil && !(*s >= 0 && *s <= longestSnooze.Seconds()) {
+			return fmt.Errorf("%w: a %s must be from 0 to %.0f seconds", ErrRefused, what, longestSnooze.Seconds())
+		}
 	}
 	for _, name := range c.Revert {
 		if reverters[name] == nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,8 +25,8 @@ var (
 // InForce are the controls at one time.
 type InForce struct {
 	Settings detect.Settings
-	// Normal holds the events that were marked normal.
-	Normal []*detect.Example
+	// Normal holds the events that were marked normal, and Wanted those whose like is always to be told.
+	Normal, Wanted []*detect.Example
 	// Paused keeps the pictures coming, but neither judges nor learns from them.
 	Paused bool
 }
@@ -152,36 +151,6 @@ func (c *Controller) Change(ctx context.Context, change Change) error {
 	})
 }
 
-// IsMarked reports whether an event has been marked normal.
-func (c *Controller) IsMarked(eventID string) bool {
-	state := c.state.Load()
-	return state != nil && slices.ContainsFunc(state.overrides.Normal, isMarkOf(eventID))
-}
-
-// Mark has the camera trust an event, of which example is the stored evidence.
-func (c *Controller) Mark(ctx context.Context, mark Mark, example []byte) error {
-	return c.revise(ctx, func(s *controlState) (overrides, error) {
-		o := s.overrides
-		if !slices.ContainsFunc(o.Normal, isMarkOf(mark.EventID)) {
-			o.Normal = append(slices.Clip(o.Normal), storedMark{mark, example})
-		}
-		return o, nil
-	})
-}
-
-// Unmark undoes [Controller.Mark].
-func (c *Controller) Unmark(ctx context.Context, eventID string) error {
-	return c.revise(ctx, func(s *controlState) (overrides, error) {
-		o := s.overrides
-		o.Normal = slices.DeleteFunc(slices.Clone(o.Normal), isMarkOf(eventID))
-		return o, nil
-	})
-}
-
-func isMarkOf(eventID string) func(storedMark) bool {
-	return func(m storedMark) bool { return m.EventID == eventID }
-}
-
 // revise replaces the overrides with what edit makes of them.
 func (c *Controller) revise(ctx context.Context, edit func(*controlState) (overrides, error)) error {
 	if c.state.Load() == nil {
@@ -206,7 +175,8 @@ func (c *Controller) revise(ctx context.Context, edit func(*controlState) (overr
 
 	settings := next.controls.Settings
 	c.reporter.Info("controls changed", "paused", next.controls.Paused, "sensitivity", settings.Sensitivity,
-		"masks", len(settings.Ignore), "zones", len(settings.Zones), "normal", len(next.controls.Normal))
+		"masks", len(settings.Ignore), "zones", len(settings.Zones), "normal", len(next.controls.Normal),
+		"always", len(next.controls.Wanted))
 	return c.refresh()
 }
 

@@ -2,7 +2,6 @@ package controls
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,29 +10,17 @@ import (
 
 const overridesVersion = 1
 
-// A Mark is an event that was marked normal.
-type Mark struct {
-	EventID   string    `json:"event_id"`
-	StartedAt time.Time `json:"started_at"`
-	Reason    string    `json:"reason"`
-	// Excuses says in a sentence what no longer alerts. It is worked out, not stored.
-	Excuses string `json:"excuses,omitempty"`
-}
-
 // overrides are all the changes to one camera so far, as they are stored.
 type overrides struct {
 	Version int `json:"version"`
 	Values
-	Normal []storedMark `json:"normal,omitempty"`
+	Normal []Lesson `json:"normal,omitempty"`
+	Always []Lesson `json:"always,omitempty"`
 	// ConfiguredZones are those that the config had when Zones was set.
 	ConfiguredZones *[]detect.Zone `json:"configured_zones,omitempty"`
 	handSwitch
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
-}
-
-type storedMark struct {
-	Mark
-	Example []byte `json:"example"`
+	MutedUntil   time.Time `json:"muted_until,omitzero"`
 }
 
 func (o overrides) with(change Change, base Config, now time.Time) overrides {
@@ -56,6 +43,9 @@ func (o overrides) with(change Change, base Config, now time.Time) overrides {
 	}
 	if change.SnoozeSeconds != nil {
 		o.SnoozedUntil = now.Add(time.Duration(*change.SnoozeSeconds * float64(time.Second))).Round(0)
+	}
+	if change.MuteSeconds != nil {
+		o.MutedUntil = now.Add(time.Duration(*change.MuteSeconds * float64(time.Second))).Round(0)
 	}
 	return o
 }
@@ -96,15 +86,12 @@ func (o overrides) layOver(s detect.Settings) detect.Settings {
 // over returns the controls that result from laying the overrides over some settings.
 func (o overrides) over(s detect.Settings) (InForce, error) {
 	controls := InForce{Settings: o.layOver(s), Paused: o.Paused != nil && *o.Paused}
-	if len(o.Normal) > detect.MaxExamples {
-		return controls, fmt.Errorf("no more than %d events can be marked normal: undo one first", detect.MaxExamples)
+	var err error
+	if controls.Normal, err = examplesOf(o.Normal); err != nil {
+		return controls, err
 	}
-	for _, mark := range o.Normal {
-		example := new(detect.Example)
-		if err := example.UnmarshalBinary(mark.Example); err != nil {
-			return controls, fmt.Errorf("event %s: %w", mark.EventID, err)
-		}
-		controls.Normal = append(controls.Normal, example)
+	if controls.Wanted, err = examplesOf(o.Always); err != nil {
+		return controls, err
 	}
 	return controls, controls.Settings.Validate()
 }

@@ -53,15 +53,21 @@ func (c Config) settingsAt(now time.Time, s detect.Settings) detect.Settings {
 // controlsAt returns the controls that are in force at a time.
 func (s *controlState) controlsAt(now time.Time) InForce {
 	controls := s.controls
-	controls.Paused = controls.Paused || s.overrides.isSnoozed(now)
+	controls.Paused = controls.Paused || isRunning(s.overrides.SnoozedUntil, now)
 	controls.Settings = s.hold.over(s.configured.settingsAt(now, controls.Settings), now)
 	controls.Settings.Sensitivity = *cmp.Or(s.overrides.Sensitivity, &controls.Settings.Sensitivity)
 	return controls
 }
 
-// isSnoozed reports whether a snooze is running. A clock that is set far back ends it.
-func (o overrides) isSnoozed(now time.Time) bool {
-	return now.Before(o.SnoozedUntil) && o.SnoozedUntil.Sub(now) <= longestSnooze
+// isRunning reports whether a snooze or a mute is. A clock that is set far back ends it.
+func isRunning(until, now time.Time) bool {
+	return now.Before(until) && until.Sub(now) <= longestSnooze
+}
+
+// IsMuted reports whether the camera is to notify nobody.
+func (c *Controller) IsMuted() bool {
+	state := c.state.Load()
+	return state != nil && isRunning(state.overrides.MutedUntil, c.Now())
 }
 
 // refresh puts the controls for the present into force, if they differ from those that are.

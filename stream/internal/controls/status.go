@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // A Status is a camera's controls as they stand.
@@ -11,10 +12,14 @@ type Status struct {
 	Paused bool `json:"paused"`
 	// SnoozedUntil is when a pause will end by itself.
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+	// MutedUntil is when it will notify again.
+	MutedUntil time.Time `json:"muted_until,omitzero"`
 	Arming
-	Sensitivity float64          `json:"sensitivity"`
-	Ignore      []detect.Polygon `json:"ignore"`
-	Zones       []detect.Zone    `json:"zones"`
+	Sensitivity float64 `json:"sensitivity"`
+	// SensitivityDuring has those for certain hours. One that is set by hand takes the place of them all.
+	SensitivityDuring map[schedule.Window]float64 `json:"sensitivity_during,omitempty"`
+	Ignore            []detect.Polygon            `json:"ignore"`
+	Zones             []detect.Zone               `json:"zones"`
 	// Overridden says that the sensitivity, the masks or the zones are not as configured.
 	Overridden bool `json:"overridden"`
 	// Configured has the configured value of each setting that a change has replaced.
@@ -22,11 +27,12 @@ type Status struct {
 	// Revision changes with the sensitivity, the masks and the zones.
 	Revision string `json:"revision"`
 	Normal   []Mark `json:"normal"`
+	Always   []Mark `json:"always"`
 }
 
 // Unloaded returns the status of controls that are not known.
 func Unloaded() Status {
-	return Status{Ignore: []detect.Polygon{}, Zones: []detect.Zone{}, Normal: []Mark{}}
+	return Status{Ignore: []detect.Polygon{}, Zones: []detect.Zone{}, Normal: []Mark{}, Always: []Mark{}}
 }
 
 // Status waits for no save.
@@ -38,9 +44,13 @@ func (c *Controller) Status() Status {
 	present := state.controlsAt(now)
 	s.Paused, s.Sensitivity = present.Paused, present.Settings.Sensitivity
 	s.Arming = state.arming(present.Settings, now)
-	if state.overrides.isSnoozed(now) && !state.controls.Paused {
+	if isRunning(state.overrides.SnoozedUntil, now) && !state.controls.Paused {
 		s.SnoozedUntil = state.overrides.SnoozedUntil
 	}
+	if isRunning(state.overrides.MutedUntil, now) {
+		s.MutedUntil = state.overrides.MutedUntil
+	}
+	s.SensitivityDuring = state.configured.Plan.Sensitivities
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
 	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
 	s.Overridden = state.overrides.replaceSettings()
@@ -48,6 +58,9 @@ func (c *Controller) Status() Status {
 	for i, mark := range state.overrides.Normal {
 		mark.Excuses = state.controls.Normal[i].Excuses()
 		s.Normal = append(s.Normal, mark.Mark)
+	}
+	for _, mark := range state.overrides.Always {
+		s.Always = append(s.Always, mark.Mark)
 	}
 	return s
 }

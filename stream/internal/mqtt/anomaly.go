@@ -27,6 +27,9 @@ type anomaly struct {
 	// last is the latest word on an event, and snapshot names the picture that was last published.
 	last     *alert.Anomaly
 	snapshot string
+	// pictured is the event of that picture, and isDeleted says that the broker is to lose it.
+	pictured  string
+	isDeleted bool
 }
 
 func (b *Bridge) followAnomalies(ctx context.Context, messages *consumer.Consumer) {
@@ -63,6 +66,9 @@ func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
 			if err := b.showSnapshot(m.Camera(), picture); err != nil {
 				return err
 			}
+			b.mu.Lock()
+			a.pictured, a.isDeleted = m.Anomaly.EventID, false
+			b.mu.Unlock()
 		}
 		a.snapshot = name
 	}
@@ -92,6 +98,28 @@ func (b *Bridge) showSnapshot(camera string, picture []byte) error {
 	return err
 }
 
+// noteDeleted has the broker's copy of a deleted event's picture cleared. After a restart it is not known
+// whose that is, and it goes regardless.
+func (b *Bridge) noteDeleted(camera, eventID string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if a := b.anomalyOf(camera); a.pictured == "" || a.pictured == eventID {
+		a.isDeleted = true
+	}
+}
+
+func (b *Bridge) clearDeleted(camera string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a := b.anomalyOf(camera)
+	if !a.isDeleted {
+		return nil
+	}
+	err := b.publish(b.cameraTopic(b.nameOf(camera), "snapshot"), []byte{})
+	a.isDeleted = err != nil
+	return err
+}
+
 func (b *Bridge) anomalyOf(camera string) *anomaly {
 	if b.anomalies[camera] == nil {
 		b.anomalies[camera] = &anomaly{open: map[string]bool{}}
@@ -107,6 +135,7 @@ func (b *Bridge) showAnomaly(camera string) error {
 	if last := a.last; last != nil {
 		fields["reason"], fields["kind"] = last.Reason.Text, last.Reason.Kind
 		fields["score"], fields["zones"] = last.Score, append([]string{}, last.Zones...)
+		fields["muted"] = last.Muted
 		fields["event_id"], fields["link"] = last.EventID, b.options.Links.To(last.EventID)
 	}
 	payload, err := json.Marshal(fields)

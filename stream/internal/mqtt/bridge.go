@@ -17,7 +17,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
-	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/notify"
 )
@@ -37,7 +37,7 @@ const (
 type Options struct {
 	Settings notify.MQTT
 	Cameras  control.Cameras
-	Archive  notifier.Archive
+	Archive  *history.History
 	Links    secrets.Signer
 	// Secrets keeps the names by which this oddcam is told from others on the broker.
 	Secrets  *secrets.Keeper
@@ -115,6 +115,8 @@ func (b *Bridge) cameraTopic(camera, what string) string { return b.topic + "/" 
 func (b *Bridge) Run(ctx context.Context, messages *consumer.Consumer) {
 	var following sync.WaitGroup
 	following.Go(func() { b.followAnomalies(ctx, messages) })
+	stop, _ := b.options.Archive.OnDeleted(b.noteDeleted) // it fails only on a connection that is closed for good
+	defer stop()
 	outage := b.options.Reporter.Track(fault.Kind{
 		Began: "the MQTT broker is out of reach", Ended: "the MQTT broker is in reach again",
 	})
@@ -211,7 +213,7 @@ func (b *Bridge) refresh(ctx context.Context) error {
 		name := b.claim(status.Camera)
 		b.ids[name] = status.Camera
 		delete(b.missing, name)
-		if err := b.show(name, status); err != nil {
+		if err := errors.Join(b.show(name, status), b.clearDeleted(status.Camera)); err != nil {
 			return err
 		}
 	}
@@ -244,8 +246,7 @@ func onOff(on bool) string {
 func (b *Bridge) show(name string, s camera.Status) error {
 	state, err := json.Marshal(map[string]any{
 		"state": s.State, "detail": s.Detail, "paused": onOff(s.Paused), "armed": onOff(s.Armed),
-		"sensitivity": s.Sensitivity,
-		"slow":        s.Slow, "instance": b.instance,
+		"muted": onOff(!s.MutedUntil.IsZero()), "sensitivity": s.Sensitivity, "slow": s.Slow, "instance": b.instance,
 	})
 	last, announced := b.shown[name]
 	if err != nil || last == string(state) {

@@ -34,6 +34,11 @@ var entities = []entity{
 	{"switch", "armed", map[string]any{
 		"name": "Armed", "state_topic": "~/state", "value_template": "{{ value_json.armed }}", "command_topic": "~/armed/set",
 	}},
+	{"switch", "mute", map[string]any{
+		"name": "Muted", "state_topic": "~/state", "value_template": "{{ value_json.muted }}", "command_topic": "~/mute/set",
+	}},
+	{"button", "normal", map[string]any{"name": "Last event is normal", "command_topic": "~/normal/set"}},
+	{"button", "always", map[string]any{"name": "Always tell me of the last event", "command_topic": "~/always/set"}},
 	{"number", "sensitivity", map[string]any{
 		"name": "Sensitivity", "state_topic": "~/state", "value_template": "{{ value_json.sensitivity }}",
 		"command_topic": "~/sensitivity/set",

@@ -25,6 +25,10 @@ type Notification struct {
 	Type        alert.Type
 	Title, Text string
 	Link        string
+	// Actions are what its link can do, if it is of one event.
+	Actions []Action
+	// Urgent says that it tells of an armed camera.
+	Urgent bool
 	// Message is the one that caused the notification, if a single one did.
 	Message *alert.Message
 	// Pictures are JPEGs, the most telling first.
@@ -34,6 +38,9 @@ type Notification struct {
 	// HeldBack counts the events that a cool-down has kept quiet since the camera's last notification.
 	HeldBack int
 }
+
+// An Action is a button. A press sends a POST to its URL.
+type Action struct{ Label, URL string }
 
 // The notifications that are not of one message.
 const (

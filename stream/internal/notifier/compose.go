@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/notify"
 )
@@ -31,15 +33,31 @@ func (n *Notifier) compose(ctx context.Context, i item) Notification {
 			what.Text += ". " + heldBack + " before it."
 		}
 	}
+	what.Urgent = !i.isNotice() && slices.ContainsFunc(i.Events, isArmed)
 	return what
 }
 
 func (n *Notifier) describe(ctx context.Context, what *Notification, a alert.Anomaly) {
 	what.Title, what.Text = place(a), n.line(a)
 	what.Link, what.Pictures = n.Links.To(a.EventID), n.pictures(ctx, a)
+	what.Actions = actions(a, what.Link)
 	if n.Settings.Type == notify.Email && alert.IsLasting(a.Reason.Kind) { // the others take one picture
 		what.Before, _ = n.Archive.Fetch(ctx, a.Evidence.Bucket, a.Evidence.Usual) // it may have expired
 	}
+}
+
+func isArmed(a alert.Anomaly) bool { return a.Reason.Kind == string(detect.Armed) }
+
+// actions returns at most three, which is all that ntfy shows.
+func actions(a alert.Anomaly, link string) []Action {
+	mute := Action{"Mute 1 h", link + "mute"}
+	switch {
+	case link == "":
+		return nil
+	case isArmed(a): // no verdict changes what arming does
+		return []Action{{"Keep", link + "keep"}, mute}
+	}
+	return []Action{{"This is normal", link + "normal"}, {"Always tell me", link + "always"}, mute}
 }
 
 // list gives a line to each of an item's events.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 
 const (
 	// A digest tells of at least digestSpan. After a stop it goes back to the last, within longestDigest.
-	digestSpan, longestDigest = 24 * time.Hour, 7 * 24 * time.Hour
+	digestSpan, longestDigest = 24 * time.Hour, 7*24*time.Hour + time.Hour
 	// It names so many of a camera's gaps, and so many cameras.
 	listedGaps    = 4
 	listedCameras = 30
@@ -22,11 +23,11 @@ const (
 
 // digestAfter returns the time of the next digest.
 func (n *Notifier) digestAfter(t time.Time) time.Time {
-	clock, _ := time.Parse("15:04", n.Settings.Digest)
+	clock, weekday, isWeekly, _ := n.Settings.DigestTime()
 	t = n.local(t, "")
 	for days := 0; ; days++ {
 		next := time.Date(t.Year(), t.Month(), t.Day()+days, clock.Hour(), clock.Minute(), 0, 0, t.Location())
-		if next.After(t) {
+		if next.After(t) && (!isWeekly || next.Weekday() == weekday) {
 			return next
 		}
 	}
@@ -41,7 +42,7 @@ func (n *Notifier) sendDigest(ctx context.Context, s *state, now time.Time) {
 		s.Digested = now
 	case !now.Before(n.digestAfter(s.Digested)):
 		if timeline, err := n.Archive.Timeline(ctx); err == nil {
-			s.queue(n.digest(timeline, min(max(now.Sub(s.Digested), digestSpan), longestDigest), now))
+			s.queue(n.digest(timeline, now.Sub(s.Digested), now))
 			s.Digested = now
 		}
 	}
@@ -49,6 +50,11 @@ func (n *Notifier) sendDigest(ctx context.Context, s *state, now time.Time) {
 
 // digest tells of the events in a span of time, at all hours, and of when each camera was not watching.
 func (n *Notifier) digest(timeline *history.Timeline, span time.Duration, end time.Time) item {
+	_, weekday, isWeekly, _ := n.Settings.DigestTime()
+	span = min(max(span, digestSpan), longestDigest)
+	if isWeekly {
+		span = max(span, history.ScorecardSpan)
+	}
 	start := end.Add(-span)
 	var events []alert.Anomaly
 	for _, e := range timeline.Latest(history.Filter{Since: start, Until: end}, math.MaxInt) {
@@ -57,12 +63,34 @@ func (n *Notifier) digest(timeline *history.Timeline, span time.Duration, end ti
 		}
 	}
 	title := "oddcam: " + count(len(events), "event", "events") + " in the last day"
-	if span > digestSpan+time.Hour+time.Minute { // a day has 25 hours when the clocks go back
+	if isWeekly {
+		title = "oddcam: " + count(len(events), "event", "events") + " in the last week"
+	} else if span > digestSpan+time.Hour+time.Minute { // a day has 25 hours when the clocks go back
 		title = "oddcam: " + count(len(events), "event", "events") + " since " + n.clock(start, "")
 	}
-	return item{
-		Type: digestType, Title: title, Text: n.coverage(timeline, start, end), Events: rarest(events), Count: len(events),
+	text := n.coverage(timeline, start, end)
+	if isWeekly || n.local(end, "").Weekday() == weekday {
+		text += n.scorecard(timeline, end)
 	}
+	return item{Type: digestType, Title: title, Text: text, Events: rarest(events), Count: len(events)}
+}
+
+// scorecard gives a line to each camera's week.
+func (n *Notifier) scorecard(timeline *history.Timeline, end time.Time) (text string) {
+	cards := slices.DeleteFunc(timeline.Scorecards(end), func(c history.Scorecard) bool {
+		return !allows(n.Settings.Cameras, c.Camera)
+	})
+	for _, c := range cards[:min(len(cards), listedCameras)] {
+		text += fmt.Sprintf("\n%s: %.1f events a day, %.0f of %.0f hours watched, %d marked normal, %d always told.",
+			c.Camera, c.EventsADay, c.HoursWatched, c.Hours, c.Normal, c.Always)
+		if len(c.Learning) > 0 {
+			text += " Still learning: " + strings.Join(c.Learning, ", ") + "."
+		}
+	}
+	if text == "" {
+		return ""
+	}
+	return "\n\nThe last week:" + text
 }
 
 func (n *Notifier) coverage(timeline *history.Timeline, start, end time.Time) string {

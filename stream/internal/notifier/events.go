@@ -35,7 +35,8 @@ func (n *Notifier) picks(a alert.Anomaly) bool {
 
 func (n *Notifier) wants(a alert.Anomaly) bool {
 	s := n.Settings
-	return !s.NoEvents && n.picks(a) && (len(s.Hours) == 0 || s.Hours.Contains(n.local(a.StartedAt, a.TimeZone)))
+	isInHours := len(s.Hours) == 0 || s.Hours.Contains(n.local(a.StartedAt, a.TimeZone))
+	return !s.NoEvents && !a.Muted && n.picks(a) && isInHours
 }
 
 // noteEvent queues an event at the first of its messages that passes the filters. Its score and its zones grow.

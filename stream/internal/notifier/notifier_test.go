@@ -314,6 +314,27 @@ func TestTheDigestComesOnAQuietDayToo(t *testing.T) {
 	})
 }
 
+func TestAWeeklyDigestHasTheScorecard(t *testing.T) {
+	for digest, want := range map[string]int{"monday 08:00": 1, "08:00": 3} {
+		try(t, notify.Notifier{NoEvents: true, Digest: digest}, func(t *testing.T, r *trial) {
+			r.run("shop")
+			span := r.running["shop"]
+			span.Normal, span.Learning = 2, []string{"hours"}
+			r.running["shop"] = span
+			for range 4 {
+				r.event("shop")
+			}
+			r.status("shop", "covered")
+			r.pass(8 * time.Hour)
+			r.status("shop", "watching")
+			r.pass(60 * time.Hour)
+			require.Len(t, r.received, want)
+			require.Contains(t, r.received[want-1].Text,
+				"shop: 2.0 events a day, 48 of 56 hours watched, 2 marked normal, 0 always told. Still learning: hours.")
+		})
+	}
+}
+
 func TestAnEmailOfARemovalHasBeforeAndAfter(t *testing.T) {
 	try(t, notify.Notifier{Type: notify.Email}, func(t *testing.T, r *trial) {
 		var attached []string

@@ -2,6 +2,7 @@ package notifier
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -32,6 +33,12 @@ func (c *ntfy) send(ctx context.Context, n notify.Notifier, what Notification) e
 	if what.Link != "" {
 		query.Set("click", what.Link)
 	}
+	if what.Urgent {
+		query.Set("priority", "high")
+	}
+	if len(what.Actions) > 0 {
+		query.Set("actions", ntfyActions(what.Actions))
+	}
 	if len(what.Pictures) > 0 && !time.Now().Before(c.picturesFrom) {
 		withPicture := maps.Clone(query)
 		withPicture.Set("message", text)
@@ -46,4 +53,13 @@ func (c *ntfy) send(ctx context.Context, n notify.Notifier, what Notification) e
 		c.picturesFrom = time.Now().Add(pause)
 	}
 	return post(ctx, n, query, http.Header{}, []byte(text))
+}
+
+func ntfyActions(actions []Action) string {
+	var buttons []map[string]any
+	for _, a := range actions {
+		buttons = append(buttons, map[string]any{"action": "http", "method": http.MethodPost, "label": a.Label, "url": a.URL})
+	}
+	text, _ := json.Marshal(buttons)
+	return string(text)
 }

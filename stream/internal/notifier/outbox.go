@@ -66,9 +66,9 @@ func (s *state) queue(i item) {
 	s.Waiting = append(s.Waiting, i)
 	notices, events := s.split()
 	if len(notices) > mostWaiting {
-		s.Waiting = append(events, joinNotices(notices))
+		s.Waiting = slices.Concat(events, []item{joinNotices(notices)})
 	} else if len(events) > mostWaiting {
-		s.Waiting = append(notices, joinEvents(events))
+		s.Waiting = slices.Concat(notices, []item{joinEvents(events)})
 	}
 }
 
@@ -111,7 +111,7 @@ func joinEvents(items []item) item {
 
 func rarest(events []alert.Anomaly) []alert.Anomaly {
 	slices.SortStableFunc(events, func(a, b alert.Anomaly) int {
-		return history.CompareRarity(history.Event{Anomaly: a}, history.Event{Anomaly: b})
+		return history.CompareRarity(&history.Event{Anomaly: a}, &history.Event{Anomaly: b})
 	})
 	return events[:min(len(events), listedEvents)]
 }

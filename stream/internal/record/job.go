@@ -84,6 +84,14 @@ func (r *Recorder) startSnapshot(shot render.Shot, frame *packets.Excerpt) *job 
 	})
 }
 
+func (r *Recorder) startStill(shot render.Shot, frame *packets.Excerpt) *job {
+	shot.Boxes = nil
+	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
+		picture, _, err := r.options.Encoder.Snapshot(ctx, shot, frame, false)
+		return alert.Attachments{Still: picture}, err
+	})
+}
+
 func (r *Recorder) startUsual(v view) *job {
 	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
 		picture, _, err := r.options.Encoder.Snapshot(ctx, v.shot, v.frame, false)
@@ -92,6 +100,9 @@ func (r *Recorder) startUsual(v view) *job {
 }
 
 func (r *Recorder) reportLost(what string, cause error) {
+	if errors.Is(cause, errNotNeeded) {
+		return
+	}
 	r.options.Reporter.CountDropped(what+"s", 1)
 	r.options.Reporter.Error("an event gets no "+what, "error", cause)
 }
@@ -109,22 +120,27 @@ func (r *Recorder) Release() (err error) {
 			held = append(held, out.serial)
 			return false
 		}
-		attached := &out.message.Attached
-		for _, j := range out.jobs {
-			if j.made.Clip != nil {
-				attached.Clip = j.made.Clip
-			}
-			if j.made.Usual != nil {
-				attached.Usual = j.made.Usual
-			}
-			if j.made.Snapshot != nil {
-				attached.Snapshot, attached.Crop = j.made.Snapshot, j.made.Crop
-			}
-		}
+		attach(&out.message.Attached, out.jobs)
 		err = errors.Join(err, r.options.Sink(out.message))
 		return true
 	})
 	return err
+}
+
+// attach takes what some finished jobs have made. The later ones are the better.
+func attach(attached *alert.Attachments, jobs []*job) {
+	for _, j := range jobs {
+		switch made := j.made; {
+		case made.Clip != nil:
+			attached.Clip = made.Clip
+		case made.Usual != nil:
+			attached.Usual = made.Usual
+		case made.Still != nil:
+			attached.Still = made.Still
+		case made.Snapshot != nil:
+			attached.Snapshot, attached.Crop = made.Snapshot, made.Crop
+		}
+	}
 }
 
 // hurry leaves a message's jobs to its event's next, if it is due. It reports whether it did.

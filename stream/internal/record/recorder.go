@@ -44,9 +44,11 @@ type Options struct {
 	// Live is false in a replay, whose output must not depend on the machine's load.
 	Live bool
 	// Encoder may be nil, for the real one.
-	Encoder  Encoder
-	Sink     func(alert.Message) error
-	Reporter fault.Reporter
+	Encoder Encoder
+	Sink    func(alert.Message) error
+	// NearMisses may be nil, for none. It needs FullEvidence.
+	NearMisses NearMisses
+	Reporter   fault.Reporter
 }
 
 // An Encoder makes the files of evidence. It is called on goroutines of its own.
@@ -73,6 +75,9 @@ type Recorder struct {
 	waiting []*outgoing
 	// late holds the jobs that were not done in time for a message, by their event.
 	late map[int][]*job
+	// nearMiss is nil unless one is being recorded. None begins before calmFrom.
+	nearMiss *nearMiss
+	calmFrom time.Duration
 }
 
 // An event is the evidence of one open event.
@@ -104,6 +109,8 @@ func New(o Options) *Recorder {
 func (r *Recorder) Interrupt() {
 	r.recent = nil
 	r.past.interrupt()
+	r.dropNearMiss()
+	r.calmFrom = 0
 }
 
 // ShotOf returns a frame's picture with its flagged blocks and its events' boxes.
@@ -147,6 +154,7 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 			r.finishFootage(e)
 		}
 	}
+	r.followNearMiss(f, shot, result)
 	r.keepRecent(shot, f, result.Slow)
 }
 
@@ -221,6 +229,9 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) er
 	// An event may be marked normal while it is open, so its first updates each have an example.
 	if r.options.Evidence == FullEvidence && (ended || c.LastTime-c.FirstTime < exampleGrowsFor) {
 		out.message.Attached.Example = r.newExample(e, d.Example(c.Serial))
+	}
+	if r.options.Evidence == FullEvidence && ended {
+		out.jobs = append(out.jobs, r.startStill(e.best, e.bestFrame))
 	}
 	if ended {
 		r.finishFootage(e)

@@ -6,11 +6,12 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
 )
 
-const maxBody = 1 << 20
+const maxBody = 4 << 20
 
 // An endpoint leaves its errors to be answered for it.
 type endpoint func(http.ResponseWriter, *http.Request) error
@@ -48,6 +49,7 @@ func (s *Server) listCameras(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, map[string]any{
 		"cameras": s.cameras.List(r.Context()), "faults": s.faults(), "notifiers": s.notifiers(),
 		"temporary": s.options.Temporary, "guarded": s.options.Token != "",
+		"time_zone": alert.LocalZone(),
 	})
 }
 
@@ -71,13 +73,15 @@ func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, status)
 }
 
-func (s *Server) markNormal(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.cameras.MarkNormal(r.Context(), r.PathValue("camera"), r.PathValue("event"),
-		r.Method == http.MethodPut)
-	if err != nil {
-		return err
+func (s *Server) judge(verdict controls.Verdict) endpoint {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		judgement := control.Judgement{EventID: r.PathValue("event"), Undo: r.Method == http.MethodDelete}
+		status, err := s.cameras.Judge(r.Context(), r.PathValue("camera"), verdict, judgement)
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, status)
 	}
-	return writeJSON(w, status)
 }
 
 func (s *Server) showPicture(w http.ResponseWriter, r *http.Request) error {

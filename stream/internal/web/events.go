@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
@@ -24,7 +25,11 @@ const (
 )
 
 func readFilter(query url.Values) (history.Filter, error) {
-	filter := history.Filter{Camera: query.Get("camera"), Zone: query.Get("zone")}
+	filter := history.Filter{
+		Camera: query.Get("camera"), Zone: query.Get("zone"), Group: query.Get("group"),
+		OnlyNew: query.Get("only_new") == "true", OnlyKept: query.Get("kept") == "true",
+		NearMisses: query.Get("near_misses") == "true",
+	}
 	for name, bound := range map[string]*time.Time{"since": &filter.Since, "until": &filter.Until} {
 		if text := query.Get(name); text != "" && bound.UnmarshalText([]byte(text)) != nil {
 			return filter, fmt.Errorf("%w: %s must be a time such as 2026-03-02T10:00:00Z", controls.ErrRefused, name)
@@ -35,8 +40,7 @@ func readFilter(query url.Values) (history.Filter, error) {
 
 func readQuery(query url.Values) (q history.Query, err error) {
 	q = history.Query{
-		Group: query.Get("group"), ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true",
-		After: query.Get("after"),
+		ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true", After: query.Get("after"),
 	}
 	q.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
 	if err != nil || q.Limit < 1 || q.Limit > maxEvents {
@@ -77,8 +81,17 @@ func (s *Server) findEvent(r *http.Request) (history.Event, error) {
 	return event, nil
 }
 
-func (s *Server) showEvent(w http.ResponseWriter, r *http.Request) error {
+// findWhole also leaves out the evidence that has expired.
+func (s *Server) findWhole(r *http.Request) (history.Event, error) {
 	event, err := s.findEvent(r)
+	if err == nil {
+		event.Evidence, err = evidence.Present(r.Context(), s.backend.Broker.JetStream(), event.Evidence)
+	}
+	return event, err
+}
+
+func (s *Server) showEvent(w http.ResponseWriter, r *http.Request) error {
+	event, err := s.findWhole(r)
 	if err != nil {
 		return err
 	}
@@ -91,7 +104,7 @@ func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	e := event.Evidence
-	names := map[string]string{"snapshot": e.Snapshot, "crop": e.Crop, "usual": e.Usual, "clip": e.Clip}
+	names := map[string]string{"snapshot": e.Snapshot, "crop": e.Crop, "usual": e.Usual, "still": e.Still, "clip": e.Clip}
 	name := names[r.PathValue("evidence")]
 	data, err := s.backend.Broker.Fetch(r.Context(), e.Bucket, name)
 	if err != nil {

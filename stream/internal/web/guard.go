@@ -81,7 +81,7 @@ func (g guard) refuseForeign(next http.Handler) http.Handler {
 			fail(w, http.StatusForbidden, "this host name is not known: add it with --allow-host")
 		case g.unguarded && isForwarded(r):
 			fail(w, http.StatusForbidden, "coming through a proxy, from "+errNoToken.Error())
-		case !sameOrigin(r):
+		case !sameOrigin(r) && !strings.HasPrefix(r.URL.Path, "/e/"): // a link goes by its pass, not by a cookie
 			fail(w, http.StatusForbidden, "requests from other sites are refused")
 		default:
 			next.ServeHTTP(w, r)

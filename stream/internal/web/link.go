@@ -1,56 +1,139 @@
 package web
 
 import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
 	"html/template"
 	"net/http"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
-var eventPage = template.Must(template.New("").Funcs(template.FuncMap{"isLasting": alert.IsLasting}).Parse(
-	`<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{{.Camera}}: {{.Reason.Text}}</title>
-<link rel="stylesheet" href="../../../base.css">
-<link rel="icon" href="../../../icon.svg">
-<main class="linked">
-<h1>{{.Camera}}</h1>
-<p>{{.Reason.Text}}{{range .Zones}} · {{.}}{{end}}</p>
-<p class="hint">{{.StartedAt.Local.Format "Monday 2 January, 15:04:05 MST"}}</p>
-{{if and (isLasting .Reason.Kind) .Evidence.Usual .Evidence.Snapshot}}
-<h2>Before</h2>
-<img src="usual" alt="The place before the change">
-<h2>After</h2>
-<img src="snapshot" alt="The place after the change">
-{{else if .Evidence.Snapshot}}<img src="snapshot" alt="The moment that stood out most">{{end}}
-{{if .Evidence.Clip}}<video src="clip" controls muted playsinline></video>
-{{else if .EndedAt.IsZero}}<p class="hint">It is still going on. Reload for its clip.</p>{{end}}
-</main>
-</html>
-`))
+// linkedMute is how long a link's Mute lasts.
+const linkedMute = time.Hour
 
-// requireLink admits a request that has a link's pass for its event.
-func (s *Server) requireLink(next endpoint) endpoint {
-	return func(w http.ResponseWriter, r *http.Request) error {
+//go:embed link.html
+var linkHTML string
+
+var linkPages = template.Must(template.New("").Funcs(template.FuncMap{"isLasting": alert.IsLasting}).Parse(linkHTML))
+
+var errBadLink = errors.New("this link has expired, or is not whole")
+
+func showPage(w http.ResponseWriter, code int, name string, data any) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(code)
+	_ = linkPages.ExecuteTemplate(w, name, data) // a viewer may leave
+}
+
+func showFailure(w http.ResponseWriter, code int, err error) {
+	text := strings.TrimPrefix(err.Error(), controls.ErrRefused.Error()+": ")
+	showPage(w, code, "failure", strings.ToUpper(text[:1])+text[1:])
+}
+
+// refuseLink answers for a link that has been cut short.
+func refuseLink(w http.ResponseWriter, _ *http.Request) {
+	showFailure(w, http.StatusNotFound, errBadLink)
+}
+
+// requireLink admits a request that has a link's pass for its event. Its failures are for people to read.
+func (s *Server) requireLink(next endpoint) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		if !s.guard.links.Admits(r.PathValue("event"), r.PathValue("pass")) {
-			fail(w, http.StatusForbidden, "this link has expired, or is not whole")
-			return nil
+			showFailure(w, http.StatusForbidden, errBadLink)
+			return
 		}
-		// The pass is the only key, so other sites may show the pictures but must not learn it.
+		// The pass is the only key, so other sites may use it but must not learn it.
 		w.Header().Set("Cross-Origin-Resource-Policy", "cross-origin")
+		w.Header().Set("Access-Control-Allow-Origin", "*")
 		w.Header().Set("Referrer-Policy", "no-referrer")
-		return next(w, r)
+		if err := next(w, r); err != nil {
+			showFailure(w, control.Code(err), err)
+		}
 	}
 }
 
+// A linkedEvent is what a link's page shows.
+type linkedEvent struct {
+	history.Event
+	Actions []action
+	Notes   []string
+}
+
+// An action is a button. One that is done undoes itself.
+type action struct {
+	Name, Label string
+	IsDone      bool
+}
+
+func (l *linkedEvent) offer(name string, isDone bool, label, undoLabel, note string) {
+	if isDone {
+		label, l.Notes = undoLabel, append(l.Notes, note)
+	}
+	l.Actions = append(l.Actions, action{name, label, isDone})
+}
+
 func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
+	event, err := s.findWhole(r)
+	if err != nil {
+		return err
+	}
+	// A camera that does not answer shows as unmarked, and says why at a press.
+	status, _ := s.linked.Status(r.Context(), event.Camera)
+	isOwn := func(m controls.Mark) bool { return m.EventID == event.EventID }
+	page := linkedEvent{Event: event}
+	page.offer("normal", slices.ContainsFunc(status.Normal, isOwn), "This is normal", "Undo “This is normal”",
+		"Events like this no longer alert.")
+	page.offer("always", slices.ContainsFunc(status.Always, isOwn), "Always tell me", "Undo “Always tell me”",
+		"Events like this always alert.")
+	page.offer("keep", event.Kept, "Keep", "Stop keeping", "It is kept, with its pictures and its clip.")
+	page.offer("mute", !status.MutedUntil.IsZero(), "Mute for an hour", "End the mute",
+		"The camera still records, but notifies nobody until "+
+			status.MutedUntil.In(event.Start().Location()).Format("Monday 15:04 MST")+".")
+	showPage(w, http.StatusOK, "event", page)
+	return nil
+}
+
+// act does what a link may. It takes only a POST, which no preview or scanner sends.
+func (s *Server) act(w http.ResponseWriter, r *http.Request) error {
+	do := map[string]edit{
+		"normal": s.judging(controls.Normal), "always": s.judging(controls.Always), "keep": s.keep, "mute": s.mute,
+	}[r.PathValue("action")]
+	if do == nil {
+		return fmt.Errorf("%w: a link cannot do that", controls.ErrRefused)
+	}
 	event, err := s.findEvent(r)
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = eventPage.Execute(w, event) // a viewer may leave
+	r.Body = http.MaxBytesReader(w, r.Body, 1<<10)
+	if err := do(context.WithoutCancel(r.Context()), event, r.FormValue("undo") == "true"); err != nil {
+		return err
+	}
+	w.Header().Set("Location", "./") // a proxy may serve the page under a path
+	w.WriteHeader(http.StatusSeeOther)
 	return nil
+}
+
+func (s *Server) judging(verdict controls.Verdict) edit {
+	return func(ctx context.Context, e history.Event, undo bool) error {
+		_, err := s.linked.Judge(ctx, e.Camera, verdict, control.Judgement{EventID: e.EventID, Undo: undo})
+		return err
+	}
+}
+
+func (s *Server) mute(ctx context.Context, e history.Event, undo bool) error {
+	seconds := linkedMute.Seconds()
+	if undo {
+		seconds = 0
+	}
+	_, err := s.linked.Change(ctx, e.Camera, controls.Change{MuteSeconds: &seconds})
+	return err
 }

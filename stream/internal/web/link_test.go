@@ -15,7 +15,7 @@ func TestALinkToAnArrivalShowsBeforeAndAfter(t *testing.T) {
 		var event history.Event
 		event.Reason.Kind, event.Evidence = kind, alert.Evidence{Snapshot: "s.jpg", Usual: "u.jpg"}
 		var page strings.Builder
-		require.NoError(t, eventPage.Execute(&page, event))
+		require.NoError(t, linkPages.ExecuteTemplate(&page, "event", linkedEvent{Event: event}))
 		return page.String()
 	}
 	require.Regexp(t, `(?s)Before.*src="usual".*After.*src="snapshot"`, pageOf("stays_too_long"))

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/nats/broker"
@@ -64,6 +65,8 @@ type Server struct {
 	backend Backend
 	// cameras are those that the page shows.
 	cameras control.Cameras
+	// linked are those that a link may steer.
+	linked control.Cameras
 }
 
 // Listen takes the address, and answers nothing until [Server.Serve].
@@ -98,6 +101,10 @@ func (s *Server) Serve(b Backend) {
 	if b.Worker != nil {
 		s.cameras = control.NewRemote(b.Broker.Conns()[0], func() map[string]string { return b.Worker.Roster().Cameras })
 	}
+	s.linked = s.cameras
+	if b.NoCameras {
+		s.linked = control.NewRemote(b.Broker.Conns()[0], nil)
+	}
 	s.http.Handler = s.routes()
 	s.http.ErrorLog = slog.NewLogLogger(b.Reporter.Handler(), slog.LevelWarn)
 	s.http.ReadTimeout = 10 * time.Second
@@ -113,11 +120,20 @@ func (s *Server) routes() http.Handler {
 	private.Handle("PATCH /api/cameras/{camera}", endpoint(s.changeCamera))
 	private.Handle("GET /api/cameras/{camera}/habits", endpoint(s.showHabits))
 	private.Handle("GET /api/cameras/{camera}/pictures/{view}", endpoint(s.showPicture))
-	private.Handle("PUT /api/cameras/{camera}/normal/{event}", endpoint(s.markNormal))
-	private.Handle("DELETE /api/cameras/{camera}/normal/{event}", endpoint(s.markNormal))
+	for _, method := range []string{http.MethodPut, http.MethodDelete} {
+		private.Handle(method+" /api/cameras/{camera}/normal/{event}", s.judge(controls.Normal))
+		private.Handle(method+" /api/cameras/{camera}/always/{event}", s.judge(controls.Always))
+		private.Handle(method+" /api/events/{event}/keep", s.editing(s.keep))
+		private.Handle(method+" /api/events/{event}/seen", s.editing(s.see))
+	}
+	private.Handle("PUT /api/seen", endpoint(s.seeEvents))
+	private.Handle("DELETE /api/seen", endpoint(s.unseeEvents))
+	private.Handle("GET /api/scorecard", endpoint(s.showScorecards))
 	private.Handle("GET /api/events", endpoint(s.listEvents))
 	private.Handle("GET /api/timeline", endpoint(s.showTimeline))
 	private.Handle("GET /api/events/{event}", endpoint(s.showEvent))
+	private.Handle("DELETE /api/events/{event}", endpoint(s.deleteEvent))
+	private.Handle("GET /api/events/{event}/export", endpoint(s.exportEvent))
 	private.Handle("GET /api/events/{event}/{evidence}", endpoint(s.showEvidence))
 	private.Handle("GET /metrics", s.metrics())
 
@@ -130,6 +146,8 @@ func (s *Server) routes() http.Handler {
 	public.Handle("DELETE /api/session", endpoint(s.sessions.signOut))
 	public.Handle("GET /e/{event}/{pass}/{$}", s.requireLink(s.showLinkedEvent))
 	public.Handle("GET /e/{event}/{pass}/{evidence}", s.requireLink(s.showEvidence))
+	public.Handle("POST /e/{event}/{pass}/{action}", s.requireLink(s.act))
+	public.HandleFunc("/e/", refuseLink)
 	public.Handle("GET /healthz", endpoint(s.health))
 	public.Handle("GET /readyz", endpoint(s.readiness))
 	return s.guard.refuseForeign(public)

@@ -77,7 +77,12 @@ func StartNtfy(t *testing.T, flags ...string) *Server {
 type Push struct {
 	Title, Message, Click string
 	Attachment            struct{ URL, Type string }
+	Priority              int
+	Actions               []Action
 }
+
+// An Action is a push's button.
+type Action struct{ Label, Method, URL string }
 
 // Pushes returns all that an ntfy topic holds.
 func Pushes(t *testing.T, topic string) (pushes []Push) {

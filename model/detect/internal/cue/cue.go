@@ -89,6 +89,14 @@ type Markable interface {
 	Trust(marks []Mark)
 }
 
+// A Seeker learns from events too, and so would come to measure less of what a person has asked for.
+type Seeker interface {
+	// Describe returns what it sees among some cells: now, or else at the strangest of the latest moments.
+	Describe(cells image.Rectangle, isNow bool) []byte
+	// Seek replaces the descriptions of what must not become usual. It passes over any that it cannot read.
+	Seek(descriptions [][]byte)
+}
+
 // A Mark is an event that a person has called normal.
 type Mark struct {
 	Movement *flow.Segment

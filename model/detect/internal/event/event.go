@@ -7,6 +7,8 @@ import (
 
 // An Event is one anomaly, followed over time. Package detect describes its fields.
 type Event struct {
+	// Wanted says that one of its patches was.
+	Wanted                bool
 	Serial                int
 	FirstFrame, LastFrame int
 	FirstTime, LastTime   time.Duration
@@ -50,11 +52,14 @@ type Patch struct {
 	Fast                   int
 	Zones                  uint64
 	Cues                   uint8
+	// Wanted says that a person has asked to be told of its like.
+	Wanted bool
 	// Stay, if positive, is how long ago the thing came or went.
 	Stay, UnseenFor time.Duration
 }
 
 func (p *Patch) merge(q Patch) {
+	p.Wanted = p.Wanted || q.Wanted
 	if q.Score > p.Score {
 		p.Score, p.Cell = q.Score, q.Cell
 	}

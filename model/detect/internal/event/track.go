@@ -98,6 +98,7 @@ func (t *track) extend(p Patch, frame int, now time.Duration) {
 	t.LastFrame, t.LastTime = frame, now
 	t.Zones |= p.Zones
 	t.Cues |= p.Cues
+	t.Wanted = t.Wanted || p.Wanted
 	t.Score = max(t.Score, p.Score)
 	t.UnseenFor = max(t.UnseenFor, p.UnseenFor)
 	t.Dwell = max(t.Dwell, p.Stay)

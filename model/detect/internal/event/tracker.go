@@ -180,7 +180,7 @@ func (e *Tracker) announce(t *track, now time.Duration, f *sense.Frame) {
 		return
 	}
 	p := e.precedentOf(t)
-	t.muted = t.Serial == 0 && !t.Cause.Intrusion && ((p != nil && p.anchored) || e.isEcho(t))
+	t.muted = t.Serial == 0 && !t.Cause.Intrusion && !t.Wanted && ((p != nil && p.anchored) || e.isEcho(t))
 	if t.muted {
 		return
 	}

@@ -49,9 +49,10 @@ type series struct {
 	history
 	// newer and older hold the values that wait to be assumed.
 	newer, older []float32
-	// marks are of the events that a person has called normal, and flagged of the latest ones.
-	marks   []mark
-	flagged []flag
+	// marks are of the events that a person has called normal, wishes of those that are always
+	// to be told, and flagged of the latest ones.
+	marks, wishes []mark
+	flagged       []flag
 
 	// known, allowed and ceiling follow from the rest.
 	known   bool

@@ -107,11 +107,11 @@ func TestAVerdictExcusesItsPlaceUntilItIsTakenBack(t *testing.T) {
 	var v Verdict
 	c.Recall(&v, cellAt(door), time.Minute)
 
-	c.memory.Trust([]Verdict{v})
+	c.memory.Trust([]Verdict{v}, nil)
 	require.Less(t, c.Strength(0, door, 2), float32(1))
 	require.Greater(t, c.Strength(0, door, 4), float32(1))
 	require.Greater(t, c.Strength(0, corner, 2), float32(1))
-	c.memory.Trust(nil)
+	c.memory.Trust(nil, nil)
 	require.Greater(t, c.Strength(0, door, 2), float32(1))
 }
 

@@ -11,7 +11,10 @@ import (
 // markedMargin is by how much a value that was marked normal must be passed, at least.
 const markedMargin = 1.5
 
-// A Verdict holds the peaks of one event, for a person to call normal. Its field names
+// What was asked for is told from wantedShare of its value, since no two passages are quite alike.
+const wantedShare = 0.7
+
+// A Verdict holds the peaks of one event, for a person to call normal or to ask for. Its field names
 // are stored.
 type Verdict struct {
 	// Peaks has a value for each place, by the name of each measure that was flagged.
@@ -82,22 +85,56 @@ func (p *places) raise(values []float32, of func(cell int) float32) {
 	}
 }
 
-// Trust replaces the verdicts that count. They are no part of what is stored or forgotten.
-func (m *Memory) Trust(verdicts []Verdict) {
+// Trust replaces the verdicts that count: what is normal, and what is always to be told. They are
+// no part of what is stored or forgotten.
+func (m *Memory) Trust(normal, wanted []Verdict) {
 	for s := range m.eachSeries {
-		s.marks = nil
-		for _, v := range verdicts {
-			if peaks := v.Peaks[s.Name]; len(peaks) == len(s.allowed) && core.InRange(peaks) {
-				s.marks = append(s.marks, mark{slices.Clone(peaks), v.When})
-			}
-		}
+		s.marks, s.wishes = s.marksOf(normal), s.marksOf(wanted)
 	}
 	m.allowAll()
 }
 
+func (s *series) marksOf(verdicts []Verdict) (marks []mark) {
+	for _, v := range verdicts {
+		if peaks := v.Peaks[s.Name]; len(peaks) == len(s.allowed) && core.InRange(peaks) {
+			marks = append(marks, mark{slices.Clone(peaks), v.When})
+		}
+	}
+	return marks
+}
+
+// Wanted returns how a value at a cell stands to the least that a person has asked to be told of
+// there, or 0. However often that has been seen, it is told from 1.
+func (a *Account) Wanted(measure, cell int, value float32) (ratio float32) {
+	s := a.series[measure]
+	for _, m := range s.wishes {
+		if peak := m.peaks[a.memory.places.of[cell]]; peak > 0 && s.isTimely(m, a.memory.present) {
+			ratio = max(ratio, value/(wantedShare*peak))
+		}
+	}
+	return ratio
+}
+
+// Cite adds a value that was measured over some cells to a verdict.
+func (a *Account) Cite(v *Verdict, measure int, cells image.Rectangle, value float32) {
+	v.When = a.memory.present
+	row := v.row(a.series[measure].Name, a.memory.places.count())
+	for place := range a.memory.places.within(cells) {
+		row[place] = max(row[place], value)
+	}
+}
+
+func (s *series) isTimely(m mark, now occasion) bool {
+	if !s.ByHour {
+		return true
+	}
+	_, timely := m.when.daysBefore(now, alike[0])
+	return timely
+}
+
 func (s *series) allowMarked(now occasion) {
 	for _, m := range s.marks {
-		if _, timely := m.when.daysBefore(now, alike[0]); s.ByHour && !timely {
+		if !s.isTimely(m, now) {
 			continue
 		}
 		highest := slices.Max(m.peaks)

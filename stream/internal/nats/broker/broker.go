@@ -5,6 +5,7 @@ package broker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/nats/delivery"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 )
 
@@ -49,8 +51,9 @@ type Broker struct {
 	// plug fills in the steps of a sender. Release undoes that, once the sender has closed.
 	plug func(o *delivery.Options, camera string) (release func())
 	// stores are the servers on which the cameras' proofs are kept. The first is the history's.
-	stores   []jetstream.JetStream
-	replicas int
+	stores []jetstream.JetStream
+	// forwardedTo names the bucket of evidence on the second, if there is one.
+	forwardedTo string
 	// suspect is told how a write to the first went.
 	suspect func(error)
 	// closers are called last first.
@@ -65,7 +68,7 @@ type Broker struct {
 
 func newBroker(o Options) *Broker {
 	b := &Broker{
-		replicas: 1, suspect: func(error) {},
+		suspect: func(error) {},
 		options: o, senders: map[*Sender]bool{}, observer: async.NewCaller(waitingForObserver),
 		slowObserver: o.Reporter.Track(fault.Kind{
 			Began: "alerts are delivered, but not printed", Ended: "alerts are printed again",
@@ -122,6 +125,25 @@ func (b *Broker) observe(m alert.Message) {
 	}
 	b.options.Reporter.CountDropped("printed", 1)
 	b.slowObserver.Report(errSlowObserver)
+}
+
+// Delete is [history.History.Delete], which first removes the evidence that was forwarded. It fails
+// while that server is out of reach, so that nobody takes pictures for gone that are not.
+func (b *Broker) Delete(ctx context.Context, e history.Event) error {
+	if b.forwardedTo != "" && !e.EndedAt.IsZero() && !e.NearMiss {
+		if err := b.Reachable(); err != nil {
+			return fmt.Errorf("nothing was deleted, since the server that has a copy is out of reach: %w", err)
+		}
+		// This copy goes first, or it could be forwarded meanwhile.
+		if err := evidence.Remove(ctx, b.stores[0], e.Camera, e.EventID, evidence.Bucket); err != nil {
+			return err
+		}
+		err := evidence.Remove(ctx, b.stores[1], e.Camera, e.EventID, b.forwardedTo)
+		if err != nil && !jet.IsUnanswered(err) { // a server without JetStream has none
+			return fmt.Errorf("its pictures are still on the server that they were sent to: %w", err)
+		}
+	}
+	return b.History.Delete(ctx, e)
 }
 
 // Conns returns a connection to each server that subscribers use.

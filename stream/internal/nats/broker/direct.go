@@ -24,7 +24,7 @@ func OpenFleet(o Options, worker string) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.replicas = jet.Replicas(true)
+	b.Replicas = jet.Replicas(true)
 	b.plug = func(steps *delivery.Options, camera string) func() {
 		steps.Limits = delivery.Limits{Messages: 512, EvidenceBytes: 64 << 20}
 		steps.Worker = worker
@@ -93,6 +93,7 @@ func dial(o Options, extra ...nats.Option) (*Broker, *natsconn.Conn, error) {
 	}
 	b := newBroker(o)
 	b.History, b.stores = history.New(conn.JS), []jetstream.JetStream{conn.JS}
+	b.Retention = o.Retention
 	b.url, b.conns = o.Remote.String(), []*natsconn.Conn{conn}
 	b.closers = append(b.closers, conn.Close)
 	return b, conn, nil

@@ -62,7 +62,7 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 	serverOptions := natsserver.Options{
 		Dir: o.Dir, Hub: o.Hub, HubLogin: o.Remote, Log: o.Reporter.Logger,
 		// The server's default is a share of the free disk, which may be nothing.
-		MaxStore: 1<<30 + 2*evidence.Bytes(o.Retention),
+		MaxStore: 1<<30 + 2*evidence.AllBytes(o.Retention),
 	}
 	if o.Remote.URL == "" && !o.Hidden {
 		serverOptions.Address = cmp.Or(o.Listen, DefaultAddress)
@@ -85,6 +85,7 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 	}
 	b.closers = append(b.closers, local.Close)
 	b.History, b.stores = history.New(local.JS), []jetstream.JetStream{local.JS}
+	b.Retention = o.Retention
 
 	b.url = o.Remote.String()
 	var remote *natsconn.Conn
@@ -102,6 +103,7 @@ func (b *Broker) embed(ctx context.Context, o EmbeddedOptions) error {
 	if remote != nil {
 		b.conns, b.stores = append(b.conns, remote), append(b.stores, remote.JS)
 		b.closers = append(b.closers, remote.Close)
+		b.forwardedTo = evidence.BucketOf(o.Hub.User())
 	}
 
 	disk := spool.Open(ctx, spool.Options{

@@ -18,7 +18,7 @@ func (b *Broker) Prove(ctx context.Context, model proof.Prover) {
 			Ended: "proof of watching is stored again",
 		})
 		p, stored := model, time.Now()
-		p.JetStream, p.Replicas = js, b.replicas
+		p.JetStream, p.Replicas = js, max(b.Replicas, 1)
 		p.Report = func(err error) {
 			if i == 0 {
 				b.Suspect(err)

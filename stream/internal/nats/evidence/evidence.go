@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,9 +59,40 @@ func Load(ctx context.Context, js jetstream.JetStream, m alert.Message) alert.Me
 	names := m.Anomaly.Evidence
 	m = Without(m)
 	for _, p := range parts(&names, &m.Attached) {
-		*p.data, _ = Fetch(ctx, js, Bucket, *p.name)
+		*p.data, _ = Fetch(ctx, js, names.Bucket, *p.name)
 	}
 	return m
+}
+
+// Present returns the names of those objects that have not expired.
+func Present(ctx context.Context, js jetstream.JetStream, names alert.Evidence) (alert.Evidence, error) {
+	if !strings.HasPrefix(names.Bucket, Bucket) {
+		return alert.Evidence{}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	store, err := js.ObjectStore(ctx, names.Bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		return alert.Evidence{}, nil
+	} else if err != nil {
+		return names, err
+	}
+	for _, p := range parts(&names, new(alert.Attachments)) {
+		if *p.name == "" {
+			continue
+		}
+		if _, err := store.GetInfo(ctx, *p.name); errors.Is(err, jetstream.ErrObjectNotFound) {
+			*p.name = ""
+		} else if err != nil {
+			return names, err
+		}
+	}
+	return names, nil
+}
+
+// Covers reports whether all that is named is attached.
+func Covers(attached alert.Attachments, names alert.Evidence) bool {
+	return !slices.ContainsFunc(parts(&names, &attached), func(p part) bool { return *p.name != "" && len(*p.data) == 0 })
 }
 
 // Without returns the message with no evidence, named or attached.
@@ -89,6 +121,7 @@ func parts(names *alert.Evidence, attached *alert.Attachments) []part {
 	return []part{
 		{&names.Example, &attached.Example, "example-%08x"},
 		{&names.Clip, &attached.Clip, "clip-%08x.mp4"},
+		{&names.Still, &attached.Still, "still-%08x.jpg"},
 		{&names.Usual, &attached.Usual, "usual-%08x.jpg"},
 		{&names.Crop, &attached.Crop, "crop-%08x.jpg"},
 		{&names.Snapshot, &attached.Snapshot, "snapshot-%08x.jpg"},

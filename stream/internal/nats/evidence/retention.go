@@ -61,14 +61,16 @@ func (w *Writer) makeRoom(ctx context.Context, needed int64) error {
 	if err != nil {
 		return err
 	}
-	if limit <= 0 || limit > w.config.MaxBytes {
-		limit = w.config.MaxBytes
+	if limit <= 0 || limit > w.room {
+		limit = w.room
 	}
 	// The last tenth is for headers and other writers. A clean-up frees another tenth, so that
 	// one is seldom needed.
 	full, roomy := limit*9/10, limit*8/10
 	switch {
-	case needed > limit/2:
+	case w.keeps && used+needed > full:
+		return ErrKeptFull
+	case !w.keeps && needed > limit/2:
 		return ErrTooLarge
 	case used+needed <= full:
 		return nil

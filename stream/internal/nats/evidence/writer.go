@@ -18,6 +18,9 @@ import (
 type Writer struct {
 	js     jetstream.JetStream
 	config jetstream.ObjectStoreConfig
+	// room bounds what is stored. When it is full, a writer that keeps refuses more, and any other removes the oldest.
+	room  int64
+	keeps bool
 	// bucket is nil until it is needed, and after a failure.
 	bucket *jet.Bucket
 	// stored has the names of each open event's evidence.
@@ -28,7 +31,7 @@ type Writer struct {
 func NewWriter(js jetstream.JetStream, bucket string, retention Retention, replicas int) *Writer {
 	config := retention.config()
 	config.Bucket, config.Replicas = bucket, replicas
-	return &Writer{js: js, config: config, stored: map[string]alert.Evidence{}}
+	return &Writer{js: js, config: config, room: config.MaxBytes, stored: map[string]alert.Evidence{}}
 }
 
 // Open makes sure of the bucket.
@@ -38,7 +41,7 @@ func (w *Writer) Open(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
 	defer cancel()
-	w.bucket, err = jet.OpenBucket(ctx, w.js, w.config, w.config.MaxBytes)
+	w.bucket, err = jet.OpenBucket(ctx, w.js, w.config, w.room)
 	return err
 }
 
@@ -55,7 +58,7 @@ func (w *Writer) Store(ctx context.Context, m alert.Message) (alert.Message, err
 	for _, p := range parts(&names, &m.Attached) {
 		if len(*p.data) > 0 {
 			// Better evidence gets a new name, since someone may be fetching the last.
-			*p.name = m.Anomaly.Camera + "/" + event + "/" + fmt.Sprintf(p.pattern, crc32.ChecksumIEEE(*p.data))
+			*p.name = folder(m.Anomaly.Camera, event) + fmt.Sprintf(p.pattern, crc32.ChecksumIEEE(*p.data))
 		}
 		// An object that is too large says nothing of the next, but any other failure does.
 		present := false

@@ -17,10 +17,11 @@ func (t *Timeline) Bars(f Filter, steps int) []Bar {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	all, length := make([]Bar, steps), f.Until.Sub(f.Since)/time.Duration(steps)+1
-	for _, e := range t.events {
-		if !f.picks(&e.Event) {
+	for _, of := range t.events {
+		if !t.picks(f, of) {
 			continue
 		}
+		e := of.event()
 		bar := &all[min(int(e.StartedAt.Sub(f.Since)/length), steps-1)]
 		bar.Count++
 		if e.Score >= bar.Score {

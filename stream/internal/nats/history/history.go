@@ -21,8 +21,15 @@ const catchUpTimeout = 15 * time.Second
 // A History is the events and evidence on one server. It reads only when asked, since
 // most processes never are. It is safe for concurrent use.
 type History struct {
+	// Retention and Replicas are for what it stores itself. Set them before any call.
+	Retention evidence.Retention
+	Replicas  int
+
 	js       jetstream.JetStream
 	timeline Timeline
+
+	// writing is held to keep an event, or release one.
+	writing async.Mutex
 
 	mu async.Mutex
 	// cursors says how far each stream has been read, by its name.
@@ -49,20 +56,24 @@ func (h *History) Timeline(ctx context.Context) (*Timeline, error) {
 
 // Proofs returns when the cameras have been running. It reads no event.
 func (h *History) Proofs(ctx context.Context) (*proof.Ledger, error) {
+	return &h.timeline.Proofs, h.followNamed(ctx, proof.Stream, func(data []byte) {
+		if span, ok := proof.Decode(data); ok {
+			h.timeline.Proofs.Add(span)
+		}
+	})
+}
+
+// followNamed follows a stream, if there is one with that name.
+func (h *History) followNamed(ctx context.Context, name string, visit func(data []byte)) error {
 	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 	defer cancel()
-	stream, err := h.js.Stream(ctx, proof.Stream)
+	stream, err := h.js.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return &h.timeline.Proofs, nil
+		return nil
+	} else if err != nil {
+		return err
 	}
-	if err == nil {
-		err = h.follow(ctx, stream, func(data []byte) {
-			if span, ok := proof.Decode(data); ok {
-				h.timeline.Proofs.Add(span)
-			}
-		})
-	}
-	return &h.timeline.Proofs, err
+	return h.follow(ctx, stream, visit)
 }
 
 func (h *History) catchUp(ctx context.Context) error {
@@ -82,7 +93,7 @@ func (h *History) catchUp(ctx context.Context) error {
 		}
 	}
 	_, err = h.Proofs(ctx)
-	return err
+	return errors.Join(err, h.ReadShelf(ctx), h.followNamed(ctx, notesStream.Name, h.timeline.addNote))
 }
 
 // follow visits those of a stream's messages that it has not yet.
@@ -115,4 +126,19 @@ func (h *History) JetStream() jetstream.JetStream { return h.js }
 // Fetch returns a piece of an event's evidence.
 func (h *History) Fetch(ctx context.Context, bucket, name string) ([]byte, error) {
 	return evidence.Fetch(ctx, h.js, bucket, name)
+}
+
+// AddExample stores the one that is attached to a message, where it outlasts the event's pictures.
+func (h *History) AddExample(ctx context.Context, m alert.Message) error {
+	name := evidence.ExampleName(m.Camera(), m.Anomaly.EventID)
+	return evidence.StoreExample(ctx, h.js, h.Retention, h.Replicas, name, m.Attached.Example)
+}
+
+// Example returns what a camera needs to learn from a verdict on an event.
+func (h *History) Example(ctx context.Context, e Event) ([]byte, error) {
+	example, err := h.Fetch(ctx, e.Evidence.Bucket, e.Evidence.Example)
+	if errors.Is(err, evidence.ErrNoObject) {
+		return h.Fetch(ctx, evidence.ExampleBucket, evidence.ExampleName(e.Camera, e.EventID))
+	}
+	return example, err
 }

@@ -12,8 +12,6 @@ var ErrNoCursor = errors.New("the event that this page starts after is no longer
 // A Query asks for one page of the events that pass a filter.
 type Query struct {
 	Filter
-	// Group, if not empty, picks the events of one group of repeats.
-	Group string
 	// ByRarity puts the rarest first, in place of the newest.
 	ByRarity bool
 	// Grouped lists only the first of each group.
@@ -40,19 +38,23 @@ type Listed struct {
 	// Group is the ID of the first of its repeats, and GroupSize counts those that it stands for.
 	Group     string `json:"group"`
 	GroupSize int    `json:"group_size"`
+	// Unseen counts those of them that are new.
+	Unseen int `json:"unseen"`
 }
 
 func newestFirst(a, b *entry) int {
-	if order := b.StartedAt.Compare(a.StartedAt); order != 0 {
+	if order := b.event().StartedAt.Compare(a.event().StartedAt); order != 0 {
 		return order
 	}
 	return cmp.Compare(b.serial, a.serial)
 }
 
-func rarestFirst(a, b *entry) int { return cmp.Or(CompareRarity(a.Event, b.Event), newestFirst(a, b)) }
+func rarestFirst(a, b *entry) int {
+	return cmp.Or(CompareRarity(a.event(), b.event()), newestFirst(a, b))
+}
 
 // CompareRarity orders events by how long their cameras had not seen as much, and then by score.
-func CompareRarity(a, b Event) int {
+func CompareRarity(a, b *Event) int {
 	return cmp.Or(cmp.Compare(b.Reason.UnseenSeconds, a.Reason.UnseenSeconds), cmp.Compare(b.Score, a.Score))
 }
 
@@ -66,18 +68,28 @@ func (t *Timeline) Page(q Query) (Page, error) {
 	}
 	var picked []*entry
 	for _, e := range slices.Backward(t.events) {
-		if q.picks(&e.Event) && (q.Group == "" || e.group == q.Group) {
+		if t.picks(q.Filter, e) {
 			picked = append(picked, e)
 		}
 	}
 	slices.SortFunc(picked, order)
-	sizes := map[string]int{}
-	if q.Grouped {
-		picked = slices.DeleteFunc(picked, func(e *entry) bool {
-			sizes[e.group]++
-			return sizes[e.group] > 1
-		})
+	row := func(e *entry) string {
+		if q.Grouped {
+			return e.group
+		}
+		return e.event().EventID
 	}
+	type tally struct{ all, unseen int }
+	rows := map[string]tally{}
+	picked = slices.DeleteFunc(picked, func(e *entry) bool {
+		count := rows[row(e)]
+		count.all++
+		if !t.notes[e.event().EventID].seen {
+			count.unseen++
+		}
+		rows[row(e)] = count
+		return count.all > 1
+	})
 
 	page := Page{Events: []Listed{}, Total: len(picked)}
 	if q.After != "" {
@@ -93,15 +105,15 @@ func (t *Timeline) Page(q Query) (Page, error) {
 	}
 	end := min(page.Offset+q.Limit, len(picked))
 	for _, e := range picked[page.Offset:end] {
-		page.Events = append(page.Events, Listed{e.Event, e.group, max(sizes[e.group], 1)})
+		page.Events = append(page.Events, Listed{t.view(e), e.group, rows[row(e)].all, rows[row(e)].unseen})
 	}
 	if page.Offset > q.Limit {
-		page.Previous = new(picked[page.Offset-q.Limit-1].EventID)
+		page.Previous = new(picked[page.Offset-q.Limit-1].event().EventID)
 	} else if q.After != "" {
 		page.Previous = new("")
 	}
 	if end < len(picked) {
-		page.Next = new(picked[end-1].EventID)
+		page.Next = new(picked[end-1].event().EventID)
 	}
 	return page, nil
 }

@@ -18,30 +18,47 @@ const (
 	repeatReach = 500
 )
 
-// An Event is an anomaly as its latest message gave it.
+// An Event is an anomaly as its latest message gave it, and what has been done with it.
 type Event struct {
 	alert.Anomaly
 	// EndedAt is zero while the event is open.
 	EndedAt time.Time `json:"ended_at,omitzero"`
+	// NearMiss says that it raised no alert.
+	NearMiss bool `json:"near_miss,omitempty"`
+	Kept     bool `json:"kept,omitempty"`
+	Seen     bool `json:"seen,omitempty"`
 }
 
+// An entry has an event's latest word, its kept copy, or both.
 type entry struct {
-	Event
+	latest, kept *Event
+	// heard is the time of its latest message.
+	heard time.Time
 	// serial counts the timeline's events, and group is the ID of the first of its repeats.
 	serial int
 	group  string
+}
+
+// event prefers a kept copy that is whole, since its evidence does not expire.
+func (e *entry) event() *Event {
+	if e.latest == nil || (e.kept != nil && !e.kept.EndedAt.IsZero()) {
+		return e.kept
+	}
+	return e.latest
 }
 
 // A Timeline holds the latest events. It is safe for concurrent use.
 type Timeline struct {
 	// Proofs say when the cameras were running.
 	Proofs proof.Ledger
+	shelf  places
 
 	mu sync.Mutex
 	// events are in the order of their first messages.
 	events []*entry
 	byID   map[string]*entry
 	added  int
+	notes  map[string]noted
 	// statuses has each camera's, oldest first.
 	statuses map[string][]status
 }
@@ -54,26 +71,29 @@ func (t *Timeline) Add(m alert.Message) {
 		t.addStatus(m)
 		return
 	}
-	e := t.byID[m.Anomaly.EventID]
-	if e == nil {
-		e = t.insert(m.Anomaly)
-	}
-	if !e.EndedAt.IsZero() {
+	e := t.entryOf(m.Anomaly)
+	if e.latest != nil && !e.latest.EndedAt.IsZero() {
 		return // the message is a repeat
 	}
-	e.Anomaly = *m.Anomaly
+	e.latest = &Event{Anomaly: *m.Anomaly}
+	if !m.Anomaly.Interrupted || e.heard.IsZero() { // such an end has the time of the restart
+		e.heard = m.Time
+	}
 	if m.Type == alert.AnomalyEnded {
-		e.EndedAt = cmp.Or(m.Time, time.Now()) // an end without a time still ends the event
+		e.latest.EndedAt = cmp.Or(e.heard, time.Now()) // an end without a time still ends the event
 	}
 }
 
-func (t *Timeline) insert(a *alert.Anomaly) *entry {
+// entryOf adds one if there is none, and the caller must then fill it.
+func (t *Timeline) entryOf(a *alert.Anomaly) *entry {
+	if e := t.byID[a.EventID]; e != nil {
+		return e
+	}
 	if t.byID == nil {
 		t.byID = map[string]*entry{}
 	}
-	if len(t.events) == timelineEvents {
-		delete(t.byID, t.events[0].EventID)
-		t.events = t.events[1:]
+	if len(t.events) >= timelineEvents {
+		t.dropOldest()
 	}
 	t.added++
 	e := &entry{serial: t.added, group: t.groupOf(a)}
@@ -82,26 +102,54 @@ func (t *Timeline) insert(a *alert.Anomaly) *entry {
 	return e
 }
 
+// dropOldest forgets the oldest event that is not kept.
+func (t *Timeline) dropOldest() {
+	at := slices.IndexFunc(t.events, func(e *entry) bool { return e.kept == nil })
+	if at < 0 {
+		return
+	}
+	id := t.events[at].latest.EventID
+	delete(t.byID, id)
+	delete(t.notes, id)
+	copy(t.events[1:], t.events[:at])
+	t.events = t.events[1:]
+}
+
+func (t *Timeline) dropIfEmpty(e *entry, id string) {
+	if e.event() == nil {
+		delete(t.byID, id)
+		t.events = slices.DeleteFunc(t.events, func(other *entry) bool { return other == e })
+	}
+}
+
 // groupOf returns the group of the event that a repeat follows, or else a new one.
 func (t *Timeline) groupOf(a *alert.Anomaly) string {
-	for _, e := range slices.Backward(t.events[max(0, len(t.events)-repeatReach):]) {
+	for _, other := range slices.Backward(t.events[max(0, len(t.events)-repeatReach):]) {
 		if a.Repeat == 0 {
 			break
 		}
-		if e.Camera == a.Camera && e.Repeat == a.Repeat-1 && a.StartedAt.Sub(cmp.Or(e.EndedAt, a.StartedAt)) < time.Hour &&
-			e.Reason.Kind == a.Reason.Kind {
-			return e.group
+		e := other.event()
+		isSame := !e.NearMiss && e.Camera == a.Camera && e.Reason.Kind == a.Reason.Kind
+		if isSame && e.Repeat == a.Repeat-1 && a.StartedAt.Sub(cmp.Or(e.EndedAt, a.StartedAt)) < time.Hour {
+			return other.group
 		}
 	}
 	return a.EventID
 }
 
-// Find returns the event with an ID.
+// view returns an entry as people see it.
+func (t *Timeline) view(e *entry) Event {
+	event := *e.event()
+	event.Kept, event.Seen = e.kept != nil, t.notes[event.EventID].seen
+	return event
+}
+
+// Find returns the event or the near miss with an ID.
 func (t *Timeline) Find(id string) (Event, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if e := t.byID[id]; e != nil {
-		return e.Event, true
+	if e := t.byID[id]; e != nil && !t.notes[id].deleted {
+		return t.view(e), true
 	}
 	return Event{}, false
 }
@@ -111,11 +159,25 @@ type Filter struct {
 	Camera, Zone string
 	// Since and Until bound the time at which an event started.
 	Since, Until time.Time
+	// Group picks the events of one group of repeats.
+	Group string
+	// NearMisses picks those in place of the events. OnlyKept picks from both.
+	NearMisses, OnlyKept, OnlyNew bool
 }
 
-func (f Filter) picks(e *Event) bool {
-	return (f.Camera == "" || e.Camera == f.Camera) && (f.Zone == "" || slices.Contains(e.Zones, f.Zone)) &&
-		!e.StartedAt.Before(f.Since) && (f.Until.IsZero() || e.StartedAt.Before(f.Until))
+func (t *Timeline) picks(f Filter, of *entry) bool {
+	e := of.event()
+	isOfKind := e.NearMiss == f.NearMisses
+	if f.OnlyKept {
+		isOfKind = of.kept != nil
+	}
+	isThere := (f.Camera == "" || e.Camera == f.Camera) && (f.Zone == "" || slices.Contains(e.Zones, f.Zone))
+	isThen := !e.StartedAt.Before(f.Since) && (f.Until.IsZero() || e.StartedAt.Before(f.Until))
+	if !isOfKind || !isThere || !isThen || (f.Group != "" && of.group != f.Group) {
+		return false
+	}
+	noted := t.notes[e.EventID]
+	return !noted.deleted && (!f.OnlyNew || !noted.seen)
 }
 
 // Latest returns at most limit events, newest first.
@@ -124,8 +186,8 @@ func (t *Timeline) Latest(f Filter, limit int) []Event {
 	defer t.mu.Unlock()
 	picked := []Event{}
 	for _, e := range slices.Backward(t.events) {
-		if len(picked) < limit && f.picks(&e.Event) {
-			picked = append(picked, e.Event)
+		if len(picked) < limit && t.picks(f, e) {
+			picked = append(picked, t.view(e))
 		}
 	}
 	return picked

@@ -47,11 +47,24 @@ func OpenBucket(
 	if err != nil {
 		return nil, err
 	}
-	stream, err := js.Stream(ctx, "OBJ_"+config.Bucket)
+	return newBucket(ctx, js, store, config.Bucket)
+}
+
+// FindBucket returns a bucket, or [jetstream.ErrBucketNotFound].
+func FindBucket(ctx context.Context, js jetstream.JetStream, name string) (*Bucket, error) {
+	store, err := js.ObjectStore(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return &Bucket{ObjectStore: store, js: js, name: config.Bucket, stream: stream}, nil
+	return newBucket(ctx, js, store, name)
+}
+
+func newBucket(ctx context.Context, js jetstream.JetStream, store jetstream.ObjectStore, name string) (*Bucket, error) {
+	stream, err := js.Stream(ctx, "OBJ_"+name)
+	if err != nil {
+		return nil, err
+	}
+	return &Bucket{ObjectStore: store, js: js, name: name, stream: stream}, nil
 }
 
 func (b *Bucket) chunkSubject(id string) string { return "$O." + b.name + ".C." + id }

@@ -2,8 +2,10 @@ package jet
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -90,6 +92,33 @@ func (b *Bucket) Shrink(ctx context.Context, size int64) error {
 			return err
 		}
 	}
+}
+
+// RemoveFolder removes the objects whose names have a prefix. Like Shrink, it needs no consumer.
+func (b *Bucket) RemoveFolder(ctx context.Context, prefix string) error {
+	stream, err := b.js.Stream(ctx, "OBJ_"+b.name)
+	if err != nil {
+		return err
+	}
+	descriptions := b.descriptionSubject("")
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(descriptions+">"))
+	if err != nil {
+		return err
+	}
+	for subject := range info.State.Subjects {
+		name, _ := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, descriptions))
+		if !strings.HasPrefix(string(name), prefix) {
+			continue
+		}
+		object, err := b.Info(ctx, string(name))
+		if err == nil {
+			err = b.Remove(ctx, object)
+		}
+		if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // RemoveBefore removes the objects that were stored before a time.

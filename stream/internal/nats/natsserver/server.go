@@ -154,6 +154,9 @@ func (s *Server) URL() string { return s.server.ClientURL() }
 
 // Close stops the server.
 func (s *Server) Close() {
+	// Shutdown sleeps with a lock that a request under way may need. Under a simulated clock neither
+	// would ever go on, so such a request gets its turn first.
+	time.Sleep(time.Millisecond)
 	s.server.Shutdown()
 	s.server.WaitForShutdown()
 }

@@ -40,6 +40,12 @@ type Life struct {
 	Judged bool `json:"judged"`
 	// TimeZone names its own, if one is set.
 	TimeZone string `json:"time_zone,omitempty"`
+	// Width is that of its source, once that is known.
+	Width int `json:"width,omitempty"`
+	// Normal and Always count its verdicts, and Learning names the cues that have yet to see enough.
+	Normal   int      `json:"normal,omitempty"`
+	Always   int      `json:"always,omitempty"`
+	Learning []string `json:"learning,omitempty"`
 }
 
 // A Ledger holds each camera's spans, in the order in which they were last heard of. That is their

@@ -62,7 +62,7 @@ func (p *Prover) Run(ctx context.Context) {
 	_ = p.store(last) // without it the gap only seems a little longer
 }
 
-// look extends the spans, and reports whether one has begun.
+// look extends the spans, and reports whether one has begun, or has something new to say.
 func (p *Prover) look() (isNews bool) {
 	running, now := p.Running(), p.Now().UTC()
 	maps.DeleteFunc(p.open, func(camera string, s Span) bool {
@@ -74,6 +74,7 @@ func (p *Prover) look() (isNews bool) {
 		if !goesOn {
 			s, isNews = Span{Version: version, ID: rand.Text(), Camera: camera, Worker: p.Worker, From: now}, true
 		}
+		isNews = isNews || life.Normal != s.Normal || life.Always != s.Always || life.Width != s.Width
 		s.Until, s.Life = now, life
 		p.open[camera] = s
 		waiting := append(slices.DeleteFunc(p.unsent[camera], func(old Span) bool { return old.ID == s.ID }), s)

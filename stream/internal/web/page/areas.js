@@ -83,13 +83,16 @@ export function areasPanel(camera, editor) {
     const top = heading("zone", () => editor.open({ polygon, name, save }), () => editZone(`${name} is removed.`, () => undefined));
     const control = slider(`Sensitivity in ${name}`, (sensitivity) => editZone(`${name} has ${sensitivity.toFixed(2)}.`, (zone) => ({ ...zone, sensitivity })));
     const hint = el("small");
+    const follow = button("Use the camera's", () => editZone(`${name} has the camera's sensitivity.`, (zone) => ({ ...zone, sensitivity: undefined })), "quiet");
+    follow.ariaLabel = `Use the camera's sensitivity in ${name}`;
     top.draw(name);
     return {
-      node: el("li", {}, top.node, control.node, hint),
+      node: el("li", {}, top.node, control.node, follow, hint),
       /** @param {Zone} zone */
       draw(zone) {
         const status = /** @type {Status} */ (statusOf(camera));
         control.draw(zone.sensitivity ?? status.sensitivity);
+        follow.hidden = zone.sensitivity === undefined;
         setText(hint, describeOverlaps(zone, status));
       },
     };

@@ -30,7 +30,8 @@ export function cameraView(camera, signal) {
   const editor = shapeEditor(signal);
   const badges = stateBadges();
   const trace = scoreTrace();
-  const panels = [armingPanel(camera), sensitivityPanel(camera, habits.raisedAt), areasPanel(camera, editor), marksPanel(camera), habits.panel];
+  const panels = [armingPanel(camera), sensitivityPanel(camera, habits.raisedAt), areasPanel(camera, editor), marksPanel(camera, "normal"),
+    marksPanel(camera, "always"), habits.panel];
   const events = latestEvents({ camera, limit: "12" }, signal);
   picture.node.append(habits.canvas, shapes.node, editor.layer);
 
@@ -55,8 +56,9 @@ export function cameraView(camera, signal) {
       body.hidden = !status;
       if (!status) return;
       for (const tab of buttons) tab.ariaPressed = String(tab.value === tabName());
-      setText(about, tabs[tabName()].about ?? "");
-      setText(pause, status.paused ? "Resume" : "Pause");
+      const isFrozen = tabName() === "foreground" && (status.paused || status.state === "offline");
+      setText(about, isFrozen ? "What differed from the background when it was last watching. This picture stands still." : (tabs[tabName()].about ?? ""));
+      setText(pause, status.paused ? "Resume" : "Pause watching");
       pause.classList.toggle("primary", status.paused);
       temporary.hidden = !store.overview?.temporary;
       for (const part of [picture, shapes, badges, trace, ...panels]) part.draw(status);

@@ -1,4 +1,5 @@
 // Elements are made from nodes and text, never from HTML, so a name stays text.
+import { Refusal } from "./api.js";
 import { capitalised } from "./format.js";
 
 /** @typedef {Node | string | false | undefined} Child */
@@ -76,24 +77,63 @@ export function stepButton(label, act, className = "") {
   return el("button", { type: "button", className, onclick: () => attempt(act) }, label);
 }
 
+/** @param {unknown} error */
+const describe = (error) => capitalised(error instanceof Error ? error.message.replace(/^refused: /, "") : String(error));
+
 /** Runs what the user asked for, and shows them any failure. @param {() => unknown} act */
 export async function attempt(act) {
   try {
     await act();
   } catch (error) {
-    toast(capitalised(error instanceof Error ? error.message.replace(/^refused: /, "") : String(error)));
+    toast(describe(error));
   }
 }
 
 const notice = el("p", { className: "toast", role: "status" });
 let noticeTimer = 0;
 
+/** What can be undone, latest last. @type {{text: string, undo: () => Promise<unknown>}[]} */
+const done = [];
+const mostUndone = 50;
+
+/** It undoes one thing after another, for as long as the page is open. */
+export const undoButton = Object.assign(button("Undo", undoLatest, "quiet"), { hidden: true });
+
+async function undoLatest() {
+  const latest = done.pop();
+  try {
+    await latest?.undo();
+    say("It is undone.");
+  } catch (error) {
+    const mayPass = !(error instanceof Refusal && error.status < 500);
+    if (latest && mayPass) done.push(latest);
+    say(describe(error), mayPass);
+  }
+}
+
+/** @param {string} text */
+function say(text, withUndo = false) {
+  (document.querySelector("dialog[open]") ?? document.body).append(notice);
+  fill(notice, el("span", {}, text), withUndo && button("Undo", undoLatest));
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => notice.remove(), withUndo ? 20_000 : 8000);
+  undoButton.hidden = done.length === 0;
+  undoButton.title = `Undo this: ${done.at(-1)?.text}`;
+  undoButton.ariaLabel = undoButton.title;
+}
+
 /** Says what has happened, with a way to undo it if there is one. @param {string} text @param {() => Promise<unknown>} [undo] */
 export function toast(text, undo) {
-  (document.querySelector("dialog[open]") ?? document.body).append(notice);
-  fill(notice, el("span", {}, text), undo && button("Undo", () => undo().then(() => toast("It is undone."))));
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.remove(), undo ? 20_000 : 8000);
+  if (undo) done.push({ text, undo });
+  done.splice(0, done.length - mostUndone);
+  say(text, Boolean(undo));
+}
+
+/** A list that is folded away, so that touch and keys reach what a mouse would hover over. @param {Node | string} summary */
+export function foldedList(summary) {
+  const list = el("ul");
+  const node = el("details", {}, el("summary", {}, summary), list);
+  return { node, draw: onChange((/** @type {string[]} */ lines) => fill(list, ...lines.map((line) => el("li", {}, line)))) };
 }
 
 /**

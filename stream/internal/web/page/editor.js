@@ -21,6 +21,20 @@ function box(from, to) {
   return [from, [x, from[1]], [x, y], [from[0], y]];
 }
 
+/** @param {Corner} point @param {Corner} from @param {Corner} to @param {number} aspect */
+function distanceToEdge(point, from, to, aspect) {
+  const [x, y, dx, dy] = [aspect * (point[0] - from[0]), point[1] - from[1], aspect * (to[0] - from[0]), to[1] - from[1]];
+  const along = Math.min(Math.max((x * dx + y * dy) / (dx * dx + dy * dy) || 0, 0), 1);
+  // Beyond a corner both of its edges are as near. It joins the one that it is more squarely beside.
+  return Math.hypot(x - along * dx, y - along * dy) - (1e-6 * Math.abs(x * dy - y * dx)) / (Math.hypot(dx, dy) || 1);
+}
+
+/** Returns the index that a new corner takes in the nearest edge. @param {Polygon} polygon @param {Corner} corner @param {number} aspect */
+function nearestEdge(polygon, corner, aspect) {
+  const distances = polygon.map((from, i) => distanceToEdge(corner, from, polygon[(i + 1) % polygon.length], aspect));
+  return distances.indexOf(Math.min(...distances)) + 1;
+}
+
 /** @param {AbortSignal} signal */
 export function shapeEditor(signal) {
   const draft = outline([], "draft");
@@ -29,10 +43,12 @@ export function shapeEditor(signal) {
   const name = el("input", { placeholder: "Zone name", ariaLabel: "Zone name", maxLength: 100 });
   const hint = el("span");
   const start = button("Start from a box", () => {
+    isWhole = true;
     show(box([0.3, 0.3], [0.7, 0.7]));
     handles.querySelector("button")?.focus();
   });
-  const bar = el("div", { className: "drawing-bar", hidden: true }, name, hint, start, button("Save", save, "primary"), button("Cancel", close));
+  const remove = button("Remove the corner", () => removeCorner(chosen));
+  const bar = el("div", { className: "drawing-bar", hidden: true }, name, hint, start, remove, button("Save", save, "primary"), button("Cancel", close));
   /** @type {Job | undefined} */
   let job;
   /** @type {Polygon} */
@@ -42,6 +58,10 @@ export function shapeEditor(signal) {
   /** The press that is under way, with the corner that it began on or −1. @type {{event: PointerEvent, corner: number} | undefined} */
   let press;
   let saving = false;
+  /** The corner that was last touched, or −1. */
+  let chosen = -1;
+  /** A shape that is being tapped out takes its corners in order. */
+  let isWhole = false;
 
   /** @param {Polygon} polygon */
   function show(polygon) {
@@ -49,22 +69,45 @@ export function shapeEditor(signal) {
     draft.setAttribute("points", corners.join(" "));
     if (handles.children.length !== corners.length) fill(handles, ...corners.map((_, i) => handle(i)));
     corners.forEach((corner, i) => {
-      pin(/** @type {HTMLElement} */ (handles.children[i]), corner);
+      pin(/** @type {HTMLElement} */ (handles.children[i]), corner).classList.toggle("chosen", i === chosen);
     });
     start.hidden = corners.length > 0;
+    remove.hidden = corners.length === 0;
+    remove.disabled = chosen < 0 || corners.length <= 3;
     setText(hint, corners.length > 0 ? "Move the corners, or tap to add one." : "Drag a box, or tap each corner.");
+  }
+
+  /** @param {number} i */
+  function choose(i) {
+    chosen = i;
+    show(corners);
+  }
+
+  /** @param {Corner} corner */
+  function addCorner(corner) {
+    chosen = isWhole ? nearestEdge(corners, corner, layer.clientWidth / layer.clientHeight) : corners.length;
+    show(corners.toSpliced(chosen, 0, corner));
+  }
+
+  /** @param {number} i */
+  function removeCorner(i) {
+    if (corners.length <= 3) throw new Error("A shape needs three corners.");
+    chosen = -1;
+    show(corners.toSpliced(i, 1));
+    handles.querySelector("button")?.focus({ preventScroll: true });
   }
 
   /** @param {number} i */
   function handle(i) {
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+      if (event.key === "Delete" || event.key === "Backspace") attempt(() => removeCorner(i));
       const by = arrows[event.key];
       if (!by) return;
       event.preventDefault();
       const step = event.shiftKey ? 10 * leastStep : leastStep;
       show(corners.with(i, [clamp(corners[i][0] + by[0] * step), clamp(corners[i][1] + by[1] * step)]));
     };
-    return el("button", { type: "button", className: "corner", ariaLabel: `Corner ${i + 1}: the arrow keys move it`, onkeydown });
+    return el("button", { type: "button", className: "corner", ariaLabel: `Corner ${i + 1}: the arrow keys move it, and Delete removes it`, onkeydown, onfocus: () => choose(i) });
   }
 
   async function save() {
@@ -99,6 +142,7 @@ export function shapeEditor(signal) {
 
   layer.onpointerdown = (event) => {
     press = { event, corner: [...handles.children].indexOf(/** @type {Element} */ (event.target)) };
+    if (press.corner >= 0) choose(press.corner);
     layer.setPointerCapture(event.pointerId);
   };
   layer.onpointermove = (event) => {
@@ -112,10 +156,11 @@ export function shapeEditor(signal) {
     press = undefined;
     const dragged = isDrag(began, event);
     const isBox = dragged && corners.length === 0;
+    isWhole ||= isBox;
     if (isBox) show(box(locate(began), locate(event)));
-    else if (!dragged && corner < 0) show([...corners, locate(event)]);
+    else if (!dragged && corner < 0) addCorner(locate(event));
     // A new shape is finished by its box, or by a tap on its first corner.
-    if (isBox || (!dragged && corner === 0 && !job?.polygon)) attempt(save);
+    if (isBox || (!dragged && corner === 0 && !isWhole)) attempt(save);
   };
   name.onkeydown = (event) => {
     if (event.key === "Enter" && corners.length > 0) attempt(save);
@@ -127,6 +172,8 @@ export function shapeEditor(signal) {
     /** @param {Job} next */
     open(next) {
       job = next;
+      chosen = -1;
+      isWhole = Boolean(next.polygon);
       opener = document.activeElement;
       name.hidden = next.name === undefined;
       name.value = next.name ?? "";

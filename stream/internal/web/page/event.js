@@ -1,15 +1,12 @@
 // One event: how it is described anywhere, and the dialog that the URL opens on it.
+import { eventActions, evidenceURL, markOf, pathOf } from "./actions.js";
 import { get, poll, Refusal } from "./api.js";
-import { unmark } from "./controls.js";
 import { attempt, button, el, fill, onChange, setText, stepButton } from "./dom.js";
 import { capitalised, span, when } from "./format.js";
-import { go, param } from "./route.js";
-import { markNormal, statusOf } from "./store.js";
+import { closeEvent, go, param } from "./route.js";
+import { markSeen } from "./seen.js";
 
 /** @import { Anomaly, Evidence, View } from "./types.js" */
-
-/** The URL changes with the evidence. @param {string} id @param {Evidence} evidence @param {keyof Evidence} kind */
-const evidenceURL = (id, evidence, kind) => `api/events/${encodeURIComponent(id)}/${kind}?${encodeURIComponent(evidence[kind] ?? "")}`;
 
 /** @param {string} id @param {Evidence} evidence @param {keyof Evidence} kind @param {string} alt */
 export function picture(id, evidence, kind, alt) {
@@ -20,20 +17,20 @@ export function picture(id, evidence, kind, alt) {
   return image;
 }
 
-/** @param {Anomaly} event */
-const markOf = (event) => statusOf(event.camera)?.normal.find((mark) => mark.event_id === event.event_id);
-
 /** Returns each tag's class and text. @param {Anomaly} event */
 export const tags = (event) => [
   ...(event.ended_at ? [] : [["badge anomaly", "now"]]),
-  ...(markOf(event) ? [["badge watching", "normal"]] : []),
+  ...(markOf(event, "normal") ? [["badge watching", "normal"]] : []),
+  ...(markOf(event, "always") ? [["badge", "always told"]] : []),
+  ...(event.kept ? [["badge paused", "kept"]] : []),
+  ...(event.muted ? [["badge paused", "muted"]] : []),
   ...(event.zones ?? []).map((zone) => ["key zone", zone]),
 ];
 
 /** @param {Anomaly} event */
-export function particulars({ camera, started_at, ended_at, score }) {
+export function particulars({ camera, started_at, ended_at, score, time_zone, near_miss }) {
   const length = ended_at ? span(Math.max(1, (Date.parse(ended_at) - Date.parse(started_at)) / 1000)) : "going on";
-  return `${camera} · ${when(started_at)} · ${length} · score ${score.toFixed(1)}`;
+  return `${camera} · ${when(started_at, time_zone)} · ${near_miss ? "no alert" : length} · score ${score.toFixed(near_miss ? 2 : 1)}`;
 }
 
 /** @param {string} caption */
@@ -80,16 +77,19 @@ export function eventDialog(view, signal) {
   let event;
   let asked = "";
   let failure = "";
+  /** The event that has been marked seen since it was opened. */
+  let seen = "";
+  /** @type {Promise<unknown>} */
+  let stepping = Promise.resolve();
 
-  /** @param {number} by */
-  async function step(by) {
-    const from = param("event");
-    const to = await view()?.step?.(from, by);
-    if (to) go({ event: to }, from !== "");
-  }
-  async function toggleMark() {
-    if (event && markOf(event)) await unmark(event.camera, event.event_id);
-    else if (event) await markNormal(event.camera, event.event_id, true);
+  /** Each step waits for the last, which may be turning a page. @param {number} by */
+  function step(by) {
+    stepping = stepping.catch(() => {}).then(async () => {
+      const from = param("event");
+      const to = await view()?.step?.(from, by);
+      if (to && from === param("event")) go({ event: to }, from !== "");
+    });
+    return stepping;
   }
 
   const title = el("h2");
@@ -98,16 +98,16 @@ export function eventDialog(view, signal) {
     still("usual", "How it usually looks", "Before"), still("snapshot", "How it looked then", "After"),
     still("crop", "Close up"), player(),
   ];
-  const mark = button("", toggleMark);
-  const excuses = el("p", { className: "hint", role: "status" });
-  const saveClip = el("a", {}, "Save the clip");
-  const link = el("a", {}, "Link to this event");
-  const body = el("div", {}, el("div", { className: "buttons" }, mark, saveClip, link), excuses, el("div", { className: "media" }, ...parts.map((part) => part.node)));
+  const actions = eventActions(load);
+  const body = el("div", {}, actions.node, el("div", { className: "media" }, ...parts.map((part) => part.node)));
   const dialog = el("dialog", { className: "panel", ariaLabel: "Event" },
     el("div", { className: "row" }, el("div", { ariaLive: "polite" }, title, about), el("div", { className: "buttons" },
-      stepButton("Previous", () => step(-1), "quiet"), stepButton("Next", () => step(1), "quiet"), button("Close", () => go({ event: "" }, true), "quiet"))),
+      stepButton("Previous", () => step(-1), "quiet"), stepButton("Next", () => step(1), "quiet"), button("Close", closeEvent, "quiet"))),
     body);
-  dialog.oncancel = () => go({ event: "" }, true);
+  dialog.oncancel = (cancel) => {
+    cancel.preventDefault(); // the URL closes it
+    closeEvent();
+  };
   signal.addEventListener("abort", () => dialog.remove());
   addEventListener("keydown", (press) => {
     const isTyping = press.target instanceof Element && press.target.matches("input, select, video");
@@ -118,11 +118,15 @@ export function eventDialog(view, signal) {
   async function load() {
     const id = asked;
     if (!id) return;
-    const answer = await get(`events/${encodeURIComponent(id)}`).catch((error) => error);
+    const answer = await get(pathOf(id)).catch((error) => error);
     if (id !== asked) return;
     failure = answer instanceof Refusal || (answer instanceof Error && !event) ? answer.message : "";
     if (!(answer instanceof Error)) event = answer;
+    else if (answer instanceof Refusal && answer.status === 404) event = undefined;
     draw();
+    if (!event || event.seen || seen === id) return;
+    await markSeen(id);
+    seen = id;
   }
 
   function draw() {
@@ -130,9 +134,11 @@ export function eventDialog(view, signal) {
       asked = param("event");
       event = undefined;
       failure = "";
-      load();
+      seen = "";
+      load().catch(() => {}); // it is tried again
     }
     if (!asked || signal.aborted) {
+      document.body.append(...dialog.querySelectorAll(".toast"));
       dialog.close();
       dialog.remove(); // which stops its clip
       return;
@@ -142,14 +148,8 @@ export function eventDialog(view, signal) {
     setText(title, capitalised(failure || event?.reason.text || "loading"));
     setText(about, event ? [particulars(event), ...(event.zones ?? [])].join(" · ") : "");
     if (!event) return;
-    for (const part of parts) part.draw(event);
-    setText(mark, markOf(event) ? "Undo “This is normal”" : "This is normal");
-    mark.classList.toggle("primary", !markOf(event));
-    setText(excuses, markOf(event)?.excuses ?? "");
-    link.href = `#/events?event=${encodeURIComponent(event.event_id)}`;
-    saveClip.hidden = !event.evidence?.clip;
-    saveClip.href = evidenceURL(event.event_id, event.evidence ?? {}, "clip");
-    saveClip.download = `${event.camera}-${event.started_at.slice(0, 19).replaceAll(":", "")}Z.mp4`;
+    for (const part of [...parts, actions]) part.draw(event);
+    parts[0].node.hidden = Boolean(event.near_miss);
   }
   poll(signal, 1000, load);
   return { draw };

@@ -1,6 +1,6 @@
 // What a camera has learned.
 import { get, poll } from "./api.js";
-import { el, fill, onChange, setText } from "./dom.js";
+import { el, fill, foldedList, onChange, setText } from "./dom.js";
 import { count, span } from "./format.js";
 
 /** @import { Habits, Status } from "./types.js" */
@@ -27,16 +27,18 @@ function paint(canvas, habits, view) {
   return view === "speed" ? [`${slowest}`, ramp, `${fastest} pixels a second`] : ["Seldom", ramp, "Often"];
 }
 
+/** @param {number} share @param {number} hour */
+const describeHour = (share, hour) => `${hour}:00, ${share < 0 ? "not watched" : `${Math.round(100 * share)}%`}`;
+
 /** @param {number[]} hours */
 function hourChart(hours) {
   const bars = hours.map((share, hour) => {
-    const bar = el("span", { className: share < 0 ? "unknown" : "", title: `${hour}:00, ${share < 0 ? "not watched" : `${Math.round(100 * share)}%`}` });
+    const bar = el("span", { className: share < 0 ? "unknown" : "", title: describeHour(share, hour) });
     bar.style.height = `${100 * Math.abs(share)}%`;
     return bar;
   });
-  const ariaLabel = `Usual activity by hour: ${bars.map((bar) => bar.title).join("; ")}`;
-  return [el("div", { className: "hours", role: "img", ariaLabel }, ...bars),
-    el("small", { className: "row", ariaHidden: "true" }, el("span", {}, "0:00"), el("span", {}, "Usual activity by hour"), el("span", {}, "24:00"))];
+  return [el("div", { className: "hours", ariaHidden: "true" }, ...bars),
+    el("small", { className: "scale", ariaHidden: "true" }, ...[0, 6, 12, 18, 24].map((hour) => el("span", {}, `${hour}:00`)))];
 }
 
 /** @param {string} camera @param {() => string} view @param {AbortSignal} signal */
@@ -45,6 +47,7 @@ export function habitsParts(camera, view, signal) {
   const legend = el("p", { className: "legend" });
   const footage = el("p", { className: "hint" });
   const chart = el("div");
+  const figures = foldedList("Usual activity by hour");
   /** @type {Habits | undefined} */
   let habits;
   let answers = 0;
@@ -59,12 +62,15 @@ export function habitsParts(camera, view, signal) {
     if (slow) fill(legend, isPainted && "This camera is too slow to show movement.");
     else if (habits && isPainted) fill(legend, ...paint(canvas, habits, name));
     else fill(legend, isPainted && answers > 0 && "Nothing has been learned yet.");
-    fill(chart, ...(habits?.hours?.some((share) => share >= 0) ? hourChart(habits.hours) : []));
+    const hours = habits?.hours?.some((share) => share >= 0) ? habits.hours : [];
+    figures.node.hidden = hours.length === 0;
+    figures.draw(hours.map(describeHour));
+    fill(chart, ...(hours.length > 0 ? hourChart(hours) : []));
   });
   return {
     canvas, legend,
     panel: {
-      node: el("section", { className: "learned" }, el("h2", {}, "What it has learned"), footage, chart),
+      node: el("section", { className: "learned" }, el("h2", {}, "What it has learned"), footage, figures.node, chart),
       /** @param {Status} status */
       draw(status) {
         setText(footage, `${span(status.history_seconds)} of history.`);

@@ -1,6 +1,5 @@
-import { get } from "./api.js";
 import { button, el, onChange, setText, stepButton } from "./dom.js";
-import { filterQuery, filters, pageQuery } from "./filters.js";
+import { filterQuery, filters, listQuery, pageQuery, showsNearMisses } from "./filters.js";
 import { eventList } from "./list.js";
 import { go, linkTo, param } from "./route.js";
 import { markAllSeen } from "./seen.js";
@@ -8,21 +7,20 @@ import { timeline } from "./timeline.js";
 
 /** @import { View } from "./types.js" */
 
-/** Shows the events that pass the user's filters, a page at a time. @param {AbortSignal} signal @returns {View} */
+/** Shows the events or the near misses that pass the user's filters, a page at a time. @param {AbortSignal} signal @returns {View} */
 export function inboxView(signal) {
   const fields = filters();
-  const overview = timeline(filterQuery, signal);
+  const overview = showsNearMisses() ? undefined : timeline(filterQuery, signal);
+  const about = el("p", { className: "hint" }, "Each camera's 20 moments a day that came nearest to an alert, for a week. Nobody was told of them.");
   const list = eventList(pageQuery, signal);
   const place = el("span", { role: "status" });
   const ungroup = button("These are one event's repeats. Show all events", () => go({ group: "", after: "" }), "quiet");
-  /** @type {Promise<unknown>} */
-  let loading = Promise.resolve();
 
   /** @param {string | undefined} after */
   async function turn(after, replace = false) {
     if (after === undefined) return false;
     go({ after }, replace);
-    await loading;
+    await list.loaded();
     list.node.scrollIntoView();
     return true;
   }
@@ -30,17 +28,11 @@ export function inboxView(signal) {
   const on = stepButton("Next page", () => turn(list.page()?.next));
   const pages = el("nav", { className: "row pages", ariaLabel: "Pages" }, back, place, on);
 
-  async function seeAll() {
-    const [newest] = (await get("events", { limit: "1" })).events;
-    if (newest) markAllSeen(newest.started_at);
-  }
-  const reload = onChange((/** @type {string} */ _url) => {
-    loading = list.load(true).then(draw);
-  });
-  const reloadTimeline = onChange((/** @type {string} */ _url) => overview.load());
+  const reload = onChange((/** @type {unknown} */ _view) => list.load(true).then(draw));
+  const reloadTimeline = onChange((/** @type {string} */ _url) => overview?.load());
 
   function draw() {
-    reload(linkTo({ event: "" }));
+    reload([linkTo({ event: "" }), param("span") === "between" && filterQuery()]); // the cameras' zone may only now be known
     reloadTimeline(linkTo({ event: "", after: "" }));
     const page = list.page();
     fields.draw(page?.events.flatMap((event) => event.zones ?? []) ?? []);
@@ -51,8 +43,9 @@ export function inboxView(signal) {
     if (page) setText(place, page.total > 0 ? `${page.offset + 1}–${page.offset + page.events.length} of ${page.total.toLocaleString("en")}` : "");
   }
   return {
-    node: el("div", { className: "inbox" }, el("div", { className: "row" }, el("h1", {}, "Events"), button("Mark all as seen", seeAll)),
-      fields.node, overview.node, ungroup, list.node, pages, el("p", { className: "hint keys" }, "J and K step through the events.")),
+    node: el("div", { className: "inbox" }, el("div", { className: "row" }, el("h1", {}, overview ? "Events" : "Near misses"),
+      button("Mark all as seen", () => markAllSeen(listQuery()).then(() => list.load(true)))),
+      fields.node, overview?.node ?? about, ungroup, list.node, pages, el("p", { className: "hint keys" }, "J and K step through the events.")),
     draw,
     async step(from, by) {
       const beside = await list.step(from, by);

@@ -3,8 +3,8 @@ import { get, poll, Refusal } from "./api.js";
 import { arrange, button, el, fill, onChange, setText } from "./dom.js";
 import { particulars, picture, tags } from "./event.js";
 import { capitalised, count } from "./format.js";
-import { go, linkTo, param } from "./route.js";
-import { isNew, markSeen } from "./seen.js";
+import { opening, param } from "./route.js";
+import { seeing } from "./seen.js";
 
 /** @import { Listed, Page } from "./types.js" */
 
@@ -22,15 +22,11 @@ function row(first) {
       el("span", { className: "tags" }, ...badges.map(([className, label]) => el("span", { className }, label)))));
   /** @param {Listed} event */
   function draw(event) {
-    link.href = linkTo({ event: event.event_id });
-    link.onclick = (click) => {
-      if (click.ctrlKey || click.metaKey || click.shiftKey) return;
-      click.preventDefault(); // following the link would scroll to the top
-      go({ event: event.event_id });
-    };
-    node.classList.toggle("seen", !isNew(event));
+    opening(link, event.event_id);
+    node.classList.toggle("seen", event.unseen === 0);
+    const news = event.unseen === 0 ? [] : [["badge learning", event.group_size > 1 ? `${event.unseen} new` : "new"]];
     showPicture([event.event_id, event.evidence ?? {}, event.evidence?.crop ? "crop" : "snapshot", ""]);
-    showText({ reason: event.reason.text, about: particulars(event), badges: [...(isNew(event) ? [["badge learning", "new"]] : []), ...tags(event)] });
+    showText({ reason: event.reason.text, about: particulars(event), badges: [...news, ...tags(event)] });
     repeats.hidden = event.group_size === 1;
     setText(repeats, `${event.group_size} times`);
   }
@@ -47,7 +43,8 @@ export function eventList(query, signal) {
   let page;
   let failure = "";
   let waiting = 0;
-  let asked = 0;
+  /** The latest load, until it is done. @type {Promise<void> | undefined} */
+  let loading;
 
   /** @param {Listed} event */
   function keyOf(event) {
@@ -57,33 +54,46 @@ export function eventList(query, signal) {
   /** @param {Page} fresh */
   function take(fresh) {
     const shown = page?.events ?? [];
-    const isShown = (/** @type {Listed} */ event) => shown.some((old) => keyOf(old) === keyOf(event));
-    // Seen events leave a list of new ones only when it is asked for again.
-    if (query().only_new) fresh.events = fresh.events.filter((event) => isNew(event) || isShown(event));
     const isBeingRead = rows.getBoundingClientRect().top < 0 || param("event") !== "";
     waiting = 0;
     if (!page || !isBeingRead || shown.length === 0) {
       page = fresh;
       return;
     }
-    waiting = fresh.events.filter((event) => !isShown(event)).length;
-    page.events = shown.map((old) => fresh.events.find((event) => event.event_id === old.event_id) ?? old);
+    const { only_new } = query();
+    const newest = Math.max(...shown.map((event) => Date.parse(event.started_at)));
+    const keys = new Set(shown.map(keyOf));
+    // As new events are seen, older ones move up to take their places. Those are no arrivals.
+    waiting = fresh.events.filter((event) => Date.parse(event.started_at) > newest || !(only_new || keys.has(keyOf(event)))).length;
+    const latest = new Map(fresh.events.map((event) => [keyOf(event), event]));
+    const isAllHere = fresh.next === undefined;
+    page.events = shown.map((old) => {
+      const now = latest.get(keyOf(old));
+      if (now?.event_id === old.event_id) return now;
+      if (now) return { ...old, group_size: now.group_size, unseen: now.unseen };
+      return only_new && (isAllHere || waiting === 0) ? { ...old, unseen: 0 } : old;
+    });
   }
 
-  async function load(afresh = false) {
-    const turn = ++asked;
+  /** A later load takes the place of any that is under way. */
+  function load(afresh = false) {
     if (afresh) page = undefined;
-    try {
-      const fresh = await get("events", query());
-      if (turn !== asked) return;
-      take(fresh);
-      failure = "";
-    } catch (error) {
-      if (turn !== asked || (page && !(error instanceof Refusal))) return; // the page says that it is stale
-      failure = `The events cannot be shown: ${error instanceof Error ? error.message : error}.`;
-    }
-    rows.ariaBusy = null;
-    draw();
+    /** @type {Promise<void>} */
+    const own = get("events", query()).catch((error) => error).then((answer) => {
+      if (loading !== own) return;
+      loading = undefined;
+      if (!(answer instanceof Error)) take(answer);
+      else if (page && !(answer instanceof Refusal)) return; // the page says that it is stale
+      failure = answer instanceof Error ? `The events cannot be shown: ${answer.message}.` : "";
+      rows.ariaBusy = null;
+      draw();
+    });
+    loading = own;
+    return loaded();
+  }
+
+  async function loaded() {
+    while (loading) await loading;
   }
 
   function draw() {
@@ -92,17 +102,17 @@ export function eventList(query, signal) {
     setText(empty, failure || "No events.");
     arrivals.hidden = waiting === 0;
     setText(arrivals, `Show ${count(waiting, "more event")}`);
-    const opened = page?.events.find((event) => event.event_id === param("event"));
-    if (opened) markSeen(opened);
   }
 
-  poll(signal, 1500, load);
+  poll(signal, 1500, () => loading ?? load());
+  seeing.addEventListener("change", () => load(), { signal });
   arrivals.hidden = true;
   return {
-    node: el("div", {}, arrivals, rows, empty), draw, load,
+    node: el("div", {}, arrivals, rows, empty), draw, load, loaded,
     page: () => page,
     /** From no event, it starts at the first. @param {string} from @param {number} by */
     async step(from, by) {
+      if (!page) await loaded();
       const at = page?.events.findIndex((event) => event.event_id === from) ?? -1;
       return page?.events[at < 0 ? 0 : at + by]?.event_id;
     },

@@ -41,7 +41,7 @@ export function livePicture(camera, view, period, signal) {
     const aspect = status.width / status.height || image.naturalWidth / image.naturalHeight;
     if (aspect) node.style.setProperty("--aspect", String(aspect));
     node.classList.toggle("alerting", status.alerting && !store.staleSince);
-    node.classList.toggle("stale", Boolean(store.staleSince) || (isOffline(status) && view() !== "background"));
+    node.classList.toggle("stale", Boolean(store.staleSince) || (isOffline(status) && view() !== "background") || (status.paused && view() === "foreground"));
   };
   return { node, draw };
 }
@@ -51,7 +51,8 @@ function badgesOf(status) {
   if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
   const badges = status.guarding ? [["armed", status.armed_in ? "partly armed" : "armed"]] : [];
   if (status.dark) badges.push(["covered", "too dark"]);
-  if (status.moved_at && status.state !== "moved") badges.push(["moved", `moved ${when(status.moved_at)}`]);
+  if (status.moved_at && status.state !== "moved") badges.push(["moved", `moved ${when(status.moved_at, status.time_zone)}`]);
+  if (status.muted_until) badges.push(["paused", "muted"]);
   if (status.slow) badges.push(["slow", "slow"]);
   if (status.paused) badges.push(["paused", status.snoozed_until ? "snoozed" : "paused"]);
   if (isOffline(status)) badges.push(["offline", "offline"]);
@@ -76,7 +77,7 @@ function explain(status) {
   if (status.dark) return `It is too dark to see anyone. ${status.advice}`;
   if (status.state === "watching") return slow ? `${score}. ${slow}` : score;
   if (status.state === "learning") return `Learning what is usual here. ${slow}`.trim();
-  if (status.paused && !status.detail) return "Nothing is judged while it is paused.";
+  if (status.paused && !status.detail) return "It is not watching: nothing is judged or recorded while it is paused.";
   return [status.detail && `${capitalised(status.detail)}.`, status.advice].filter(Boolean).join(" ") || "Waiting for the first picture.";
 }
 

@@ -1,18 +1,15 @@
-import { get, news, poll, request } from "./api.js";
+import { news, poll, request } from "./api.js";
 import { cameraView } from "./camera.js";
-import { attempt, el, fill, onChange } from "./dom.js";
+import { attempt, el, fill, onChange, setText, undoButton } from "./dom.js";
 import { eventDialog } from "./event.js";
 import { when } from "./format.js";
 import { inboxView } from "./inbox.js";
 import { route, routes } from "./route.js";
-import { isNew, newSince } from "./seen.js";
+import { countUnseen, unseen } from "./seen.js";
 import { changes, follow, store } from "./store.js";
 import { wallView } from "./wall.js";
 
-/** @import { Fault, Listed, View } from "./types.js" */
-
-/** The title counts up to so many new events. */
-const mostCounted = 50;
+/** @import { Fault, View } from "./types.js" */
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -23,12 +20,10 @@ const showFaults = onChange((/** @type {Fault[]} */ present) =>
 
 const showLost = onChange((/** @type {number} */ since) => fill(part("lost"), since > 0 && `No connection since ${when(since)}. What is shown may no longer be true.`));
 
-/** @param {Listed[]} latest */
-function showNew(latest) {
-  const unseen = latest.filter(isNew).length;
-  const label = unseen === mostCounted ? `${unseen}+` : String(unseen);
-  document.title = unseen > 0 ? `(${label}) oddcam` : "oddcam";
-  fill(part("new"), unseen > 0 && `${label} new`);
+/** @param {number} events */
+function showNew(events) {
+  document.title = events > 0 ? `(${events}) oddcam` : "oddcam";
+  setText(part("new"), events > 0 ? `${events} new` : "");
 }
 
 let session = new AbortController();
@@ -40,14 +35,12 @@ function start() {
   let showing = new AbortController();
   /** @type {{path: string, view: View} | undefined} */
   let shown;
-  /** @type {Listed[]} */
-  let latest = [];
   const dialog = eventDialog(() => shown?.view, signal);
 
   function draw() {
     showLost(store.staleSince ?? 0);
     showFaults(store.overview?.faults ?? []);
-    showNew(latest);
+    showNew(unseen.count);
     part("sign-out").hidden = !store.overview?.guarded;
     shown?.view.draw();
     dialog.draw();
@@ -61,25 +54,22 @@ function start() {
       shown = { path, view: makeView(page, id, AbortSignal.any([signal, showing.signal])) };
       fill(part("view"), shown.view.node);
     }
-    part("to-events").ariaCurrent = page === "events" ? "page" : null;
-    part("to-cameras").ariaCurrent = page === "events" ? null : "page";
+    const current = page === "events" || page === "near-misses" ? page : "cameras";
+    for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.id === `to-${current}` ? "page" : null;
     draw();
   }
 
   changes.addEventListener("change", draw, { signal });
   routes.addEventListener("change", navigate, { signal });
   follow(signal);
-  poll(signal, 3000, async () => {
-    latest = (await get("events", { since: newSince(), grouped: "true", limit: String(mostCounted) })).events;
-    if (!signal.aborted) showNew(latest);
-  }, true);
+  poll(signal, 3000, countUnseen, true);
   navigate();
 }
 
 /** @param {string} page @param {string} id @param {AbortSignal} signal */
 function makeView(page, id, signal) {
   if (page === "cameras" && id) return cameraView(encodeURIComponent(id), signal);
-  return page === "events" ? inboxView(signal) : wallView(signal);
+  return page === "events" || page === "near-misses" ? inboxView(signal) : wallView(signal);
 }
 
 function signIn() {
@@ -88,7 +78,7 @@ function signIn() {
   store.overview = undefined;
   showFaults([]);
   showLost(0);
-  showNew([]);
+  showNew(0);
   part("sign-out").hidden = true;
   const token = el("input", { type: "password", required: true, autocomplete: "current-password" });
   const onsubmit = (/** @type {Event} */ event) => {
@@ -102,4 +92,5 @@ function signIn() {
 
 news.addEventListener("signed-out", signIn);
 part("sign-out").onclick = () => attempt(() => request("session", "DELETE").then(signIn));
+part("sign-out").before(undoButton);
 start();

@@ -26,8 +26,28 @@ export function linkTo(values) {
 /** Changes some values, in a new entry of the history or in this one. @param {Record<string, string>} values */
 export function go(values, replace = false) {
   wanted = undefined;
-  history[replace ? "replaceState" : "pushState"]({ scroll: scrollY }, "", linkTo(values));
+  if (replace) history.replaceState({ ...history.state, scroll: scrollY }, "", linkTo(values));
+  else history.pushState({ scroll: scrollY, from: linkTo({}) }, "", linkTo(values));
   announce();
+}
+
+/** Goes back if that leads to the same view, which would otherwise be in the history twice. */
+export function closeEvent() {
+  const isOver = history.state?.from === linkTo({ event: "" });
+  history.replaceState({ scroll: scrollY }, "");
+  if (isOver) history.back();
+  else go({ event: "" }, true);
+}
+
+/** Has a link open an event over the present view. @param {HTMLAnchorElement} link @param {string} event */
+export function opening(link, event) {
+  link.href = linkTo({ event });
+  link.onclick = (click) => {
+    if (click.ctrlKey || click.metaKey || click.shiftKey) return;
+    click.preventDefault(); // following the link would scroll to the top
+    go({ event });
+  };
+  return link;
 }
 
 /** Where to scroll, once there is enough on the page. @type {number | undefined} */
@@ -40,7 +60,7 @@ function restore() {
   if (Math.abs(scrollY - wanted) < 1 && !document.querySelector("main [aria-busy=true]")) wanted = undefined;
 }
 
-const save = () => wanted === undefined && history.replaceState({ scroll: scrollY }, "");
+const save = () => wanted === undefined && history.replaceState({ ...history.state, scroll: scrollY }, "");
 
 history.scrollRestoration = "manual";
 new ResizeObserver(restore).observe(document.body);

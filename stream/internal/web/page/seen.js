@@ -1,53 +1,36 @@
-// Which events this browser has shown its user. A group of repeats is new again when it grows.
+// Which events have been seen. The server keeps that, for every browser.
+import { get, request } from "./api.js";
+import { toast } from "./dom.js";
+import { count } from "./format.js";
 import { announce } from "./store.js";
 
-/** @import { Listed } from "./types.js" */
+/** Tells of "change" once the server has taken one. */
+export const seeing = new EventTarget();
 
-const key = "oddcam-seen-1";
-const mostKept = 2000;
+export const unseen = { count: 0 };
+let asked = 0;
 
-/** All events up to a time, and later groups with how many of each. @typedef {{until: number, groups: [string, number][]}} Seen */
-
-/** @returns {Seen} */
-function load() {
-  try {
-    return { until: 0, groups: [], ...JSON.parse(localStorage.getItem(key) ?? "{}") };
-  } catch {
-    return { until: 0, groups: [] }; // a frame may have no storage
-  }
-}
-
-let seen = load();
-addEventListener("storage", () => {
-  seen = load();
+export async function countUnseen() {
+  const turn = ++asked;
+  const { total } = await get("events", { only_new: "true", limit: "1" });
+  if (turn !== asked) return;
+  unseen.count = total;
   announce();
-});
-
-/** @param {Seen} next */
-function save(next) {
-  seen = next;
-  announce();
-  try {
-    localStorage.setItem(key, JSON.stringify(seen));
-  } catch {
-    // Without storage, it lasts until the page is closed.
-  }
 }
 
-/** @param {Listed} event */
-export const isNew = (event) =>
-  Date.parse(event.started_at) > seen.until && !seen.groups.some(([group, size]) => group === event.group && size >= event.group_size);
-
-/** The time from which an event may be new. */
-export const newSince = () => new Date(seen.until + 1).toISOString();
-
-/** @param {Listed} event */
-export function markSeen(event) {
-  if (!isNew(event)) return;
-  /** @type {[string, number]} */
-  const entry = [event.group, event.group_size];
-  save({ ...seen, groups: [...seen.groups.filter(([group]) => group !== event.group), entry].slice(-mostKept) });
+/** Has the lists and the count follow a change to some events. */
+export function eventsChanged() {
+  seeing.dispatchEvent(new Event("change"));
+  countUnseen().catch(() => {}); // the page says that it is stale
 }
 
-/** @param {string} newest when the newest event started, by the server's clock */
-export const markAllSeen = (newest) => save({ until: Date.parse(newest), groups: [] });
+/** @param {string} id */
+export const markSeen = (id) => request(`events/${encodeURIComponent(id)}/seen`, "PUT").then(eventsChanged);
+
+/** Marks those that pass a filter, on any page. @param {Record<string, string>} filter */
+export async function markAllSeen(filter) {
+  const { events } = await (await request(`seen?${new URLSearchParams(filter)}`, "PUT")).json();
+  eventsChanged();
+  if (events.length === 0) toast("None of these is new.");
+  else toast(`Marked ${count(events.length, "event")} as seen.`, () => request("seen", "DELETE", { events }).then(eventsChanged));
+}

@@ -1,7 +1,8 @@
 // The page's one copy of what the server has said, and the only way to change it.
-import { get, poll, request } from "./api.js";
+import { get, poll, Refusal, request } from "./api.js";
+import { clocks } from "./format.js";
 
-/** @import { Overview, Settings, Status } from "./types.js" */
+/** @import { Overview, Settings, Status, Verdict } from "./types.js" */
 
 /** After this many milliseconds with no answer, what is shown may no longer be true. */
 const staleAfter = 3000;
@@ -13,12 +14,18 @@ export const store = {
   staleSince: undefined,
 };
 
-/** Tells of "change" after any to the store, or to which events have been seen. */
+/** Tells of "change" after any to the store, or to the count of new events. */
 export const changes = new EventTarget();
 export const announce = () => changes.dispatchEvent(new Event("change"));
 
 /** @param {string} camera */
 export const statusOf = (camera) => store.overview?.cameras.find((status) => status.camera === camera);
+
+/** Returns a camera's time zone or, for no camera, the one that all share. @param {string} camera */
+export function zoneOf(camera) {
+  const zones = new Set(store.overview?.cameras.filter((status) => !camera || status.camera === camera).map((status) => status.time_zone));
+  return zones.size === 1 ? [...zones][0] : undefined;
+}
 
 let heardAt = 0;
 /** Counts the answers to changes. An overview that was asked for before one would undo it on the page. */
@@ -28,6 +35,7 @@ async function refresh() {
   const before = changesAnswered;
   const overview = await get("cameras");
   heardAt = Date.now();
+  clocks.serverZone = overview.time_zone;
   store.staleSince = undefined;
   if (before === changesAnswered) store.overview = overview;
   announce();
@@ -78,14 +86,23 @@ export const change = (camera, values) => enqueue(camera, () => request(`cameras
 export async function edit(camera, name, next) {
   /** @param {Settings[Name] | undefined} value */
   const setting = (value) => (value === undefined ? { revert: [name] } : { [name]: value });
-  let earlier = {};
-  const { revision } = await enqueue(camera, (status) => {
-    earlier = setting(name in status.configured ? status[name] : undefined);
-    return request(`cameras/${camera}`, "PATCH", { ...setting(next(status)), revision: status.revision });
+  /** @param {Status} status */
+  const own = (status) => (name in status.configured ? status[name] : undefined);
+  /** @param {(status: Status) => Settings[Name] | undefined} value */
+  const send = (value) => enqueue(camera, (status) => request(`cameras/${camera}`, "PATCH", { ...setting(value(status)), revision: status.revision }));
+  /** @type {Settings[Name] | undefined} */
+  let earlier;
+  const edited = await send((status) => {
+    earlier = own(status);
+    return next(status);
   });
-  return () => change(camera, { ...earlier, revision });
+  // Only a change to this same setting stands in the way.
+  return () => refresh().then(() => send((status) => {
+    if (JSON.stringify(own(status)) !== JSON.stringify(own(edited))) throw new Refusal("someone else has changed it meanwhile, so nothing was changed", 409);
+    return earlier;
+  }));
 }
 
-/** @param {string} camera @param {string} event @param {boolean} normal */
-export const markNormal = (camera, event, normal) =>
-  enqueue(camera, () => request(`cameras/${camera}/normal/${encodeURIComponent(event)}`, normal ? "PUT" : "DELETE"));
+/** @param {string} camera @param {Verdict} verdict @param {string} event @param {boolean} holds */
+export const judge = (camera, verdict, event, holds) =>
+  enqueue(camera, () => request(`cameras/${camera}/${verdict}/${encodeURIComponent(event)}`, holds ? "PUT" : "DELETE"));

@@ -2,6 +2,7 @@ import { el, fill, onChange } from "./dom.js";
 import { count, when } from "./format.js";
 import { latestEvents } from "./list.js";
 import { livePicture, scoreTrace, stateBadges } from "./live.js";
+import { scorecards } from "./scorecard.js";
 import { store } from "./store.js";
 
 /** @import { Notifier, View } from "./types.js" */
@@ -24,7 +25,7 @@ function notifierRow({ name, sent, given_up, failure, failing_since }) {
     el("span", { className: `badge ${kind}` }, text));
 }
 
-/** Shows every camera, the latest events and the notifiers. @param {AbortSignal} signal @returns {View} */
+/** Shows every camera, the latest events, the scorecards and the notifiers. @param {AbortSignal} signal @returns {View} */
 export function wallView(signal) {
   const wall = el("div", { className: "wall", ariaBusy: "true" });
   const notifiers = el("section", { className: "notifiers" });
@@ -42,7 +43,7 @@ export function wallView(signal) {
   const showNotifiers = onChange((/** @type {Notifier[]} */ all) => fill(notifiers,
     ...(all.length > 0 ? [el("h2", { className: "section" }, "Notifiers"), el("ul", { className: "panel" }, ...all.map(notifierRow))] : [])));
   return {
-    node: el("div", {}, el("h1", {}, "Cameras"), wall, events.node, notifiers),
+    node: el("div", {}, el("h1", {}, "Cameras"), wall, events.node, scorecards(signal), notifiers),
     step: events.step,
     draw() {
       if (!store.overview) return;

@@ -26,6 +26,8 @@ type block struct {
 	dictionary
 	// marked holds its look in each picture that was marked normal.
 	marked []packed
+	// sought holds its look in each that is always to be told.
+	sought []sighting
 
 	// seen is the latest look, and previous the one before.
 	seen, previous packed

@@ -64,7 +64,7 @@ func (c *coder) search(b *block, now int32) {
 		if distance < b.distance {
 			b.nearest, b.distance = i, distance
 		}
-		if distance >= furthest || b.Atoms[i].Born > mature {
+		if distance >= furthest || b.Atoms[i].Born > mature || b.isSought(i) {
 			continue
 		}
 		list = append(list[:min(len(list), shortlisted-1)], i)

@@ -25,6 +25,8 @@ type marks struct {
 	kept plane
 	news float32
 	at   time.Duration
+	// strangest has each block as it was then.
+	strangest []sighting
 }
 
 func newMarks(tiles image.Point) marks {
@@ -55,14 +57,15 @@ func (m *marks) excuse(s *scale, tiles image.Point) {
 }
 
 // consider keeps a picture if it is the strangest for a while.
-func (m *marks) consider(readings []cue.Reading, picture plane, now time.Duration) {
+func (c *Cue) consider(now time.Duration) {
 	var news float32
-	for _, r := range readings {
+	for _, r := range c.readings {
 		news = max(news, r.Value)
 	}
-	if news > m.news || now-m.at > keptFor {
+	if m := &c.marks; news > m.news || now-m.at > keptFor {
 		m.news, m.at = news, now
-		copy(m.kept.pix, picture.pix)
+		copy(m.kept.pix, c.scales[markedScale].picture.pix)
+		m.strangest = c.sightings(m.strangest[:0])
 	}
 }
 

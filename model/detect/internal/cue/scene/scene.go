@@ -42,7 +42,7 @@ var unusualScene = &event.Cause{
 	Name: "unusual_scene", Group: cue.Lasting, Patience: cue.LastingPatience,
 }
 
-// A Cue implements [cue.Cue], [cue.Learner] and [cue.Markable].
+// A Cue implements [cue.Cue], [cue.Learner], [cue.Markable] and [cue.Seeker].
 type Cue struct {
 	grid core.Grid
 	// tiles is the size of the picture in tiles, which are the memory's places.
@@ -121,7 +121,7 @@ func (c *Cue) sample(f *cue.Frame) {
 			}
 		}
 	}
-	c.marks.consider(c.readings, c.scales[markedScale].picture, f.Age)
+	c.consider(f.Age)
 }
 
 // load shrinks a frame to each scale, by way of the one before.
