@@ -72,6 +72,7 @@ heartbeat: ""
 #       cameras: [front-door]      # only these cameras,
 #       zones: [driveway]          # these zones,
 #       kinds: [armed, too_fast]   # these kinds,
+#       labels: [person]           # what Frigate calls these,
 #       min_score: 2               # from this score,
 #       hours: [Mon-Fri 18:00-08:00]  # and in these windows
 #       time_zone: Europe/Berlin   # of the hours and the digest; the default is each camera's
@@ -95,6 +96,14 @@ mqtt:
   topic: ""
   # Empty: homeassistant.
   discovery_prefix: ""
+  # A Frigate on the same broker gives events their labels: see docs/frigate.md.
+  frigate:
+    # Where a browser reaches it. Empty: events have no link to it.
+    url: ""
+    # Its topic_prefix. Empty: frigate.
+    topic: ""
+    # cameras:                       # those that it names or sees otherwise
+    #   gate: {name: front_gate, width: 1280, height: 720}
 
 # The folder that keeps models, alerts, evidence and changes made on the page.
 # Empty: one under $XDG_STATE_HOME/oddcam, or none if every camera is a recording.

@@ -52,19 +52,21 @@ func TestTheArmedCases(t *testing.T) {
 	}
 }
 
+// hallVisits are model-labelled frames.
+var hallVisits = [][2]int{{60, 190}, {225, 440}, {500, 690}, {740, 860}, {920, 1190}, {1230, 1350}}
+
 func TestEachVisitToAnArmedHallIsOneEventInAnyLight(t *testing.T) {
 	t.Parallel()
-	visits := [][2]int{{60, 190}, {225, 440}, {500, 690}, {740, 860}, {920, 1190}, {1230, 1350}} // model-labelled frames
 	hall, dim := realVideo(t, "hall.mp4"), filepath.Join(t.TempDir(), "dim.mp4")
 	rig.FFmpeg(t, "-i", hall, "-vf", "scale=384:216,format=gray,lut=c0=val*0.08,format=yuv420p", "-preset",
 		"ultrafast", "-crf", "18", dim)
 	for _, clip := range []string{hall, dim} {
 		events := succeed(t, "replay", "--json", "--armed", clip).messages().of(alert.AnomalyEnded)
-		require.Len(t, events, len(visits), clip)
+		require.Len(t, events, len(hallVisits), clip)
 		for i, m := range events {
 			require.Equal(t, "armed", m.Anomaly.Reason.Kind)
-			require.InDelta(t, visits[i][0], m.Anomaly.FirstFrame, 20)
-			require.InDelta(t, visits[i][1], m.Anomaly.LastFrame, 25)
+			require.InDelta(t, hallVisits[i][0], m.Anomaly.FirstFrame, 20)
+			require.InDelta(t, hallVisits[i][1], m.Anomaly.LastFrame, 25)
 		}
 	}
 }

@@ -46,9 +46,6 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 		if err := capture.CheckFPS(p.fps); err != nil {
 			return err
 		}
-		if err := alert.CheckCamera(p.camera); err != nil {
-			return err
-		}
 		return p.settings.Validate()
 	})
 	return p
@@ -175,8 +172,9 @@ func (p *pipelineFlags) addConfig(command *cobra.Command) {
 	})
 }
 
-func (p *pipelineFlags) addCamera(flags *pflag.FlagSet) {
-	flags.StringVar(&p.camera, "camera", p.camera, "the camera's `ID` in subjects and messages")
+func (p *pipelineFlags) addCamera(command *cobra.Command) {
+	command.Flags().StringVar(&p.camera, "camera", p.camera, "the camera's `ID` in subjects and messages")
+	checkFlags(command, func() error { return alert.CheckCamera(p.camera) })
 }
 
 func (p *pipelineFlags) config() (c pipeline.Config, err error) {

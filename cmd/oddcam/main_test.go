@@ -58,7 +58,7 @@ func makeFootage(dir string) error {
 	if err != nil {
 		return err
 	}
-	model, err := train(ctx, pipeline.Config{Camera: "c", Settings: detect.DefaultSettings()}, walkClip)
+	model, err := train(ctx, pipeline.Config{Settings: detect.DefaultSettings()}, walkClip)
 	if err != nil {
 		return err
 	}

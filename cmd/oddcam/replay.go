@@ -43,7 +43,7 @@ func replayCommand() *cobra.Command {
 	flags := command.Flags()
 	r := &replayer{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags)}
 	r.addDetection(flags)
-	r.addCamera(flags)
+	r.addCamera(command)
 	r.addRecording(command)
 	r.addCapture(command)
 	r.addConfig(command)
@@ -52,16 +52,31 @@ func replayCommand() *cobra.Command {
 	flags.StringVar(&r.video, "video", "", "write the annotated video to `FILE`: .mp4, .mov, .mkv, .webm or .avi")
 	flags.StringVar(&r.report, "report", "", "write scores, events and the ROC curve to `FILE`, as one HTML page")
 	flags.StringVar(&r.labels, "labels", "", "the report's labels `FILE`, if it is not beside the clips")
-	command.RunE = work(r.replay)
+	command.RunE = work(func(ctx context.Context, paths []string) error {
+		return r.replay(ctx, paths, flags.Changed("camera") || flags.Changed("config"))
+	})
 	return command
 }
 
-func (r *replayer) replay(ctx context.Context, paths []string) (err error) {
-	clips, err := capture.FindClips(paths...)
-	if err != nil {
+// findClips returns those to replay. Only clips that are to follow on need be of one camera.
+func (r *replayer) findClips(ctx context.Context, paths []string, isNamed bool) ([]archive.Clip, error) {
+	var camera string
+	if isNamed {
+		camera = r.camera
+	}
+	found, err := findFootage(ctx, paths, r.config.TimeZone, camera)
+	if err != nil || !r.config.Continuous || !r.config.Start.IsZero() {
+		return found.clips, err
+	}
+	return found.ofOneCamera(isNamed)
+}
+
+func (r *replayer) replay(ctx context.Context, paths []string, isNamed bool) (err error) {
+	if r.config, err = r.pipelineFlags.config(); err != nil {
 		return err
 	}
-	if r.config, err = r.pipelineFlags.config(); err != nil {
+	clips, err := r.findClips(ctx, paths, isNamed)
+	if err != nil {
 		return err
 	}
 	defer func() {

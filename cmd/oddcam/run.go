@@ -44,7 +44,7 @@ worker on the same NATS servers.`,
 	flags := command.Flags()
 	r := &runner{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags), given: flags}
 	r.addDetection(flags)
-	r.addCamera(flags)
+	r.addCamera(command)
 	r.addTimeZone(command)
 	r.addReading(command)
 	r.service = addServiceFlags(command)

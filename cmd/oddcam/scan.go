@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/scan"
+	"github.com/oddcam/oddcam/stream/archive"
+	"github.com/oddcam/oddcam/stream/schedule"
+	"github.com/oddcam/oddcam/stream/service"
 )
 
 // These keep a report, and the number of decoders, within reason.
@@ -17,13 +21,18 @@ const maxTop, maxJobs = 500, 256
 
 func scanCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "scan CLIP... --out DIR", Short: "Find the most unusual moments of a recording", Args: cobra.MinimumNArgs(1),
+		Use: "scan CLIP... --out DIR", Short: "Find the most unusual moments of a recording, or ask it about a place",
+		Args: cobra.MinimumNArgs(1),
 		Long: `Find the most unusual moments of a recording, and write report.html, summary.mp4
 and events.csv to DIR. Folders are read to any depth. It learns from all of the
-footage before it ranks any. If it is interrupted, run it again to go on.`,
+footage before it ranks any. If it is interrupted, run it again to go on.
+
+With --changed or --moved it lists what happened in a region, in order of time.
+Any report lets you draw the region, and gives the command.`,
 	}
 	flags, p := command.Flags(), newPipelineFlags(command)
 	var o scan.Options
+	addQuestionFlags(command, p, &o)
 	flags.StringVar(&o.Out, "out", "", "write the results to `DIR`")
 	flags.IntVar(&o.Top, "top", 10, "find `N` moments")
 	flags.IntVar(&o.Jobs, "jobs", min(runtime.GOMAXPROCS(0), maxJobs), "read `N` parts at a time")
@@ -55,9 +64,17 @@ footage before it ranks any. If it is interrupted, run it again to go on.`,
 		if flags.Changed("camera") || flags.Changed("config") {
 			o.Camera = p.camera
 		}
+		found, err := findFootage(ctx, paths, o.TimeZone, o.Camera)
+		if err == nil && o.Camera == "" {
+			err = found.checkDoubts()
+		}
+		if err != nil {
+			return err
+		}
+		o.Command = askingAgain(command, paths)
 		progress := newProgress("", 1)
 		o.Progress = progress.show
-		moments, err := scan.Run(ctx, paths, o)
+		moments, err := scan.Run(ctx, found.cameras, o)
 		progress.clear()
 		if ctx.Err() != nil && err != nil {
 			return errors.New("interrupted: the same command goes on from here")
@@ -71,4 +88,59 @@ footage before it ranks any. If it is interrupted, run it again to go on.`,
 		return err
 	})
 	return command
+}
+
+// addQuestionFlags must come before the flags that give the zones and the time zone, so that its check comes after theirs.
+func addQuestionFlags(command *cobra.Command, p *pipelineFlags, o *scan.Options) {
+	flags := command.Flags()
+	changed := flags.String("changed", "", "list each lasting change in a `REGION`: LEFT,TOP,RIGHT,BOTTOM, or a zone")
+	moved := flags.String("moved", "", "list each passage through a `REGION`")
+	command.MarkFlagsMutuallyExclusive("changed", "moved")
+	flags.BoolVar(&o.All, "all", false, "with --changed, also list the lesser changes of a region that changes often")
+	from := flags.String("from", "", "list nothing before this `TIME`")
+	to := flags.String("to", "", "list nothing from this `TIME` on")
+	flags.Func("hours", "list only what is in this `WINDOW`, such as 22:00-06:00", func(text string) error {
+		window, err := schedule.Parse(text)
+		o.Limits.Hours = append(o.Limits.Hours, window)
+		return err
+	})
+	checkFlags(command, func() error {
+		zone, err := service.LoadTimeZone(p.timeZone)
+		for name, question := range map[string]scan.Question{"changed": scan.Changed, "moved": scan.Moved} {
+			if err == nil && flags.Changed(name) {
+				o.Question = question
+				o.Region, err = scan.ParseRegion(cmp.Or(*changed, *moved), p.settings.Zones)
+			}
+		}
+		if err == nil && *from != "" {
+			o.Limits.From, err = archive.ParseTime(*from, zone)
+		}
+		if err == nil && *to != "" {
+			o.Limits.To, err = archive.ParseTime(*to, zone)
+		}
+		if err == nil && *to != "" && !o.Limits.To.After(o.Limits.From) {
+			return errors.New("--to must come after --from")
+		}
+		return err
+	})
+}
+
+// askingAgain returns the words of a command that scans the same footage, from any folder.
+func askingAgain(command *cobra.Command, paths []string) []string {
+	words := []string{"oddcam", "scan"}
+	for _, path := range paths {
+		absolute, _ := filepath.Abs(path)
+		words = append(words, absolute)
+	}
+	for _, name := range []string{"out", "config", "start", "time-zone", "fps"} {
+		flag := command.Flags().Lookup(name)
+		value := flag.Value.String()
+		if name == "out" || name == "config" {
+			value, _ = filepath.Abs(value)
+		}
+		if flag.Changed {
+			words = append(words, "--"+name, value)
+		}
+	}
+	return words
 }

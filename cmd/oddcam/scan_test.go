@@ -22,16 +22,17 @@ import (
 type moment struct {
 	start, end                time.Time
 	file, camera, kind, zones string
+	boxes, clip               string
 	offset                    float64
 }
 
 func readMoments(t *testing.T, dir string) (moments []moment) {
 	rows, err := csv.NewReader(strings.NewReader(readFile(t, filepath.Join(dir, "events.csv")))).ReadAll()
 	require.NoError(t, err)
-	require.Equal(t, "rank,start,end,score,reason,file,offset_seconds,camera,kind,zones", strings.Join(rows[0], ","))
+	require.Equal(t, "rank,start,end,score,reason,file,offset_seconds,camera,kind,zones,boxes,clip", strings.Join(rows[0], ","))
 	for i, row := range rows[1:] {
 		require.Equal(t, strconv.Itoa(i+1), row[0])
-		m := moment{file: row[5], camera: row[7], kind: row[8], zones: row[9]}
+		m := moment{file: row[5], camera: row[7], kind: row[8], zones: row[9], boxes: row[10], clip: row[11]}
 		m.start, err = time.Parse(time.RFC3339, row[1])
 		require.NoError(t, err)
 		m.end, err = time.Parse(time.RFC3339, row[2])
@@ -111,7 +112,11 @@ func TestScanOfARecordersFolder(t *testing.T) {
 	b.AwaitText(".gaps", "No footage from 2020-11-18 14:01:00 to 2020-11-18 15:30:00")
 	b.AwaitText("#moment-1", "<i>door")
 	b.AwaitText("#moment-1", "the usual speed")
-	b.Await(fmt.Sprintf(`document.images.length == %d && [...document.images].every(i => i.src.startsWith("data:") && i.naturalWidth > 0)`, 2+len(readMoments(t, out))))
+	b.Await(`document.images.length == 4 && [...document.images].every(i => i.src.startsWith("data:") && i.naturalWidth > 0)`)
+	b.Await(fmt.Sprintf(`document.querySelectorAll("video[poster^=data]").length == %d`, len(readMoments(t, out))))
+	b.Eval(`void document.querySelector("#moment-1 video").play()`)
+	b.Await(`document.querySelector("#moment-1 video").currentTime > 0.5`)
+	require.NotEmpty(t, first.boxes)
 	b.Do(chromedp.Navigate("file://" + filepath.Join(out, "summary.mp4")))
 	b.Await(`document.querySelector("video").duration > 5 && document.querySelector("video").duration <= 31`)
 
@@ -128,7 +133,7 @@ func TestScanAndReplayTakeMasksAndZonesFromAConfig(t *testing.T) {
 	t.Parallel()
 	const whole = "[[0, 0], [1, 0], [1, 1], [0, 1]]"
 	config := writeFile(t, filepath.Join(t.TempDir(), "oddcam.yaml"), `cameras:
-  masked: {source: "${UNSET}", ignore: [[[0, 0.4], [1, 0.4], [1, 1], [0, 1]]]}
+  masked: {ignore: [[[0, 0.4], [1, 0.4], [1, 1], [0, 1]]]}
   zoned: {source: "${UNSET}", zones: {"=square": {polygon: `+whole+`}}}`)
 	scanned := func(camera string) moment {
 		out := t.TempDir()

@@ -77,7 +77,6 @@ func TestANewModelTakesOverAndAMissingOneIsNotNeeded(t *testing.T) {
 	require.GreaterOrEqual(t, p.history(), int64(19))
 
 	require.NoError(t, os.Rename(short, starter))
-	require.NoError(t, p.Signal(syscall.SIGHUP))
 	p.awaitStates("gate", "watching", "watching")
 	require.Less(t, p.history(), int64(15))
 	require.Zero(t, p.Stop(syscall.SIGTERM))

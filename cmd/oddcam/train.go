@@ -14,7 +14,6 @@ import (
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/archive"
-	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
@@ -25,6 +24,9 @@ func trainCommand() *cobra.Command {
 	flags := newPipelineFlags(command)
 	flags.addTraining(command.Flags())
 	flags.addRecording(command)
+	command.Flags().StringVar(&flags.camera, "camera", flags.camera,
+		"learn from the camera with this `ID` or, if none has it, take all the footage for one camera's")
+	command.Flags().Lookup("camera").DefValue = ""
 	out := command.Flags().String("out", "", "write the model to `FILE`")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 
@@ -35,6 +37,10 @@ func trainCommand() *cobra.Command {
 		config, err := flags.config()
 		if err != nil {
 			return err
+		}
+		config.Camera = ""
+		if command.Flags().Changed("camera") {
+			config.Camera = flags.camera
 		}
 		model, err := train(ctx, config, paths...)
 		if err != nil {
@@ -49,11 +55,21 @@ func trainCommand() *cobra.Command {
 	return command
 }
 
+// train learns from the footage at some paths. The config's camera chooses among its cameras, unless it is empty.
 func train(ctx context.Context, config pipeline.Config, paths ...string) (*detect.Model, error) {
-	clips, err := capture.FindClips(paths...)
+	found, err := findFootage(ctx, paths, config.TimeZone, config.Camera)
 	if err != nil {
 		return nil, err
 	}
+	clips, err := found.ofOneCamera(config.Camera != "")
+	if err != nil {
+		return nil, err
+	}
+	if !config.Start.IsZero() {
+		clips = found.clips // they follow on as they were given
+	}
+	config.Camera, config.OnlyMotion = "camera", found.isRecorders()
+	config.Continuous = config.Continuous || found.isRecorders()
 	model, err := trainOn(ctx, config, clips)
 	if errors.Is(err, detect.ErrTooLittleMotion) {
 		err = fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)

@@ -58,3 +58,18 @@ func (s *sheet) caught(figure string, trials scenes.Trials) {
 	least := max(math.Ceil(float64(8*len(trials))/10), 1)
 	s.outOf(figure, trials.Count(scenes.Caught), len(trials), atLeast(least))
 }
+
+// changed has two draws of things. The settings were chosen on the first alone.
+func changed(name string) measure {
+	return func(ctx context.Context, data *scenes.Data, s *sheet) error {
+		for seed, draw := range []string{"first draw: ", "second draw: "} {
+			c, err := data.Changes(ctx, name, 40, uint64(seed))
+			if err != nil {
+				return err
+			}
+			s.outOf(draw+"found", c.Found, c.Painted, atLeast(0.9*float64(c.Painted)))
+			s.number(draw+"other rows a day", float64(c.Unasked)/float64(c.Days), 1, none)
+		}
+		return nil
+	}
+}

@@ -32,6 +32,9 @@ type Anomaly struct {
 	// Repeat counts the events like it, at the same place, that came before it with gaps
 	// of under five minutes.
 	Repeat int `json:"repeat,omitempty"`
+	// Labels are those of the objects that Frigate has seen there so far, and RecordingURL leads to its clip of the first.
+	Labels       []string `json:"labels,omitempty"`
+	RecordingURL string   `json:"recording_url,omitempty"`
 	// Muted says that the camera was, so that notifiers pass over this message.
 	Muted bool `json:"muted,omitempty"`
 	// Interrupted marks an end that was sent after a crash, not seen.
@@ -159,6 +162,9 @@ func (m Message) String() string {
 			strings.TrimPrefix(string(m.Type), "oddcam.anomaly."), a.Reason.Text, a.Score, a.FirstFrame, a.LastFrame)
 		if len(a.Zones) > 0 {
 			text += " in " + strings.Join(a.Zones, ", ")
+		}
+		if len(a.Labels) > 0 {
+			text += " (" + strings.Join(a.Labels, ", ") + ")"
 		}
 		if a.Repeat > 0 {
 			text += fmt.Sprintf(", repeat %d", a.Repeat)

@@ -2,11 +2,11 @@
 package archive
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/maruel/natural"
 
@@ -27,21 +27,8 @@ type Clip struct {
 	// share one, it has as much more of the path as tells them apart.
 	Name string
 	Path string
-}
-
-// Find lists the clips at some paths. Each is a clip, or a folder of clips
-// that are taken in natural order.
-func Find(paths ...string) ([]Clip, error) {
-	var clips []Clip
-	for _, path := range paths {
-		found, err := clipsAt(path)
-		if err != nil {
-			return nil, err
-		}
-		clips = append(clips, found...)
-	}
-	nameApart(clips)
-	return clips, nil
+	// Length is needed only where [Clip.NeedsLength] says so.
+	Length time.Duration
 }
 
 // nameApart lengthens the names that clips at different paths share.
@@ -67,43 +54,6 @@ func nameApart(clips []Clip) {
 			clips[i].Name, _ = filepath.Rel(common, path)
 		}
 	}
-}
-
-func clipsAt(path string) ([]Clip, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, store.ErrorAt(path, err)
-	}
-	if !info.IsDir() {
-		return []Clip{videoClip(path)}, nil
-	}
-	entries, err := list(path)
-	if err != nil {
-		return nil, err
-	}
-	var clips []Clip
-	for _, entry := range entries {
-		if IsVideoName(entry) && !IsFolder(entry) {
-			clips = append(clips, videoClip(entry))
-		} else if IsFolder(entry) && !strings.HasSuffix(strings.ToLower(entry), "_gt") {
-			frames, err := ListImages(entry)
-			if err != nil {
-				return nil, err
-			}
-			if len(frames) > 0 {
-				clips = append(clips, Clip{filepath.Base(entry), entry})
-			}
-		}
-	}
-	// A stray picture beside the clips is not a clip, nor a preview among frames.
-	if len(onlyImages(entries)) > len(clips) {
-		absolute, err := filepath.Abs(path)
-		return []Clip{{filepath.Base(absolute), path}}, err
-	}
-	if len(clips) == 0 {
-		return nil, fmt.Errorf("%s: no videos or frames in this folder", path)
-	}
-	return clips, nil
 }
 
 // IsVideoName reports whether a path has the extension of a video.
@@ -141,7 +91,7 @@ func onlyImages(paths []string) []string {
 }
 
 func videoClip(path string) Clip {
-	return Clip{strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path}
+	return Clip{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Path: path}
 }
 
 func hasExtension(path string, extensions []string) bool {

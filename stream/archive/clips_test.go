@@ -17,7 +17,8 @@ func TestFind(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o750))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 	}
-	clips, err := Find(dir, filepath.Join(dir, "clip2")+"/")
+	tree, err := Walk(dir, filepath.Join(dir, "clip2")+"/")
+	clips := tree.Clips
 	require.NoError(t, err)
 	var names []string
 	for _, clip := range clips {

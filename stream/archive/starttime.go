@@ -13,10 +13,11 @@ import (
 
 var (
 	// timePattern matches a date and a time of day, from the year down to the minute or
-	// second, with or without separators. A Z after it stands for UTC.
+	// second, with or without separators. A Z after it stands for UTC. An offset from that may be +0100 or +01:00, and
+	// after a T also -0100.
 	timePattern = regexp.MustCompile(
 		`(?:^|\D)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_. Tt/]{0,3}| at )` +
-			`(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_)?`)
+			`(\d\d)[-_.:h/]?(\d\d)(?:[-_.:m/]?(\d\d))?(?: ?([AP]M)\b)?(Z\b|Z_|[-+](?:0\d|1[0-4]):?(?:00|30|45)(?:\b|_))?`)
 	// unixPattern matches the seconds or milliseconds since 1970, from 2011 to 2036.
 	unixPattern = regexp.MustCompile(`(?:^|\D)((?:1[3-9]|20)\d{8})(?:\d{3})?(?:\D|$)`)
 	// unixMillisPattern and fractionPattern match the parts of a second in those, and after a time of day.
@@ -56,6 +57,9 @@ func fractionIn(name string) time.Duration {
 }
 
 func (c Clip) namedTime(zone *time.Location) time.Time {
+	if r, ok := c.read(); ok {
+		return r.start(c, zone)
+	}
 	name := filepath.Base(c.Name)
 	if t := firstTime(name, zone, false); !t.IsZero() {
 		return t
@@ -91,10 +95,8 @@ func firstTime(text string, zone *time.Location, isPath bool) time.Time {
 		if isPath && strings.Contains(text[at[1]:], "/") {
 			continue
 		}
-		parts, in := timePattern.FindStringSubmatch(text[at[0]:]), zone
-		if parts[8] != "" {
-			in = time.UTC
-		}
+		parts := timePattern.FindStringSubmatch(text[at[0]:])
+		in := cmp.Or(zoneOf(parts[8], strings.ContainsAny(parts[0][1:], "Tt") && parts[6] != ""), zone)
 		layout := "20060102150405"
 		if parts[7] != "" {
 			layout = "20060102030405PM"
@@ -105,6 +107,20 @@ func firstTime(text string, zone *time.Location, isPath bool) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// zoneOf returns the zone that follows a time, or nil. A hyphen and four digits are more often a count
+// or an end, unless the time is written as ISO 8601 has it.
+func zoneOf(suffix string, isISO bool) *time.Location {
+	if strings.HasPrefix(suffix, "Z") {
+		return time.UTC
+	}
+	t, err := time.Parse("-0700", strings.NewReplacer(":", "", "_", "").Replace(suffix))
+	if err != nil || (suffix[0] == '-' && !isISO) {
+		return nil
+	}
+	_, offset := t.Zone()
+	return time.FixedZone("", offset)
 }
 
 // ParseTime reads a time in RFC 3339, or a date and time of day in a time zone.

@@ -14,7 +14,7 @@ func TestAClipsNameGivesItsStart(t *testing.T) {
 	for _, name := range []string{
 		"room_20201118_140500", "20201118140500", "cam2-2020-11-18T14-05-00", "2020-11-18 14.05.00", "ch01_2020.11.18_14h05",
 		"Screen Recording 2020-11-18 at 14.05.00", "20201118T130500Z", "door-1605704700", "1605704700123",
-		"2020-11-18 02.05.00 PM",
+		"2020-11-18 02.05.00 PM", "door_20201118_150500+0200", "2020-11-18T08:05:00-05:00", "20201118_140500-0100",
 		"99999999_20201118_140500_20201118_150500",
 	} {
 		require.WithinDuration(t, want, Clip{Name: name}.StartTime(east), 0, name)
@@ -26,7 +26,7 @@ func TestAClipsNameGivesItsStart(t *testing.T) {
 
 func TestFoldersMayHoldAPartOfAClipsStart(t *testing.T) {
 	for _, path := range []string{
-		"rec/2020-11-18/14/door/05.00.mp4", "cam2/2020/11/18/14/05.mp4", "2020-11-18/14/1st floor-2/05.00.mp4",
+		"rec/2020-11-18/13/door/05.00.mp4", "cam2/2020/11/18/14/05.mp4", "2020-11/18/14/1st floor-2/05.00.mp4",
 		"2020-11-18/cam1/14-05-00.mkv", "20201118/14/ch01_140500.mp4",
 		"2020-11-18/001/dav/14/14.05.00-14.10.00[R].dav", "backup_20190101_0000/20201118/140500.mp4",
 	} {

@@ -76,8 +76,8 @@ func (d *Decoder) Frames(ctx context.Context, source Source, options Options) it
 func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool) (finished bool, _ error) {
 	asked := request{
 		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, From: o.From, Until: o.Until,
-		PicturePixels: o.PicturePixels,
-		EveryFrame:    o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
+		KeyFramesEach: o.KeyFramesEach, PicturePixels: o.PicturePixels,
+		EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
 		Seen: o.Seen,
 	}
 	if source.location == "" {

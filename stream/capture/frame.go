@@ -80,6 +80,8 @@ type Options struct {
 	// PicturePixels, if positive, asks for pictures of at most that many pixels. A small one keeps
 	// its size, and [render.Shot.LeastPixels] can enlarge it when it is drawn.
 	PicturePixels int
+	// KeyFramesEach, if positive, decodes only a video file's key frames, and of those about one in so long.
+	KeyFramesEach time.Duration
 	// EveryFrame skips none.
 	EveryFrame bool
 	// Seen is the [Frame.Digest] of a picture that is not to be yielded again.

@@ -23,6 +23,7 @@ type request struct {
 	Grid          core.Grid
 	FPS           float64
 	From, Until   time.Duration
+	KeyFramesEach time.Duration
 	PicturePixels int
 	EveryFrame    bool
 	Seen          uint64

@@ -41,6 +41,9 @@ type video struct {
 	intraOnly bool
 	// sought says that the next frame's time is to be read from its stamp.
 	sought bool
+	// passed counts the packets of a file of which only key frames are read, and the next is due at nextKey.
+	passed  int
+	nextKey time.Duration
 
 	// lag is a camera's. Its latest packet came at arrived, and skipped have been passed over since the last frame.
 	lag     lag
@@ -124,7 +127,10 @@ func (v *video) next(r *reply, pace *pacer) (picture, error) {
 				return nil, nil
 			}
 		}
-		v.noteFault(v.decoder.Send(p, v.input.file != nil && v.input.file.Hidden()))
+		err = v.decoder.Send(p, v.input.file != nil && v.input.file.Hidden())
+		if !v.isSparse() { // or else the decoder misses the frames between
+			v.noteFault(err)
+		}
 		v.keep(p)
 	}
 	return nil, errors.New("none of its frames can be decoded")
@@ -152,6 +158,9 @@ func (v *video) isPolled() bool {
 // readUseful returns the next packet that is to be decoded. Of a camera's it passes over those before
 // the first key frame, which would decode to grey, and those that there is no time for.
 func (v *video) readUseful() (packets.Packet, error) {
+	if v.isSparse() {
+		return v.readKey()
+	}
 	for began := time.Now(); time.Since(began) < idlePeriod; {
 		work := time.Since(v.arrived)
 		p, err := v.input.read()
@@ -169,6 +178,23 @@ func (v *video) readUseful() (packets.Packet, error) {
 		}
 	}
 	return packets.Packet{}, errIdle
+}
+
+func (v *video) isSparse() bool { return v.request.KeyFramesEach > 0 && v.input.file != nil }
+
+// readKey returns a file's next key frame that is due.
+func (v *video) readKey() (packets.Packet, error) {
+	for {
+		p, err := v.input.read()
+		if !p.Timed {
+			p.Time, p.Timed = v.input.file.Start+time.Duration(float64(v.passed)*float64(v.clock.step)*v.stretch()), true
+		}
+		v.passed++
+		if at := p.Time - v.input.file.Start; err != nil || ((p.Key || v.intraOnly) && at >= v.nextKey) {
+			v.nextKey = at + time.Duration(float64(v.request.KeyFramesEach)*v.stretch())
+			return p, err
+		}
+	}
 }
 
 // admit numbers a packet that is to be decoded.
@@ -204,6 +230,12 @@ func (v *video) stretch() float64 {
 
 // stamp fills in a frame's time, and reports whether the frame is due.
 func (v *video) stamp(r *reply, serial int64, pace *pacer) bool {
+	if v.isSparse() {
+		r.Time = max(0, time.Duration(float64(v.stamps[serial].time-v.input.file.Start)/v.stretch()))
+		r.Period, r.Total = v.clock.step, v.input.frames
+		delete(v.stamps, serial)
+		return true
+	}
 	if v.sought {
 		v.clock.now = time.Duration(float64(v.stamps[serial].time-v.input.file.Start) / v.stretch())
 		v.read = int(v.clock.now / v.clock.step) // so that damage is named by its frame in the file

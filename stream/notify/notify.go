@@ -50,7 +50,9 @@ type Notifier struct {
 
 	// Cameras, Zones and Kinds each let only those through, unless they are empty.
 	Cameras, Zones, Kinds []string
-	MinScore              float32
+	// Labels does so by those that Frigate gives.
+	Labels   []string
+	MinScore float32
 	// Hours, unless empty, are when events notify.
 	Hours schedule.Windows
 	// TimeZone, if not nil, takes the place of each camera's own. DefaultTimeZone is for the digest, and
@@ -86,7 +88,7 @@ func (n Notifier) String() string {
 
 // Key tells the notifier from others, in what is stored of it.
 func (n Notifier) Key() string {
-	identity := fmt.Sprint(n.URL, n.To, n.Command, n.Cameras, n.Zones, n.Kinds, n.NoEvents)
+	identity := fmt.Sprint(n.URL, n.To, n.Command, n.Cameras, n.Zones, n.Kinds, n.NoEvents) + strings.Join(n.Labels, " ")
 	return cmp.Or(n.Name, fmt.Sprintf("%s-%04x", n.Type, uint16(crc32.ChecksumIEEE([]byte(identity)))))
 }
 
@@ -156,10 +158,45 @@ type MQTT struct {
 	DiscoveryPrefix string
 	// TLSFiles are for ssl://, mqtts:// and wss://.
 	TLSFiles
+	Frigate Frigate
+}
+
+// Frigate says how to read one that uses the same broker.
+type Frigate struct {
+	// Topic is its topic_prefix. The default is frigate.
+	Topic string
+	// URL is where a browser reaches it. With none, events have no link to it.
+	URL string
+	// Cameras has, by their IDs here, those that it names or sees otherwise.
+	Cameras map[string]FrigateCamera
+}
+
+// A FrigateCamera is a camera's name there, and the size of its detect stream. What is zero is as it is here.
+type FrigateCamera struct {
+	Name          string
+	Width, Height int
+}
+
+func (f Frigate) validate() error {
+	if u, err := url.Parse(f.URL); f.URL != "" && (err != nil || u.User != nil || !strings.HasPrefix(u.Scheme, "http")) {
+		return errors.New("frigate's url must start with http:// or https://, and have no login, since it is in each alert")
+	}
+	for id, c := range f.Cameras {
+		if min(c.Width, c.Height) < 0 || (c.Width == 0) != (c.Height == 0) {
+			return fmt.Errorf("frigate's camera %s needs both a width and a height, or neither", id)
+		}
+	}
+	if strings.ContainsAny(f.Topic, "+#") {
+		return errors.New("frigate's topic must have no + or #")
+	}
+	return nil
 }
 
 // Validate reports the first setting that is out of range.
 func (m MQTT) Validate() error {
+	if err := m.Frigate.validate(); err != nil {
+		return err
+	}
 	if !namePattern.MatchString(m.Topic) || !namePattern.MatchString(m.DiscoveryPrefix) {
 		return errors.New("a topic or a discovery prefix must be up to 100 letters, digits, _ or -")
 	}

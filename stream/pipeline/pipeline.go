@@ -36,6 +36,9 @@ type Config struct {
 	PicturePixels int
 	// Dirty tells [Train] that its footage is full of anomalies.
 	Dirty bool
+	// OnlyMotion tells it that continuous footage was kept only where something moved, so that nothing
+	// did in its gaps.
+	OnlyMotion bool
 	// Capture is as in [capture.Settings].
 	Capture string
 	// FPS, if positive, replaces the source's own timing.

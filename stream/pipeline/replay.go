@@ -64,6 +64,7 @@ func Train(ctx context.Context, clips []archive.Clip, c Config, observe Observer
 		return nil, err
 	}
 	defer r.close()
+	r.timeline.fillsLulls = c.Continuous && c.OnlyMotion
 	if err := r.replay(ctx, clips); IsDamage(err) {
 		r.reporter.Warn(err.Error())
 	} else if err != nil {
@@ -96,6 +97,7 @@ type replayer struct {
 	reader   capture.FrameReader
 	timeline *timeline
 	follower schedule.Follower
+	lull     lull
 	// at is when the latest frame was seen.
 	at time.Time
 }
@@ -164,6 +166,7 @@ func (r *replayer) begin(ctx context.Context, clip archive.Clip) error {
 		follows = r.timeline.beginStills(stills.Start)
 	} else if r.config.Continuous {
 		follows = r.timeline.begin(clip)
+		r.lull.pending = r.timeline.inLull
 	}
 	if r.config.Continuous && !follows {
 		if err := r.finish(ctx); err != nil {
@@ -225,6 +228,9 @@ func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral b
 			r.reporter.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
 		r.at = r.timeline.place(f)
+		if err := r.fillLull(ctx, f); err != nil {
+			return fmt.Errorf("%s: %w", clip.Path, err)
+		}
 		if err := r.followPlan(named, f); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}
@@ -241,6 +247,18 @@ func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral b
 		}
 	}
 	return nil
+}
+
+// fillLull feeds what comes before a frame, if that is the first after a lull.
+func (r *replayer) fillLull(ctx context.Context, f *capture.Frame) (err error) {
+	if !r.timeline.fillsLulls || len(f.Pix) == 0 {
+		return nil
+	}
+	if r.lull.pending {
+		err = r.lull.fill(ctx, f, r.at, func(f *capture.Frame, at time.Time) error { return r.analyser.Feed(f, at, true) })
+	}
+	r.lull.see(f, r.at)
+	return err
 }
 
 // followPlan sets what is due at a frame, by the timeline or else by the time in its clip's name.

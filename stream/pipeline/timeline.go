@@ -22,6 +22,9 @@ type timeline struct {
 	named bool
 	// dated says that the clock is the recording's own, not the time of the replay.
 	dated bool
+	// fillsLulls has a clip follow on from one that ended up to longestLull before, and inLull says that
+	// the present one does so.
+	fillsLulls, inLull bool
 	// stills says that the present clip is a folder of them.
 	stills bool
 
@@ -52,7 +55,8 @@ func (t *timeline) begin(clip archive.Clip) (follows bool) {
 	}
 	named = nearestReading(named, t.start)
 	gap := named.Sub(t.start)
-	follows = t.dated && gap.Abs() <= longestJoin
+	t.inLull = t.fillsLulls && t.dated && gap > roundingGap && gap <= longestLull
+	follows = t.inLull || (t.dated && gap.Abs() <= longestJoin)
 	t.start, t.dated = named, true
 	if !follows {
 		t.clock = named
@@ -86,7 +90,7 @@ func (t *timeline) advance() {
 	t.offset += t.length
 	t.start = t.start.Add(t.length)
 	t.count, t.length = 0, 0
-	t.stills = false
+	t.stills, t.inLull = false, false
 }
 
 // nearestReading settles a time of day that comes twice as the clocks go back: it

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -30,7 +32,7 @@ const (
 
 // Run watches cameras, by ID, until ctx ends or all their clips have. It switches to each
 // set that arrives on reloads, and restarts only the cameras that have changed, or whose
-// model's file has. A set that fails [Settings.Check] is refused whole.
+// model's file has. It looks at those files by itself, too. A set that fails [Settings.Check] is refused whole.
 //
 // A camera that fails is offline, says why, and is tried again. Only a recording that does
 // not loop is given up: when it breaks off or, with no reloads to wait for, at any failure.
@@ -47,30 +49,55 @@ func (s *Service) Run(ctx context.Context, cameras map[string]Camera, reloads <-
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	updates := make(chan []supervisor.Job)
-	reloading.Go(func() { s.relayReloads(running, reloads, updates) })
+	reloading.Go(func() { s.relayReloads(running, cameras, reloads, updates) })
 	return s.supervisor.Run(ctx, jobs, updates)
 }
 
-func (s *Service) relayReloads(ctx context.Context, reloads <-chan map[string]Camera, updates chan<- []supervisor.Job) {
-	for {
+func (s *Service) relayReloads(
+	ctx context.Context, present map[string]Camera, reloads <-chan map[string]Camera, updates chan<- []supervisor.Job,
+) {
+	mayReload, stamp := reloads != nil, modelsStamp(present)
+	for look := time.Tick(modelsPeriod); ; {
+		cameras, open := present, true
 		select {
-		case cameras, open := <-reloads:
-			if !open {
-				return
-			}
-			jobs, err := s.jobs(ctx, cameras, true)
-			if err != nil {
-				s.reporter.Error("keeping the old config", "error", err)
+		case cameras, open = <-reloads:
+		case <-look:
+			if modelsStamp(present) == stamp {
 				continue
-			}
-			select {
-			case updates <- jobs:
-			case <-ctx.Done():
 			}
 		case <-ctx.Done():
 			return
 		}
+		if !open {
+			reloads = nil
+			continue
+		}
+		stamp = modelsStamp(cameras)
+		jobs, err := s.jobs(ctx, cameras, mayReload)
+		if err != nil {
+			s.reporter.Error("keeping the old config", "error", err)
+			stamp = modelsStamp(present)
+			continue
+		}
+		present = cameras
+		select {
+		case updates <- jobs:
+		case <-ctx.Done():
+		}
 	}
+}
+
+// modelsPeriod is how soon a running camera notices what `oddcam train` has written to its model's file.
+const modelsPeriod = 5 * time.Second
+
+// modelsStamp changes when any of the cameras' model files does.
+func modelsStamp(cameras map[string]Camera) (stamp string) {
+	for _, id := range slices.Sorted(maps.Keys(cameras)) {
+		if info, err := os.Stat(cameras[id].Model); err == nil {
+			stamp += fmt.Sprintln(id, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
 }
 
 // jobs returns the jobs for a set of cameras, once the input of each has proved sound.
@@ -105,6 +132,7 @@ func (s *Service) job(
 		ID: id, Load: load, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist,
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
 		Sink: func(m alert.Message) error {
+			s.labeller.Label(m)
 			sender.Send(m)
 			s.archivist.see(m)
 			return nil

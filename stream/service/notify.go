@@ -99,7 +99,8 @@ func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 	s.notifiers.Store(&notifiers)
 	if m := settings.MQTT; m.URL != "" {
 		bridge := mqtt.New(mqtt.Options{
-			Settings: m, Cameras: cameras, Archive: b.History, Links: signer, Secrets: s.secrets, Reporter: reporter,
+			Settings: m, Cameras: cameras, Archive: b.History, Labeller: s.labeller,
+			Links: signer, Secrets: s.secrets, Reporter: reporter,
 		})
 		name := "mqtt-" + cmp.Or(m.Topic, "oddcam")
 		messages := consumer.New(b.JetStream(), consumer.Options{Name: name, Since: time.Now(), Reporter: reporter})

@@ -21,6 +21,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/fleet"
+	"github.com/oddcam/oddcam/stream/internal/frigate"
 	"github.com/oddcam/oddcam/stream/internal/nats/broker"
 	"github.com/oddcam/oddcam/stream/internal/nats/jet"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
@@ -47,6 +48,7 @@ type Service struct {
 	page       *web.Server
 	secrets    *secrets.Keeper
 	archivist  *archivist
+	labeller   *frigate.Labeller
 	// closers are called last first.
 	closers []func()
 
@@ -83,7 +85,7 @@ func Open(ctx context.Context, settings Settings, stored func(alert.Message), lo
 }
 
 func newService(settings Settings) *Service {
-	s := &Service{settings: settings, now: time.Now}
+	s := &Service{settings: settings, now: time.Now, labeller: frigate.NewLabeller(settings.MQTT.Frigate)}
 	s.lives = s.ownLives
 	return s
 }

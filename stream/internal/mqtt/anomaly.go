@@ -135,7 +135,7 @@ func (b *Bridge) showAnomaly(camera string) error {
 	if last := a.last; last != nil {
 		fields["reason"], fields["kind"] = last.Reason.Text, last.Reason.Kind
 		fields["score"], fields["zones"] = last.Score, append([]string{}, last.Zones...)
-		fields["muted"] = last.Muted
+		fields["muted"], fields["labels"] = last.Muted, append([]string{}, last.Labels...)
 		fields["event_id"], fields["link"] = last.EventID, b.options.Links.To(last.EventID)
 	}
 	payload, err := json.Marshal(fields)

@@ -16,6 +16,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/frigate"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
@@ -38,6 +39,8 @@ type Options struct {
 	Settings notify.MQTT
 	Cameras  control.Cameras
 	Archive  *history.History
+	// Labeller, if not nil, is told what Frigate says.
+	Labeller *frigate.Labeller
 	Links    secrets.Signer
 	// Secrets keeps the names by which this oddcam is told from others on the broker.
 	Secrets  *secrets.Keeper
@@ -186,6 +189,9 @@ func (b *Bridge) connect() error {
 			b.options.Reporter.CountDropped("mqtt_messages", 1)
 		}
 	}))
+	if l := b.options.Labeller; err == nil && l != nil {
+		err = await(b.client.Subscribe(l.Topic(), 0, func(_ paho.Client, m paho.Message) { l.Hear(m.Payload()) }))
+	}
 	if err == nil {
 		err = b.showAvailability("online")
 	}

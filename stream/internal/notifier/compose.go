@@ -85,7 +85,7 @@ func place(a alert.Anomaly) string {
 }
 
 func (n *Notifier) line(a alert.Anomaly) string {
-	return n.clock(a.StartedAt, a.TimeZone) + ": " + a.Reason.Text
+	return n.clock(a.StartedAt, a.TimeZone) + ": " + strings.Join(append(slices.Clip(a.Labels), a.Reason.Text), ", ")
 }
 
 // pictures returns an event's snapshot, unless that has expired.

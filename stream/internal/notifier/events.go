@@ -2,6 +2,7 @@ package notifier
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
@@ -30,7 +31,10 @@ func allows(list []string, name string) bool { return len(list) == 0 || slices.C
 func (n *Notifier) picks(a alert.Anomaly) bool {
 	s := n.Settings
 	inZone := len(s.Zones) == 0 || slices.ContainsFunc(a.Zones, func(zone string) bool { return allows(s.Zones, zone) })
-	return allows(s.Cameras, a.Camera) && allows(s.Kinds, a.Reason.Kind) && inZone && a.Score >= s.MinScore
+	isLabelled := len(s.Labels) == 0 || slices.ContainsFunc(a.Labels, func(label string) bool {
+		return slices.Contains(s.Labels, strings.ToLower(label))
+	})
+	return allows(s.Cameras, a.Camera) && allows(s.Kinds, a.Reason.Kind) && inZone && isLabelled && a.Score >= s.MinScore
 }
 
 func (n *Notifier) wants(a alert.Anomaly) bool {

@@ -107,7 +107,7 @@ func LoadViews(path string) (map[string]service.Camera, error) {
 		if err != nil {
 			return nil, err
 		}
-		return doc, doc.eachCamera(func(id string, _ cameraSection, c service.Camera) error {
+		return doc, doc.eachView(func(id string, _ cameraSection, c service.Camera) error {
 			cameras[id] = c
 			return nil
 		})
@@ -213,8 +213,21 @@ func checkKeys(node *yaml.Node) error {
 	return nil
 }
 
-// eachCamera visits the cameras, of which there must be some. They have no source yet.
-func (doc *document) eachCamera(visit func(id string, section cameraSection, c service.Camera) error) error {
+// A visitor is given a camera with no source yet.
+type visitor func(id string, section cameraSection, c service.Camera) error
+
+// eachCamera is [document.eachView] for cameras that are to be watched.
+func (doc *document) eachCamera(visit visitor) error {
+	return doc.eachView(func(id string, section cameraSection, c service.Camera) error {
+		if section.Source.value == "" {
+			return atLine(lineOf(doc.tree.Content[0], "cameras", id), errors.New("no source"))
+		}
+		return visit(id, section, c)
+	})
+}
+
+// eachView visits the cameras, of which there must be some.
+func (doc *document) eachView(visit visitor) error {
 	if len(doc.Cameras) == 0 {
 		return errors.New("no cameras")
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -21,7 +22,7 @@ type (
 		Type, Name, URL, From, Digest, CA value[string]
 		Token, Secret                     value[token]
 		To, Command                       list[string]
-		Cameras, Zones, Kinds             list[string]
+		Cameras, Zones, Kinds, Labels     list[string]
 		MinScore                          value[float64] `yaml:"min_score"`
 		Hours                             windows
 		TimeZone                          *value[string] `yaml:"time_zone"`
@@ -31,6 +32,15 @@ type (
 	mqttSection struct {
 		URL, Username, Password, Topic, CA, Cert, Key value[string]
 		DiscoveryPrefix                               value[string] `yaml:"discovery_prefix"`
+		Frigate                                       frigateSection
+	}
+	frigateSection struct {
+		URL, Topic value[string]
+		Cameras    map[string]frigateCamera
+	}
+	frigateCamera struct {
+		Name          value[string]
+		Width, Height value[int]
 	}
 )
 
@@ -62,6 +72,16 @@ func (doc *document) notifiers(s *service.Settings) error {
 			CA: within(doc.dir, m.CA.value), Cert: within(doc.dir, m.Cert.value), Key: within(doc.dir, m.Key.value),
 		},
 	}
+	s.MQTT.Frigate = notify.Frigate{URL: m.Frigate.URL.value, Topic: m.Frigate.Topic.value}
+	for id, c := range m.Frigate.Cameras {
+		if _, known := doc.Cameras[id]; !known {
+			return atLine(lineOf(doc.tree.Content[0], "mqtt"), fmt.Errorf("mqtt: frigate: there is no camera %q here", id))
+		}
+		if s.MQTT.Frigate.Cameras == nil {
+			s.MQTT.Frigate.Cameras = map[string]notify.FrigateCamera{}
+		}
+		s.MQTT.Frigate.Cameras[id] = notify.FrigateCamera{Name: c.Name.value, Width: c.Width.value, Height: c.Height.value}
+	}
 	if err := s.MQTT.Validate(); err != nil {
 		return atLine(lineOf(doc.tree.Content[0], "mqtt"), fmt.Errorf("mqtt: %w", err))
 	}
@@ -84,6 +104,12 @@ func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 		MinScore: float32(s.MinScore.value),
 		Hours:    schedule.Windows(s.Hours), Cooldown: s.Cooldown.value, NoEvents: s.Events != nil && !s.Events.value,
 		Trouble: s.Trouble == nil || s.Trouble.value, CA: within(doc.dir, s.CA.value), Digest: s.Digest.value,
+	}
+	for _, label := range s.Labels {
+		n.Labels = append(n.Labels, strings.ToLower(label))
+	}
+	if len(n.Labels) > 0 && doc.MQTT.URL.value == "" && len(doc.Cameras) > 0 {
+		return n, errors.New("labels come from Frigate, and so need mqtt")
 	}
 	n.Withheld = usedVariables
 	if len(n.Command) > 0 && strings.Contains(n.Command[0], "/") {

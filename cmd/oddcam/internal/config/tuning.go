@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,9 +16,6 @@ import (
 
 // tune lays all but the section's address over a camera.
 func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Camera, error) {
-	if s.Source.value == "" {
-		return c, atLine(line, errors.New("no source"))
-	}
 	c.Model = within(dir, s.Model.value)
 	if err := s.Tuning.apply(&c, dir); err != nil {
 		return c, err

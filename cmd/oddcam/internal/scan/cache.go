@@ -17,10 +17,10 @@ import (
 const (
 	cacheName = ".scan"
 	// cacheVersion is part of every key, so that work in another format is done again.
-	cacheVersion = 1
+	cacheVersion = 2
 )
 
-// A cache is the folder that holds finished work until the scan is done. Each entry is named
+// A cache is the folder that holds finished work. Each entry is named
 // for all that it was made from.
 type cache string
 
@@ -38,7 +38,10 @@ func (f *file) key() string {
 
 func (c cache) path(key string) string { return filepath.Join(string(c), key) }
 
-func (c cache) save(key string, found *findings) error {
+func (c cache) save(key string, found any) error {
+	if err := os.MkdirAll(string(c), 0o777); err != nil {
+		return err
+	}
 	var data bytes.Buffer
 	zipped, _ := gzip.NewWriterLevel(&data, gzip.BestSpeed)
 	if err := errors.Join(gob.NewEncoder(zipped).Encode(found), zipped.Close()); err != nil {
@@ -47,18 +50,17 @@ func (c cache) save(key string, found *findings) error {
 	return renameio.WriteFile(c.path(key), data.Bytes(), 0o644, renameio.WithTempDir(string(c)))
 }
 
-func (c cache) load(key string) (*findings, error) {
+func (c cache) load(key string, into any) error {
 	data, err := os.ReadFile(c.path(key))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	found := new(findings)
 	unzipped, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {
-		err = gob.NewDecoder(unzipped).Decode(found)
+		err = gob.NewDecoder(unzipped).Decode(into)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.path(key), err)
+		return fmt.Errorf("%s: %w", c.path(key), err)
 	}
-	return found, nil
+	return nil
 }

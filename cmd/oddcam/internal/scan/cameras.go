@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"regexp"
+	"image"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
+	"github.com/oddcam/oddcam/stream/capture"
 )
 
 // Recorders' files overlap or fall short by some seconds. Those that are further apart than
@@ -22,8 +23,8 @@ const longestJoin = time.Minute
 type camera struct {
 	name  string
 	files []*file
-	// kind is its name without numbers that may only count files.
-	kind string
+	// picture is a JPEG of its view, for the reader to draw on.
+	picture []byte
 
 	model *detect.Model
 	// modelKey stands for the model and the settings in the cache.
@@ -34,52 +35,22 @@ type camera struct {
 	events  []event
 }
 
-var (
-	// timeInName matches where a name's date, time or serial number begins.
-	timeInName = regexp.MustCompile(`(?:^|[^\pL\d])(?:\d{4}|\d\d[-_.:h]\d\d)|\d{6}`)
-	// wordAfterTime matches a camera's name that comes last.
-	wordAfterTime = regexp.MustCompile(`\d[-_ ]+(\pL{3}[\pL\d]*|ch\d+)`)
-	// timeFolder matches a folder that is named for a year, month, day or hour. Three digits are a channel.
-	timeFolder = regexp.MustCompile(`^(?:\d\d[-_. T]?)+$`)
-	numbered   = regexp.MustCompile(`(?i)cam|\bch|_ch|^\d+$`)
-	letter     = regexp.MustCompile(`\pL`)
-)
-
-// namesOf returns the parts of a file's path that may name its camera, from the root down.
-func namesOf(f *file) []string {
-	absolute, _ := filepath.Abs(filepath.Dir(f.Path))
-	names := slices.DeleteFunc(strings.Split(absolute, "/"), func(name string) bool {
-		return name == "" || timeFolder.MatchString(name)
-	})
-	at := timeInName.FindStringIndex(f.Name)
-	if f.stillPeriod > 0 && at == nil && !timeFolder.MatchString(f.Name) {
-		return append(names, f.Name)
-	}
-	if !f.named || at == nil {
-		return names
-	}
-	if before := strings.Trim(f.Name[:at[0]], "-_. "); letter.MatchString(before) {
-		return append(names, before)
-	}
-	if after := wordAfterTime.FindStringSubmatch(f.Name); after != nil {
-		return append(names, after[1])
-	}
-	return names
-}
-
-func (s *scanner) findCameras(ctx context.Context, paths []string) error {
-	files, err := s.findFiles(paths)
+// findCameras opens each file, and then corrects what the paths have said by what the pictures show.
+func (s *scanner) findCameras(
+	ctx context.Context, named []*archive.Camera, step string, open func(context.Context, *capture.Decoder, *file) error,
+) error {
+	files, err := s.findFiles(named)
 	if err != nil {
 		return err
 	}
-	if err := each(ctx, s, "opening", files, s.probe); err != nil {
+	if err := each(ctx, s, step, files, open); err != nil {
 		return err
 	}
-	sound := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.damage != "" })
+	sound := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.size == image.Point{} })
 	if len(sound) == 0 && len(files) > 0 {
 		return errors.New(files[0].damage)
 	} else if len(sound) == 0 {
-		return fmt.Errorf("%s: no recording can be read", paths[0])
+		return errors.New("no recording can be read")
 	}
 	for _, f := range files {
 		if f.damage != "" {
@@ -116,62 +87,40 @@ func (s *scanner) chooseCamera(files []*file) {
 	s.cameras[0].sort()
 }
 
-// groupCameras tells cameras apart by their paths and the size of their pictures. Files with
-// one name in different folders are of one camera, unless their times are mixed or their views differ.
+// groupCameras parts a camera's files by the size of their pictures. It joins folders of files
+// with no time in their paths, if their first pictures are alike.
 func groupCameras(files []*file) (cameras []*camera) {
-	var groups []*camera
-	byPath := map[string]*camera{}
+	type key struct {
+		camera *archive.Camera
+		size   image.Point
+	}
+	byKey := map[key]*camera{}
 	for _, f := range files {
-		names := append([]string{"camera"}, namesOf(f)...)
-		key := fmt.Sprint(names, f.size)
-		if byPath[key] == nil {
-			byPath[key] = &camera{name: names[len(names)-1], kind: kindOf(f, names)}
-			groups = append(groups, byPath[key])
+		k := key{f.camera, f.size}
+		isAlike := func(c *camera) bool {
+			other := c.files[0]
+			return !f.named && !other.named && f.size == other.size && areOneView(&f.view, &other.view)
 		}
-		byPath[key].files = append(byPath[key].files, f)
-	}
-	for _, group := range groups {
-		group.sort()
-		same := slices.IndexFunc(cameras, func(c *camera) bool { return c.kind == group.kind && c.mayBe(group) })
-		if same < 0 {
-			cameras = append(cameras, group)
-			continue
-		}
-		cameras[same].files = append(cameras[same].files, group.files...)
-		cameras[same].sort()
-	}
-	nameApart(cameras)
-	return cameras
-}
-
-func kindOf(f *file, names []string) string {
-	name := names[len(names)-1]
-	if !f.dated {
-		name = ""
-	} else if !numbered.MatchString(name) {
-		name = strings.TrimRight(name, "0123456789")
-	}
-	return fmt.Sprint(strings.ToLower(name), f.size)
-}
-
-// nameApart gives cameras that share a name the last part of their paths in which they
-// differ, or else their size.
-func nameApart(cameras []*camera) {
-	sharing := map[string][]*camera{}
-	for _, c := range cameras {
-		sharing[c.name] = append(sharing[c.name], c)
-	}
-	for _, group := range sharing {
-		for i := 0; i < len(group) && len(group) > 1; i++ {
-			c, other := group[i], namesOf(group[(i+1)%len(group)].files[0])
-			own := slices.DeleteFunc(namesOf(c.files[0]), func(name string) bool { return slices.Contains(other, name) })
-			if len(own) > 0 {
-				c.name = own[len(own)-1]
-			} else {
-				c.name += fmt.Sprintf(" %dx%d", c.files[0].size.X, c.files[0].size.Y)
+		if byKey[k] == nil {
+			at := slices.IndexFunc(cameras, isAlike)
+			if at < 0 {
+				at, cameras = len(cameras), append(cameras, &camera{name: f.camera.Name})
 			}
+			byKey[k] = cameras[at]
+		}
+		byKey[k].files = append(byKey[k].files, f)
+	}
+	sharing := map[string]int{}
+	for _, c := range cameras {
+		c.sort()
+		sharing[c.name]++
+	}
+	for _, c := range cameras {
+		if sharing[c.name] > 1 {
+			c.name += fmt.Sprintf(" %dx%d", c.files[0].size.X, c.files[0].size.Y)
 		}
 	}
+	return cameras
 }
 
 // sort puts the files in the order of their times, if all have one.
@@ -179,19 +128,6 @@ func (c *camera) sort() {
 	if !slices.ContainsFunc(c.files, func(f *file) bool { return !f.dated }) {
 		slices.SortStableFunc(c.files, func(a, b *file) int { return a.start.Compare(b.start) })
 	}
-}
-
-// mayBe reports whether two groups of files may be of one camera. With times, one must start
-// after the other's last file is half over. With none, their first pictures must be alike.
-func (c *camera) mayBe(other *camera) bool {
-	if !c.files[0].dated {
-		return areOneView(&c.files[0].view, &other.files[0].view)
-	}
-	startsWithin := func(a, b *camera) bool {
-		last := b.files[len(b.files)-1]
-		return !a.files[0].start.After(last.start.Add(last.length / 2))
-	}
-	return !startsWithin(c, other) || !startsWithin(other, c)
 }
 
 func (c *camera) length() (total time.Duration) {
@@ -211,4 +147,14 @@ func (c *camera) place(start time.Time) {
 		}
 		f.follows = (f.dated || !start.IsZero()) && f.start.Sub(before.end()).Abs() <= longestJoin
 	}
+}
+
+// spans returns the footage between two times.
+func (c *camera) spans(from, to time.Time) (spans []span) {
+	for _, f := range c.files {
+		if f.start.Before(to) && (f.end().After(from) || f.length == 0) {
+			spans = append(spans, span{f, max(0, from.Sub(f.start)), to.Sub(f.start)})
+		}
+	}
+	return spans
 }

@@ -8,12 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/maruel/natural"
-
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
@@ -21,8 +19,10 @@ import (
 // A file is one clip, with what its first frame and its path say of it.
 type file struct {
 	archive.Clip
-	info fs.FileInfo
-	size image.Point
+	// camera is the one that its path names.
+	camera *archive.Camera
+	info   fs.FileInfo
+	size   image.Point
 	// length is what the file claims, or zero, until it has been read.
 	length time.Duration
 	start  time.Time
@@ -34,82 +34,45 @@ type file struct {
 	follows bool
 	// view is its first picture.
 	view thumbnail
+	// indexed counts its pictures in the index.
+	indexed int
 	// damage is why it has no first frame.
 	damage string
 }
 
 func (f *file) end() time.Time { return f.start.Add(f.length) }
 
-// findFiles lists the clips at some paths, at any depth, each once.
-func (s *scanner) findFiles(paths []string) (files []*file, _ error) {
-	summary, _ := os.Stat(filepath.Join(s.Out, SummaryName))
+func (f *file) grid() core.Grid { return detect.GridFor(f.size) }
+
+// findFiles lists some cameras' clips, each once. An earlier scan's results are none.
+func (s *scanner) findFiles(named []*archive.Camera) (files []*file, _ error) {
+	out, _ := filepath.Abs(s.Out)
+	_, unmarked := os.Stat(filepath.Join(out, clipsName, archive.ScanMark))
+	_, unreported := os.Stat(filepath.Join(out, ReportName))
 	seen := map[string]bool{}
-	for _, path := range paths {
-		clips, err := clipsUnder(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, clip := range clips {
+	for _, c := range named {
+		for _, clip := range c.Clips {
 			info, err := os.Stat(clip.Path)
 			absolute, _ := filepath.Abs(clip.Path)
+			isResult := absolute == filepath.Join(out, SummaryName) || filepath.Dir(absolute) == filepath.Join(out, clipsName)
 			switch {
 			case err != nil:
 				s.noteDamage(err.Error())
-			case os.SameFile(info, summary) && clip.Path == path:
-				return nil, fmt.Errorf("%s: is an input, and would be overwritten", path)
-			case !os.SameFile(info, summary) && !seen[absolute]:
+			case isResult && ((unmarked != nil && unreported != nil) || (len(named) == 1 && len(c.Clips) == 1)):
+				return nil, fmt.Errorf("%s: is an input, and would be overwritten: choose another --out", clip.Path)
+			case !isResult && !seen[absolute]:
 				seen[absolute] = true
-				files = append(files, &file{Clip: clip, info: info})
+				files = append(files, &file{Clip: clip, info: info, camera: c})
 			}
 		}
 	}
 	return files, nil
 }
 
-// clipsUnder returns the videos under a path. Folders of frames count only where there are none,
-// since recorders keep thumbnails beside their videos.
-func clipsUnder(root string) ([]archive.Clip, error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return capture.FindClips(root)
-	}
-	var videos, folders []archive.Clip
-	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		whole := filepath.Join(root, path)
-		switch name := filepath.Base(whole); {
-		case err != nil:
-			return fmt.Errorf("%s: %w", root, err)
-		case path != "." && (strings.IndexAny(name, ".~@") == 0 || strings.HasSuffix(strings.ToLower(name), "_gt")):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case entry.IsDir():
-			if frames, _ := archive.ListImages(whole); len(frames) > 1 {
-				folders = append(folders, archive.Clip{Name: name, Path: whole})
-			}
-		case archive.IsVideoName(name):
-			videos = append(videos, archive.Clip{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: whole})
-		}
-		return nil
-	})
-	if len(videos) == 0 {
-		videos = folders
-	}
-	if err == nil && len(videos) == 0 {
-		err = fmt.Errorf("%s: no videos or frames in this folder, or in any within it", root)
-	}
-	slices.SortStableFunc(videos, func(a, b archive.Clip) int {
-		return natural.Compare(strings.ToLower(a.Path), strings.ToLower(b.Path))
-	})
-	return videos, err
-}
-
 // probe reads a file's first frames.
 func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) error {
 	var created time.Time
-	var stills archive.Stills
-	if s.FPS == 0 {
-		stills = f.Stills(s.TimeZone)
-	}
+	stills := s.stillsOf(f)
 	options := capture.Options{FPS: s.FPS, TimeZone: s.TimeZone, Until: max(time.Second/2, 5*stills.Period())}
 	for frame, err := range decoder.Frames(ctx, capture.SourceOf(f.Clip), options) {
 		if err != nil {
@@ -124,13 +87,25 @@ func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) 
 		}
 		f.length = time.Duration(frame.Total) * frame.Period
 	}
-	f.noteStills(stills)
 	if f.view.Pix != nil {
 		f.damage = "" // reading it will show what is wrong further on
 	} else if f.damage == "" {
 		f.damage = f.Path + ": it starts with no picture"
 	}
+	s.date(f, created)
+	return context.Cause(ctx)
+}
 
+func (s *scanner) stillsOf(f *file) archive.Stills {
+	if s.FPS > 0 {
+		return archive.Stills{}
+	}
+	return f.Stills(s.TimeZone)
+}
+
+// date gives a file its time, once it has its length.
+func (s *scanner) date(f *file, created time.Time) {
+	f.noteStills(s.stillsOf(f))
 	f.start = f.StartTime(s.TimeZone)
 	f.named = !f.start.IsZero()
 	f.dated = f.named || !created.IsZero()
@@ -138,5 +113,4 @@ func (s *scanner) probe(ctx context.Context, decoder *capture.Decoder, f *file) 
 		// A file was last changed when its recording ended.
 		f.start = cmp.Or(created, f.info.ModTime().Add(-f.length).Truncate(time.Second)).In(s.TimeZone)
 	}
-	return context.Cause(ctx)
 }

@@ -85,7 +85,7 @@ func (s *scanner) fit(ctx context.Context, decoder *capture.Decoder, c *camera) 
 	settings := s.Settings
 	settings.Armed, settings.Zones = false, nil // nothing is learned of an intruder
 	settings.Warmup = never                     // an early fit would withhold what it finds odd
-	settings.Recipe.Without = "scene"           // looks are compared with all of the footage
+	settings.Recipe.Without = "scene"           // a survey judges the looks
 	detector, err := detect.New(detect.GridFor(c.files[0].size), settings)
 	if err != nil {
 		return nil, err

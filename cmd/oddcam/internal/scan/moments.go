@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -14,21 +15,18 @@ import (
 )
 
 const (
-	// A look's strength is averaged over so many samples each way, so that what passes counts for little.
-	smoothing = 7
 	// Findings that are less than distinctAfter apart, or a fiftieth of short footage, are one moment.
 	distinctAfter = 20 * time.Second
 	// Each cue's scores are over its ordinaryRank-th peak in a day of footage, and never over
-	// less than ordinaryLook or, for movement, the detector's threshold.
+	// less than what the detector allows.
 	ordinaryRank = 20
-	ordinaryLook = 0.25
 	// intruderWeight puts movement while armed before what is only unusual.
 	intruderWeight = 10
 	// keptShare is how much of its peak a look must keep, to be one moment.
 	keptShare = 0.4
 )
 
-// A Moment is one of the most unusual stretches of a camera's footage.
+// A Moment is a stretch of a camera's footage that a scan lists.
 type Moment struct {
 	Rank       int
 	Start, End time.Time
@@ -42,6 +40,30 @@ type Moment struct {
 	peak     instant
 	boxes    []image.Rectangle
 	snapshot []byte
+	// isLook says that it is ranked for how the place looks, not for an event.
+	isLook bool
+	// A change has the two instants that its pictures are of, and the one from before.
+	compared []instant
+	before   []byte
+}
+
+// grid returns the one that its boxes are in.
+func (m *Moment) grid() core.Grid {
+	if m.camera.model != nil {
+		return m.camera.model.Grid()
+	}
+	return m.peak.file.grid()
+}
+
+// Boxes returns them as LEFT,TOP,RIGHT,BOTTOM in fractions of the picture, with spaces between.
+func (m *Moment) Boxes() string {
+	var boxes []string
+	width, height := float64(m.grid().Size().X), float64(m.grid().Size().Y)
+	for _, b := range m.boxes {
+		boxes = append(boxes, fmt.Sprintf("%.3f,%.3f,%.3f,%.3f",
+			float64(b.Min.X)/width, float64(b.Min.Y)/height, float64(b.Max.X)/width, float64(b.Max.Y)/height))
+	}
+	return strings.Join(boxes, " ")
 }
 
 func (m *Moment) String() string {
@@ -64,15 +86,18 @@ func (m *Moment) Length() time.Duration {
 }
 
 // moments returns the camera's top ones, and leaves its samples' strengths as scores.
-func (c *camera) moments(top int) []*Moment {
+func (c *camera) moments(top int, limits Limits) []*Moment {
 	ordinary := ordinaryRank * max(1, int(c.length()/c.stretch(24*time.Hour)))
-	c.smooth()
+	c.level()
 	count := max(top, ordinary)
+	if !limits.From.IsZero() || !limits.To.IsZero() || limits.Hours != nil {
+		count *= 24 // most may be of other times
+	}
 	looks, movements := c.lookMoments(count), c.distinct(c.movementMoments(), count)
-	lookLevel := scale(looks, ordinary, ordinaryLook)
-	movementLevel := scale(movements, ordinary, 1)
+	lookLevel := scale(looks, ordinary)
+	movementLevel := scale(movements, ordinary)
 	for i := range c.samples {
-		c.samples[i].strength /= lookLevel
+		c.samples[i].Strength /= lookLevel
 	}
 	for i := range c.events {
 		c.events[i].Score /= movementLevel
@@ -82,7 +107,8 @@ func (c *camera) moments(top int) []*Moment {
 			m.Score *= intruderWeight
 		}
 	}
-	all := c.distinct(append(movements, looks...), top)
+	isLeftOut := func(m *Moment) bool { return !limits.admit(m.Start, m.End) }
+	all := c.distinct(slices.DeleteFunc(append(movements, looks...), isLeftOut), top)
 	for _, m := range all {
 		m.camera = c
 	}
@@ -90,8 +116,8 @@ func (c *camera) moments(top int) []*Moment {
 }
 
 // scale divides the scores of ranked moments by that of a rank or, of a few, by their median.
-func scale(moments []*Moment, rank int, least float32) (level float32) {
-	level = least
+func scale(moments []*Moment, rank int) (level float32) {
+	level = 1
 	if len(moments) >= rank {
 		level = max(level, moments[rank-1].Score)
 	} else if len(moments) > 3 {
@@ -103,25 +129,18 @@ func scale(moments []*Moment, rank int, least float32) (level float32) {
 	return level
 }
 
-// smooth averages the strengths over time, and takes off their median.
-func (c *camera) smooth() {
-	means := make([]float32, len(c.samples))
-	each := smoothing
-	if c.isSlow() {
-		each = 1 // what is in a few stills has not merely passed
-	}
-	for i := range c.samples {
-		first, last := c.reach(i, each, func(int) bool { return true })
-		for _, s := range c.samples[first : last+1] {
-			means[i] += s.strength / float32(last-first+1)
-		}
-	}
-	if len(means) == 0 {
+// level takes the median off the strengths, since a busy view always has some.
+func (c *camera) level() {
+	if len(c.samples) == 0 {
 		return
 	}
-	median := core.Quantile(slices.Clone(means), 0.5)
-	for i, mean := range means {
-		c.samples[i].strength = max(0, mean-median)
+	strengths := make([]float32, len(c.samples))
+	for i, s := range c.samples {
+		strengths[i] = s.Strength
+	}
+	median := core.Quantile(strengths, 0.5)
+	for i := range c.samples {
+		c.samples[i].Strength = max(0, c.samples[i].Strength-median)
 	}
 }
 
@@ -143,14 +162,14 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.samples[b].strength, c.samples[a].strength) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.samples[b].Strength, c.samples[a].Strength) })
 	for _, at := range order {
-		if taken[at] || len(moments) == count {
+		if taken[at] || len(moments) == count || (c.samples[at].Strength == 0 && len(moments) > 0) {
 			continue
 		}
 		peak := c.samples[at]
 		first, last := c.reach(at, int(c.occasion()/c.step()), func(i int) bool {
-			return !taken[i] && c.samples[i].strength >= keptShare*peak.strength
+			return !taken[i] && c.samples[i].Strength >= keptShare*peak.Strength
 		})
 		// A stretch that only runs up to a higher one is that one's slope.
 		isSlope := (c.samples[first].joined && first > 0 && taken[first-1]) ||
@@ -164,8 +183,8 @@ func (c *camera) lookMoments(count int) (moments []*Moment) {
 		end := c.samples[last]
 		moments = append(moments, &Moment{
 			Start: c.samples[first].time(), End: instant{end.file, min(end.offset+c.step(), end.file.length)}.time(),
-			Score: peak.strength, Reason: pipeline.ReasonOf(detect.Event{Cause: detect.UnusualScene}),
-			start: c.samples[first].instant, peak: peak.instant,
+			Score: peak.Strength, Reason: pipeline.ReasonOf(detect.Event{Cause: detect.UnusualScene}),
+			start: c.samples[first].instant, peak: peak.instant, boxes: []image.Rectangle{peak.Box}, isLook: true,
 		})
 	}
 	return moments
@@ -207,9 +226,9 @@ func (m *Moment) isWithin(gap time.Duration, other *Moment) bool {
 
 func (m *Moment) extend(by *Moment) {
 	// A movement says more than a look does, if it is much of the moment.
-	if m.boxes == nil && by.boxes != nil && 3*by.Length() >= m.Length() {
+	if m.isLook && !by.isLook && 3*by.Length() >= m.Length() {
 		m.Reason, m.Zones = by.Reason, by.Zones
-		m.peak, m.boxes = by.peak, by.boxes
+		m.peak, m.boxes, m.isLook = by.peak, by.boxes, false
 	}
 	if by.Start.Before(m.Start) {
 		m.Start, m.start = by.Start, by.start

@@ -16,8 +16,6 @@ const (
 	leastParts                = 16
 	shortestPart, longestPart = 30 * time.Second, 10 * time.Minute
 	samplePeriod              = 2 * time.Second
-	// A thumbnail stands for later samples until the picture changes, or for thumbnailLife.
-	thumbnailLife = time.Minute
 )
 
 // A part is the unit of work, and of resuming.
@@ -28,28 +26,22 @@ type part struct {
 	plan schedule.Plan
 	key  string
 	// These sum up its findings, which stay in the cache.
-	end        time.Duration
-	thumbnails int
-	damage     string
-	resumed    bool
-	// samples and events are filled in when its looks are compared.
-	samples []sample
-	events  []event
+	end     time.Duration
+	damage  string
+	resumed bool
 }
 
 // findings are what reading a part gives. Times are from the start of its file.
 type findings struct {
-	End        time.Duration
-	Damage     string
-	Samples    []reading
-	Thumbnails []thumbnail
-	Movements  []movement
+	End       time.Duration
+	Damage    string
+	Samples   []reading
+	Movements []movement
 }
 
 // A reading is one sample of a part.
 type reading struct {
-	At        time.Duration
-	Thumbnail int
+	Thumbnail thumbnail
 	// Judged says that the detector was watching movement.
 	Judged bool
 }
@@ -83,8 +75,8 @@ func (s *scanner) readAll(ctx context.Context) error {
 		parts = append(parts, c.parts...)
 	}
 	err := each(ctx, s, "resuming", parts, func(_ context.Context, _ *capture.Decoder, p *part) error {
-		found, err := s.cache.load(p.key)
-		p.resumed = err == nil
+		found := new(findings)
+		p.resumed = s.cache.load(p.key, found) == nil
 		if p.resumed {
 			p.note(found)
 		}
@@ -111,7 +103,6 @@ func (s *scanner) readAll(ctx context.Context) error {
 
 func (p *part) note(found *findings) {
 	p.end = found.End
-	p.thumbnails = len(found.Thumbnails)
 	p.damage = found.Damage
 }
 
@@ -123,9 +114,12 @@ func (s *scanner) read(ctx context.Context, decoder *capture.Decoder, p *part) e
 		return err
 	}
 	defer detector.Close()
-	r := reader{settings: settings, masked: maskOf(settings.Ignore), open: map[int]*openEvent{}, due: p.from}
+	r := reader{settings: settings, open: map[int]*openEvent{}, due: p.from}
 	r.Damage, err = s.play(ctx, decoder, p.span, detector, schedule.Follower{Plan: p.plan, Settings: settings}, r.see)
 	if err != nil {
+		return err
+	}
+	if err := s.readOn(ctx, decoder, p, detector, &r); err != nil {
 		return err
 	}
 	r.finish(detector.Break())
@@ -133,45 +127,51 @@ func (s *scanner) read(ctx context.Context, decoder *capture.Decoder, p *part) e
 	return s.cache.save(p.key, &r.findings)
 }
 
+// readOn follows the events that are open at a part's end into the next part, and on to their own ends.
+func (s *scanner) readOn(ctx context.Context, decoder *capture.Decoder, p *part, d *detect.Detector, r *reader) error {
+	const step, furthest = time.Minute, 30 * time.Minute
+	r.isOver = true
+	for from := p.until; from > 0 && len(r.open) > 0 && from < min(p.until+furthest, p.file.length); from += step {
+		plan := schedule.Follower{Plan: p.plan, Settings: r.settings}
+		if _, err := s.play(ctx, decoder, span{p.file, from, from + step}, d, plan, r.see); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A reader gathers a part's findings.
 type reader struct {
 	findings
 	settings detect.Settings
-	masked   *mask
 	// open holds the open events, by their serial numbers.
 	open map[int]*openEvent
-	// due is the time of the next sample, and kept the look of the last thumbnail.
-	due        time.Duration
-	look, kept look
+	// due is the time of the next sample.
+	due time.Duration
+	// isOver says that its part is, so that only the open events are followed.
+	isOver bool
 }
 
 func (r *reader) see(f *capture.Frame, result *detect.Result) {
-	r.End = f.Time + f.Period
+	if !r.isOver {
+		r.End = f.Time + f.Period
+	}
 	if result == nil {
 		return
 	}
 	for _, e := range result.Open {
-		if r.open[e.Serial] == nil {
+		if r.open[e.Serial] == nil && !r.isOver {
 			r.open[e.Serial] = new(openEvent)
 		}
-		r.open[e.Serial].follow(e, f.Time, result.Score)
+		if open := r.open[e.Serial]; open != nil {
+			open.follow(e, f.Time, result.Score)
+		}
 	}
 	r.finish(result.Changes)
-	if f.Time >= r.due {
+	if f.Time >= r.due && !r.isOver {
 		r.due = f.Time.Truncate(samplePeriod) + samplePeriod
-		r.sample(f, result.State == detect.Watching && !result.Slow)
+		r.Samples = append(r.Samples, reading{thumbnailOf(f), result.State == detect.Watching && !result.Slow})
 	}
-}
-
-func (r *reader) sample(f *capture.Frame, judged bool) {
-	t := thumbnailOf(f)
-	r.look.set(&t, r.masked)
-	last := len(r.Thumbnails) - 1
-	if last < 0 || f.Time-r.Thumbnails[last].At >= thumbnailLife || r.look.differs(&r.kept) {
-		r.Thumbnails = append(r.Thumbnails, t)
-		r.kept = r.look
-	}
-	r.Samples = append(r.Samples, reading{f.Time, len(r.Thumbnails) - 1, judged})
 }
 
 // finish keeps the events that have ended.

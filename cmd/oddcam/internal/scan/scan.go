@@ -1,8 +1,8 @@
-// Package scan finds the most unusual moments of a recording.
+// Package scan finds the most unusual moments of a recording, or answers a question about a region of it.
 //
-// It is not causal. For each camera it fits one model to a sample of all the footage, and
-// then reads the footage in parts, each from that model. Two cues are ranked: the
-// detector's events, and how far the picture is from any that the camera saw at another time.
+// It is not causal. To find what is unusual, for each camera it fits one model to a sample of all the footage, and
+// then reads the footage in parts, each from that model. Two things are ranked: the
+// detector's events, and the looks that a [detect.Survey] finds no other time to explain.
 package scan
 
 import (
@@ -14,12 +14,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
@@ -35,7 +37,14 @@ const (
 type Options struct {
 	Out       string
 	Top, Jobs int
-	Settings  detect.Settings
+	Question  Question
+	Region    Region
+	Limits    Limits
+	// All lists the lesser changes of a restless region too.
+	All bool
+	// Command is the words of one that scans the same footage, for the report to add a question to.
+	Command  []string
+	Settings detect.Settings
 	// Plan changes the settings by the clock of the files that have one.
 	Plan schedule.Plan
 	// Model, if not nil, takes the place of learning from the footage.
@@ -55,24 +64,62 @@ type Options struct {
 // A scanner is one run.
 type scanner struct {
 	Options
-	cache cache
+	// cache goes when the scan is done, and index stays for the next.
+	cache, index cache
 	// decoders holds the idle ones: one for each job.
 	decoders chan *capture.Decoder
 	cameras  []*camera
 	// damage names the files that could not be read whole.
+	mu     sync.Mutex
 	damage []string
+	// lesser counts the changes that are left out.
+	lesser int
 }
 
-// Run scans the recordings at some paths, writes the results, and returns the moments by rank.
+// Run scans some cameras' recordings, writes the results, and returns the moments in their order.
 // After an interruption, the same call goes on from where it was.
-func Run(ctx context.Context, paths []string, o Options) ([]*Moment, error) {
-	s := &scanner{Options: o, cache: cache(filepath.Join(o.Out, cacheName)), decoders: make(chan *capture.Decoder, o.Jobs)}
+func Run(ctx context.Context, named []*archive.Camera, o Options) ([]*Moment, error) {
+	s := &scanner{
+		Options: o, cache: cache(filepath.Join(o.Out, cacheName)), index: cache(filepath.Join(o.Out, indexName)),
+		decoders: make(chan *capture.Decoder, o.Jobs),
+	}
 	for range o.Jobs {
 		decoder := new(capture.Decoder)
 		defer decoder.Close()
 		s.decoders <- decoder
 	}
-	if err := s.findCameras(ctx, paths); err != nil {
+	moments, err := s.find(ctx, named)
+	if err != nil {
+		return nil, err
+	}
+	for i, m := range moments {
+		m.Rank = i + 1
+	}
+	if err := s.filmAll(ctx, moments); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(s.writeEvents(moments), s.writeReport(moments)); err != nil {
+		return nil, err
+	}
+	return moments, os.RemoveAll(string(s.cache))
+}
+
+func (s *scanner) find(ctx context.Context, named []*archive.Camera) ([]*Moment, error) {
+	answer := map[Question]func(context.Context, []*archive.Camera) ([]*Moment, error){
+		Changed: s.findChanges, Moved: s.findPassages,
+	}[s.Question]
+	if answer == nil {
+		return s.rank(ctx, named)
+	}
+	moments, err := answer(ctx, named)
+	moments = slices.DeleteFunc(moments, func(m *Moment) bool { return !s.Limits.admit(m.Start, m.End) })
+	slices.SortStableFunc(moments, func(a, b *Moment) int { return a.Start.Compare(b.Start) })
+	return moments, err
+}
+
+// rank returns the top moments of all cameras.
+func (s *scanner) rank(ctx context.Context, named []*archive.Camera) (moments []*Moment, _ error) {
+	if err := s.findCameras(ctx, named, "opening", s.probe); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(string(s.cache), 0o777); err != nil {
@@ -84,42 +131,27 @@ func Run(ctx context.Context, paths []string, o Options) ([]*Moment, error) {
 	if err := s.readAll(ctx); err != nil {
 		return nil, err
 	}
-	moments, err := s.rank(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.writeSummary(ctx, moments); err != nil {
-		return nil, err
-	}
-	if err := errors.Join(s.writeEvents(moments), s.writeReport(moments)); err != nil {
-		return nil, err
-	}
-	return moments, os.RemoveAll(string(s.cache))
-}
-
-// rank returns the top moments of all cameras.
-func (s *scanner) rank(ctx context.Context) (moments []*Moment, _ error) {
 	for _, c := range s.cameras {
 		c.place(s.Start)
-		if err := s.compareLooks(ctx, c); err != nil {
-			return nil, err
-		}
+	}
+	if err := each(ctx, s, "ranking", s.cameras, s.compareLooks); err != nil {
+		return nil, err
+	}
+	for _, c := range s.cameras {
 		if !c.isSlow() && c.isMostlyUnjudged() {
 			s.Log.Warn("movement was not judged in most of the footage: it is too short, or not of the view that was learned",
 				"camera", c.name)
 		}
-		moments = append(moments, c.moments(s.Top)...)
+		moments = append(moments, c.moments(s.Top, s.Limits)...)
 	}
 	slices.SortStableFunc(moments, func(a, b *Moment) int { return cmp.Compare(b.Score, a.Score) })
-	moments = moments[:min(len(moments), s.Top)]
-	for i, m := range moments {
-		m.Rank = i + 1
-	}
-	return moments, nil
+	return moments[:min(len(moments), s.Top)], nil
 }
 
 func (s *scanner) noteDamage(cause string) {
 	s.Log.Warn("a damaged file is used as far as it can be read", "cause", cause)
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.damage = append(s.damage, cause)
 }
 

@@ -60,7 +60,7 @@ func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (
 		points[i].X = float64(from.Add(time.Duration(i) * step).Unix())
 	}
 	for _, s := range samples {
-		column := raise(s.time(), s.strength)
+		column := raise(s.time(), s.Strength)
 		filmed[column] = true
 		judged[column] = judged[column] || s.judged
 	}

@@ -49,6 +49,7 @@ export function eventActions(reload) {
   const mute = button("", () => toggleMute(event.camera));
   const exported = el("a", {}, "Export");
   const saveClip = el("a", {}, "Save the clip");
+  const recording = el("a", { rel: "noreferrer", target: "_blank" }, "In Frigate");
   const link = el("a", {}, "Link to this event");
   const deletion = button("", remove, "quiet danger");
   const effect = el("p", { className: "hint", role: "status" });
@@ -74,13 +75,15 @@ export function eventActions(reload) {
     ].filter(Boolean).join(" "));
     exported.href = `api/${pathOf(event.event_id)}/export`;
     link.href = `#/${event.near_miss ? "near-misses" : "events"}?event=${encodeURIComponent(event.event_id)}`;
+    recording.hidden = !/^https?:/.test(event.recording_url ?? "");
+    recording.href = recording.hidden ? "#" : String(event.recording_url);
     saveClip.hidden = !event.evidence?.clip;
     saveClip.href = evidenceURL(event.event_id, event.evidence ?? {}, "clip");
     saveClip.download = `${event.camera}-${fileName(event.started_at, event.time_zone)}.mp4`;
   }
   return {
     node: el("div", { className: "actions" }, el("div", { className: "buttons" }, normal, always, keep, mute),
-      el("div", { className: "buttons" }, exported, saveClip, link, deletion), effect),
+      el("div", { className: "buttons" }, exported, saveClip, recording, link, deletion), effect),
     draw,
   };
 }

@@ -22,6 +22,7 @@ export const tags = (event) => [
   ...(event.ended_at ? [] : [["badge anomaly", "now"]]),
   ...(markOf(event, "normal") ? [["badge watching", "normal"]] : []),
   ...(markOf(event, "always") ? [["badge", "always told"]] : []),
+  ...(event.labels ?? []).map((label) => ["badge", label]),
   ...(event.kept ? [["badge paused", "kept"]] : []),
   ...(event.muted ? [["badge paused", "muted"]] : []),
   ...(event.zones ?? []).map((zone) => ["key zone", zone]),

@@ -20,6 +20,8 @@ type coder struct {
 	shortlist    []int
 	omp          sparse.OMP
 	atoms, codes core.Matrix
+	// hindsight lets an atom explain the looks from long before it was last the nearest.
+	hindsight bool
 }
 
 // code sets the residual of a block's look, at some minute of the view's age.
@@ -31,7 +33,9 @@ func (c *coder) code(b *block, l *look, now int32) {
 	}
 	c.atoms.Reset(len(c.shortlist), pixels)
 	for row, i := range c.shortlist {
-		b.Atoms[i].Last = now
+		if !c.hindsight {
+			b.Atoms[i].Last = now
+		}
 		atom := (*look)(c.atoms.Row(row))
 		for y := range side {
 			for x, level := range (*[side]uint8)(b.Strip[y*stripWidth+i*side:]) {
@@ -59,12 +63,12 @@ func (c *coder) search(b *block, now int32) {
 	}
 	simd.BlockSAD(distances, c.query[:], b.Strip, stripWidth)
 	b.nearest, b.distance, b.explained = 0, math.MaxInt32, math.MaxInt32
-	list, furthest, mature := c.shortlist[:0], int32(math.MaxInt32), now-minutes(maturity)
+	list, furthest := c.shortlist[:0], int32(math.MaxInt32)
 	for i, distance := range distances {
 		if distance < b.distance {
 			b.nearest, b.distance = i, distance
 		}
-		if distance >= furthest || b.Atoms[i].Born > mature || b.isSought(i) {
+		if distance >= furthest || !c.isOfAnotherTime(b.Atoms[i], now) || b.isSought(i) {
 			continue
 		}
 		list = append(list[:min(len(list), shortlisted-1)], i)
@@ -77,4 +81,8 @@ func (c *coder) search(b *block, now int32) {
 		}
 	}
 	c.shortlist = list
+}
+
+func (c *coder) isOfAnotherTime(a atom, now int32) bool {
+	return a.Born <= now-minutes(maturity) || (c.hindsight && a.Last >= now+minutes(maturity))
 }

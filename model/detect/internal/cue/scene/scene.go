@@ -104,30 +104,33 @@ func (c *Cue) sample(f *cue.Frame) {
 	}
 	resumed := f.Age-c.taken > maturity
 	c.taken = f.Age
-	c.load(f.Pix)
+	load(c.scales[:], plane{f.Pix, c.grid.Size()})
 	for _, s := range c.scales[markedScale:] {
 		s.code(&c.coder, f.Age, nil)
 	}
 	c.marks.excuse(c.scales[markedScale], c.tiles)
 	c.scales[0].code(&c.coder, f.Age, c.marks.excused) // whose blocks are the tiles
 	c.readings = c.readings[:0]
-	cells := image.Pt(c.grid.Cols, c.grid.Rows)
 	for measure, s := range c.scales {
 		s.outliers.advance(c.elapsed, resumed)
-		for tile, news := range s.outliers.news {
-			if news > leastNews/8 {
-				area := rescale(pixelAt(tile, c.tiles), c.tiles, cells)
-				c.readings = append(c.readings, cue.Over(c.grid, area, measure, news, unusualScene))
-			}
-		}
+		c.note(measure)
 	}
 	c.consider(f.Age)
 }
 
-// load shrinks a frame to each scale, by way of the one before.
-func (c *Cue) load(pix []uint8) {
-	from := plane{pix, c.grid.Size()}
-	for _, s := range c.scales {
+// note adds a scale's news to the readings.
+func (c *Cue) note(measure int) {
+	for tile, news := range c.scales[measure].outliers.news {
+		if news > leastNews/8 {
+			area := rescale(pixelAt(tile, c.tiles), c.tiles, image.Pt(c.grid.Cols, c.grid.Rows))
+			c.readings = append(c.readings, cue.Over(c.grid, area, measure, news, unusualScene))
+		}
+	}
+}
+
+// load shrinks a picture to each scale, by way of the one before.
+func load(scales []*scale, from plane) {
+	for _, s := range scales {
 		s.shrinker.shrink(s.picture, from)
 		from = s.picture
 	}

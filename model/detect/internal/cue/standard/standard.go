@@ -51,6 +51,9 @@ func New(grid core.Grid, ignored []bool, r Recipe) ([]cue.Cue, cue.Fitter) {
 	return slices.DeleteFunc(all, func(c cue.Cue) bool { return c.Spec().Name == r.Without }), fitter
 }
 
+// NewHindsight returns the cue that can judge a recording by all of it.
+var NewHindsight = scene.NewHindsight
+
 // Memory returns the options of the recipe's memory.
 func (r Recipe) Memory() memory.Options {
 	return memory.Options{NoOccasions: r.Without == Recurrence, NoRecord: r.Without == History}

@@ -1,0 +1,123 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"math"
+	"time"
+
+	"golang.org/x/image/draw"
+
+	"github.com/oddcam/oddcam/stream/capture"
+)
+
+const (
+	indexName = "index"
+	// The index has a picture of indexPixels about each indexPeriod.
+	indexPixels, indexPeriod = 12_000, 30 * time.Second
+	// Footage that would have fewer than leastIndexed has one each shortPeriod.
+	leastIndexed, shortPeriod = 120, 2 * time.Second
+)
+
+// An entry is what the index has of one file. It serves any region.
+type entry struct {
+	Size    image.Point
+	Length  time.Duration
+	Created time.Time
+	Damage  string
+	View    thumbnail
+	// Pictures are grey, and of PictureSize.
+	Pictures    []thumbnail
+	PictureSize image.Point
+}
+
+func (e *entry) picture(i int) *image.Gray {
+	return &image.Gray{Pix: e.Pictures[i].Pix, Stride: e.PictureSize.X, Rect: image.Rectangle{Max: e.PictureSize}}
+}
+
+func (s *scanner) entryKey(f *file, period time.Duration) string {
+	return keyOf(f.key(), period, s.FPS, s.TimeZone.String())
+}
+
+// indexEach returns a way to open a file that adds it to the index, unless it is there.
+func (s *scanner) indexEach(period time.Duration) func(context.Context, *capture.Decoder, *file) error {
+	return func(ctx context.Context, decoder *capture.Decoder, f *file) error {
+		e, key := new(entry), s.entryKey(f, period)
+		if s.index.load(key, e) != nil {
+			e = s.measure(ctx, decoder, f, period)
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if err := s.index.save(key, e); err != nil {
+				return err
+			}
+		}
+		f.size, f.length = e.Size, e.Length
+		f.view, f.damage = e.View, e.Damage
+		f.indexed = len(e.Pictures)
+		s.date(f, e.Created)
+		return nil
+	}
+}
+
+// measure decodes only key frames, unless those are too few.
+func (s *scanner) measure(ctx context.Context, decoder *capture.Decoder, f *file, period time.Duration) *entry {
+	options := capture.Options{FPS: s.FPS, TimeZone: s.TimeZone, KeyFramesEach: period}
+	e := sampleFile(ctx, decoder, f, options, period)
+	if e.Length > 3*period*time.Duration(len(e.Pictures)) && !f.info.IsDir() {
+		options.KeyFramesEach = 0
+		return sampleFile(ctx, decoder, f, options, period)
+	}
+	return e
+}
+
+func sampleFile(
+	ctx context.Context, decoder *capture.Decoder, f *file, options capture.Options, period time.Duration,
+) *entry {
+	e := new(entry)
+	var due time.Duration
+	for frame, err := range decoder.Frames(ctx, capture.SourceOf(f.Clip), options) {
+		if err != nil {
+			e.Damage = err.Error()
+			break
+		}
+		e.Created = cmp.Or(e.Created, frame.Created)
+		e.Length = frame.Time + frame.Period
+		if options.KeyFramesEach > 0 && !frame.Still {
+			e.Length = max(e.Length, time.Duration(frame.Total)*frame.Period)
+		}
+		if len(frame.Pix) > 0 && (frame.Time >= due || frame.Still) {
+			e.add(frame)
+			due = frame.Time + period*9/10
+		}
+	}
+	if len(e.Pictures) == 0 {
+		e.Damage = cmp.Or(e.Damage, f.Path+": it has no picture")
+	}
+	return e
+}
+
+func (e *entry) add(f *capture.Frame) {
+	whole := greyOf(f)
+	if len(e.Pictures) == 0 {
+		scale := min(1, math.Sqrt(indexPixels/float64(len(f.Pix))))
+		e.PictureSize = image.Pt(int(scale*float64(whole.Rect.Dx())), int(scale*float64(whole.Rect.Dy())))
+		e.Size, e.View = f.Size, thumbnailOf(f)
+	}
+	e.Pictures = append(e.Pictures, thumbnail{f.Time, shrink(whole, e.PictureSize).Pix})
+}
+
+func greyOf(f *capture.Frame) *image.Gray {
+	return &image.Gray{Pix: f.Pix, Stride: f.Grid.Size().X, Rect: image.Rectangle{Max: f.Grid.Size()}}
+}
+
+func shrink(picture *image.Gray, size image.Point) *image.Gray {
+	scaled := image.NewRGBA(image.Rectangle{Max: size}) // for which the library has a fast way
+	draw.BiLinear.Scale(scaled, scaled.Rect, picture, picture.Rect, draw.Src, nil)
+	small := image.NewGray(scaled.Rect)
+	for i := range small.Pix {
+		small.Pix[i] = scaled.Pix[4*i]
+	}
+	return small
+}
