@@ -33,7 +33,8 @@ func findFootage(ctx context.Context, paths []string, zone *time.Location, camer
 		logger.Warn("a folder cannot be read, and is left out", "error", cause)
 	}
 	f := footage{tree.Clips, archive.Cameras(tree.Clips, zone), zone}
-	if at := slices.IndexFunc(f.cameras, func(c *archive.Camera) bool { return strings.EqualFold(c.Name, camera) }); at >= 0 {
+	isChosen := func(c *archive.Camera) bool { return strings.EqualFold(c.Name, camera) }
+	if at := slices.IndexFunc(f.cameras, isChosen); at >= 0 {
 		f.clips, f.cameras = f.cameras[at].Clips, f.cameras[at:at+1]
 	}
 	for _, c := range f.dated() {

@@ -90,7 +90,8 @@ Any report lets you draw the region, and gives the command.`,
 	return command
 }
 
-// addQuestionFlags must come before the flags that give the zones and the time zone, so that its check comes after theirs.
+// addQuestionFlags must come before the flags that give the zones and the time zone,
+// so that its check comes after theirs.
 func addQuestionFlags(command *cobra.Command, p *pipelineFlags, o *scan.Options) {
 	flags := command.Flags()
 	changed := flags.String("changed", "", "list each lasting change in a `REGION`: LEFT,TOP,RIGHT,BOTTOM, or a zone")

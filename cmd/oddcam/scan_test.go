@@ -29,7 +29,8 @@ type moment struct {
 func readMoments(t *testing.T, dir string) (moments []moment) {
 	rows, err := csv.NewReader(strings.NewReader(readFile(t, filepath.Join(dir, "events.csv")))).ReadAll()
 	require.NoError(t, err)
-	require.Equal(t, "rank,start,end,score,reason,file,offset_seconds,camera,kind,zones,boxes,clip", strings.Join(rows[0], ","))
+	const header = "rank,start,end,score,reason,file,offset_seconds,camera,kind,zones,boxes,clip"
+	require.Equal(t, header, strings.Join(rows[0], ","))
 	for i, row := range rows[1:] {
 		require.Equal(t, strconv.Itoa(i+1), row[0])
 		m := moment{file: row[5], camera: row[7], kind: row[8], zones: row[9], boxes: row[10], clip: row[11]}

@@ -18,26 +18,57 @@ func touch(t *testing.T, path string) string {
 }
 
 func TestEachRecordersLayoutGivesItsCamerasAndTimes(t *testing.T) {
-	for paths, want := range map[string]string{
-		"2026-03-02/21/door/05.00.mp4|2026-03-02/21/yard/05.00.mp4|2026-03-03/09/door/00.10.mp4":                     "door×2 yard×1",
-		"1/2026-03-02/1236/1236-video.mp4|1/2026-03-02/1237/1237-video.mp4|2/2026-03-02/9/9-video.mp4":               "1×2 2×1",
-		"1/26/03/02/22/05/00/7-video.mp4|1/26/03/02/22/09/00/8-video.mp4":                                            "1×2",
-		"NVR_01_20260302220500.mp4|NVR_02_20260302230500.mp4":                                                        "NVR_01×1 NVR_02×1",
-		"192.0.2.64_01_20260302220500898.mp4|192.0.2.64_02_20260302230500898.mp4":                                    "192.0.2.64_01×1 192.0.2.64_02×1",
-		"Home_ch3_main_20260302220500_20260302230500.mp4|Home_ch4_main_20260303220500_20260303230500.mp4":            "Home_ch3_main×1 Home_ch4_main×1",
-		"2026-03-02/0/dav/01/1/0/2129/22.05.00-22.10.02[R][0@0][0].dav|2026-03-02/1/dav/23/23.05.00-23.10.00[R].dav": "0×1 1×1",
-		"1-2015-20260302220500.mkv|1-2016-20260302230000.mkv|2-2015-20260302220500.mkv":                              "1×2 2×1",
-		"shed/2015-20260302220500.mkv|shed/2016-20260302230000.mkv|shed/2016-20260302230000-01.jpg":                  "shed×2",
-		"Door/2026-03-02/2026-03-02T22-05-20 motion.mp4|Door/2026-03-03/2026-03-03T10-00-00 ring.mp4":                "Door×2",
-		"garage1_20260302_220500.mp4|garage2_20260303_220500.mp4":                                                    "garage1×1 garage2×1",
-		"gate_2026-03-02T20-05-00-0100.mp4|gate_20260303T220500+0100.mp4":                                            "gate×2",
-		"a/room_20260302_220500.mp4|b/room_20260304_000000.mp4":                                                      "room×2",
-		"back/rec_20260302_220500.mp4|back/rec_20260302_230000.mp4|front/rec_20260302_221000.mp4":                    "back×2 front×1",
-		"20260302_220500_gate.mp4|20260302_230000_shed.mp4":                                                          "gate×1 shed×1",
-		"event11_20260302_220500.mp4|event12_20260302_230000.mp4":                                                    "event×2",
+	for _, c := range []struct {
+		want  string
+		paths []string
+	}{
+		{"door×2 yard×1", []string{
+			"2026-03-02/21/door/05.00.mp4",
+			"2026-03-02/21/yard/05.00.mp4",
+			"2026-03-03/09/door/00.10.mp4",
+		}},
+		{"1×2 2×1", []string{
+			"1/2026-03-02/1236/1236-video.mp4",
+			"1/2026-03-02/1237/1237-video.mp4",
+			"2/2026-03-02/9/9-video.mp4",
+		}},
+		{"1×2", []string{"1/26/03/02/22/05/00/7-video.mp4", "1/26/03/02/22/09/00/8-video.mp4"}},
+		{"NVR_01×1 NVR_02×1", []string{"NVR_01_20260302220500.mp4", "NVR_02_20260302230500.mp4"}},
+		{"192.0.2.64_01×1 192.0.2.64_02×1", []string{
+			"192.0.2.64_01_20260302220500898.mp4",
+			"192.0.2.64_02_20260302230500898.mp4",
+		}},
+		{"Home_ch3_main×1 Home_ch4_main×1", []string{
+			"Home_ch3_main_20260302220500_20260302230500.mp4",
+			"Home_ch4_main_20260303220500_20260303230500.mp4",
+		}},
+		{"0×1 1×1", []string{
+			"2026-03-02/0/dav/01/1/0/2129/22.05.00-22.10.02[R][0@0][0].dav",
+			"2026-03-02/1/dav/23/23.05.00-23.10.00[R].dav",
+		}},
+		{"1×2 2×1", []string{"1-2015-20260302220500.mkv", "1-2016-20260302230000.mkv", "2-2015-20260302220500.mkv"}},
+		{"shed×2", []string{
+			"shed/2015-20260302220500.mkv",
+			"shed/2016-20260302230000.mkv",
+			"shed/2016-20260302230000-01.jpg",
+		}},
+		{"Door×2", []string{
+			"Door/2026-03-02/2026-03-02T22-05-20 motion.mp4",
+			"Door/2026-03-03/2026-03-03T10-00-00 ring.mp4",
+		}},
+		{"garage1×1 garage2×1", []string{"garage1_20260302_220500.mp4", "garage2_20260303_220500.mp4"}},
+		{"gate×2", []string{"gate_2026-03-02T20-05-00-0100.mp4", "gate_20260303T220500+0100.mp4"}},
+		{"room×2", []string{"a/room_20260302_220500.mp4", "b/room_20260304_000000.mp4"}},
+		{"back×2 front×1", []string{
+			"back/rec_20260302_220500.mp4",
+			"back/rec_20260302_230000.mp4",
+			"front/rec_20260302_221000.mp4",
+		}},
+		{"gate×1 shed×1", []string{"20260302_220500_gate.mp4", "20260302_230000_shed.mp4"}},
+		{"event×2", []string{"event11_20260302_220500.mp4", "event12_20260302_230000.mp4"}},
 	} {
 		dir, start := t.TempDir(), time.Date(2026, time.March, 2, 22, 5, 0, 0, east)
-		for i, path := range strings.Split(paths, "|") {
+		for i, path := range c.paths {
 			end := start.Add(20*time.Second + time.Duration(i)*time.Minute)
 			require.NoError(t, os.Chtimes(touch(t, filepath.Join(dir, path)), end, end))
 		}
@@ -49,12 +80,12 @@ func TestEachRecordersLayoutGivesItsCamerasAndTimes(t *testing.T) {
 		}
 		var found []string
 		cameras := Cameras(clips, east)
-		for _, c := range cameras {
-			found = append(found, fmt.Sprintf("%s×%d", c.Name, len(c.Clips)))
-			require.Empty(t, c.Doubt, paths)
+		for _, camera := range cameras {
+			found = append(found, fmt.Sprintf("%s×%d", camera.Name, len(camera.Clips)))
+			require.Empty(t, camera.Doubt, c.paths)
 		}
-		require.Equal(t, want, strings.Join(found, " "), paths)
-		require.WithinDuration(t, start, cameras[0].First, 0, paths)
+		require.Equal(t, c.want, strings.Join(found, " "), c.paths)
+		require.WithinDuration(t, start, cameras[0].First, 0, c.paths)
 	}
 }
 

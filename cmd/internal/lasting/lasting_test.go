@@ -20,7 +20,8 @@ func changesOf(shade func(minute int) uint8) (main, lesser []int) {
 			ground = 100 // a lamp
 		}
 		draw.Draw(picture, picture.Rect, image.NewUniform(color.Gray{ground}), image.Point{}, draw.Src)
-		draw.Draw(picture, image.Rect(14, 14, 26, 26), image.NewUniform(color.Gray{ground + shade(minute)}), image.Point{}, draw.Src)
+		thing := image.NewUniform(color.Gray{ground + shade(minute)})
+		draw.Draw(picture, image.Rect(14, 14, 26, 26), thing, image.Point{}, draw.Src)
 		samples = append(samples, Sample{time.Unix(60*int64(minute), 0), region.Look(picture)})
 	}
 	for _, c := range Find(region, samples) {

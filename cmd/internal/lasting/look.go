@@ -51,7 +51,8 @@ func (r Region) Look(picture *image.Gray) (l Look) {
 	return l
 }
 
-// edges holds the step across and the step down at each pixel of a look, in logarithms. So exposure does not change them.
+// edges holds the step across and the step down at each pixel of a look, in logarithms.
+// So exposure does not change them.
 type edges [2 * side * side]float32
 
 var logarithms = func() (table [256]float32) {

@@ -67,7 +67,8 @@ func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []*ca
 		size = e.PictureSize
 		for i, picture := range e.Pictures {
 			// Short files each have a picture, which is more than is needed.
-			if at := (instant{f, picture.At}); len(samples) == 0 || i > 0 || at.time().Sub(samples[len(samples)-1].At) > period*2/3 {
+			at := instant{f, picture.At}
+			if len(samples) == 0 || i > 0 || at.time().Sub(samples[len(samples)-1].At) > period*2/3 {
 				samples = append(samples, lasting.Sample{At: at.time(), Look: s.Region.Look(e.picture(i))})
 				places = append(places, at)
 			}

@@ -73,7 +73,8 @@ func (s *scanner) compareLooks(ctx context.Context, _ *capture.Decoder, c *camer
 
 func (c *camera) gather(p *part, found *findings) {
 	for i, r := range found.Samples {
-		next := sample{instant: instant{p.file, r.Thumbnail.At}, judged: r.Judged, joined: i > 0 || p.from > 0 || p.file.follows}
+		next := sample{instant: instant{p.file, r.Thumbnail.At}, judged: r.Judged}
+		next.joined = i > 0 || p.from > 0 || p.file.follows
 		if last := len(c.samples) - 1; last >= 0 && p.file.stillPeriod > samplePeriod {
 			next.joined = next.time().Sub(c.samples[last].time()) <= stillsJoin*p.file.stillPeriod
 		}

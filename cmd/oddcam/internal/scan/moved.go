@@ -63,7 +63,8 @@ func (c *camera) stretches() (all []*stretch) {
 			all = append(all, &stretch{camera: c, from: f.start, to: f.start.Add(never)})
 		}
 		for from := f.start; from.Before(end); from = all[len(all)-1].to {
-			if last := len(all) - 1; last < 0 || (!f.follows && from.Equal(f.start)) || all[last].to.Sub(all[last].from) >= length {
+			isAfterGap := !f.follows && from.Equal(f.start)
+			if last := len(all) - 1; last < 0 || isAfterGap || all[last].to.Sub(all[last].from) >= length {
 				all = append(all, &stretch{camera: c, from: from})
 			}
 			t := all[len(all)-1]
