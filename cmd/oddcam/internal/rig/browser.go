@@ -2,12 +2,14 @@ package rig
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -69,7 +71,22 @@ func (b *Browser) Type(selector, keys string) {
 // Await waits until a JavaScript expression is true.
 func (b *Browser) Await(expression string) {
 	b.t.Helper()
-	Await(b.t, expression, func() bool { return run(b, chromedp.Evaluate[bool]("Boolean("+expression+")")) })
+	Await(b.t, expression, func() bool {
+		holds, _ := b.check(expression)
+		return holds
+	})
+}
+
+// check reports whether an expression is true, or else that the page was left as it was evaluated.
+func (b *Browser) check(expression string) (holds, hasLeft bool) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, Patience)
+	defer cancel()
+	holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+	if _, hasLeft = errors.AsType[*cdproto.Error](err); !hasLeft {
+		require.NoError(b.t, err)
+	}
+	return holds, hasLeft
 }
 
 // AwaitText waits until an element has some text.

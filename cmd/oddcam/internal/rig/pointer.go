@@ -45,7 +45,8 @@ func (b *Browser) Click(selector, text string) {
 				else click.preventDefault(), click.stopPropagation();
 			}, {capture: true, signal: aim.signal})`)
 		b.Drag(selector, text, middle, middle)
-		return b.Number("aim.abort(), hit") == 1
+		hit, hasLeft := b.check("!window.aim || (aim.abort(), hit)") // a new page has no aim
+		return hit || hasLeft
 	})
 }
 

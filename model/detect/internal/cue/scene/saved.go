@@ -49,7 +49,7 @@ func (c *Cue) Restore(data []byte) error {
 	if _, err := section.Decode(data, sectionVersion, &s); err != nil {
 		return err
 	}
-	c.taken = s.Taken
+	c.taken, c.restored = s.Taken, true
 	for i, scale := range c.scales {
 		stored := s.Scales[i]
 		fits := len(stored.Dictionaries) == len(scale.blocks) && len(stored.Backlog) == len(scale.outliers.backlog)

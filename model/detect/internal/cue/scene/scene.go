@@ -55,6 +55,8 @@ type Cue struct {
 	// waited is the footage since the last sample, which stood for elapsed and was taken at an age.
 	waited, elapsed, taken time.Duration
 	sampled                bool
+	// restored says that there has been no sample since it was.
+	restored bool
 	// readings are of the last sample, and lent is the copy that a caller has.
 	readings, lent []cue.Reading
 }
@@ -102,8 +104,9 @@ func (c *Cue) sample(f *cue.Frame) {
 			s.mask(c.grid, c.masked)
 		}
 	}
-	resumed := f.Age-c.taken > maturity
-	c.taken = f.Age
+	// With no clock, a saved model may be of any other time.
+	resumed := f.Age-c.taken > maturity || (c.restored && f.Clock.IsZero())
+	c.taken, c.restored = f.Age, false
 	load(c.scales[:], plane{f.Pix, c.grid.Size()})
 	for _, s := range c.scales[markedScale:] {
 		s.code(&c.coder, f.Age, nil)
