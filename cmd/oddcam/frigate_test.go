@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,7 +67,7 @@ func TestTrainChoosesARecordersCameraAndTakesItsGapsForQuiet(t *testing.T) {
 // keepMotion files an hour of the room as Frigate would: in parts of 10 s, and only those in which something moves.
 func keepMotion(t *testing.T, hour, tree string, zone *time.Location) (kept int) {
 	const frame, part = 128 * 64, 50 * 128 * 64
-	start, err := time.ParseInLocation("room_20060102_150405.mp4", filepath.Base(hour), zone)
+	start, err := time.ParseInLocation("room_20060102_150405", strings.TrimSuffix(filepath.Base(hour), ".mp4"), zone)
 	require.NoError(t, err)
 	pix := rig.FFmpeg(t, "-i", hour, "-f", "rawvideo", "-pix_fmt", "gray", "-")
 	var moving []byte
@@ -80,7 +81,8 @@ func keepMotion(t *testing.T, hour, tree string, zone *time.Location) (kept int)
 		}
 		if changed >= 10 {
 			moving = append(moving, pix[at:at+part]...)
-			names = append(names, start.Add(time.Duration(at/part)*10*time.Second).UTC().Format("2006-01-02/15/room/04.05.mp4"))
+			began := start.Add(time.Duration(at/part) * 10 * time.Second)
+			names = append(names, began.UTC().Format("2006-01-02/15/room/04.05")+".mp4")
 		}
 	}
 	if len(names) == 0 {
@@ -91,7 +93,8 @@ func keepMotion(t *testing.T, hour, tree string, zone *time.Location) (kept int)
 		"-preset", "ultrafast", "-crf", "14", "-g", "50", "-f", "segment", "-segment_time", "10", "-reset_timestamps", "1",
 		filepath.Join(tree, "%d.mp4"))
 	for i, name := range names {
-		require.NoError(t, os.Rename(filepath.Join(tree, fmt.Sprint(i, ".mp4")), writeFile(t, filepath.Join(tree, name), "")))
+		filed := writeFile(t, filepath.Join(tree, name), "")
+		require.NoError(t, os.Rename(filepath.Join(tree, fmt.Sprint(i, ".mp4")), filed))
 	}
 	return len(names)
 }

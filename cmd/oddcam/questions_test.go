@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -66,6 +67,26 @@ func TestChangedFindsWhenAParcelCameAndWentAndKeepsAnIndex(t *testing.T) {
 	require.Len(t, ask(parcel, "--hours", "17:00-06:00"), 1)
 	require.Len(t, ask(parcel, "--to", "2020-11-18 16:00"), 1)
 	require.Empty(t, ask("0.05,0.05,0.2,0.25"), "only the light changes there")
+}
+
+func TestChangedOpensOnlySomeOfFrigatesShortFiles(t *testing.T) {
+	t.Parallel()
+	dir, out, parts := t.TempDir(), t.TempDir(), t.TempDir()
+	for i, filter := range []string{"null", parcelFilter(4, 10), parcelFilter(0, 10)} {
+		const still = "trim=end_frame=1,loop=99:1,setpts=N/10/TB,"
+		rig.FFmpeg(t, "-i", walkClip, "-vf", still+filter, "-preset", "ultrafast", fmt.Sprint(parts, "/", i, ".mp4"))
+	}
+	const files, changed = 390, 200
+	start := time.Date(2026, time.March, 2, 10, 0, 0, 0, time.UTC)
+	for i := range files {
+		name := start.Add(time.Duration(i)*10*time.Second).Format("2006-01-02/15/door/04.05") + ".mp4"
+		writeFile(t, filepath.Join(dir, name), readFile(t, fmt.Sprint(parts, "/", 1+cmp.Compare(i, changed), ".mp4")))
+	}
+	succeed(t, "scan", dir, "--out", out, "--time-zone", "Europe/Berlin", "--changed", parcel)
+	changes := readMoments(t, out)
+	require.Len(t, changes, 1)
+	require.WithinDuration(t, start.Add((10*changed+4)*time.Second), changes[0].start, time.Second)
+	require.Len(t, glob(t, out, "index/*"), files/3+1)
 }
 
 func TestMovedListsTheHallsSixVisitsAndNothingElse(t *testing.T) {
@@ -134,7 +155,7 @@ func TestCapacityOfAQuestion(t *testing.T) {
 	for _, files := range []int{15, 150} {
 		footage, out := t.TempDir(), t.TempDir()
 		for i := range files {
-			name := time.Unix(1772409600+600*int64(i), 0).UTC().Format("door_20060102_150405.mp4")
+			name := time.Unix(1772409600+600*int64(i), 0).UTC().Format("door_20060102_150405") + ".mp4"
 			require.NoError(t, os.Link(halves[2*i/files], filepath.Join(footage, name)))
 		}
 		for _, question := range []string{"first", "second"} {

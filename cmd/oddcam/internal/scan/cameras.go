@@ -43,8 +43,16 @@ func (s *scanner) findCameras(
 	if err != nil {
 		return err
 	}
-	if err := each(ctx, s, step, files, open); err != nil {
+	if s.Question == Changed {
+		s.thin(files)
+	}
+	if err := each(ctx, s, step, slices.DeleteFunc(slices.Clone(files), (*file).hasStandIn), open); err != nil {
 		return err
+	}
+	for _, f := range files {
+		if f.hasStandIn() {
+			f.size, f.view = f.standIn.size, f.standIn.view
+		}
 	}
 	sound := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.size == image.Point{} })
 	if len(sound) == 0 && len(files) > 0 {

@@ -60,6 +60,9 @@ func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []*ca
 	var places []instant
 	var size image.Point
 	for _, f := range c.files {
+		if f.hasStandIn() {
+			continue
+		}
 		var e entry
 		if err := s.index.load(s.entryKey(f, period), &e); err != nil {
 			return nil, err

@@ -36,6 +36,8 @@ type file struct {
 	view thumbnail
 	// indexed counts its pictures in the index.
 	indexed int
+	// standIn, if not nil, is indexed in its place.
+	standIn *file
 	// damage is why it has no first frame.
 	damage string
 }

@@ -40,6 +40,26 @@ func (s *scanner) entryKey(f *file, period time.Duration) string {
 	return keyOf(f.key(), period, s.FPS, s.TimeZone.String())
 }
 
+// thin spares the opening of files that are far shorter than the index's period, as Frigate's are. The
+// first of each period stands in for those whose lengths the next one's name gives.
+func (s *scanner) thin(files []*file) {
+	starts := make([]time.Time, len(files))
+	for i, f := range files {
+		starts[i] = f.StartTime(s.TimeZone)
+	}
+	for i := 1; i < len(files)-1 && s.Start.IsZero() && s.FPS == 0; i++ {
+		f, before, length := files[i], files[i-1], starts[i+1].Sub(starts[i])
+		isOfOneCamera := before.camera == f.camera && files[i+1].camera == f.camera
+		isInPeriod := starts[i].Truncate(indexPeriod).Equal(starts[i-1].Truncate(indexPeriod))
+		if isOfOneCamera && isInPeriod && length > 0 && length < indexPeriod {
+			f.standIn, f.length = cmp.Or(before.standIn, before), length
+			s.date(f, time.Time{})
+		}
+	}
+}
+
+func (f *file) hasStandIn() bool { return f.standIn != nil }
+
 // indexEach returns a way to open a file that adds it to the index, unless it is there.
 func (s *scanner) indexEach(period time.Duration) func(context.Context, *capture.Decoder, *file) error {
 	return func(ctx context.Context, decoder *capture.Decoder, f *file) error {
@@ -55,7 +75,7 @@ func (s *scanner) indexEach(period time.Duration) func(context.Context, *capture
 		}
 		f.size, f.length = e.Size, e.Length
 		f.view, f.damage = e.View, e.Damage
-		f.indexed = len(e.Pictures)
+		f.indexed, f.standIn = len(e.Pictures), nil
 		s.date(f, e.Created)
 		return nil
 	}
