@@ -40,3 +40,12 @@ func TestTheEndOfAShortWarmUpRaisesNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []int{2, 2, 0}, []int{len(crowds.Events), crowds.Caught, crowds.Early})
 }
+
+func TestChangedFindsWhatIsPaintedOutdoors(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"river", "site"} {
+		c, err := scenes.Open(realVideo(t, ".")).Changes(t.Context(), name, 40, 2)
+		require.NoError(t, err)
+		assert.GreaterOrEqual(t, 10*c.Found, 9*c.Painted, name)
+	}
+}

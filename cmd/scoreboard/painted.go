@@ -59,10 +59,10 @@ func (s *sheet) caught(figure string, trials scenes.Trials) {
 	s.outOf(figure, trials.Count(scenes.Caught), len(trials), atLeast(least))
 }
 
-// changed has two draws of things. The settings were chosen on the first alone.
+// changed has three draws of things. The settings were chosen on the first alone.
 func changed(name string) measure {
 	return func(ctx context.Context, data *scenes.Data, s *sheet) error {
-		for seed, draw := range []string{"first draw: ", "second draw: "} {
+		for seed, draw := range []string{"first draw: ", "second draw: ", "third draw: "} {
 			c, err := data.Changes(ctx, name, 40, uint64(seed))
 			if err != nil {
 				return err

@@ -23,8 +23,8 @@ const (
 	// A change is at least leastStrength, in logarithms of brightness, and so many times the strength that the
 	// region reaches in one of ordinaryOneIn moments.
 	leastStrength, overOrdinary, ordinaryOneIn = 0.06, 2.5, 10
-	// Of the changes within a day each way, the greatest mainChanges count, and any with nearShare of the second.
-	mainChanges, nearShare = 4, 0.7
+	// Of the changes within a day each way, the greatest mainChanges count, and any from clearScore.
+	mainChanges, clearScore = 5, 2.5
 )
 
 // A Sample is a region's look at some time.
@@ -39,7 +39,7 @@ type Change struct {
 	After int
 	// Score is over the least that counts.
 	Score float32
-	// IsLesser says that it is one of many, and well under the greatest: the stirring of a chair in use, say.
+	// IsLesser says that it is faint, and one of many: the stirring of a chair in use, say.
 	IsLesser bool
 	// ClearBefore and ClearAfter are those of the nearest samples that show each side well.
 	ClearBefore, ClearAfter int
@@ -76,18 +76,14 @@ func Find(r Region, samples []Sample) (changes []Change) {
 	return changes
 }
 
-// isLesser goes by the second greatest change, since a thing's coming and going are alike. So all
-// those of a parking place count.
 func (f finder) isLesser(c *Change, all []Change) bool {
-	var scores []float32
+	var greater int
 	for i := range all {
-		if f.samples[all[i].After].At.Sub(f.samples[c.After].At).Abs() < 24*time.Hour {
-			scores = append(scores, all[i].Score)
+		if all[i].Score > c.Score && f.samples[all[i].After].At.Sub(f.samples[c.After].At).Abs() < 24*time.Hour {
+			greater++
 		}
 	}
-	slices.Sort(scores)
-	slices.Reverse(scores)
-	return len(scores) > mainChanges+1 && c.Score < min(scores[mainChanges-1], nearShare*scores[1])
+	return c.Score < clearScore && greater >= mainChanges
 }
 
 // A finder has the spans in numbers of samples.

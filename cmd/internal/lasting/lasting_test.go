@@ -59,5 +59,5 @@ func TestStirringIsLesserBesideAThingThatComesAndGoes(t *testing.T) {
 	})
 	require.Subset(t, main, []int{1000, 1200})
 	require.Len(t, main, mainChanges)
-	require.Len(t, lesser, 4)
+	require.Len(t, lesser, 3)
 }
