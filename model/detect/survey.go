@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// The memory takes a whole recording for surveyHours, and is shown about so many pictures of each.
+	// A whole recording is taken for surveyHours, and learned from by about so many pictures of each.
 	surveyHours, picturesAnHour = 96, 100
 	// One incident may give a few occasions, so it takes leastOccasions to be usual.
 	leastOccasions = 4
@@ -41,8 +41,9 @@ type Standing struct {
 // Standings returns that of each picture.
 func (s Survey) Standings() []Standing {
 	ignored := newAreas(s.Grid, Settings{Ignore: s.Ignore}).ignored
-	looks := standard.NewHindsight(s.Grid, ignored, s.Count, s.Period, s.Occasion)
-	for at, picture := range s.each(1) {
+	step := max(1, s.Count/surveyHours/picturesAnHour)
+	looks := standard.NewHindsight(s.Grid, ignored, s.Count/step, s.Period, s.Occasion)
+	for at, picture := range s.each(step) {
 		looks.Study(picture, at)
 	}
 
@@ -50,7 +51,7 @@ func (s Survey) Standings() []Standing {
 	for i := range spec.Measures {
 		spec.Measures[i].Needs, spec.Measures[i].Fewest = 0, leastOccasions
 	}
-	account, step := usual.Open(spec.Name, spec.Measures), max(1, s.Count/surveyHours/picturesAnHour)
+	account := usual.Open(spec.Name, spec.Measures)
 	looks.Rewind()
 	for at, picture := range s.each(step) {
 		hour := at / s.Period * surveyHours / time.Duration(max(s.Count, surveyHours))
