@@ -21,7 +21,8 @@ type Hindsight struct {
 	pace float64
 }
 
-// NewHindsight returns the cue that is to study so many pictures. They may be small, since the finest scale is left out.
+// NewHindsight returns the cue that is to study so many pictures.
+// They may be small, since the finest scale is left out.
 func NewHindsight(grid core.Grid, ignored []bool, pictures int, period, occasion time.Duration) *Hindsight {
 	c := New(grid, ignored, DefaultMethod())
 	c.coder.hindsight = true
