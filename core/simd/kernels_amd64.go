@@ -5,12 +5,10 @@
 package simd
 
 //go:noescape
-func trackAVX2(e *float32, z *float32, basis *float32, strideBytes int, r *float32, gain *float32, rank int,
-	groups int, limit float32)
+func trackAVX2(e *float32, z *float32, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
 
 //go:noescape
-func trackBytesKernel(e *uint8, z *uint8, basis *float32, strideBytes int, r *float32, gain *float32, rank int,
-	groups int, limit float32)
+func trackBytesKernel(e *uint8, z *uint8, basis *float32, strideBytes int, r *float32, gain *float32, rank int, groups int, limit float32)
 
 //go:noescape
 func combineAVX2(dst *float32, rows *float32, strideBytes int, coefficients *float32, count int, groups int)
@@ -28,8 +26,7 @@ func weightedDotAVX2(w *float32, a *float32, b *float32, groups int) float32
 func huberWeightsAVX2(w *float32, residual *float32, groups int, limit float32)
 
 //go:noescape
-func lassoSweepAVX2(codes *float32, targets *float32, coupling *float32, penalties *float32, atoms int,
-	floor float32) float32
+func lassoSweepAVX2(codes *float32, targets *float32, coupling *float32, penalties *float32, atoms int, floor float32) float32
 
 //go:noescape
 func searchKernel(window *uint8, reference *uint8, stride int, offsets *int32, count int, costs *int32)
