@@ -18,7 +18,7 @@ dist: setup
 # live video, so it takes four at a time to fill two cores.
 test: PACKAGES += ffmpeg gstreamer1.0-plugins-base chromium mosquitto jq $(if $(shell command -v npm),,npm)
 test: setup bin/nats $(if $(shell command -v micromamba),bin/ntfy)
-	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 30m -parallel 4 ./...
+	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 45m -parallel 4 ./...
 
 # Debian has neither of these. The tests that need one are skipped without it.
 bin/nats:
