@@ -83,7 +83,7 @@ func TestTheMorningsReview(t *testing.T) {
 
 		// Neither an arrival, a reload nor going back moves the list.
 		const stayed = `scrollY === 600 && document.querySelector(".event")`
-		b.Eval(`scrollTo(0, 600)`)
+		b.Eval(`dispatchEvent(new WheelEvent("wheel")); scrollTo(0, 600)`) // only a user overrides the way back
 		i.publish(71, 71)
 		b.AwaitText(".arrivals", "Show 1 more event")
 		b.Await(stayed + `.textContent.includes("Event 70.") && history.state.scroll === 600`)

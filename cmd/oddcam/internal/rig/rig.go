@@ -52,10 +52,12 @@ var ports atomic.Int32
 func FreeAddress(t *testing.T) string {
 	for {
 		address := fmt.Sprint("127.0.0.1:", 10_000+2*((os.Getpid()*500+int(ports.Add(1)))%10_000))
-		if listener, err := net.Listen("tcp", address); err == nil {
-			require.NoError(t, listener.Close())
+		// A trial listener would live on for a moment in any process that is being started.
+		taken, err := net.Dial("tcp", address)
+		if err != nil {
 			return address
 		}
+		require.NoError(t, taken.Close())
 	}
 }
 
