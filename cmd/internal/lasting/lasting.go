@@ -44,16 +44,15 @@ type Change struct {
 	// ClearBefore and ClearAfter are those of the nearest samples that show each side well.
 	ClearBefore, ClearAfter int
 
-	region        Region
 	before, after edges
 }
 
 // Find returns the changes among some samples, which are in order of time.
-func Find(r Region, samples []Sample) (changes []Change) {
+func Find(samples []Sample) (changes []Change) {
 	if len(samples) < 4 {
 		return nil
 	}
-	f := newFinder(r, samples)
+	f := newFinder(samples)
 	strengths := make([]float32, len(samples))
 	for i := 2; i < len(samples)-1; i++ {
 		strengths[i] = f.strength(i)
@@ -88,12 +87,11 @@ func (f finder) isLesser(c *Change, all []Change) bool {
 
 // A finder has the spans in numbers of samples.
 type finder struct {
-	Region
 	samples     []Sample
 	short, long int
 }
 
-func newFinder(r Region, samples []Sample) finder {
+func newFinder(samples []Sample) finder {
 	gaps := make([]time.Duration, len(samples)-1)
 	for i := range gaps {
 		gaps[i] = samples[i+1].At.Sub(samples[i].At)
@@ -103,7 +101,7 @@ func newFinder(r Region, samples []Sample) finder {
 	within := func(span time.Duration, least, share int) int {
 		return max(least, min(int(span/period), len(samples)/share))
 	}
-	return finder{r, samples, within(shortSpan, leastShort, 12), within(longSpan, leastLong, 6)}
+	return finder{samples, within(shortSpan, leastShort, 12), within(longSpan, leastLong, 6)}
 }
 
 // mostly returns the edges of the median look of the samples from one index up to another.
@@ -124,17 +122,18 @@ func (f finder) mostly(from, to int) edges {
 
 // strength returns how much has changed for good at a sample: what the short view and the long one agree on.
 func (f finder) strength(at int) float32 {
-	soon := f.news(f.mostly(at-f.short, at), f.mostly(at, at+f.short))
-	if alone := f.agreement(&soon, &soon); alone < leastStrength/overOrdinary {
+	soon := newsOf(f.mostly(at-f.short, at), f.mostly(at, at+f.short))
+	alone := agreement(&soon, &soon)
+	if alone < leastStrength/overOrdinary {
 		return alone // which spares most moments the rest
 	}
-	later := f.news(f.mostly(at-f.long, at), f.mostly(at, at+f.long))
-	return min(f.agreement(&soon, &soon), f.agreement(&soon, &later))
+	later := newsOf(f.mostly(at-f.long, at), f.mostly(at, at+f.long))
+	return min(alone, agreement(&soon, &later))
 }
 
 // place finds between which two samples a change near one came.
 func (f finder) place(near int, score float32) Change {
-	c := Change{Score: score, region: f.Region, before: f.mostly(near-f.short, near), after: f.mostly(near, near+f.short)}
+	c := Change{Score: score, before: f.mostly(near-f.short, near), after: f.mostly(near, near+f.short)}
 	from, to := max(0, near-f.short-1), min(len(f.samples), near+f.short+1)
 	looks := make([]Look, to-from)
 	for i := range looks {
@@ -147,16 +146,16 @@ func (f finder) place(near int, score float32) Change {
 			order[i] = from + i
 		}
 		return slices.MinFunc(order, func(a, b int) int {
-			return cmp.Compare(c.distance(&f.samples[a].Look, like), c.distance(&f.samples[b].Look, like))
+			return cmp.Compare(distance(&f.samples[a].Look, like), distance(&f.samples[b].Look, like))
 		})
 	}
 	c.ClearBefore, c.ClearAfter = clearest(from, c.After, &c.before), clearest(c.After, to, &c.after)
 	return c
 }
 
-func (c *Change) distance(l *Look, from *edges) float32 {
-	news := c.region.news(*from, edgesOf(l))
-	return c.region.energy(&news, &news, true)
+func distance(l *Look, from *edges) float32 {
+	news := newsOf(*from, edgesOf(l))
+	return energy(&news, &news, true)
 }
 
 // Split returns how many of some looks, which run from before the change to after it, are from before.
@@ -164,7 +163,7 @@ func (c *Change) Split(looks []Look) int {
 	// The best split has the most that lean towards each side on that side.
 	leanings := make([]float64, len(looks)+1)
 	for i := range looks {
-		before, after := c.distance(&looks[i], &c.before), c.distance(&looks[i], &c.after)
+		before, after := distance(&looks[i], &c.before), distance(&looks[i], &c.after)
 		leanings[i+1] = leanings[i] + float64((after-before)/(after+before+math.SmallestNonzeroFloat32))
 	}
 	return slices.Index(leanings, slices.Max(leanings))

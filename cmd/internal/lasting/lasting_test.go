@@ -24,7 +24,7 @@ func changesOf(shade func(minute int) uint8) (main, lesser []int) {
 		draw.Draw(picture, image.Rect(14, 14, 26, 26), thing, image.Point{}, draw.Src)
 		samples = append(samples, Sample{time.Unix(60*int64(minute), 0), region.Look(picture)})
 	}
-	for _, c := range Find(region, samples) {
+	for _, c := range Find(samples) {
 		if c.IsLesser {
 			lesser = append(lesser, c.After)
 		} else {

@@ -83,8 +83,8 @@ func edgesOf(l *Look) (e edges) {
 	return e
 }
 
-// news returns how some edges have changed, beyond all growing or fading together, as they do with the light.
-func (Region) news(before, after edges) (news edges) {
+// newsOf returns how some edges have changed, beyond all growing or fading together, as they do with the light.
+func newsOf(before, after edges) (news edges) {
 	const mostFaded = 1.6
 	var was, is float32
 	for i := range before {
@@ -100,7 +100,7 @@ func (Region) news(before, after edges) (news edges) {
 }
 
 // energy returns the mean product of two sets of edges, inside the region or around it.
-func (Region) energy(a, b *edges, inside bool) float32 {
+func energy(a, b *edges, inside bool) float32 {
 	const insideCount = 2 * (side - 2*border + 2) * (side - 2*border + 2)
 	const aroundCount = 2*(side-edgeReach)*(side-edgeReach) - insideCount
 	var sum float32
@@ -116,7 +116,7 @@ func (Region) energy(a, b *edges, inside bool) float32 {
 }
 
 // agreement returns the strength of what two changes share inside the region, over and above its surroundings.
-func (r Region) agreement(a, b *edges) float32 {
+func agreement(a, b *edges) float32 {
 	root := func(x float32) float32 { return float32(math.Sqrt(float64(max(x, 0)))) }
-	return max(0, root(r.energy(a, b, true))-aroundWeight*root(r.energy(a, b, false)))
+	return max(0, root(energy(a, b, true))-aroundWeight*root(energy(a, b, false)))
 }

@@ -59,7 +59,7 @@ func (c *Changes) try(rng *rand.Rand, f footage, in, out int) {
 	for frame := range f.painted([]thing{t}) {
 		samples = append(samples, lasting.Sample{At: frame.Clock, Look: region.Look(grey(frame.Pix, f.grid))})
 	}
-	rows := slices.DeleteFunc(lasting.Find(region, samples), func(row lasting.Change) bool { return row.IsLesser })
+	rows := slices.DeleteFunc(lasting.Find(samples), func(row lasting.Change) bool { return row.IsLesser })
 	c.Days++
 	c.Unasked += len(rows)
 	for _, at := range []int{in, out} {

@@ -77,7 +77,7 @@ func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []*ca
 			}
 		}
 	}
-	for _, change := range lasting.Find(s.Region.Region, samples) {
+	for _, change := range lasting.Find(samples) {
 		before, after := places[change.After-1], places[change.After]
 		if !s.Limits.admit(before.time(), after.time()) {
 			continue

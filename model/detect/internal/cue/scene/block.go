@@ -67,9 +67,8 @@ func newBlock(corner image.Point) block {
 	}
 }
 
-// see takes the block's look from a picture, and reports whether that is to be coded afresh.
-func (b *block) see(p plane, now time.Duration) bool {
-	var l look
+// see reads the block's look from a picture into l, and reports whether that is to be coded afresh.
+func (b *block) see(l *look, p plane, now time.Duration) bool {
 	l.read(p, b.corner, 0) // atoms are whole, so that a mask can be changed
 	b.seen, b.previous = l.pack(), b.seen
 	if b.seen.distance(&b.last) < noticeable && now-b.coded < recodeAfter {
@@ -81,11 +80,14 @@ func (b *block) see(p plane, now time.Duration) bool {
 
 // sample takes the block's look from a picture, and sets its residual.
 func (b *block) sample(p plane, c *coder, now time.Duration) {
-	if b.see(p, now) {
-		var l look
-		l.read(p, b.corner, b.masked)
-		c.code(b, &l, minutes(now))
+	var l look
+	if !b.see(&l, p, now) {
+		return
 	}
+	if b.masked != 0 {
+		l.read(p, b.corner, b.masked)
+	}
+	c.code(b, &l, minutes(now))
 }
 
 // learn updates the dictionary from the latest sample, which stands for some footage. In

@@ -43,7 +43,7 @@ func (h *Hindsight) Study(picture *image.Gray, at time.Duration) {
 	for _, s := range h.load(picture) {
 		for i := range s.blocks {
 			b := &s.blocks[i]
-			if b.see(s.picture, h.age(at)) {
+			if b.see(new(look), s.picture, h.age(at)) {
 				h.cue.coder.search(b, minutes(h.age(at)))
 			}
 			b.learn(h.age(at), h.worth)
