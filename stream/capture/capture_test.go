@@ -77,3 +77,27 @@ func TestPacerKeepsTenFramesASecond(t *testing.T) {
 		require.InDelta(t, want, due, 1, "%g frames a second", fps)
 	}
 }
+
+func TestFramesWithNoStampKeepTheTrueTimes(t *testing.T) {
+	const step = 33 * time.Millisecond
+	c := newClock(0, 25, false)
+	for frame := range time.Duration(500) {
+		stamp := 47*time.Minute + frame*step
+		if frame%7 != 0 {
+			stamp = 0
+		}
+		require.InDelta(t, frame*step, c.tick(stamp, stamp > 0, time.Now()), float64(2*step))
+	}
+}
+
+func TestARepeatedStampGainsNoTime(t *testing.T) {
+	const step = 40 * time.Millisecond
+	c := newClock(0, 25, false)
+	for frame := range time.Duration(500) {
+		stamp := frame * step
+		if frame%50 == 49 {
+			stamp -= step
+		}
+		require.Equal(t, frame*step, c.tick(stamp, true, time.Now()))
+	}
+}

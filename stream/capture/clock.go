@@ -64,6 +64,8 @@ func (c *clock) tick(stamp time.Duration, timed bool, arrival time.Time) time.Du
 		c.auditStart, c.stamp, c.stampedAt = arrival, stamp, c.now
 		return c.now
 	}
+	// To start again from a stamp that is repeated would gain a frame's time for good.
+	timed = timed && stamp != c.stamp
 	advance := c.step
 	c.unstamped++
 	each := (stamp - c.stamp) / time.Duration(c.unstamped)

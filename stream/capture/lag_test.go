@@ -30,15 +30,3 @@ func TestSlowDecodingSkipsToAKeyFrame(t *testing.T) {
 		require.Greater(t, decoded, 1000)
 	}
 }
-
-func TestFramesWithNoStampKeepTheTrueTimes(t *testing.T) {
-	const step = 33 * time.Millisecond
-	c := newClock(0, 25, false)
-	for frame := range time.Duration(500) {
-		stamp := 47*time.Minute + frame*step
-		if frame%7 != 0 {
-			stamp = 0
-		}
-		require.InDelta(t, frame*step, c.tick(stamp, stamp > 0, time.Now()), float64(2*step))
-	}
-}

@@ -95,3 +95,21 @@ func TestMissingHardwareIsNamed(t *testing.T) {
 	_, err := NewDecoder(packets.Format{Codec: "h264"}, nil, DecoderOptions{Hardware: "abacus"})
 	require.EqualError(t, err, "hardware decoding by abacus: this FFmpeg has none for h264")
 }
+
+// Frames this small share the packs of a program stream. There are so many that, whatever their
+// sizes, some start across two packs.
+func TestEveryStampOfAProgramStreamIsItsOwnFrames(t *testing.T) {
+	const step = 40 * time.Millisecond
+	path := filepath.Join(t.TempDir(), "small.mpg")
+	run(t, "ffmpeg -f lavfi -i testsrc2=s=32x32:r=25:d=400 -c:v libx264 -preset veryfast -bf 0 -crf 45 -f vob "+path)
+	in := natstest.Must(Open(path, "", nil, false))
+	defer in.Close()
+	var stamped int
+	for frame := range time.Duration(10_000) {
+		if p := natstest.Must(in.Read()); p.Timed {
+			require.Equal(t, frame*step, p.Time-in.Start)
+			stamped++
+		}
+	}
+	require.Greater(t, stamped, 50)
+}

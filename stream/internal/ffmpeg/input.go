@@ -38,8 +38,13 @@ type Input struct {
 	context *C.AVFormatContext
 	stream  *C.AVStream
 	packet  *C.AVPacket
-	// sought is the key frame that a seek has found, until it is read.
-	sought *packets.Packet
+	// ahead holds what has been read and not yet returned: after a seek, or to check a time stamp.
+	ahead []reading
+}
+
+type reading struct {
+	packet packets.Packet
+	err    error
 }
 
 // Open opens an input with FFmpeg's options. Container may name its kind. Live keeps it from
@@ -124,9 +129,24 @@ func (in *Input) describe() {
 
 // Read returns the next packet, with its time stamp if it has one. A sound end is [io.EOF].
 func (in *Input) Read() (packets.Packet, error) {
-	if p := in.sought; p != nil {
-		in.sought = nil
-		return *p, nil
+	p, err := in.next()
+	if p.Timed && in.Container == "mpeg" {
+		// Where a frame's start code straddles two packs of a program stream, FFmpeg gives its stamp
+		// to the frame before it too.
+		following, err := in.next()
+		in.putBack(following, err)
+		p.Timed = !following.Timed || following.Time != p.Time
+	}
+	return p, err
+}
+
+func (in *Input) putBack(p packets.Packet, err error) { in.ahead = append(in.ahead, reading{p, err}) }
+
+func (in *Input) next() (packets.Packet, error) {
+	if last := len(in.ahead) - 1; last >= 0 {
+		r := in.ahead[last]
+		in.ahead = in.ahead[:last]
+		return r.packet, r.err
 	}
 	for {
 		C.av_packet_unref(in.packet)
@@ -178,9 +198,10 @@ func (in *Input) MoveTo(to time.Duration) error {
 		if err := check(C.av_seek_frame(in.context, in.stream.index, stamp, flags)); err != nil {
 			return err
 		}
+		in.ahead = nil
 		key, err := in.readKey()
 		if err == nil && (key.Time <= in.Start+to || isStart) {
-			in.sought = &key
+			in.putBack(key, nil)
 			return nil
 		} else if isStart {
 			return err
