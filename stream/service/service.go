@@ -190,7 +190,7 @@ func (s *Service) listen(state string) (err error) {
 	}
 	options := web.Options{
 		Address: s.settings.Listen, Token: s.settings.Token, LinkKey: s.linkKey(), Hosts: s.settings.hosts(),
-		Embedders: s.settings.Embedders, Temporary: s.settings.Worker == nil && s.settings.State == "",
+		Embedders: s.settings.Embedders, Temporary: s.settings.Worker == nil && s.settings.State == "", Hidden: s.hidden,
 	}
 	s.page, err = web.Listen(options)
 	// Some other program having so common a port is no reason not to watch.

@@ -39,6 +39,8 @@ type Options struct {
 	Embedders []string
 	// Temporary has the page warn that changes will not outlast the process.
 	Temporary bool
+	// Hidden takes no address, so that a test on a made-up clock can call [Server.ServeHTTP].
+	Hidden bool
 }
 
 // A Backend is what a server shows.
@@ -57,6 +59,7 @@ type Backend struct {
 // A Server serves one process.
 type Server struct {
 	options  Options
+	address  net.Addr
 	listener net.Listener
 	guard    guard
 	sessions sessions
@@ -81,18 +84,23 @@ func Listen(options Options) (*Server, error) {
 	if err := CheckHosts(options.Hosts, options.Token); err != nil {
 		return nil, err
 	}
-	listener, err := net.ListenTCP("tcp", address)
+	s := &Server{
+		options: options, address: address, guard: newGuard(options, address.IP.IsLoopback()),
+		sessions: sessions{token: options.Token, framed: len(options.Embedders) > 0},
+	}
+	if options.Hidden {
+		return s, nil
+	}
+	s.listener, err = net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{
-		options: options, listener: listener, guard: newGuard(options, address.IP.IsLoopback()),
-		sessions: sessions{token: options.Token, framed: len(options.Embedders) > 0},
-	}, nil
+	s.address = s.listener.Addr()
+	return s, nil
 }
 
 // URL returns where the page is.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+func (s *Server) URL() string { return "http://" + s.address.String() }
 
 // Serve answers in the background, until Close.
 func (s *Server) Serve(b Backend) {
@@ -110,8 +118,13 @@ func (s *Server) Serve(b Backend) {
 	s.http.ReadTimeout = 10 * time.Second
 	s.http.WriteTimeout = time.Minute
 	s.http.IdleTimeout = 30 * time.Second
-	go func() { _ = s.http.Serve(netutil.LimitListener(s.listener, maxConnections)) }()
+	if s.listener != nil {
+		go func() { _ = s.http.Serve(netutil.LimitListener(s.listener, maxConnections)) }()
+	}
 }
+
+// ServeHTTP answers one request, after [Server.Serve].
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.http.Handler.ServeHTTP(w, r) }
 
 func (s *Server) routes() http.Handler {
 	private := http.NewServeMux()
@@ -156,5 +169,7 @@ func (s *Server) routes() http.Handler {
 // Close drops every connection.
 func (s *Server) Close() {
 	_ = s.http.Close()
-	_ = s.listener.Close()
+	if s.listener != nil {
+		_ = s.listener.Close()
+	}
 }
