@@ -1,5 +1,5 @@
 // Command scoreboard prints the detector's figures on every scene of the data folder, each beside
-// its target, and marks those that miss. It fails only if a row cannot be measured.
+// its floor, and fails if one is not met. An aim, in brackets, is a floor that has yet to be reached.
 //
 //	scoreboard [-v] [--quick] DATA [ROW...]
 //
@@ -80,7 +80,7 @@ func run(ctx context.Context, data *scenes.Data, chosen []row, verbose bool) (fa
 		}()
 	}
 	fmt.Print(heading())
-	var misses int
+	var passed, failed int
 	for range chosen {
 		s := <-done
 		if s.err != nil {
@@ -89,10 +89,13 @@ func run(ctx context.Context, data *scenes.Data, chosen []row, verbose bool) (fa
 			continue
 		}
 		fmt.Print(s.text(verbose))
-		misses += s.misses
+		passed, failed = passed+s.passed, failed+s.failed
 	}
 	elapsed := time.Since(began).Round(time.Second)
-	fmt.Printf("%d figures miss their targets. It took %s, and %s of CPU.\n", misses, elapsed, cpuTime())
+	fmt.Printf("It took %s, and %s of CPU.\nfloors: %d passed, %d failed\n", elapsed, cpuTime(), passed, failed)
+	if failed > 0 {
+		failures = errors.Join(failures, errors.New("the figures marked FAIL miss their floors"))
+	}
 	return failures
 }
 

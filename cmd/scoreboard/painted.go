@@ -56,7 +56,7 @@ func (s *sheet) trials(name string, trials scenes.Trials) {
 // caught asks for 8 in 10, and for at least one, so that no trials is no pass.
 func (s *sheet) caught(figure string, trials scenes.Trials) {
 	least := max(math.Ceil(float64(8*len(trials))/10), 1)
-	s.outOf(figure, trials.Count(scenes.Caught), len(trials), atLeast(least))
+	s.outOf(figure, trials.Count(scenes.Caught), len(trials), aim(atLeast(least)))
 }
 
 // changed has three draws of things. The settings were chosen on the first alone.

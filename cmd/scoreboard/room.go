@@ -13,15 +13,19 @@ func room(ctx context.Context, data *scenes.Data, s *sheet) error {
 	if err != nil {
 		return err
 	}
-	s.labelled("test: ", r.Test.Labelled, labelledTargets{auc: atLeast(0.93), caught: atLeast(4)})
+	s.labelled("test: ", r.Test.Labelled, labelledTargets{
+		auc: atLeast(0.93), caught: atLeast(4), falseEvents: atMost(1),
+	})
 	s.number("test: in events, %", 100*r.Test.InEvents, 0, none)
-	s.events("events on the quiet day", r.Quiet, between(1, 3))
+	s.events("events on the quiet day", r.Quiet, atMost(4), aim(between(1, 3)))
+	isByNight := func(e scenes.Event) bool { return e.Announced.Hour() < 9 }
+	s.count("of those, before 09:00", len(where(r.Quiet, isByNight)), atMost(1))
 	for day, events := range r.ByDay[:scenes.RoomDays-1] {
 		s.count(fmt.Sprintf("events on day %d, in training", day+1), events, atMost(5))
 	}
 	list(s, "in training", r.Training)
-	s.count("moved, covered or learning", r.NotWatching, none)
-	s.number("model, MB", float64(r.ModelBytes)/1e6, 1, atMost(16))
+	s.count("moved, covered or learning", r.NotWatching, atMost(0))
+	s.number("model, MB", float64(r.ModelBytes)/1e6, 1, atMost(4))
 	return lastEvening(ctx, data, s)
 }
 
@@ -44,12 +48,7 @@ func lastEvening(ctx context.Context, data *scenes.Data, s *sheet) error {
 
 func evening(ctx context.Context, data *scenes.Data, s *sheet, day, hour int) error {
 	events, err := data.RoomEvening(ctx, day, hour)
-	var untimely int
-	for _, e := range events {
-		if e.Cause == detect.UnusualTime {
-			untimely++
-		}
-	}
+	untimely := len(ofKind(events, detect.UnusualTime))
 	anyKind, ofTime := atLeast(1), none
 	if hour == 20 {
 		anyKind, ofTime = none, atMost(0)
@@ -88,7 +87,11 @@ func roomDays(ctx context.Context, data *scenes.Data, s *sheet) error {
 		if err != nil {
 			return err
 		}
-		s.labelled(fmt.Sprintf("days %s: ", days), test.Labelled, labelledTargets{caught: atLeast(4)})
+		wanted := labelledTargets{caught: aim(atLeast(4))}
+		if days == scenes.SecondAndThird {
+			wanted = labelledTargets{auc: atLeast(0.9), caught: atLeast(4), falseEvents: atMost(1)}
+		}
+		s.labelled(fmt.Sprintf("days %s: ", days), test.Labelled, wanted)
 	}
 	return nil
 }

@@ -2,8 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"time"
+	"slices"
 
 	"github.com/oddcam/oddcam/cmd/internal/scenes"
 	"github.com/oddcam/oddcam/model/detect"
@@ -36,76 +35,26 @@ var rows = []row{
 	{name: "changed-river", measure: changed("river")},
 	{name: "changed-site", measure: changed("site")},
 	{name: "changed-room", measure: changed("room"), isCostly: true},
-	{name: "ped2", measure: trained("ped2", 0.985)},
-	{name: "ped1", measure: trained("ped1", 0.91)},
-	{name: "avenue", measure: trained("avenue", 0.8)},
+	{name: "ped2", measure: trained("ped2", labelledTargets{atLeast(0.985), atLeast(12), atMost(1)})},
+	{name: "ped2-dirty", measure: dirty},
+	{name: "ped2-held-out", measure: heldOut},
+	{name: "ped2-marks", measure: marks},
+	{name: "ped1", measure: trained("ped1", labelledTargets{auc: atLeast(0.91)})},
+	{name: "avenue", measure: avenue},
 	{name: "lawn", measure: lawn},
 	{name: "umn-more", measure: umnMore},
 	{name: "hall", measure: hall},
+	{name: "lobby", measure: calm("background/lobby-light-switch.mp4")},
+	{name: "trees", measure: calm("background/waving-trees.mp4")},
+	{name: "armed", measure: armed},
 	{name: "staged", measure: staged},
 	{name: "web", measure: web},
 }
 
-// shortWarmup suits the UMN clips, which end before the default one does.
-const shortWarmup = 10 * time.Second
-
-type labelledTargets struct{ auc, caught, falseEvents target }
-
-func (s *sheet) labelled(prefix string, l scenes.Labelled, t labelledTargets) {
-	s.number(prefix+"AUC", l.AUC, 4, t.auc)
-	s.outOf(prefix+"caught", l.Caught, l.Anomalies, t.caught)
-	s.count(prefix+"false events", l.FalseEvents, t.falseEvents)
-	list(s, prefix+"event", l.Events)
-	list(s, prefix+"missed", l.Missed)
+func where(events []scenes.Event, passes func(scenes.Event) bool) []scenes.Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e scenes.Event) bool { return !passes(e) })
 }
 
-func trained(name string, leastAUC float64) measure {
-	return func(ctx context.Context, data *scenes.Data, s *sheet) error {
-		l, err := data.Trained(ctx, name)
-		s.labelled("", l, labelledTargets{auc: atLeast(leastAUC)})
-		return err
-	}
-}
-
-func lawn(ctx context.Context, data *scenes.Data, s *sheet) error {
-	l, err := data.Cold(ctx, "umn-lawn", shortWarmup)
-	s.labelled("", l, labelledTargets{auc: atLeast(0.97)})
-	return err
-}
-
-func umnMore(ctx context.Context, data *scenes.Data, s *sheet) error {
-	l, err := data.Cold(ctx, "umn-more", shortWarmup)
-	if err != nil {
-		return err
-	}
-	s.labelled("10s warm-up: ", l, labelledTargets{caught: atLeast(2), falseEvents: atMost(0)})
-	s.count("10s warm-up: began well before the panic", l.Early, atMost(0))
-	l, err = data.Cold(ctx, "umn-more", detect.DefaultSettings().Warmup)
-	s.labelled("default warm-up: ", l, labelledTargets{falseEvents: atMost(0)})
-	return err
-}
-
-func hall(ctx context.Context, data *scenes.Data, s *sheet) error {
-	events, err := data.Hall(ctx)
-	s.events("events", events, atMost(0))
-	return err
-}
-
-func staged(ctx context.Context, data *scenes.Data, s *sheet) error {
-	all, err := data.Staged(ctx)
-	s.outOf("objects caught", all.Objects, all.Trials, atLeast(33))
-	s.outOf("walkers off the path caught", all.Walkers, all.Trials, atLeast(18))
-	list(s, "missed", all.Missed)
-	return err
-}
-
-func web(ctx context.Context, data *scenes.Data, s *sheet) error {
-	for _, timing := range []struct{ first, fps int }{{1, 10}, {45, 10}, {250, 10}, {500, 10}, {1, 8}, {1, 5}} {
-		events, err := data.Web(ctx, timing.first, timing.fps)
-		if err != nil {
-			return err
-		}
-		s.events(fmt.Sprintf("events from frame %d at %d fps", timing.first, timing.fps), events, atMost(1))
-	}
-	return nil
+func ofKind(events []scenes.Event, kind detect.Cause) []scenes.Event {
+	return where(events, func(e scenes.Event) bool { return e.Cause == kind })
 }

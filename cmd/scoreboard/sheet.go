@@ -12,15 +12,25 @@ import (
 type target struct {
 	text        string
 	least, most float64
+	// isAim says that the detector has yet to reach it, so that to miss it is no failure.
+	isAim bool
 }
 
 var none target
 
-func atLeast(x float64) target { return target{fmt.Sprintf(">= %g", x), x, math.Inf(1)} }
-func atMost(x float64) target  { return target{fmt.Sprintf("<= %g", x), math.Inf(-1), x} }
-
+func atLeast(x float64) target {
+	return target{text: fmt.Sprintf(">= %g", x), least: x, most: math.Inf(1)}
+}
+func atMost(x float64) target {
+	return target{text: fmt.Sprintf("<= %g", x), least: math.Inf(-1), most: x}
+}
 func between(least, most float64) target {
-	return target{fmt.Sprintf("%g to %g", least, most), least, most}
+	return target{text: fmt.Sprintf("%g to %g", least, most), least: least, most: most}
+}
+
+func aim(t target) target {
+	t.text, t.isAim = "("+t.text+")", true
+	return t
 }
 
 // isMissedBy is true of NaN, which stands for a figure that could not be measured.
@@ -30,21 +40,26 @@ func (t target) isMissedBy(x float64) bool { return t != none && !(x >= t.least 
 type sheet struct {
 	name           string
 	lines, details strings.Builder
-	misses         int
+	passed, failed int
 	err            error
 }
 
 func line(row, figure, value, target, mark string) string {
-	return strings.TrimRight(fmt.Sprintf("%-18s %-42s %9s  %-10s %s", row, figure, value, target, mark), " ") + "\n"
+	return strings.TrimRight(fmt.Sprintf("%-18s %-44s %9s  %-10s %s", row, figure, value, target, mark), " ") + "\n"
 }
 
-func heading() string { return line("ROW", "FIGURE", "VALUE", "TARGET", "") }
+func heading() string { return line("ROW", "FIGURE", "VALUE", "FLOOR", "") }
 
 func (s *sheet) add(figure, text string, value float64, t target) {
 	var mark string
-	if t.isMissedBy(value) {
-		mark = "MISS"
-		s.misses++
+	switch isFloor := t != none && !t.isAim; {
+	case isFloor && t.isMissedBy(value):
+		mark = "FAIL"
+		s.failed++
+	case isFloor:
+		s.passed++
+	case t.isMissedBy(value):
+		mark = "short"
 	}
 	s.lines.WriteString(line(s.name, figure, text, t.text, mark))
 }
@@ -66,9 +81,11 @@ func list[T any](s *sheet, label string, items []T) {
 	}
 }
 
-// events counts some, and lists them.
-func (s *sheet) events(figure string, events []scenes.Event, t target) {
-	s.count(figure, len(events), t)
+// events counts some, against a floor and perhaps an aim, and lists them.
+func (s *sheet) events(figure string, events []scenes.Event, targets ...target) {
+	for _, t := range targets {
+		s.count(figure, len(events), t)
+	}
 	list(s, figure, events)
 }
 

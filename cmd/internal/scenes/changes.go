@@ -37,7 +37,7 @@ func (d *Data) Changes(ctx context.Context, name string, days int, seed uint64) 
 		})
 		if n := len(frames); n >= 48 {
 			in := n/8 + rng.IntN(n/2)
-			c.try(rng, footage{f.grid, frames}, in, in+n/8+rng.IntN(n/8))
+			c.try(rng, footage{grid: f.grid, frames: frames}, in, in+n/8+rng.IntN(n/8))
 		}
 	}
 	return c, nil

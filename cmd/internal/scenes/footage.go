@@ -18,6 +18,8 @@ import (
 type footage struct {
 	grid   core.Grid
 	frames []detect.Frame
+	// isArmed says how it is to be watched.
+	isArmed bool
 }
 
 // decode reads one clip, whose frames have a clock if its name has a time.
@@ -96,6 +98,11 @@ func (d *Data) watch(ctx context.Context, model *detect.Model, f footage, things
 		return nil, err
 	}
 	defer detector.Close()
+	settings := detect.DefaultSettings()
+	settings.Armed = f.isArmed
+	if err := detector.Adjust(settings); err != nil {
+		return nil, err
+	}
 	r, result := newRecord(), new(detect.Result)
 	for frame := range f.painted(things) {
 		if ctx.Err() != nil {
@@ -110,4 +117,35 @@ func (d *Data) watch(ctx context.Context, model *detect.Model, f footage, things
 		r.add(result, frame.Pix != nil, "", frame.Clock)
 	}
 	return r, nil
+}
+
+// retimed returns some pictures as footage at ten frames a second.
+func retimed(grid core.Grid, pictures [][]uint8) footage {
+	f := footage{grid: grid}
+	for i, pix := range pictures {
+		f.frames = append(f.frames, detect.Frame{Pix: pix, Number: i + 1, Time: time.Duration(i) * detect.Interval})
+	}
+	return f
+}
+
+// pictures returns one in so many of the footage's, from a frame on.
+func (f footage) pictures(from, step int) (pictures [][]uint8) {
+	for i := from; i < len(f.frames); i += step {
+		pictures = append(pictures, f.frames[i].Pix)
+	}
+	return pictures
+}
+
+// learn takes all of some footage for normal.
+func (f footage) learn(ctx context.Context) (*detect.Detector, error) {
+	settings := detect.DefaultSettings()
+	settings.Warmup = time.Hour
+	d, err := detect.New(f.grid, settings)
+	for i := 0; err == nil && i < len(f.frames); i++ {
+		_, err = d.Process(f.frames[i])
+	}
+	if err == nil {
+		err = d.Refit(ctx)
+	}
+	return d, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/cmd/internal/eval"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/archive"
 )
 
@@ -27,9 +28,17 @@ type Labelled struct {
 	Events []Event
 }
 
-// Trained learns from a data set's Train folder, and scores its Test folder.
-func (d *Data) Trained(ctx context.Context, name string) (Labelled, error) {
-	model, err := d.modelOf(ctx, name+"/Train")
+// A Training is a way to learn a model. The zero value is the usual one.
+type Training struct {
+	// Folder is the data set's own to learn from, if not Train.
+	Folder  string
+	Dirty   bool
+	Without detect.Part
+}
+
+// Trained learns from a data set, and scores its Test folder.
+func (d *Data) Trained(ctx context.Context, name string, how Training) (Labelled, error) {
+	model, err := d.modelOf(ctx, name, how)
 	if err != nil {
 		return Labelled{}, err
 	}
@@ -42,6 +51,23 @@ func (d *Data) Trained(ctx context.Context, name string) (Labelled, error) {
 		return Labelled{}, err
 	}
 	return tallyClips(clips, records, labels, false), nil
+}
+
+// HeldOut learns from the first half of a data set's training clips, and returns the events of the rest.
+func (d *Data) HeldOut(ctx context.Context, name string) (events []Event, _ error) {
+	clips, err := d.clips(name + "/Train")
+	if err != nil {
+		return nil, err
+	}
+	model, _, err := d.train(ctx, clips[:len(clips)/2], config(nil))
+	if err != nil {
+		return nil, err
+	}
+	records, err := d.replay(ctx, clips[len(clips)/2:], config(model))
+	for _, r := range records {
+		events = append(events, r.events...)
+	}
+	return events, err
 }
 
 // Cold starts on each of a folder's clips with no model. The warm-up is not scored.
@@ -63,17 +89,39 @@ func (d *Data) Cold(ctx context.Context, folder string, warmup time.Duration) (L
 	return tallyClips(clips, records, labels, true), nil
 }
 
-// Hall returns the events of a cold start on the hall, where nothing is unusual.
-func (d *Data) Hall(ctx context.Context) ([]Event, error) {
-	clips, err := d.clips("hall.mp4")
+// Calm returns the events of a cold start on a clip in which nothing is unusual, and how often
+// its state changed after the warm-up.
+func (d *Data) Calm(ctx context.Context, clip string) (events []Event, changes int, _ error) {
+	f, err := d.footageOf(ctx, clip)
+	if err != nil {
+		return nil, 0, err
+	}
+	r, err := d.watch(ctx, nil, f)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, times := range r.entered {
+		changes += times
+	}
+	return r.events, changes - 2, nil
+}
+
+// HallAtSpeed learns from the first half of the hall, and returns the events of the second at so many times its speed.
+func (d *Data) HallAtSpeed(ctx context.Context, speed int) ([]Event, error) {
+	f, err := d.footageOf(ctx, "hall.mp4")
 	if err != nil {
 		return nil, err
 	}
-	records, err := d.replay(ctx, clips, config(nil))
+	half := len(f.frames) / 2
+	first, err := footage{grid: f.grid, frames: f.frames[:half]}.learn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return records[0].events, nil
+	r, err := d.watch(ctx, first.Model(), retimed(f.grid, f.pictures(half, speed)))
+	if err != nil {
+		return nil, err
+	}
+	return r.events, nil
 }
 
 func (d *Data) labelledClips(folder string) ([]archive.Clip, eval.Labels, error) {

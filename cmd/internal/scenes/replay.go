@@ -1,7 +1,9 @@
 package scenes
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
@@ -56,14 +58,16 @@ func (d *Data) train(ctx context.Context, clips []archive.Clip, c pipeline.Confi
 	return model, r.records, err
 }
 
-// modelOf trains on a folder of separate clips.
-func (d *Data) modelOf(ctx context.Context, folder string) (*detect.Model, error) {
-	return share(d, "model of "+folder, func() (*detect.Model, error) {
-		clips, err := d.clips(folder)
+// modelOf trains on a data set of separate clips.
+func (d *Data) modelOf(ctx context.Context, name string, how Training) (*detect.Model, error) {
+	return share(d, fmt.Sprint("model of ", name, how), func() (*detect.Model, error) {
+		clips, err := d.clips(name + "/" + cmp.Or(how.Folder, "Train"))
 		if err != nil {
 			return nil, err
 		}
-		model, _, err := d.train(ctx, clips, config(nil))
+		c := config(nil)
+		c.Dirty, c.Settings.Recipe.Without = how.Dirty, how.Without
+		model, _, err := d.train(ctx, clips, c)
 		return model, err
 	})
 }

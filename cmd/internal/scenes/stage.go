@@ -44,20 +44,9 @@ func newStage(ctx context.Context, clips []archive.Clip) (stage, error) {
 			frames = append(frames, slices.Clone(f.Pix))
 		}
 	}
-	settings := detect.DefaultSettings()
-	settings.Warmup = time.Hour
-	d, err := detect.New(grid, settings)
-	if err != nil {
-		return stage{}, err
-	}
-	defer d.Close()
 	learned := len(frames) - stagedFrames
-	for i, pix := range frames[:learned] {
-		if _, err := d.Process(detect.Frame{Pix: pix, Time: time.Duration(i) * detect.Interval}); err != nil {
-			return stage{}, err
-		}
-	}
-	if err := d.Refit(ctx); err != nil {
+	d, err := retimed(grid, frames[:learned]).learn(ctx)
+	if err != nil {
 		return stage{}, err
 	}
 	return stage{d.Model(), d.Habits().Traffic, frames[learned:]}, nil

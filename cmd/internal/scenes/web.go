@@ -9,7 +9,7 @@ import (
 // Web returns the events of a web that sways before Ped2's camera. It is played from a frame,
 // counted from 1, at up to the 10 frames a second that it was made for.
 func (d *Data) Web(ctx context.Context, firstFrame, fps int) ([]Event, error) {
-	model, err := d.modelOf(ctx, "ped2/Train")
+	model, err := d.modelOf(ctx, "ped2", Training{})
 	if err != nil {
 		return nil, err
 	}
