@@ -1,7 +1,7 @@
 LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build demo dist test check compile fuzz race lint generate soak capacity traffic reproduce scoreboard setup
+.PHONY: build demo dist test footage check fuzz race lint generate soak capacity traffic reproduce scoreboard setup setup-all
 
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
@@ -9,16 +9,29 @@ build: setup
 demo: build
 	bin/oddcam demo
 
-dist: PACKAGES += dpkg-dev help2man
+PACKAGING := dpkg-dev help2man
+dist: PACKAGES += $(PACKAGING)
 dist: setup
 	configs/debian/build
 
-# Tests on real video run when ODDCAM_DATA names the data folder. The tests make
-# their clips with the ffmpeg command, and use the page in Chromium. Many wait on
-# live video, so it takes four at a time to fill two cores.
-test: PACKAGES += ffmpeg gstreamer1.0-plugins-base chromium mosquitto jq $(if $(shell command -v npm),,npm)
-test: setup bin/nats $(if $(shell command -v micromamba),bin/ntfy)
-	PATH="$(CURDIR)/bin:$$PATH" go test -timeout 45m -parallel 4 ./...
+# The tests make their clips with the ffmpeg command, and use the page in Chromium.
+# Many wait on servers and on live video, so it takes six at a time to fill two cores.
+TESTING := ffmpeg gstreamer1.0-plugins-base chromium-headless-shell mosquitto jq $(if $(shell command -v npm),,npm)
+test: PACKAGES += $(TESTING)
+test: setup bin/nats bin/node_modules $(if $(shell command -v micromamba),bin/ntfy)
+	PATH="$(CURDIR)/bin:$$PATH" ODDCAM_DATA= go test -timeout 30m -parallel 6 ./... $(RELEASED_EXAMPLES)
+RELEASED_EXAMPLES := $(wildcard ./*/testdata/release ./model/*/testdata/release ./stream/*/testdata/release)
+
+# ODDCAM_DATA names the folder of real video.
+DATA = $(abspath $(or $(ODDCAM_DATA),../shared/data))
+footage: PACKAGES += ffmpeg chromium-headless-shell
+footage: setup
+	ODDCAM_DATA=$(DATA) go test -timeout 30m -run Footage ./cmd/oddcam
+
+bin/node_modules: docs/examples/package.json | setup
+	install -D -m 644 $< bin/package.json
+	npm install --prefix bin --no-audit --no-fund --no-package-lock
+	touch $@
 
 # Debian has neither of these. The tests that need one are skipped without it.
 bin/nats:
@@ -27,10 +40,13 @@ bin/ntfy:
 	micromamba create -y -q -p $(CURDIR)/bin/conda -c conda-forge ntfy
 	ln -s conda/bin/ntfy $@
 
-# The other ways in which the code must build and pass.
-check: PACKAGES += ffmpeg nats-server qemu-user
+# The other ways in which the code must build and pass. In stream's tests the race detector
+# leaves out the arithmetic beneath package detect, which it would slow tenfold.
+ARITHMETIC := $(foreach p,core/ model/r model/internal/ model/detect/internal/,-gcflags=github.com/oddcam/oddcam/$(p)...=-race=false)
+CHECKING := ffmpeg nats-server qemu-user
+check: PACKAGES += $(CHECKING)
 check: setup
-	go test -race -tags noopencv -p 4 -parallel 8 ./stream/...
+	go test -race $(ARITHMETIC) -tags noopencv -p 4 -parallel 8 ./stream/...
 	CGO_ENABLED=0 go build ./stream/subscribe
 	ODDCAM_NATS_SERVER=/usr/sbin/nats-server go test -run 'WatchResumes|OnlyReferences' ./cmd/oddcam
 	go test -race -run 'LearnsAsItWatches|TrustIsLearned' ./model/detect
@@ -38,11 +54,6 @@ check: setup
 	CGO_ENABLED=0 GOARCH=arm64 go build ./core/... ./graph/... ./model/...
 	CGO_ENABLED=0 GOARCH=arm64 go vet ./core/simd
 	CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 ./core/simd
-
-# Builds what check and lint need, so that it can be done while the tests wait on live video.
-compile: $(LINTER)
-	go test -race -tags noopencv -run '^$$' ./stream/... ./model/detect >/dev/null
-	CGO_ENABLED=0 GOARCH=arm64 go vet ./core/simd
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzReadModel -fuzztime 30s -fuzzminimizetime 0s ./model/detect
@@ -70,23 +81,28 @@ generate:
 
 soak: PACKAGES += ffmpeg
 soak: setup
-	ODDCAM_SOAK=1 go test -timeout 2h -v -run 'Soak|AYear|NoEventOrGap' ./model/detect ./cmd/oddcam ./stream/service
+	ODDCAM_DATA=$(DATA) ODDCAM_SOAK=1 go test -timeout 2h -p 1 -v \
+		-run 'Soak|AYear|NoEventOrGap|AcrossKills|ThousandsOfEvents' ./model/detect ./cmd/oddcam ./stream/service
 
 capacity: PACKAGES += ffmpeg
 capacity: setup
-	ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
+	ODDCAM_DATA=$(DATA) ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
 
 traffic: setup
 	ODDCAM_TRAFFIC=1 go test -timeout 1h -v -run CoordinationTraffic ./stream/internal/fleet
 
-# ODDCAM_DATA names the data folder, and EXPERIMENTS may name some of them.
+# EXPERIMENTS may name some of them.
 reproduce: PACKAGES += python3-sklearn
 reproduce: setup
-	go run ./cmd/reproduce $(or $(ODDCAM_DATA),../shared/data) bin/plots $(EXPERIMENTS)
+	go run ./cmd/reproduce $(DATA) bin/plots $(EXPERIMENTS)
 
 # ROWS may name some of the table's, after -v for their events or --quick to leave out the costly ones.
+# It fails if a figure is under its floor.
 scoreboard: setup
-	go run ./cmd/scoreboard $(or $(ODDCAM_DATA),../shared/data) $(ROWS)
+	go run ./cmd/scoreboard $(DATA) $(ROWS)
+
+setup-all: PACKAGES += $(TESTING) $(CHECKING) $(PACKAGING) python3-sklearn
+setup-all: setup
 
 # Installs the Debian packages that are missing. On another system, install
 # OpenCV 4, a C++ compiler and pkg-config yourself.

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,13 +13,10 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
-	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
-	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 // encodeRide writes the ride as H.264 at 25 frames a second, with x264's settings.
@@ -60,12 +55,8 @@ func TestProgramAndTransportStreamsGiveTheFramesOfMP4(t *testing.T) {
 		for _, from := range []time.Duration{0, 1500 * time.Millisecond, 7300 * time.Millisecond, 21100 * time.Millisecond} {
 			wantTimes, wantSums := readFrames(t, mp4, from)
 			times, sums := readFrames(t, path, from)
-			// FFmpeg gives a few of a program stream's stamps to the frame before their own.
-			if strings.HasSuffix(path, "vob") && len(sums) == len(wantSums)+1 && from > 0 {
-				times, sums = times[1:], sums[1:]
-			}
 			require.Equal(t, wantSums, sums, "%s from %s", path, from)
-			require.InDeltaSlice(t, wantTimes, times, float64(50*time.Millisecond), "%s from %s", path, from)
+			require.InDeltaSlice(t, wantTimes, times, float64(time.Millisecond), "%s from %s", path, from)
 		}
 	}
 }
@@ -130,35 +121,8 @@ func TestAGroupOfPicturesTooLargeToKeepStillGivesEvidence(t *testing.T) {
 	require.NotEmpty(t, marked(picturesIn(t, clip)[40]))
 }
 
-func TestJoiningLongBeforeAKeyFrameTripsNoWatchdog(t *testing.T) {
-	realTime(t)
-	// The next key frame is 11 s away, and the camera may be silent for 2.
-	camera := rig.StartRTSPWith(t, rig.EncodeH265(t, rideClip, 120), rig.RTSPOptions{FirstFrame: 10})
-	config := fmt.Sprintf("cameras: {gate: {source: %q, model: %q, timeout: 4s}}", camera.URL(), sceneModel)
-	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config))
-	p.awaitMessage(alert.AnomalyStarted)
-	require.EqualValues(t, 1, camera.Plays.Load())
-}
-
-func TestAPipelineIsWatchedAsADeviceIs(t *testing.T) {
-	realTime(t)
-	const pipeline = "videotestsrc is-live=true pattern=ball ! video/x-raw,format=YUY2,width=640,height=480,framerate=30/1"
-	page := rig.FreeAddress(t)
-	broken := startRun(t, "nosuchsrc password=s3cret ! queue", "--camera", "pi")
-	p := startRun(t, pipeline, "--camera", "pi", "--listen", page)
-	p.awaitStates("pi", "learning")
-	rig.Await(t, "frames", func() bool { return metric(t, page, `frames_total{camera="pi"}`) > 20 })
-
-	broken.awaitLog("try it with gst-launch-1.0")
-	require.NotContains(t, broken.Stderr.String(), "s3cret")
-
-	refused := start(t, "cameras", "add", "pi", pipeline, "--nats", rig.StartNATS(t).URL)
-	require.NotZero(t, refused.Status())
-	require.Contains(t, refused.Stderr.String(), "pipeline")
-}
-
 func TestKillingTheRendererDisturbsNoCameraAndLosesNoAlert(t *testing.T) {
-	realTime(t)
+	live(t)
 	camera := rig.StartRTSP(t, rig.Encode(t, rideClip, "scale=1080:720"), "", "")
 	p := startRun(t, camera.URL(), "--camera", "gate", "--model", sceneModel)
 	var killed int
@@ -175,93 +139,4 @@ func TestKillingTheRendererDisturbsNoCameraAndLosesNoAlert(t *testing.T) {
 	require.NotEmpty(t, p.awaitMessage(alert.AnomalyStarted).Anomaly.Evidence.Snapshot)
 	require.Equal(t, []string{"watching"}, p.messages().states("gate"))
 	require.EqualValues(t, 1, camera.Plays.Load())
-}
-
-// A span is an event's clip and frames.
-type span struct {
-	clip        string
-	first, last int
-}
-
-func spansOf(all messages) (spans []span) {
-	for _, m := range all.of(alert.AnomalyEnded) {
-		spans = append(spans, span{m.Anomaly.Clip, m.Anomaly.FirstFrame, m.Anomaly.LastFrame})
-	}
-	return spans
-}
-
-func TestBothReadersFindTheSameEventsInPed2(t *testing.T) {
-	clips, model := realVideo(t, "ped2/Test"), filepath.Join(t.TempDir(), "model")
-	t.Parallel()
-	succeed(t, "train", realVideo(t, "ped2/Train"), "--out", model)
-	direct := spansOf(succeed(t, "replay", clips, "--model", model, "--json").messages())
-	opencv := spansOf(succeed(t, "replay", clips, "--model", model, "--json", "--capture", "opencv").messages())
-	require.GreaterOrEqual(t, len(direct), 12)
-	require.Equal(t, direct, opencv)
-
-	trained, err := pipeline.LoadModel(model)
-	require.NoError(t, err)
-	paths, _ := filepath.Glob(filepath.Join(clips, "*.mp4"))
-	var streamed [2][12][][]uint8
-	var reading errgroup.Group
-	for i, path := range paths {
-		film := rig.Encode(t, path, "null")
-		for reader, name := range []string{"auto", capture.OpenCV} {
-			source := capture.NewSource(rig.StartRTSP(t, film, "", "").URL()).With(capture.Settings{Capture: name})
-			reading.Go(func() (err error) {
-				streamed[reader][i], err = receive(t.Context(), source, 120)
-				return err
-			})
-		}
-	}
-	require.NoError(t, reading.Wait())
-	for i, path := range paths {
-		direct, opencv := alignFrames(streamed[0][i], streamed[1][i])
-		require.Equal(t, eventsIn(t, trained, direct), eventsIn(t, trained, opencv), path)
-	}
-}
-
-// receive returns a camera's first pictures.
-func receive(ctx context.Context, source capture.Source, count int) (pictures [][]uint8, _ error) {
-	var decoder capture.Decoder
-	defer decoder.Close()
-	for f, err := range decoder.Frames(ctx, source, capture.Options{EveryFrame: true}) {
-		if err != nil || len(pictures) == count {
-			return pictures, err
-		}
-		if !f.Idle {
-			pictures = append(pictures, slices.Clone(f.Pix))
-		}
-	}
-	return nil, io.ErrUnexpectedEOF
-}
-
-// alignFrames keeps the pictures that two readers both have, which may have joined a stream at different key frames.
-func alignFrames(a, b [][]uint8) (_, _ [][]uint8) {
-	const margin = 20
-	distance := func(picture []uint8) (sum int) {
-		for i, level := range picture {
-			sum += max(int(level)-int(a[margin][i]), int(a[margin][i])-int(level))
-		}
-		return sum
-	}
-	nearest := slices.MinFunc([]int{0, 10, 20, 30, 40}, func(i, j int) int { return distance(b[i]) - distance(b[j]) })
-	length := min(len(a)-margin, len(b)-nearest)
-	return a[margin:][:length], b[nearest:][:length]
-}
-
-// eventsIn returns the first frame of each event in some pictures.
-func eventsIn(t *testing.T, model *detect.Model, pictures [][]uint8) (starts []int) {
-	detector, err := detect.Resume(model, model.Settings())
-	require.NoError(t, err)
-	for i, pix := range pictures {
-		result, err := detector.Process(detect.Frame{Pix: pix, Number: i + 1, Time: time.Duration(i) * detect.Interval})
-		require.NoError(t, err)
-		for _, change := range result.Changes {
-			if change.Phase == detect.Started {
-				starts = append(starts, change.FirstFrame)
-			}
-		}
-	}
-	return starts
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -42,27 +41,4 @@ func TestStartSetsTheClockOfARecording(t *testing.T) {
 	require.Contains(t, p.Stderr.String(), "no clip's name has one")
 	require.Equal(t, exitUsage, start(t, "replay", rideClip, "--start", "noon").Status())
 	require.Equal(t, exitUsage, start(t, "replay", rideClip, "--time-zone", "Mars").Status())
-}
-
-// TestTheRoom learns from two of the room's days, where the full measurement has three.
-func TestTheRoom(t *testing.T) {
-	t.Parallel()
-	days, err := filepath.Glob(realVideo(t, "room/Train/room_2020111[67]_*.mp4"))
-	require.NoError(t, err)
-	model := filepath.Join(t.TempDir(), "model")
-	succeed(t, append([]string{"train", "--continuous", "--out", model}, days...)...)
-	info, err := os.Stat(model)
-	require.NoError(t, err)
-	require.Less(t, info.Size(), int64(4e6))
-
-	night, err := filepath.Glob(realVideo(t, "room/Quiet/room_*_0[0-8]0000.mp4"))
-	require.NoError(t, err)
-	quiet := succeed(t, append([]string{"replay", "--continuous", "--json", "--model", model}, night...)...).messages()
-	require.Equal(t, []string{"watching"}, quiet.states("camera"))
-	require.LessOrEqual(t, len(quiet.of(alert.AnomalyStarted)), 1)
-
-	r := evaluated(t, realVideo(t, "room"), "--model", model)
-	require.GreaterOrEqual(t, r.AUC, 0.9)
-	require.GreaterOrEqual(t, r.Caught, 4)
-	require.LessOrEqual(t, r.FalseEvents, 1)
 }

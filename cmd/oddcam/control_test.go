@@ -7,12 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/micro"
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
@@ -37,66 +34,8 @@ func scrape(t *testing.T, address, name string) (sum float64) {
 	return sum
 }
 
-func TestControlsOverNATSSurviveAKill(t *testing.T) {
-	realTime(t)
-	address, page := rig.FreeAddress(t), rig.FreeAddress(t)
-	args := []string{
-		rideClip, "--camera", "gate", "--model", sceneModel, "--state", t.TempDir(), "--nats-listen",
-		address, "--listen", page,
-	}
-	var conn *nats.Conn
-	run := func() process {
-		p := startRun(t, args...)
-		p.awaitMessage(alert.CameraStatus)
-		var err error
-		conn, err = nats.Connect(address, nats.NoReconnect())
-		require.NoError(t, err)
-		t.Cleanup(conn.Close)
-		return p
-	}
-	ask := func(subject, body string) (s status, code string) {
-		reply, err := conn.Request("oddcam-control."+subject, []byte(body), rig.Patience)
-		require.NoError(t, err)
-		require.NoError(t, json.Unmarshal(reply.Data, &s))
-		return s, reply.Header.Get(micro.ErrorCodeHeader)
-	}
-
-	p := run()
-	event := p.awaitMessage(alert.AnomalyStarted).Anomaly.EventID
-	rig.Await(t, "the cyclist to be well in view", func() bool { return len(p.messages().of(alert.AnomalyUpdated)) > 1 })
-	ask("gate.pause", "")
-	require.NotEmpty(t, p.awaitMessage(alert.AnomalyEnded).Anomaly.Evidence.Clip)
-	p.awaitStates("gate", "watching", "paused")
-	ask("gate.sensitivity", `{"sensitivity": 0.45}`)
-	ask("gate.change", `{"zones": [{"name": "a.b *", "polygon": [[0, 0], [1, 0], [1, 1], [0, 1]]}]}`)
-	want, _ := ask("gate.normal", fmt.Sprintf(`{"event_id": %q}`, event))
-	require.Len(t, want.Normal, 1)
-	for request, want := range map[[2]string]string{
-		{"sensitivity", `{"sensitivity": 2}`}: "400", {"sensitivity", `{}`}: "400", {"change", `{"ignroe": []}`}: "400",
-		{"change", `{"ignore": [[[0, 0]]]}`}: "400", {"normal", `{"event_id": "none"}`}: "404",
-	} {
-		_, code := ask("gate."+request[0], request[1])
-		require.Equal(t, want, code, request)
-	}
-	p.Stop(syscall.SIGKILL)
-
-	p = run()
-	got, _ := ask("gate.status", "")
-	require.Equal(t, []any{"paused", 0.45, want.Zones, want.Normal}, []any{
-		got.State, got.Sensitivity, got.Zones, got.Normal,
-	})
-	list, err := conn.Request("oddcam-control.cameras", nil, rig.Patience)
-	require.NoError(t, err)
-	require.Contains(t, string(list.Data), `{"cameras":[{"camera":"gate"`)
-	ask("gate.resume", "")
-	rig.Await(t, "the cyclist to be half way", func() bool { return metric(t, page, "frames_total") > 45 })
-	require.Empty(t, p.messages().of(alert.AnomalyStarted))
-	ask("gate.normal", fmt.Sprintf(`{"event_id": %q, "undo": true}`, event))
-	require.Equal(t, []string{"a.b *"}, p.awaitMessage(alert.AnomalyStarted).Anomaly.Zones)
-}
-
 func TestWhatOperatorsSee(t *testing.T) {
-	realTime(t)
+	live(t)
 	server, address := rig.StartNATS(t), rig.FreeAddress(t)
 	server.Kill()
 	p := startRun(t, rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10), "--model", sceneModel,
@@ -133,12 +72,14 @@ func TestWhatOperatorsSee(t *testing.T) {
 }
 
 func TestVersionNamesTheKernels(t *testing.T) {
+	t.Parallel()
 	require.Regexp(t, `(?s)^oddcam +\S+\n.*OpenCV +4\..*kernels +`+regexp.QuoteMeta(simd.Path()),
 		succeed(t, "version").Stdout.String())
 	require.Contains(t, succeed(t, "version", "--json").Stdout.String(), fmt.Sprintf(`"kernels":%q`, simd.Path()))
 }
 
 func TestTheShellCompletesFlags(t *testing.T) {
+	t.Parallel()
 	require.Contains(t, succeed(t, "completion", "bash").Stdout.String(), "__start_oddcam")
 	require.Contains(t, succeed(t, "__complete", "replay", "--vi").Stdout.String(), "--video")
 	require.Contains(t, succeed(t, "__complete", "run", "--state", "").Stderr.String(), "FilterDirs")

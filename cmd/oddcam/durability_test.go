@@ -61,8 +61,12 @@ func requireWholeEvents(t *testing.T, all messages) {
 	require.NotContains(t, slices.Collect(maps.Values(open)), true, "an event was never ended")
 }
 
-func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
-	realTime(t)
+func TestNoAlertIsLostOrOutOfOrderAcrossKills(t *testing.T) {
+	live(t)
+	rounds := 1
+	if soaking {
+		rounds = 10
+	}
 	rng := rand.New(rand.NewPCG(1, 1))
 	dir := t.TempDir()
 	server := rig.StartNATS(t)
@@ -73,20 +77,25 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	// What oddcam has printed, it has promised to deliver.
 	var promised messages
 	p, serverUp := startRun(t, args...), true
-	for kills := 0; kills < 50; {
-		time.Sleep(time.Duration(rng.IntN(2000)) * time.Millisecond)
-		switch {
-		case rng.IntN(5) < 3:
-			p.Stop(syscall.SIGKILL)
-			promised, p = append(promised, p.messages()...), startRun(t, args...)
-			kills++
-		case serverUp:
-			server.Kill()
-			serverUp = false
-			kills++
-		default:
-			server.Start()
-			serverUp = true
+	kill := func() {
+		p.Stop(syscall.SIGKILL)
+		promised, p = append(promised, p.messages()...), startRun(t, args...)
+	}
+	for range rounds {
+		p.awaitMessage(alert.AnomalyStarted) // so that one kill is within an event, however slow the machine
+		kill()
+		for range 5 {
+			time.Sleep(time.Duration(rng.IntN(2000)) * time.Millisecond)
+			switch {
+			case rng.IntN(5) < 3:
+				kill()
+			case serverUp:
+				server.Kill()
+				serverUp = false
+			default:
+				server.Start()
+				serverUp = true
+			}
 		}
 	}
 	if !serverUp {
@@ -96,7 +105,7 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 	last := startRun(t, args...)
 	require.Zero(t, last.Status())
 	promised = slices.Concat(promised, p.messages(), last.messages())
-	require.Greater(t, len(promised.of(alert.AnomalyStarted)), 3)
+	require.Greater(t, len(promised.of(alert.AnomalyStarted)), rounds)
 
 	all := stored(t, server.URL)
 	wanted := promised.ids()
@@ -109,9 +118,10 @@ func TestNoAlertIsLostOrOutOfOrderAcrossFiftyKills(t *testing.T) {
 }
 
 func TestWatchResumesWhereItStopped(t *testing.T) {
+	t.Parallel()
 	server := rig.StartNATS(t)
-	live := start(t, "watch", "--json", "--nats", server.URL)
-	live.awaitLog("subscribed")
+	following := start(t, "watch", "--json", "--nats", server.URL)
+	following.awaitLog("subscribed")
 	var all messages
 	for range 2 {
 		sent := succeed(t, "replay", rideClip, "--model", sceneModel, "--json", "--nats", server.URL).messages()
@@ -121,69 +131,34 @@ func TestWatchResumesWhereItStopped(t *testing.T) {
 		require.Equal(t, sent, resumed.messages())
 		all = append(all, sent...)
 	}
-	rig.Await(t, "the live watch", func() bool { return len(live.messages()) >= len(all) })
-	require.Equal(t, all, live.messages())
+	rig.Await(t, "the live watch", func() bool { return len(following.messages()) >= len(all) })
+	require.Equal(t, all, following.messages())
 }
 
-func TestLearningOutlastsACrash(t *testing.T) {
-	realTime(t)
-	dir := t.TempDir()
-	checkpoint := filepath.Join(dir, "models", "camera.model")
-	args := []string{walkClip, "--state", dir, "--warmup", "2s"}
-	p := startRun(t, args...)
-	p.awaitStates("camera", "learning", "watching")
-
-	second := startRun(t, args...)
-	require.Equal(t, exitFailed, second.Status())
-	require.Contains(t, second.Stderr.String(), "another oddcam is using this state folder")
-
-	rig.Await(t, "a checkpoint", func() bool { return unix.Access(checkpoint, unix.F_OK) == nil })
-	p.Stop(syscall.SIGKILL)
-	p = startRun(t, args...)
+func TestAFullDiskKeepsNoAlertFromAnotherServer(t *testing.T) {
+	live(t)
+	url, camera := rig.StartNATS(t).URL, rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	p := startRun(t, camera.URL(), "--nats", url, "--model", sceneModel, "--state", t.TempDir())
+	watcher := start(t, "watch", "--json", "--nats", url)
+	watcher.awaitLog("subscribed")
 	p.awaitStates("camera", "watching")
-	require.Zero(t, p.Stop(syscall.SIGTERM))
-
-	damaged := readFile(t, checkpoint)[:1000]
-	writeFile(t, checkpoint, damaged)
-	p = startRun(t, args...)
-	p.awaitStates("camera", "learning")
-	p.awaitLog("checkpoint set aside")
-	aside, _ := filepath.Glob(checkpoint + ".set-aside-*")
-	require.Equal(t, damaged, readFile(t, aside[0]))
-}
-
-func TestAFullDiskStopsNeitherDetectionNorLiveAlerts(t *testing.T) {
-	for _, server := range []string{"embedded", "remote"} {
-		t.Run(server, func(t *testing.T) {
-			realTime(t)
-			url := rig.FreeAddress(t)
-			args := []string{"--nats-listen", url}
-			if server == "remote" {
-				url = rig.StartNATS(t).URL
-				args = []string{"--nats", url}
-			}
-			source := rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10)
-			p := startRun(t, append(args, source, "--model", sceneModel, "--state", t.TempDir())...)
-			p.awaitStates("camera", "watching")
-			limitFiles := func(size uint64) {
-				require.NoError(t, unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
-			}
-			limitFiles(0)
-
-			watcher := start(t, "watch", "--json", "--nats", url)
-			watcher.awaitMessage(alert.AnomalyEnded)
-			require.Len(t, watcher.messages().of(alert.AnomalyStarted), 1)
-			limitFiles(unix.RLIM_INFINITY)
-			p.awaitLog("alerts are stored again")
-			require.Equal(t, p.messages().ids(), stored(t, url).ids())
-			require.Zero(t, p.Stop(syscall.SIGTERM))
-			require.Equal(t, 1, strings.Count(p.Stderr.String(), "alerts cannot be stored"))
-		})
+	limitFiles := func(size uint64) {
+		require.NoError(t, unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 	}
+	limitFiles(0)
+	camera.Film.Store(rig.Encode(t, rideClip, "null"))
+	watcher.awaitMessage(alert.AnomalyStarted)
+	camera.Film.Store(rig.Encode(t, walkClip, "null"))
+	watcher.awaitMessage(alert.AnomalyEnded)
+	limitFiles(unix.RLIM_INFINITY)
+	p.awaitLog("alerts are stored again")
+	require.Zero(t, p.Stop(syscall.SIGTERM))
+	require.Equal(t, p.messages().ids(), stored(t, url).ids())
+	require.Equal(t, 1, strings.Count(p.Stderr.String(), "alerts cannot be stored"))
 }
 
 func TestOutputThatNobodyReadsDelaysNeitherDeliveryNorStopping(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	unread, full, err := os.Pipe()
 	require.NoError(t, err)
 	defer unread.Close()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/evaluate"
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 )
 
@@ -84,7 +86,7 @@ func TestFramesKeepTheirNamesNumbers(t *testing.T) {
 }
 
 func TestAReportNamesWhatItCouldNotJudge(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir := t.TempDir()
 	copyFile(t, walkClip, dir+"/a/00.00.avi")
 	copyFile(t, rideClip, dir+"/b/00.00.avi")
@@ -109,4 +111,30 @@ func TestAReportNamesWhatItCouldNotJudge(t *testing.T) {
 	b.AwaitText("h3", "b/00.00 1 of 1 caught")
 	b.AwaitText("small", "(learning)")
 	b.AwaitText("figcaption", "2020-11-18 14:00:22")
+}
+
+func evaluated(t *testing.T, args ...string) (r evaluate.Result) {
+	p := succeed(t, append([]string{"eval", "--json"}, args...)...)
+	require.NoError(t, json.Unmarshal([]byte(p.Stdout.String()), &r))
+	return r
+}
+
+func TestEvalOnFoldersOfFramesWithCSVLabels(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFrames(t, filepath.Join(dir, "train", "Train001"), walkClip, "%03d.tif")
+	writeFrames(t, filepath.Join(dir, "test", "<b>ride"), rideClip, "%03d.tif")
+	for _, stray := range []string{".DS_Store", "._labels.csv", "labels.csv~", "<b>ride/._001.tif", "<b>ride/001.tif~"} {
+		writeFile(t, filepath.Join(dir, "test", stray), "stray")
+	}
+	writeFile(t, filepath.Join(dir, "test", "labels.csv"), "Clip;First;Last\r\n<b>ride;24;90\r\n")
+
+	report := filepath.Join(dir, "report.html")
+	r := evaluated(t, dir, "--report", report)
+	require.Equal(t, 120, r.Frames)
+	require.Greater(t, r.AUC, 0.95)
+	require.Equal(t, []int{1, 1, 0}, []int{r.Anomalies, r.Caught, r.FalseEvents})
+	require.Nil(t, r.Pixel)
+	require.Equal(t, 3, strings.Count(readFile(t, report), `src="data:image/`), "the curve, the scores and a thumbnail")
+	require.NotContains(t, readFile(t, report), "<b>")
 }

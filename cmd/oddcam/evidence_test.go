@@ -1,12 +1,15 @@
 package main
 
 import (
+	"archive/zip"
 	"fmt"
 	"image"
 	"image/color"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -61,7 +64,7 @@ func TestASourceWithNoPacketsToCopyGetsAnEncodedClip(t *testing.T) {
 }
 
 func TestWatchSavesEvidenceFromNATSAlone(t *testing.T) {
-	realTime(t)
+	live(t)
 	large := filepath.Join(t.TempDir(), "ride.mp4")
 	rig.FFmpeg(t, "-i", rideClip, "-s", "1080x720", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-r",
 		"25", "-g", "25", large)
@@ -124,4 +127,46 @@ func TestReplayWritesAVideoAndAReport(t *testing.T) {
 		require.Equal(t, exitFailed, failed.Status())
 		require.Contains(t, failed.Stderr.String(), want)
 	}
+}
+
+func TestTheLargeStreamsEvidencePlaysAndCanBeHandedOver(t *testing.T) {
+	live(t)
+	small, large := rig.Encode(t, rideClip, "null"), rig.Encode(t, rideClip, "scale=1080:720")
+	s := openShopOn(t, small, "", fmt.Sprintf("evidence_source: %q", rig.StartRTSP(t, large, "", "").URL()))
+	first := s.api("GET", "cameras/gate/pictures/live", "")
+	rig.Await(t, "another picture", func() bool { return s.api("GET", "cameras/gate/pictures/live", "") != first })
+	event := "events/" + s.awaitMessage(alert.AnomalyEnded).Anomaly.EventID
+	s.api("PATCH", "cameras/gate", `{"paused": true}`)
+	b := rig.StartBrowser(t)
+	b.Open("http://" + s.page + "/#/events")
+	b.Click(".events li:last-child .event", "the usual speed here")
+	b.Await(`document.querySelector("video")?.currentTime > 0.5 && document.querySelector("video").videoWidth === 1080`)
+	b.Open("about:blank")
+
+	backup, moved := filepath.Join(t.TempDir(), "backup.zip"), filepath.Join(t.TempDir(), "state")
+	succeed(t, "backup", s.state, backup)
+	s.Stop(syscall.SIGKILL)
+	succeed(t, "restore", backup, moved)
+	s.state = moved
+	s.start(t)
+
+	data, dir := s.api("GET", event+"/export", ""), t.TempDir()
+	exported, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	require.NoError(t, os.CopyFS(dir, exported))
+	check := exec.Command("sha256sum", "--check", "--strict", "SHA256SUMS")
+	check.Dir = dir
+	checked, err := check.Output()
+	require.NoError(t, err)
+	require.Regexp(t, `(?s)event.json: OK.*clip.mp4: OK.*still.jpg: OK.*before.jpg: OK`, string(checked))
+	require.Regexp(t, `^h264,1080,720,`, describeVideo(t, dir+"/clip.mp4"))
+	require.NotEqual(t, readFile(t, dir+"/marked.jpg"), readFile(t, dir+"/still.jpg"))
+	widthOf := func(name string) int {
+		picture, err := capture.ReadImage(filepath.Join(dir, name))
+		require.NoError(t, err)
+		return picture.Bounds().Dx()
+	}
+	require.Equal(t, []int{1080, 1080}, []int{widthOf("marked.jpg"), widthOf("still.jpg")})
+	require.Less(t, widthOf("close-up.jpg"), 640)
+	require.Positive(t, widthOf("before.jpg"))
 }

@@ -99,9 +99,9 @@ func (all messages) publishers(camera string) []string {
 	return slices.Compact(workers)
 }
 
-func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
-	if testing.Short() {
-		t.Skip("plays video at its own speed")
+func TestSoakOfAFleetThatLosesWorkersAndServers(t *testing.T) {
+	if !soaking {
+		t.Skip("takes both cores for over a minute: run make soak")
 	}
 	servers, urls := rig.StartCluster(t)
 	// A cyclist comes every 6 s. A model with less footage behind it would soon find that usual.
@@ -114,9 +114,7 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 		ids = append(ids, fmt.Sprint("c", i))
 		list += fmt.Sprintf("  c%d: {source: %q, model: %q}\n", i, camera.URL(), model)
 	}
-	var heard rig.Output
-	_, err := c.conn.Subscribe("oddcam.>", func(msg *nats.Msg) { fmt.Fprintf(&heard, "%s\n", msg.Data) })
-	require.NoError(t, err)
+	heard := c.listen()
 	c.startWorkers("a", "b", "c")
 	c.cameras("add", "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), list))
 	c.awaitShares("a", map[string]int{"a": 4, "b": 4, "c": 4})
@@ -179,17 +177,43 @@ func TestAFleetOutlastsTheLossOfWorkersAndServers(t *testing.T) {
 	}
 	require.Zero(t, c.workers["a"].Status()+c.workers["b"].Status())
 
-	all, live := stored(t, urls), decodeLines(t, heard.String())
-	require.Subset(t, all.ids(), c.printed().ids(), "an acknowledged alert is lost")
-	for _, id := range ids {
+	c.requireOneVoice(decodeLines(t, heard.String()), ids...)
+}
+
+// requireOneVoice fails if a camera has learned afresh or had two publishers, or if an acknowledged alert is lost.
+func (c *testFleet) requireOneVoice(heard messages, cameras ...string) {
+	all := stored(c.t, c.url)
+	require.Subset(c.t, all.ids(), c.printed().ids(), "an acknowledged alert is lost")
+	for _, id := range cameras {
 		// Each turn has a status message, so any other change of voice is a second publisher.
 		turns := all.of(alert.CameraStatus).publishers(id)
-		require.Equal(t, turns, all.publishers(id), id)
-		require.Equal(t, turns, live.publishers(id), id)
-		require.NotContains(t, all.states(id), "learning", "%s lost its model", id)
+		require.Equal(c.t, turns, all.publishers(id), id)
+		require.Equal(c.t, turns, heard.publishers(id), id)
+		require.NotContains(c.t, all.states(id), "learning", "%s lost its model", id)
 	}
-	requireWholeEvents(t, all)
-	t.Logf("%d messages acknowledged, %d stored, %d heard live", len(c.printed()), len(all), len(live))
+	requireWholeEvents(c.t, all)
+}
+
+// listen returns all that is published from now on.
+func (c *testFleet) listen() *rig.Output {
+	heard := new(rig.Output)
+	_, err := c.conn.Subscribe("oddcam.>", func(msg *nats.Msg) { fmt.Fprintf(heard, "%s\n", msg.Data) })
+	require.NoError(c.t, err)
+	return heard
+}
+
+func TestAnotherWorkerTakesOverFromOneThatIsKilledInAnEvent(t *testing.T) {
+	live(t)
+	c := newTestFleet(t, rig.StartNATS(t).URL)
+	heard := c.listen()
+	c.startWorkers("a")
+	c.cameras("add", "gate", rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", "").URL(), "--model", sceneModel)
+	c.workers["a"].awaitMessage(alert.AnomalyStarted)
+	c.workers["a"].Stop(syscall.SIGKILL)
+	c.startWorkers("b")
+	c.workers["b"].awaitMessage(alert.AnomalyStarted)
+	require.Zero(t, c.workers["b"].Stop(syscall.SIGTERM))
+	c.requireOneVoice(decodeLines(t, heard.String()), "gate")
 }
 
 // awaitNewMessage waits until a stream has taken one.
@@ -204,7 +228,7 @@ func (c *testFleet) awaitNewMessage(name string) {
 }
 
 func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
-	realTime(t)
+	live(t)
 	c := newTestFleet(t, rig.StartNATS(t).URL)
 	c.startWorkers("a", "b")
 	for _, id := range []string{"gate", "yard"} {
@@ -258,7 +282,7 @@ func TestAnyWorkersPageShowsAndSteersEveryCamera(t *testing.T) {
 }
 
 func TestAFleetKeepsOnlyReferencesToSecrets(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	const password = "s3cret@/#?%+"
 	c, camera := newTestFleet(t, rig.StartNATS(t).URL),
 		rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password)
@@ -270,6 +294,10 @@ func TestAFleetKeepsOnlyReferencesToSecrets(t *testing.T) {
 	refused := start(t, "cameras", "add", "gate", login(password), "--nats", c.url)
 	require.Equal(t, exitUsage, refused.Status())
 	require.Contains(t, refused.Stderr.String(), "write ${NAME} in its place")
+	piped := start(t, "cameras", "add", "pi", "videotestsrc ! queue", "--nats", c.url)
+	require.NotZero(t, piped.Status())
+	require.Contains(t, piped.Stderr.String(), "pipeline")
+
 	c.cameras("add", "gate", login("${GATE}"))
 	c.cameras("add", "whole", "${WHOLE}")
 	c.cameras("add", "unset", login("${ODDCAM_UNSET}"))

@@ -17,7 +17,7 @@ import (
 )
 
 func TestFrigatesLabelsReachAnEventAndANotifierThatAsksForThem(t *testing.T) {
-	realTime(t)
+	live(t)
 	broker, ntfy := rig.StartMosquitto(t), "http://"+rig.StartNtfy(t).Address
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
 	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf(`
@@ -100,7 +100,7 @@ func keepMotion(t *testing.T, hour, tree string, zone *time.Location) (kept int)
 }
 
 func TestSoakOfARoomThatWasTaughtOnlyWhereSomethingMoved(t *testing.T) {
-	if os.Getenv("ODDCAM_SOAK") == "" {
+	if !soaking {
 		t.Skip("takes minutes: run make soak")
 	}
 	berlin, err := time.LoadLocation("Europe/Berlin")

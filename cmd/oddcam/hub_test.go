@@ -48,7 +48,7 @@ func joinAs(t *testing.T, user, sites, dir string) *nats.Conn {
 }
 
 func TestASiteCannotReachAnothersEvidenceOrControls(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir, sites := t.TempDir(), rig.FreeAddress(t)
 	hub := startHub(t, dir, sites, withHarbour(readFile(t, hubConfig)))
 	harbour := joinAs(t, "harbour", sites, dir)
@@ -95,7 +95,7 @@ func TestASiteCannotReachAnothersEvidenceOrControls(t *testing.T) {
 }
 
 func TestAHubOfTheLastReleaseKeepsItsAlertsAndEvidence(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir := t.TempDir()
 	hub := startHub(t, dir, rig.FreeAddress(t), readFile(t, "testdata/release/hub.conf"))
 	sent := succeed(t, "replay", rideClip, "--json", "--model", sceneModel, "--nats", hub.URL).messages()

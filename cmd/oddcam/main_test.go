@@ -24,9 +24,9 @@ import (
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
-// All tests share these: a model of the generated scene, 20 s of its walkers, and
-// 12 s in which a cyclist enters after 2 s.
-var sceneModel, walkClip, rideClip string
+// All tests share these: a model of the generated scene, 20 s of its walkers, 12 s in which a cyclist
+// enters after 2 s, and 12 s in which nobody is about until one does after 8 s.
+var sceneModel, walkClip, rideClip, visitClip string
 
 func TestMain(m *testing.M) {
 	capture.Serve()
@@ -44,6 +44,7 @@ func TestMain(m *testing.M) {
 		if err != nil {
 			log.Panic(err)
 		}
+		defer rig.StopChromium()
 		m.Run()
 	}
 }
@@ -53,8 +54,12 @@ func makeFootage(dir string) error {
 	sceneModel = filepath.Join(dir, "model")
 	walkClip = filepath.Join(dir, "walk.avi")
 	rideClip = filepath.Join(dir, "ride.avi")
+	visitClip = filepath.Join(dir, "visit.avi")
+	deserted := scene.New(2, 8*time.Second)
+	deserted.Deserted = true
 	err := errors.Join(filmScene(ctx, walkClip, scene.New(1), 20*time.Second),
-		filmScene(ctx, rideClip, scene.New(2, 2*time.Second), 12*time.Second))
+		filmScene(ctx, rideClip, scene.New(2, 2*time.Second), 12*time.Second),
+		filmScene(ctx, visitClip, deserted, 12*time.Second))
 	if err != nil {
 		return err
 	}
@@ -98,13 +103,19 @@ var schema = sync.OnceValue(func() *jsonschema.Schema {
 	return compiler.MustCompile("../../configs/message.schema.json")
 })
 
+// checked has each message that has been decoded, by its text.
+var checked sync.Map
+
 // decode checks a message against the schema.
-func decode(t *testing.T, text string) alert.Message {
+func decode(t *testing.T, text string) (m alert.Message) {
+	if known, ok := checked.Load(text); ok {
+		return known.(alert.Message)
+	}
 	var generic any
-	var m alert.Message
 	require.NoError(t, json.Unmarshal([]byte(text), &generic), text)
 	require.NoError(t, schema().Validate(generic), text)
 	require.NoError(t, json.Unmarshal([]byte(text), &m))
+	checked.Store(text, m)
 	return m
 }
 
@@ -167,19 +178,14 @@ func readFile(t *testing.T, path string) string {
 	return string(text)
 }
 
-// realVideo returns a path in the data folder.
-func realVideo(t *testing.T, path string) string {
-	dir := os.Getenv("ODDCAM_DATA")
-	if dir == "" || testing.Short() {
-		t.Skip("needs real video: set ODDCAM_DATA to the data folder, and leave out -short")
-	}
-	return filepath.Join(dir, path)
-}
-
-// realTime marks a test that mostly waits, and so can run beside others.
-func realTime(t *testing.T) {
+// live marks a test that waits for video at its own speed. What depends on time alone belongs in
+// package service or supervisor, on a made-up clock.
+func live(t *testing.T) {
 	if testing.Short() {
 		t.Skip("plays video at its own speed")
 	}
 	t.Parallel()
 }
+
+// soaking says that the long forms of the tests are wanted.
+var soaking = os.Getenv("ODDCAM_SOAK") != ""

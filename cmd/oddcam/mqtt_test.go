@@ -84,7 +84,7 @@ func (a *assistant) checkDiscovery() {
 }
 
 func TestACameraIsADeviceInHomeAssistant(t *testing.T) {
-	realTime(t)
+	live(t)
 	broker, path := rig.StartMosquitto(t), filepath.Join(t.TempDir(), "c.yaml")
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
 	config := fmt.Sprintf("mqtt: {url: 'tcp://%s'}\ncameras:\n  gate: {source: %q, model: %q}\n", broker.Address,
@@ -121,7 +121,7 @@ func TestACameraIsADeviceInHomeAssistant(t *testing.T) {
 }
 
 func TestTwoOddcamsShareABrokerWithNoSettings(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	broker := rig.StartMosquitto(t)
 	a := newAssistant(t, broker)
 	run := func(own string) (_ process, page string) {

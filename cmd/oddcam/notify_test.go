@@ -43,7 +43,7 @@ func awaitPushes(t *testing.T, topic string, n int) []rig.Push {
 }
 
 func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
-	realTime(t)
+	live(t)
 	topic, page := "http://"+rig.StartNtfy(t).Address+"/shop", rig.FreeAddress(t)
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
 	startWith(t, []string{"ODDCAM_TOKEN=a-token-of-some-length"},
@@ -64,6 +64,11 @@ func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
 	b.Open(push.Click)
 	b.Click("button", "Keep")
 	b.AwaitText("p", "It is kept")
+	mute := push.Actions[len(push.Actions)-1]
+	status, _ := call(t, mute.Method, mute.URL, "")
+	require.Equal(t, http.StatusOK, status)
+	b.Open(push.Click)
+	b.Click("button", "End the mute")
 	b.Click("button", "Mute for an hour")
 	b.AwaitText("p", "notifies nobody until")
 	b.CheckLayoutAndNames()
@@ -79,7 +84,7 @@ func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
 }
 
 func TestNoNotificationIsLostToAKillOrDelayedByAReceiverThatHangs(t *testing.T) {
-	realTime(t)
+	live(t)
 	ntfy, mailbox, dir, page := rig.StartNtfy(t), rig.StartMailbox(t), t.TempDir(), rig.FreeAddress(t)
 	hanging := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
@@ -92,7 +97,7 @@ func TestNoNotificationIsLostToAKillOrDelayedByAReceiverThatHangs(t *testing.T) 
 notify:
   - {type: webhook, url: %q}
   - {type: ntfy, name: phone, url: %q}
-  - {type: email, url: "smtp://%s", from: shop@example.org, to: owner@example.org}
+  - {type: email, url: "smtp://%s", from: shop@example.org, to: [nobody@example.org, owner@example.org]}
 cameras:
   gate:
     source: %q
@@ -112,6 +117,10 @@ cameras:
 	body, _ := io.ReadAll(mail.Body)
 	require.Contains(t, string(body), "Content-Type: image/jpeg")
 
+	p.awaitLog("notifier email to nobody@example.org cannot send")
+	_, overview := call(t, "GET", "http://"+page+"/api/cameras", "")
+	require.Regexp(t, `"name":"email to nobody@example.org"[^}]*no such user.*"failing_since":"20`, overview)
+
 	p.awaitLog("notifier phone cannot send")
 	_, readiness := download(t, "http://"+page+"/readyz")
 	require.Contains(t, string(readiness), "connection refused")
@@ -127,7 +136,7 @@ cameras:
 }
 
 func TestNotifyAloneSendsEachAlertOnce(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	topic, server := "http://"+rig.StartNtfy(t).Address+"/shop", rig.StartNATS(t)
 	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"),
 		fmt.Sprintf("notify: [{type: ntfy, url: %q}]\ncameras: {gate: {source: %q}}", topic, rideClip))
@@ -149,12 +158,16 @@ func TestNotifyAloneSendsEachAlertOnce(t *testing.T) {
 }
 
 func TestTheExampleSubscribersSaveEachSnapshotOnce(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	rig.Need(t, "nats")
 	dir, server := t.TempDir(), rig.StartNATS(t)
 	require.NoError(t, os.CopyFS(dir, os.DirFS("../../docs/examples")))
-	output, err := exec.Command("npm", "install", "--prefix", dir, "--no-audit", "--no-fund").CombinedOutput()
-	require.NoError(t, err, string(output))
+	modules, err := filepath.Abs("../../bin/node_modules")
+	require.NoError(t, err)
+	if _, err := os.Stat(modules); err != nil {
+		t.Skip("needs the example's modules, which make test installs")
+	}
+	require.NoError(t, os.Symlink(modules, filepath.Join(dir, "node_modules")))
 
 	for _, camera := range []string{"gate", "yard"} {
 		replay := succeed(t, "replay", rideClip, "--json", "--model", sceneModel, "--camera", camera, "--nats", server.URL)

@@ -192,10 +192,13 @@ func TestANightRunsOverMidnight(t *testing.T) {
 	})
 }
 
-func TestTheInboxPagesThroughTwentyThousandEvents(t *testing.T) {
-	realTime(t)
-	const events, listed = 20_000, 20_000 - 2
-	i, b := startInbox(t, time.Now().Add(-(events+10)*time.Minute)), rig.StartBrowser(t)
+func TestTheInboxPagesThroughThousandsOfEvents(t *testing.T) {
+	t.Parallel()
+	events, total := 4000, "3,998"
+	if soaking {
+		events, total = 20_000, "19,998"
+	}
+	i, b := startInbox(t, time.Now().Add(-time.Duration(events+10)*time.Minute)), rig.StartBrowser(t)
 	// The sum is over the largest answer to each kind of request.
 	loaded := func(total string) float64 {
 		b.Open("about:blank")
@@ -208,7 +211,7 @@ func TestTheInboxPagesThroughTwentyThousandEvents(t *testing.T) {
 	i.publish(events-1999, events)
 	few := loaded("2,000")
 	i.publish(1, events-2000)
-	require.InEpsilon(t, few, loaded("19,998"), 0.01)
+	require.InEpsilon(t, few, loaded(total), 0.01)
 
 	b.Type(`select[name="size"]`, "1")
 	b.AwaitText(".pages", "1–1000 of")
@@ -219,6 +222,6 @@ func TestTheInboxPagesThroughTwentyThousandEvents(t *testing.T) {
 				document.querySelector(".pages button:last-child").click();
 		}).observe(document.querySelector(".pages span"), {childList: true});
 		document.querySelector(".pages span").append("");`)
-	rig.AwaitFor(t, 5*time.Minute, "the last page", func() bool { return b.Number("listed.size") == listed })
+	rig.AwaitFor(t, 5*time.Minute, "the last page", func() bool { return b.Number("listed.size") == float64(events-2) })
 	b.AwaitText(".event", "Event 1.")
 }

@@ -56,7 +56,7 @@ func cameraStatus(t *testing.T, address, camera string) (s status) {
 }
 
 func TestTheDemoInABrowser(t *testing.T) {
-	realTime(t)
+	live(t)
 	b, address := rig.StartBrowser(t), rig.FreeAddress(t)
 	p := start(t, "demo", "--json", "--listen", address, "--nats-listen", "127.0.0.1:0", "--state", t.TempDir())
 	p.awaitStates("demo", "watching")
@@ -124,24 +124,8 @@ func TestTheDemoInABrowser(t *testing.T) {
 	require.Zero(t, p.Stop(syscall.SIGTERM))
 }
 
-func TestACopiedClipPlaysAndPicturesAreMadeForWhoeverLooks(t *testing.T) {
-	realTime(t)
-	b, address := rig.StartBrowser(t), rig.FreeAddress(t)
-	camera := rig.StartRTSP(t, rig.Encode(t, rideClip, "scale=720:480"), "", "")
-	p := startRun(t, camera.URL(), "--model", sceneModel, "--listen", address)
-	p.awaitMessage(alert.AnomalyEnded)
-	_, first := call(t, "GET", "http://"+address+"/api/cameras/camera/pictures/live", "")
-	rig.Await(t, "another picture", func() bool {
-		_, next := call(t, "GET", "http://"+address+"/api/cameras/camera/pictures/live", "")
-		return next != first
-	})
-	b.Do(chromedp.Navigate("http://" + address + "/#/events"))
-	b.Click(".events li:last-child .event", "the usual speed here")
-	b.Await(`document.querySelector("video")?.currentTime > 1 && document.querySelector("video").videoWidth === 720`)
-}
-
 func TestThePageIsGuarded(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	const token = "s3cret"
 	open := start(t, "run", walkClip, "--listen", "0.0.0.0:0")
 	require.Equal(t, exitFailed, open.Status())

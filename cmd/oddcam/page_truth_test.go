@@ -21,7 +21,7 @@ import (
 
 // onBothScreens runs a test in a browser of a desktop's size, and in one of a phone's.
 func onBothScreens(t *testing.T, test func(*testing.T, *rig.Browser)) {
-	realTime(t)
+	t.Parallel()
 	for _, screen := range []string{"desktop", "phone"} {
 		t.Run(screen, func(t *testing.T) {
 			t.Parallel()
@@ -102,7 +102,7 @@ cameras:
 }
 
 func TestSigningInThroughATLSProxyUntilTheCookieExpires(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	const token = "s3cret"
 	var briefly atomic.Bool
 	proxied := func() string {

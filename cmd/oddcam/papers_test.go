@@ -14,7 +14,9 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
 func TestOutliersFindsPlantedRows(t *testing.T) {
@@ -117,4 +119,14 @@ func TestOutliersFindsRowsAmongReadingsFarFromZero(t *testing.T) {
 	for row := 25; row <= 200; row += 25 {
 		require.Regexp(t, ",1$", rows[row])
 	}
+}
+
+func TestAModelKeepsThePartThatItWasTrainedWithout(t *testing.T) {
+	t.Parallel()
+	model := filepath.Join(t.TempDir(), "model")
+	succeed(t, "train", rideClip, "--without", "hours", "--out", model)
+	stored, err := pipeline.LoadModel(model)
+	require.NoError(t, err)
+	require.Equal(t, detect.Part("hours"), stored.Settings().Recipe.Without)
+	require.Equal(t, exitUsage, start(t, "train", walkClip, "--without", "wheels", "--out", "x").Status())
 }

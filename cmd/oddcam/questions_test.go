@@ -24,51 +24,6 @@ func parcelFilter(from, until float64) string {
 	return fmt.Sprintf("drawbox=iw/10:ih*0.7:iw/10:ih*0.15:color=0xe0d0b0:t=fill:enable='between(t,%g,%g)'", from, until)
 }
 
-func TestChangedFindsWhenAParcelCameAndWentAndKeepsAnIndex(t *testing.T) {
-	t.Parallel()
-	dir, out := t.TempDir(), t.TempDir()
-	film := func(hour int, filter string) {
-		name := fmt.Sprintf("room_20201118_%02d0000.mp4", hour)
-		rig.FFmpeg(t, "-i", realVideo(t, "room/Quiet/"+name), "-vf", filter, "-preset", "ultrafast", "-g", "10",
-			filepath.Join(dir, name))
-	}
-	film(15, parcelFilter(2107, 4000)) // dusk falls, and the lamps come on
-	film(16, parcelFilter(0, 4000))
-	ask := func(args ...string) []moment {
-		succeed(t, append([]string{"scan", dir, "--out", out, "--time-zone", "UTC", "--changed"}, args...)...)
-		return readMoments(t, out)
-	}
-	came := time.Date(2020, time.November, 18, 15, 35, 7, 0, time.UTC)
-	changes := ask(parcel)
-	require.Len(t, changes, 1)
-	require.WithinDuration(t, came, changes[0].start, time.Second)
-	require.FileExists(t, filepath.Join(out, changes[0].clip))
-
-	indexed := glob(t, out, "index/*")
-	before, err := os.Stat(indexed[0])
-	require.NoError(t, err)
-	film(17, parcelFilter(0, 1511))
-	changes = ask(parcel)
-	require.Len(t, changes, 2)
-	require.WithinDuration(t, came.Add(time.Hour+50*time.Minute+4*time.Second), changes[1].start, time.Second)
-	require.Len(t, glob(t, out, "index/*"), len(indexed)+1)
-	after, err := os.Stat(indexed[0])
-	require.NoError(t, err)
-	require.Equal(t, before.ModTime(), after.ModTime())
-
-	b := rig.StartBrowser(t)
-	b.Open("file://" + filepath.Join(out, "report.html"))
-	b.Await(`[...document.querySelectorAll(".pair img")].filter(i => i.naturalWidth > 0).length == 4`)
-	b.Await(`document.querySelector("#moment-2 video").duration > 2`)
-	b.Drag(".view", "", [2]float64{0.25, 0.25}, [2]float64{0.75, 0.5})
-	b.Await(`/^oddcam scan .* --time-zone UTC --changed 0.2[45]\d,0.2[45]\d,0.7[45]\d,0.(49|50)\d$/.test(document.querySelector("pre").textContent)`)
-	b.Screenshot("changes")
-
-	require.Len(t, ask(parcel, "--hours", "17:00-06:00"), 1)
-	require.Len(t, ask(parcel, "--to", "2020-11-18 16:00"), 1)
-	require.Empty(t, ask("0.05,0.05,0.2,0.25"), "only the light changes there")
-}
-
 func TestChangedOpensOnlySomeOfFrigatesShortFiles(t *testing.T) {
 	t.Parallel()
 	dir, out, parts := t.TempDir(), t.TempDir(), t.TempDir()
@@ -87,25 +42,6 @@ func TestChangedOpensOnlySomeOfFrigatesShortFiles(t *testing.T) {
 	require.Len(t, changes, 1)
 	require.WithinDuration(t, start.Add((10*changed+4)*time.Second), changes[0].start, time.Second)
 	require.Len(t, glob(t, out, "index/*"), files/3+1)
-}
-
-func TestMovedListsTheHallsSixVisitsAndNothingElse(t *testing.T) {
-	t.Parallel()
-	out, start := t.TempDir(), time.Date(2026, time.March, 2, 21, 59, 0, 0, time.UTC)
-	ask := func(args ...string) []moment {
-		succeed(t, append([]string{
-			"scan", realVideo(t, "hall.mp4"), "--out", out, "--start", "2026-03-02T21:59", "--time-zone", "UTC", "--moved",
-		}, args...)...)
-		return readMoments(t, out)
-	}
-	passages := ask("0.2,0.1,0.8,0.9")
-	require.Len(t, passages, len(hallVisits))
-	for i, m := range passages {
-		require.WithinDuration(t, start.Add(time.Duration(hallVisits[i][0])*time.Second/10), m.start, 3*time.Second)
-		require.FileExists(t, filepath.Join(out, m.clip))
-	}
-	require.Len(t, ask("0.2,0.1,0.8,0.9", "--hours", "22:00-06:00"), 4)
-	require.Empty(t, ask("0,0,0.08,0.08"))
 }
 
 func TestABadQuestionIsRefusedWithItsCause(t *testing.T) {

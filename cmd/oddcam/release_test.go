@@ -1,9 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,38 +35,4 @@ func TestTheReleasesConfigFilesAreStillTaken(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, c.Validate(), path)
 	}
-}
-
-// sinceTheRelease has what an example shows that is no promise: where our own test server is, and
-// in which frame the detector first sees a walker.
-var sinceTheRelease = strings.NewReplacer(
-	"internal/natstest", "internal/nats/natstest",
-	"armed in (24,252)-(84,312)", "armed in (0,252)-(72,312)",
-)
-
-// Each example takes the place of today's, and runs.
-func TestTheReleasesExamplesStillRun(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles several packages")
-	}
-	t.Parallel()
-	root, err := filepath.Abs("../..")
-	require.NoError(t, err)
-	replaced, packages := map[string]string{}, []string{}
-	for _, path := range glob(t, root, "cmd/oddcam/testdata/release/*.go.txt") {
-		dir := filepath.Join(root, strings.ReplaceAll(strings.TrimSuffix(filepath.Base(path), ".go.txt"), "-", "/"))
-		example := sinceTheRelease.Replace(readFile(t, path))
-		replaced[filepath.Join(dir, "example_test.go")] = writeFile(t, filepath.Join(t.TempDir(), "example.go"), example)
-		packages = append(packages, dir)
-	}
-	require.NotEmpty(t, packages)
-	overlay, err := json.Marshal(map[string]any{"Replace": replaced})
-	require.NoError(t, err)
-	// Without OpenCV they link in a moment, and none of them decodes.
-	args := []string{
-		"-n", "19", "go", "test", "-tags", "noopencv", "-run", "^Example", "-overlay",
-		writeFile(t, t.TempDir()+"/overlay.json", string(overlay)),
-	}
-	output, err := exec.CommandContext(t.Context(), "nice", append(args, packages...)...).CombinedOutput()
-	require.NoError(t, err, string(output))
 }

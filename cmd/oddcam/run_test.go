@@ -8,17 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
-	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
@@ -54,78 +53,25 @@ func (p process) children() []int {
 }
 
 func TestDemoShowsAnAlertAndEndsItOnStopping(t *testing.T) {
-	realTime(t)
+	live(t)
 	// The cyclist is still in view after 9 s.
 	all := succeed(t, "demo", "--json", "--for", "9s", "--listen", "", "--nats-listen", "127.0.0.1:0").messages()
 	require.Len(t, all.of(alert.AnomalyStarted), 1)
 	require.Len(t, all.of(alert.AnomalyEnded), 1)
 }
 
-func TestRealFootageOverRTSPReachesANATSClient(t *testing.T) {
-	realTime(t)
-	model, address := filepath.Join(t.TempDir(), "model"), rig.FreeAddress(t)
-	succeed(t, "train", realVideo(t, "ped2/Train"), "--out", model)
-	camera := rig.StartRTSP(t, rig.Encode(t, realVideo(t, "ped2/Test/Test004.mp4"), "null"), "", "")
-	p := start(t, "run", camera.URL(), "--camera", "walkway", "--model", model, "--nats-listen", address, "--listen", "")
-	p.awaitLog("publishing")
-
-	client, err := nats.Connect(address)
-	require.NoError(t, err)
-	defer client.Close()
-	received := map[string]*nats.Subscription{"oddcam.walkway.anomaly.started": nil, "oddcam.walkway.blocks": nil}
-	for subject := range received {
-		received[subject], err = client.SubscribeSync(subject)
-		require.NoError(t, err)
-	}
-	for subject, subscription := range received {
-		msg, err := subscription.NextMsg(rig.Patience)
-		require.NoError(t, err)
-		m := decode(t, string(msg.Data))
-		require.Equal(t, subject, m.Subject())
-		if m.Anomaly != nil {
-			require.Greater(t, m.Anomaly.Boxes[0].X, 240, "the cart enters on the right")
-		}
-	}
-	require.Zero(t, p.Stop(syscall.SIGTERM))
-}
-
-// MJPEG claims 25 frames a second. Believed, this camera's walkers would sprint.
-func TestAFalseFrameRateAndAMuteNeighbour(t *testing.T) {
-	realTime(t)
-	p := startRun(t, "--config", camerasFile(t, filepath.Join(t.TempDir(), "c.yaml"), map[string]string{
-		"slow": rig.StartMJPEG(t, scene.New(2, 8*time.Second), time.Second/6),
-		"mute": rig.StartMute(t),
-	}))
-	started := p.awaitMessage(alert.AnomalyStarted)
-	require.Greater(t, started.Anomaly.FirstFrame, 7*6)
-	p.awaitStates("mute", "offline")
-
-	decoders := p.children()
-	require.Zero(t, p.Stop(syscall.SIGTERM))
-	require.Equal(t, started.Anomaly.EventID, p.awaitMessage(alert.AnomalyEnded).Anomaly.EventID)
-	for _, id := range decoders {
-		require.NoDirExists(t, fmt.Sprint("/proc/", id))
-	}
-}
-
-func TestAStalledCameraGoesOfflineAndComesBack(t *testing.T) {
-	realTime(t)
-	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	p := startRun(t, camera.URL(), "--warmup", "2s")
-	p.awaitStates("camera", "learning", "watching")
-	camera.Stalled.Store(true)
-	p.awaitStates("camera", "learning", "watching", "offline")
-	camera.Stalled.Store(false)
-	p.awaitStates("camera", "learning", "watching", "offline", "watching")
-}
-
-func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
-	realTime(t)
-	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+func TestARealStreamIsWatchedThroughEachOfItsFaults(t *testing.T) {
+	live(t)
 	larger, smaller := rig.Encode(t, walkClip, "scale=640:360"), rig.Encode(t, walkClip, "scale=640:200")
 	ride := rig.Encode(t, rideClip, "scale=300:200")
-	p := startRun(t, camera.URL(), "--model", sceneModel)
+	camera, page := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", ""), rig.FreeAddress(t)
+	p := startRun(t, camera.URL(), "--model", sceneModel, "--listen", page)
 	p.awaitStates("camera", "watching")
+	camera.Lossy.Store(true)
+	p.awaitStates("camera", "watching", "corrupt")
+	camera.Lossy.Store(false)
+	p.awaitStates("camera", "watching", "corrupt", "watching")
+
 	for _, upset := range []func(){
 		func() { camera.Stop(); camera.Start() },
 		func() { require.NoError(t, syscall.Kill(p.children()[0], syscall.SIGKILL)) },
@@ -135,29 +81,23 @@ func TestBlipsCrashesAndNewResolutionsPassInSilence(t *testing.T) {
 		plays := camera.Plays.Load()
 		upset()
 		rig.Await(t, "a new connection", func() bool { return camera.Plays.Load() > plays })
-		time.Sleep(3 * time.Second) // for frames to flow
+		enough := metric(t, page, "frames_total") + 20
+		rig.Await(t, "frames to flow", func() bool { return metric(t, page, "frames_total") > enough })
 	}
 	require.Equal(t, 2, strings.Count(p.Stderr.String(), "the resolution changed"))
 	require.Empty(t, p.messages().of(alert.AnomalyStarted))
-	camera.Film.Store(ride)
-	p.awaitMessage(alert.AnomalyStarted)
-	require.NotContains(t, p.messages().states("camera"), "offline")
-}
+	require.NotContains(t, p.messages().states("camera"), alert.Offline)
 
-func TestPacketLossIsAState(t *testing.T) {
-	realTime(t)
-	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	p := startRun(t, camera.URL(), "--model", sceneModel)
-	p.awaitStates("camera", "watching")
-	camera.Lossy.Store(true)
-	p.awaitStates("camera", "watching", "corrupt")
-	camera.Lossy.Store(false)
-	p.awaitStates("camera", "watching", "corrupt", "watching")
-	require.Empty(t, p.messages().of(alert.AnomalyStarted))
+	camera.Stalled.Store(true)
+	rig.Await(t, "the stall", func() bool { return slices.Contains(p.messages().states("camera"), alert.Offline) })
+	camera.Film.Store(ride)
+	camera.Stalled.Store(false)
+	p.awaitMessage(alert.AnomalyStarted)
+	require.Equal(t, "watching", cameraStatus(t, page, "camera").State)
 }
 
 func TestAPasswordWorksAndNeverShows(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	const password = "s3cret@/#?%+"
 	camera, dir := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password), t.TempDir()
 	file := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf(`cameras:
@@ -190,7 +130,7 @@ func TestAPasswordWorksAndNeverShows(t *testing.T) {
 }
 
 func TestReloadRestartsOnlyWhatChanged(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	film, address := rig.Encode(t, walkClip, "null"), rig.FreeAddress(t)
 	kept, other := rig.StartRTSP(t, film, "", ""), rig.StartRTSP(t, film, "", "")
 	file := camerasFile(t, filepath.Join(t.TempDir(), "c.yaml"), map[string]string{
@@ -226,7 +166,7 @@ func TestReloadRestartsOnlyWhatChanged(t *testing.T) {
 }
 
 func TestSoakOfReconnects(t *testing.T) {
-	if os.Getenv("ODDCAM_SOAK") == "" {
+	if !soaking {
 		t.Skip("takes minutes: run make soak")
 	}
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -53,33 +51,6 @@ func awaitParts(t *testing.T, out string) {
 	})
 }
 
-func TestScanFindsTheRoomsStagedStretchesInAnEveningAndResumesAfterAKill(t *testing.T) {
-	t.Parallel()
-	out := t.TempDir()
-	evening, err := filepath.Glob(realVideo(t, "room/Quiet/*_2[0-3]0000.mp4"))
-	require.NoError(t, err)
-	args := append([]string{"scan", realVideo(t, "room/Test"), "--out", out, "--time-zone", "Europe/Berlin"}, evening...)
-	killed := start(t, args...)
-	awaitParts(t, out)
-	killed.Stop(syscall.SIGKILL)
-	require.Regexp(t, `resuming an earlier scan" parts_done=[1-9]`, succeed(t, args...).Stderr.String())
-	require.NoDirExists(t, filepath.Join(out, ".scan"))
-
-	moments, found := readMoments(t, out), 0
-	require.Len(t, moments, 10)
-	frame := func(n int) time.Time {
-		return time.Date(2020, time.November, 23, 19, 21, 0, 0, time.UTC).Add(time.Duration(n) * time.Second / 5)
-	}
-	for _, stretch := range [][2]int{{2390, 2742}, {2832, 3269}, {3673, 4169}, {5421, 6860}, {8110, 9719}} {
-		if slices.ContainsFunc(moments, func(m moment) bool {
-			return m.start.Before(frame(stretch[1])) && m.end.After(frame(stretch[0])) && m.end.Sub(m.start) < 6*time.Minute
-		}) {
-			found++
-		}
-	}
-	require.GreaterOrEqual(t, found, 4)
-}
-
 // recorderFolder holds a door's walkers with a gap and then a cyclist, a second camera, and a cut-off file.
 func recorderFolder(t *testing.T) string {
 	dir := t.TempDir()
@@ -93,7 +64,7 @@ func recorderFolder(t *testing.T) string {
 }
 
 func TestScanOfARecordersFolder(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir := recorderFolder(t)
 	out := filepath.Join(dir, "results")
 	args := []string{"scan", dir, "--out", out, "--top", "3", "--time-zone", "UTC"}

@@ -9,21 +9,18 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"regexp"
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
-	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
 func TestAnotherCertificateGetsNoPassword(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	var shown atomic.Pointer[tls.Config]
 	changing := &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
 		return shown.Load(), nil
@@ -72,7 +69,7 @@ cameras:
 }
 
 func TestACertificateThatWasVouchedForCannotTurnIntoOneThatIsNot(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	web, dir := httptest.NewTLSServer(stills()), t.TempDir()
 	t.Cleanup(web.Close)
 	authority, _ := writeCertificate(t, dir)
@@ -86,7 +83,7 @@ func TestACertificateThatWasVouchedForCannotTurnIntoOneThatIsNot(t *testing.T) {
 }
 
 func TestAWorkerWithNoListLendsNoVariable(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	server := rig.StartNATS(t)
 	succeed(t, "cameras", "add", "--nats", server.URL, "gate", "http://"+rig.FreeAddress(t)+"/${PRIVATE}")
 	worker := startRunWith(t, []string{"PRIVATE=s3cret"}, "--fleet", "--nats", server.URL)
@@ -94,7 +91,7 @@ func TestAWorkerWithNoListLendsNoVariable(t *testing.T) {
 }
 
 func TestNoChildInheritsASecret(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir, camera := t.TempDir(), rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", "s3cret")
 	configure := func(more string) string {
 		return writeFile(t, filepath.Join(dir, "c.yaml"), fmt.Sprintf(`
@@ -118,7 +115,7 @@ cameras: {gate: {source: %q, username: admin, password: "${GATE}", %s}}`, dir+"/
 }
 
 func TestAPasswordComesFromAVariableOrAPrompt(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	const password = "s3cret@/${X}"
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "admin", password)
 	source := "rtsp://admin@" + camera.Address + "/stream"
@@ -134,7 +131,7 @@ func TestAPasswordComesFromAVariableOrAPrompt(t *testing.T) {
 }
 
 func TestAURLsSecretsShowNeitherInTheLogNorInTheCommandLine(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	nowhere := rig.FreeAddress(t)
 	server := "nats://" + nowhere + "/?token=s3cret"
 	p := startRun(t, "rtsp://admin:s3cret@"+nowhere+"/s3cret", "--nats", server, "--webhook=http://"+nowhere+"/s3cret")
@@ -147,20 +144,4 @@ func TestAURLsSecretsShowNeitherInTheLogNorInTheCommandLine(t *testing.T) {
 		require.Contains(t, shown, nowhere)
 		require.NotContains(t, shown, "s3cret")
 	}
-}
-
-func TestAnNtfyServerGetsATopicThatIsKept(t *testing.T) {
-	realTime(t)
-	server := "http://" + rig.StartNtfy(t).Address
-	args := []string{rig.StartMJPEG(t, scene.New(1), time.Second/10), "--armed", "--ntfy", server, "--state", t.TempDir()}
-	p := startRun(t, args...)
-	p.awaitLog("subscribe to this topic")
-	topic := regexp.MustCompile(regexp.QuoteMeta(server) + `/\w{20,}`).FindString(p.Stderr.String())
-	awaitPushes(t, topic, 1)
-	require.Zero(t, p.Stop(syscall.SIGTERM))
-
-	before := len(rig.Pushes(t, topic))
-	p = startRun(t, args...)
-	awaitPushes(t, topic, before+1)
-	require.NotContains(t, p.Stderr.String(), topic)
 }

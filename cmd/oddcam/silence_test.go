@@ -12,33 +12,16 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
-	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 )
 
-func TestTheHeartbeatWaitsForACameraThatIsJudged(t *testing.T) {
-	realTime(t)
-	var beats atomic.Int64
-	monitor := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { beats.Add(1) }))
-	t.Cleanup(monitor.Close)
-	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	camera.Stop()
-	p := startRun(t, camera.URL(), "--model", sceneModel, "--heartbeat", monitor.URL+"/s3cret")
-	p.awaitStates("camera", alert.Offline)
-	require.Zero(t, beats.Load())
-	camera.Start()
-	rig.Await(t, "a beat", func() bool { return beats.Load() > 0 })
-	require.NotContains(t, p.Stderr.String(), "s3cret")
-}
-
 func TestNeitherAStrayMessageNorARefusedCameraHoldsUpASite(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir, sites, local := t.TempDir(), rig.FreeAddress(t), rig.FreeAddress(t)
 	hub, broker := startHub(t, dir, sites, readFile(t, hubConfig)), rig.StartMosquitto(t)
 	atHub := start(t, "watch", "--json", "--nats", hub.URL)
@@ -74,21 +57,8 @@ func TestNeitherAStrayMessageNorARefusedCameraHoldsUpASite(t *testing.T) {
 	require.Equal(t, site.messages().states("stranger")[0], stored(t, hub.URL).states("stranger")[0])
 }
 
-func TestOneRefusedRecipientStopsNoOther(t *testing.T) {
-	realTime(t)
-	mailbox, page := rig.StartMailbox(t), rig.FreeAddress(t)
-	config := fmt.Sprintf(`
-notify: [{type: email, url: "smtp://%s", from: shop@example.org, to: [nobody@example.org, owner@example.org]}]
-cameras: {gate: {source: %q, model: %q}}`, mailbox.Address, rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", "").URL(), sceneModel)
-	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config), "--listen", page)
-	rig.Await(t, "a mail", func() bool { return len(mailbox.Mails(t)) > 0 })
-	p.awaitLog("notifier email to nobody@example.org cannot send")
-	_, overview := call(t, "GET", "http://"+page+"/api/cameras", "")
-	require.Regexp(t, `"name":"email to nobody@example.org"[^}]*no such user.*"failing_since":"20`, overview)
-}
-
 func TestNtfyIsSparedPicturesThatItRefusesAndGivesItsReason(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	ntfy := rig.StartNtfy(t, "--attachment-cache-dir", "")
 	var requests atomic.Int64
 	var proxy atomic.Pointer[httputil.ReverseProxy]
@@ -117,18 +87,19 @@ func TestNtfyIsSparedPicturesThatItRefusesAndGivesItsReason(t *testing.T) {
 }
 
 func TestASnapshotThatIsTooLargeForTheBrokerCostsNoEvent(t *testing.T) {
-	realTime(t)
-	broker := rig.StartMosquitto(t, "max_packet_size 3000")
+	t.Parallel()
+	broker, server := rig.StartMosquitto(t, "max_packet_size 3000"), rig.StartNATS(t)
 	a := newAssistant(t, broker)
-	config := fmt.Sprintf("mqtt: {url: 'mqtt://%s'}\ncameras: {gate: {source: %q, model: %q}}",
-		broker.Address, rig.StartMJPEG(t, scene.New(2, 4*time.Second), time.Second/10), sceneModel)
-	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config))
-	a.await("oddcam/gate/anomaly", p.awaitMessage(alert.AnomalyStarted).Anomaly.EventID)
+	config := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf("mqtt: {url: 'mqtt://%s'}", broker.Address))
+	p := start(t, "notify", "--config", config, "--nats", server.URL, "--listen", "")
+	p.awaitLog("notifying")
+	replay, _ := replayed(t, rideClip, "--nats", server.URL)
+	a.await("oddcam/camera/anomaly", replay.awaitMessage(alert.AnomalyStarted).Anomaly.EventID)
 	p.awaitLog("the MQTT broker takes no snapshot")
 }
 
 func TestMQTTTakesAnAuthorityAndACertificate(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir, secure := t.TempDir(), rig.FreeAddress(t)
 	certificate, key := writeCertificate(t, dir)
 	host, port, _ := net.SplitHostPort(secure)

@@ -42,7 +42,7 @@ func startHub(t *testing.T, dir, sites, config string) *rig.NATS {
 }
 
 func TestASitesAlertsWaitOutABrokenUplink(t *testing.T) {
-	realTime(t)
+	live(t)
 	dir := t.TempDir()
 	sites := rig.FreeAddress(t)
 	hub := startHub(t, dir, sites, readFile(t, hubConfig))

@@ -63,18 +63,18 @@ func sceneJPEG(t *testing.T, at time.Duration) []byte {
 	return picture.Bytes()
 }
 
-func (p process) awaitSlow() alert.Status {
-	isSlow := func(m alert.Message) bool { return m.Status != nil && m.Status.Slow }
-	rig.Await(p.t, "a slow status", func() bool { return slices.ContainsFunc(p.messages(), isSlow) })
+func (p process) awaitSlow(camera string) alert.Status {
+	isSlow := func(m alert.Message) bool { return m.Camera() == camera && m.Status != nil && m.Status.Slow }
+	rig.Await(p.t, camera+" to be slow", func() bool { return slices.ContainsFunc(p.messages(), isSlow) })
 	all := p.messages()
 	return *all[slices.IndexFunc(all, isSlow)].Status
 }
 
 func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
-	realTime(t)
+	live(t)
 	camera, page := startWebcam(t), rig.FreeAddress(t)
 	p := startRun(t, camera.url, "--poll", "200ms", "--armed", "--model", sceneModel, "--listen", page)
-	status := p.awaitSlow()
+	status := p.awaitSlow("camera")
 	require.Equal(t, "watching", status.State)
 	require.Equal(t, []string{"dwell"}, status.Cues)
 	require.EqualValues(t, 1, metric(t, page, "frames_total"))
@@ -104,27 +104,29 @@ func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
 	require.NotContains(t, p.messages().states("camera"), "frozen")
 }
 
-func TestALongPollingPeriodIsKeptButNotWaitedFor(t *testing.T) {
-	realTime(t)
+func TestEachKindOfSlowSourceIsWatchedAtItsOwnPace(t *testing.T) {
+	live(t)
 	camera := startWebcam(t)
-	text := fmt.Sprintf("cameras: {yard: {source: %q, poll: 30m}}", camera.url)
-	file := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), text)
-	require.Equal(t, "yard: ok, 360×240\n", succeed(t, "check", file).Stdout.String())
+	config := fmt.Sprintf("cameras:\n  polled: {source: %q, poll: 30m}\n", camera.url)
+	file := writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), config)
+	require.Equal(t, "polled: ok, 360×240\n", succeed(t, "check", file).Stdout.String())
 
-	p := startRun(t, "--config", file)
-	require.Equal(t, "learning", p.awaitSlow().State)
+	folder := writeYard(t, time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC), 3*time.Second, 5)
+	config += fmt.Sprintf("  stream: {source: %q}\n  folder: {source: %q, warmup: 5s}\n",
+		rig.StartMJPEG(t, scene.New(1), 8*time.Second), folder)
+	began := time.Now()
+	p := startRun(t, "--config", writeFile(t, file, config))
+	require.Equal(t, "learning", p.awaitSlow("polled").State)
+	p.awaitSlow("stream")
+	p.awaitSlow("folder")
+	rig.Await(t, "the folder's warm-up", func() bool { return slices.Contains(p.messages().states("folder"), "watching") })
+	require.Greater(t, time.Since(began), 6*time.Second)
 	require.EqualValues(t, 2, camera.requests.Load(), "one for the check, and one for the run")
-}
-
-func TestAStreamOfAPictureEveryFewSecondsIsWatched(t *testing.T) {
-	realTime(t)
-	p := startRun(t, rig.StartMJPEG(t, scene.New(1), 8*time.Second))
-	p.awaitSlow()
 	require.NotContains(t, p.Stderr.String(), "trying again")
 }
 
 func TestARemovalIsShownBeforeAndAfter(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	b, i := rig.StartBrowser(t), startInbox(t, time.Now())
 	m := alert.Anomaly{Camera: "gate", EventID: "1", StartedAt: i.first, Reason: alert.Reason{Kind: "gone"}}.End(i.first)
 	data, err := json.Marshal(m)
@@ -150,17 +152,6 @@ func writeYard(t *testing.T, start time.Time, period time.Duration, count int, w
 		require.NoError(t, capture.WritePNG(filepath.Join(dir, name), picture))
 	}
 	return dir
-}
-
-func TestAFolderOfStillsIsRunAtItsOwnSpeed(t *testing.T) {
-	realTime(t)
-	dir := writeYard(t, time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC), 3*time.Second, 5)
-	began := time.Now()
-	p := startRun(t, dir, "--warmup", "5s")
-	require.Zero(t, p.Status())
-	require.Greater(t, time.Since(began), 12*time.Second)
-	p.awaitSlow()
-	require.Equal(t, []string{"learning", "watching"}, slices.Compact(p.messages().states("camera"))[:2])
 }
 
 func TestAScanOfStillsFindsWhatWasThereForHalfAnHour(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"fmt"
-	"image"
 	"image/jpeg"
 	"maps"
 	"net/http"
@@ -24,7 +23,6 @@ import (
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/capture"
 )
 
 // stills serves the scene as one JPEG a request. A cyclist enters 3 s after the first.
@@ -60,11 +58,12 @@ func startHLS(t *testing.T) string {
 }
 
 func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
-	realTime(t)
+	live(t)
 	hls := startHLS(t)
 	ride, web := rig.Encode(t, rideClip, "null"), httptest.NewServer(stills())
 	t.Cleanup(web.Close)
-	hevc := rig.StartRTSPWith(t, rig.EncodeH265(t, rideClip, 60), rig.RTSPOptions{FirstFrame: 10})
+	// Its next key frame is 11 s away, which is longer than it may be silent.
+	hevc := rig.StartRTSPWith(t, rig.EncodeH265(t, rideClip, 120), rig.RTSPOptions{FirstFrame: 10})
 	locked := rig.StartRTSP(t, ride, "admin", "s3cret")
 	login := func(url string) string { return strings.Replace(url, "://", "://admin:s3cret@", 1) }
 	working := map[string]string{
@@ -73,19 +72,26 @@ func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
 		"udp":    rig.StartRTSPWith(t, ride, rig.RTSPOptions{UDPOnly: true}).URL(),
 		"sha256": login(rig.StartRTSPWith(t, ride, rig.RTSPOptions{User: "admin", Password: "s3cret", SHA256: true}).URL()),
 		"hls":    hls,
+		// MJPEG claims 25 frames a second. Believed, this camera's walkers would sprint.
+		"mjpeg": rig.StartMJPEG(t, scene.New(2, 8*time.Second), time.Second/6),
 	}
 	failing := map[string][2]string{
 		"rtsp-401":  {strings.Replace(locked.URL(), "://", "://admin:guess@", 1), "wrong login (401)"},
 		"http-401":  {web.URL + "/snapshot.jpg?loginpas=s3cret", "wrong login (401)"},
 		"http-404":  {login(web.URL) + "/other?p=ab&s3cret", "no such stream (404)"},
 		"no-server": {"rtsp://" + rig.FreeAddress(t) + "/s3cret", "Connection refused"},
+		"mute":      {rig.StartMute(t), "no frames are coming"},
+		"pipeline":  {"nosuchsrc password=s3cret ! queue", "try it with gst-launch-1.0"},
 	}
 	sources := maps.Clone(working)
 	for id, camera := range failing {
 		sources[id] = camera[0]
 	}
 	page := rig.FreeAddress(t)
-	p := startRun(t, "--listen", page, "--config", camerasFile(t, filepath.Join(t.TempDir(), "c.yaml"), sources))
+	file := camerasFile(t, filepath.Join(t.TempDir(), "c.yaml"), sources)
+	const device = "videotestsrc is-live=true pattern=ball ! video/x-raw,format=YUY2,width=640,height=480,framerate=30/1"
+	config := strings.Replace(readFile(t, file), "hevc: {", "hevc: {timeout: 6s, ", 1)
+	p := startRun(t, "--listen", page, "--config", writeFile(t, file, config+fmt.Sprintf("  pi: {source: %q}", device)))
 	p.awaitLog("publishing")
 
 	for id := range working {
@@ -109,12 +115,22 @@ func TestAwkwardCamerasAreWatchedOrSayWhyNot(t *testing.T) {
 	}
 	require.EqualValues(t, 1, hevc.Plays.Load())
 	require.EqualValues(t, 1, locked.WrongLogins.Load())
+	require.Greater(t, metric(t, page, `frames_total{camera="pi"}`), 20.0)
+
+	decoders := p.children()
 	require.Zero(t, p.Stop(syscall.SIGTERM))
+	for _, id := range decoders {
+		require.NoDirExists(t, fmt.Sprint("/proc/", id))
+	}
+	requireWholeEvents(t, p.messages())
+	for _, m := range p.messages().of(alert.AnomalyStarted) {
+		require.False(t, m.Camera() == "mjpeg" && m.Anomaly.FirstFrame < 5*6, "before its cyclist: %s", m)
+	}
 	require.NotContains(t, p.Stdout.String()+p.Stderr.String(), "s3cret")
 }
 
 func TestACertificateThatIsNamedIsEnforced(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	web, dir := httptest.NewTLSServer(stills()), t.TempDir()
 	t.Cleanup(web.Close)
 	writeCertificate(t, dir)
@@ -136,27 +152,4 @@ func TestACertificateThatIsNamedIsEnforced(t *testing.T) {
 			require.Contains(t, p.Stdout.String(), want, text)
 		}
 	}
-}
-
-func TestEvidenceComesFromTheLargeStream(t *testing.T) {
-	realTime(t)
-	small, large := rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", ""),
-		rig.StartRTSP(t, rig.Encode(t, rideClip, "scale=1080:720"), "", "")
-	page := rig.FreeAddress(t)
-	p := startRun(t, small.URL(), "--evidence-source", large.URL(), "--model", sceneModel, "--listen", page)
-	event := p.awaitMessage(alert.AnomalyEnded).Anomaly.EventID
-	save := func(what, name string) string {
-		code, body := call(t, "GET", "http://"+page+"/api/events/"+event+"/"+what, "")
-		require.Equal(t, 200, code)
-		return writeFile(t, filepath.Join(t.TempDir(), name), body)
-	}
-	snapshot, err := capture.ReadImage(save("snapshot", "s.jpg"))
-	require.NoError(t, err)
-	require.Equal(t, image.Pt(1080, 720), snapshot.Bounds().Size())
-	require.Regexp(t, `^h264,1080,720,`, describeVideo(t, save("clip", "c.mp4")))
-	crop, err := capture.ReadImage(save("crop", "c.jpg"))
-	require.NoError(t, err)
-	require.Less(t, crop.Bounds().Dx(), 640)
-	_, err = capture.ReadImage(save("usual", "u.jpg"))
-	require.NoError(t, err)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,15 +13,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
 	"github.com/oddcam/oddcam/core/scene"
-	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/pipeline"
 )
-
-// history returns how much a camera had learned from at its latest status.
-func (p process) history() int64 {
-	statuses := p.messages().of(alert.CameraStatus)
-	return statuses[len(statuses)-1].Status.HistorySeconds
-}
 
 func glob(t *testing.T, pattern ...string) []string {
 	paths, err := filepath.Glob(filepath.Join(pattern...))
@@ -31,7 +22,7 @@ func glob(t *testing.T, pattern ...string) []string {
 }
 
 func TestLiveCamerasKeepTheirStateWithNoSettings(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	home := t.TempDir()
 	environment := []string{"XDG_STATE_HOME=" + home}
 	sources := []string{rig.StartMJPEG(t, scene.New(1), time.Second/10), rig.StartMJPEG(t, scene.New(2), time.Second/10)}
@@ -50,7 +41,7 @@ func TestLiveCamerasKeepTheirStateWithNoSettings(t *testing.T) {
 }
 
 func TestARecordingLeavesNothingBehindEvenAfterAKill(t *testing.T) {
-	realTime(t)
+	t.Parallel()
 	dir := t.TempDir()
 	environment := []string{"XDG_STATE_HOME=" + dir, "TMPDIR=" + dir}
 	killed := startRunWith(t, environment, walkClip)
@@ -62,38 +53,6 @@ func TestARecordingLeavesNothingBehindEvenAfterAKill(t *testing.T) {
 	next.awaitStates("camera", "learning")
 	require.Zero(t, next.Stop(syscall.SIGTERM))
 	require.Empty(t, glob(t, dir, "*"))
-}
-
-func TestANewModelTakesOverAndAMissingOneIsNotNeeded(t *testing.T) {
-	realTime(t)
-	dir := t.TempDir()
-	starter, short := writeFile(t, filepath.Join(dir, "starter"), readFile(t, sceneModel)), filepath.Join(dir, "short")
-	succeed(t, "train", rideClip, "--out", short)
-	config := writeFile(t, filepath.Join(dir, "c.yaml"),
-		fmt.Sprintf("state: state\ncameras: {gate: {source: %q, model: starter}}",
-			rig.StartMJPEG(t, scene.New(1), time.Second/10)))
-	p := startRun(t, "--config", config)
-	p.awaitStates("gate", "watching")
-	require.GreaterOrEqual(t, p.history(), int64(19))
-
-	require.NoError(t, os.Rename(short, starter))
-	p.awaitStates("gate", "watching", "watching")
-	require.Less(t, p.history(), int64(15))
-	require.Zero(t, p.Stop(syscall.SIGTERM))
-	former := glob(t, dir, "state/models/gate.model.replaced-*")
-	require.Len(t, former, 1)
-	kept, err := pipeline.LoadModel(former[0])
-	require.NoError(t, err)
-	require.Greater(t, kept.Footage(), 19*time.Second)
-
-	for _, change := range []func(){func() {}, func() { require.NoError(t, os.Remove(starter)) }} {
-		change()
-		p = startRun(t, "--config", config)
-		p.awaitStates("gate", "watching")
-		require.Zero(t, p.Stop(syscall.SIGTERM))
-		require.Equal(t, former, glob(t, dir, "state/models/gate.model.*"))
-	}
-	succeed(t, "check", config)
 }
 
 func TestWhatShowsPeopleIsForItsOwnerAlone(t *testing.T) {

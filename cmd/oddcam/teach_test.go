@@ -1,13 +1,10 @@
 package main
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,23 +63,13 @@ func (s *shop) events(query string) []listed {
 	return page.Events
 }
 
-// awaitNext returns the first message of a kind that comes from now on, and passes a test.
-func (s *shop) awaitNext(kind alert.Type, picks func(*alert.Anomaly) bool) (found *alert.Anomaly) {
+// awaitNext waits for a message of a kind that comes from now on, and passes a test.
+func (s *shop) awaitNext(kind alert.Type, picks func(*alert.Anomaly) bool) {
 	s.t.Helper()
 	before := len(s.messages())
 	rig.Await(s.t, string(kind), func() bool {
-		return slices.ContainsFunc(s.messages()[before:].of(kind), func(m alert.Message) bool {
-			found = m.Anomaly
-			return picks(found)
-		})
+		return slices.ContainsFunc(s.messages()[before:].of(kind), func(m alert.Message) bool { return picks(m.Anomaly) })
 	})
-	return found
-}
-
-// letPass waits while the cyclist comes once more.
-func (s *shop) letPass() {
-	until := metric(s.t, s.page, "frames_total") + 130
-	rig.Await(s.t, "a round", func() bool { return metric(s.t, s.page, "frames_total") > until })
 }
 
 func (s *shop) jetStream() jetstream.JetStream {
@@ -94,104 +81,12 @@ func (s *shop) jetStream() jetstream.JetStream {
 	return js
 }
 
-// expire does to the evidence what a week does.
-func (s *shop) expire() {
-	stream, err := s.jetStream().Stream(s.t.Context(), "OBJ_ODDCAM_EVIDENCE")
-	require.NoError(s.t, err)
-	require.NoError(s.t, stream.Purge(s.t.Context()))
-}
-
 func isAsked(a *alert.Anomaly) bool {
 	return strings.Contains(a.Reason.Text, "you asked to be told of")
 }
 
-func TestAPressOnAPhoneTeachesTheDetector(t *testing.T) {
-	realTime(t)
-	topic := "http://" + rig.StartNtfy(t).Address + "/shop"
-	s := openShop(t, fmt.Sprintf("notify: [{type: ntfy, url: %q, cooldown: 0s}]", topic))
-	push := awaitPushes(t, topic, 1)[0]
-	event := s.awaitMessage(alert.AnomalyEnded).Anomaly
-	press := func(label string) {
-		at := slices.IndexFunc(push.Actions, func(a rig.Action) bool { return a.Label == label })
-		code, page := call(t, push.Actions[at].Method, push.Actions[at].URL, "", "Origin", "https://ntfy.example")
-		require.Equal(t, http.StatusOK, code, page)
-	}
-
-	// A scanner fetches every URL, and a link does nothing else.
-	for _, action := range push.Actions {
-		download(t, action.URL)
-	}
-	for _, other := range []string{push.Click + "delete", strings.Replace(push.Click, "/e/", "/e/x", 1) + "mute"} {
-		code, page := call(t, "POST", other, "")
-		require.GreaterOrEqual(t, code, http.StatusBadRequest)
-		require.Contains(t, page, "<h1>That did not work")
-	}
-	require.Regexp(t, `"normal":\[\],"always":\[\]`, s.api("GET", "cameras/gate", ""))
-	require.NotContains(t, s.api("GET", "cameras/gate", ""), "muted_until")
-	_, page := download(t, push.Click)
-	require.Regexp(t, event.Start().Format("15:04:05")+" JST", string(page))
-
-	s.expire()
-	require.NotContains(t, s.api("GET", "events/"+event.EventID, ""), `"clip"`)
-	press("This is normal")
-	s.letPass()
-	told := len(s.messages().of(alert.AnomalyStarted))
-	s.letPass()
-	require.Len(t, s.messages().of(alert.AnomalyStarted), told)
-
-	press("Mute 1 h")
-	pushed := len(rig.Pushes(t, topic))
-	press("Always tell me")
-	require.Empty(t, cameraStatus(t, s.page, "gate").Normal)
-	muted := s.awaitNext(alert.AnomalyEnded, isAsked)
-	require.True(t, muted.Muted)
-	require.NotEmpty(t, muted.Evidence.Clip)
-	require.Len(t, rig.Pushes(t, topic), pushed)
-	s.api("PATCH", "cameras/gate", `{"mute_seconds": 0}`)
-	awaitPushes(t, topic, pushed+1)
-}
-
-func TestWhatIsKeptOutlastsExpiryAndAMove(t *testing.T) {
-	realTime(t)
-	s := openShop(t, "")
-	id := s.awaitMessage(alert.AnomalyStarted).Anomaly.EventID
-	s.api("PUT", "events/"+id+"/keep", "") // while it is open
-	rig.Await(t, "its clip to be kept", func() bool {
-		e := s.events("kept=true")[0].Evidence
-		return e.Clip != "" && strings.HasSuffix(e.Bucket, "KEPT")
-	})
-	s.api("PUT", "events/"+id+"/seen", "")
-	s.api("PUT", "cameras/gate/always/"+id, "")
-	s.expire()
-
-	backup, moved := filepath.Join(t.TempDir(), "backup.zip"), filepath.Join(t.TempDir(), "state")
-	succeed(t, "backup", s.state, backup)
-	require.Equal(t, exitFailed, start(t, "restore", backup, s.state).Status())
-	s.Stop(syscall.SIGKILL)
-	succeed(t, "restore", backup, moved)
-	s.state = moved
-	s.start(t)
-	event := s.events("kept=true")[0]
-	require.True(t, event.Seen)
-	require.Equal(t, id, cameraStatus(t, s.page, "gate").Always[0].EventID)
-
-	data := s.api("GET", "events/"+id+"/export", "")
-	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
-	require.NoError(t, err)
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, archive))
-	check := exec.Command("sha256sum", "--check", "--strict", "SHA256SUMS")
-	check.Dir = dir
-	checked, err := check.Output()
-	require.NoError(t, err)
-	require.Regexp(t, `(?s)event.json: OK.*clip.mp4: OK.*still.jpg: OK`, string(checked))
-	requireJPEG(t, []byte(readFile(t, dir+"/still.jpg")))
-	require.NotEqual(t, readFile(t, dir+"/marked.jpg"), readFile(t, dir+"/still.jpg"))
-	require.Contains(t, readFile(t, dir+"/README.txt"), event.Start().Format("15:04:05")+" JST (UTC+09:00)")
-}
-
 func TestDeletingLeavesNoPictureAnywhere(t *testing.T) {
-	realTime(t)
+	live(t)
 	remote, broker := rig.StartNATS(t), rig.StartMosquitto(t)
 	s := openShop(t, fmt.Sprintf("nats: {url: %q}\nmqtt: {url: 'tcp://%s'}", remote.URL, broker.Address))
 	a := newAssistant(t, broker)

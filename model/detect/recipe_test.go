@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"fmt"
 	"image"
 	"testing"
 	"time"
@@ -71,5 +72,22 @@ func TestEachPartOfTheMemoryEarnsSomething(t *testing.T) {
 			}
 			require.Equal(t, c.adds, events("")-events(part))
 		})
+	}
+}
+
+func TestEachPartOfTheMotionCueChangesItsScores(t *testing.T) {
+	seen := map[string]Part{}
+	for _, part := range []Part{"", partTruncation, partSpatialEdges, partTemporalEdges, partOutliers, partDictionary} {
+		settings := DefaultSettings()
+		settings.Warmup, settings.Recipe.Without = 8*second, part
+		s := cold(t, settings)
+		s.play(scene.New(1, 9*second), 13*second, nil)
+		other, isSame := seen[fmt.Sprint(s.scores)]
+		require.False(t, isSame, "%q and %q", part, other)
+		seen[fmt.Sprint(s.scores)] = part
+
+		d, err := reopened(t, s.Detector)
+		require.NoError(t, err)
+		require.Equal(t, part, d.Model().Settings().Recipe.Without)
 	}
 }

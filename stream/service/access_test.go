@@ -56,3 +56,22 @@ func TestSigningOutEndsThatSessionForGood(t *testing.T) {
 		}
 	})
 }
+
+func TestAnNtfyServerGetsATopicThatIsKept(t *testing.T) {
+	onSite(t, func(t *testing.T, s *site) {
+		s.settings.Notifiers = []notify.Notifier{{Type: notify.Ntfy, URL: "https://phone.invalid"}}
+		s.gate.Settings.Armed = true
+		s.start()
+		pass(5 * time.Second)
+		topic := regexp.MustCompile(`subscribe to this topic.*https://phone.invalid(/\w{20,})`).FindStringSubmatch(s.log.String())[1]
+		s.stop()
+		before := len(s.deliveries())
+		s.start()
+		pass(5 * time.Second)
+		require.Greater(t, len(s.deliveries()), max(before, 1))
+		for _, push := range s.deliveries() {
+			require.Equal(t, topic, push.URL.Path)
+		}
+		require.NotContains(t, s.log.String(), topic)
+	})
+}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,16 +22,45 @@ type Browser struct {
 	ctx context.Context
 }
 
-// StartBrowser starts one. A script's exception, or anything that the page's own
-// security policy blocks, fails the test.
-func StartBrowser(t *testing.T) *Browser {
+// chromium is the one process that all tests share.
+var chromium struct {
+	start sync.Once
+	ctx   context.Context
+	err   error
+	stop  func()
+}
+
+func startChromium() {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.IgnoreCertErrors,
-		chromedp.WindowSize(1280, 960),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(Patience))
+	// The shell is the same engine with no windows to draw. It would outlive a kill of Debian's script for it.
+	if shell, err := exec.LookPath("/usr/lib/chromium/chromium-headless-shell"); err == nil {
+		options = append(options, chromedp.ExecPath(shell))
+	}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stop := chromedp.NewContext(allocator)
-	require.NoError(t, chromedp.Do(ctx))
+	chromium.ctx, chromium.err = ctx, chromedp.Do(ctx)
+	chromium.stop = func() {
+		stop()
+		release()
+	}
+}
+
+// StopChromium ends the process, if any test has started it.
+func StopChromium() {
+	if chromium.stop != nil {
+		chromium.stop()
+	}
+}
+
+// StartBrowser opens a window with cookies and storage of its own. A script's exception, or anything
+// that the page's own security policy blocks, fails the test.
+func StartBrowser(t *testing.T) *Browser {
+	chromium.start.Do(startChromium)
+	require.NoError(t, chromium.err)
+	ctx, stop := chromedp.NewContext(chromium.ctx, chromedp.WithNewBrowserContext())
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 820)))
 	var faults Output
 	console := chromedp.Console(ctx)
 	go func() {
@@ -41,7 +72,6 @@ func StartBrowser(t *testing.T) *Browser {
 	}()
 	t.Cleanup(func() {
 		stop()
-		release()
 		require.Empty(t, faults.String())
 	})
 	return &Browser{t, ctx}

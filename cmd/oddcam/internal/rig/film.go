@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,11 +14,31 @@ import (
 
 // FFmpeg runs the ffmpeg command, and returns its output.
 func FFmpeg(t *testing.T, args ...string) []byte {
+	output, err := ffmpeg(args)
+	require.NoError(t, err)
+	return output
+}
+
+func ffmpeg(args []string) ([]byte, error) {
 	var complaints bytes.Buffer
 	command := exec.Command("ffmpeg", append([]string{"-v", "error", "-y"}, args...)...)
 	command.Stderr = &complaints
 	output, err := command.Output()
-	require.NoError(t, err, "ffmpeg, which make test installs: %s", &complaints)
+	if err != nil {
+		return nil, fmt.Errorf("ffmpeg, which make test installs: %w: %s", err, &complaints)
+	}
+	return output, nil
+}
+
+var streams sync.Map
+
+// encodeOnce is [FFmpeg] for output that any number of tests may ask for.
+func encodeOnce(t *testing.T, args ...string) []byte {
+	encode, _ := streams.LoadOrStore(fmt.Sprintf("%q", args), sync.OnceValues(func() ([]byte, error) {
+		return ffmpeg(args)
+	}))
+	output, err := encode.(func() ([]byte, error))()
+	require.NoError(t, err)
 	return output
 }
 
@@ -37,7 +58,7 @@ func Encode(t *testing.T, path, filter string) *Film {
 // EncodeAs encodes a video as a camera would, with a key frame each second.
 func EncodeAs(t *testing.T, path, filter string, fps int, quality ...string) *Film {
 	rate := strconv.Itoa(fps)
-	stream := FFmpeg(t, slices.Concat([]string{
+	stream := encodeOnce(t, slices.Concat([]string{
 		"-i", path, "-vf", filter, "-pix_fmt", "yuv420p", "-c:v", "libx264", "-preset", "veryfast",
 	},
 		quality, []string{"-r", rate, "-g", rate, "-bf", "0", "-x264-params", "aud=1", "-f", "h264", "-"})...)
@@ -48,7 +69,7 @@ func EncodeAs(t *testing.T, path, filter string, fps int, quality ...string) *Fi
 // EncodeH265 encodes a video at 10 frames a second, with key frames so many apart.
 func EncodeH265(t *testing.T, path string, keyPeriod int) *Film {
 	settings := fmt.Sprintf("aud=1:repeat-headers=1:bframes=0:open-gop=0:scenecut=0:log-level=none:keyint=%d", keyPeriod)
-	stream := FFmpeg(t, "-i", path, "-pix_fmt", "yuv420p", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "18",
+	stream := encodeOnce(t, "-i", path, "-pix_fmt", "yuv420p", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "18",
 		"-x265-params", settings, "-f", "hevc", "-")
 	const delimiter = 35
 	return &Film{frames: splitFrames(stream, func(header byte) bool {

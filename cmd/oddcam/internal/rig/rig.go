@@ -40,8 +40,11 @@ func Await(t *testing.T, what string, holds func() bool) {
 // AwaitFor is [Await] for work that may take longer, since it gives way to other tests.
 func AwaitFor(t *testing.T, patience time.Duration, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
+	const shortestPause, longestPause = 10 * time.Millisecond, 200 * time.Millisecond
+	for began := time.Now(); !holds(); {
+		waited := time.Since(began)
+		require.Less(t, waited, patience, "gave up waiting for %s", what)
+		time.Sleep(min(max(waited/8, shortestPause), longestPause))
 	}
 }
 
@@ -107,7 +110,9 @@ func StartInto(t *testing.T, stdout *os.File, role string, environment []string,
 
 func asRole(t *testing.T, role string, environment, args []string) *exec.Cmd {
 	command := exec.Command(os.Args[0], args...)
-	own := []string{RoleVariable + "=" + role, "TMPDIR=" + t.TempDir(), "XDG_STATE_HOME=" + t.TempDir()}
+	own := []string{
+		RoleVariable + "=" + role, "TMPDIR=" + t.TempDir(), "XDG_STATE_HOME=" + t.TempDir(), "OPENBLAS_NUM_THREADS=1",
+	}
 	command.Env = slices.Concat(os.Environ(), own, environment)
 	return command
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/bus"
-	"github.com/oddcam/oddcam/stream/internal/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/service"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
@@ -62,7 +62,9 @@ func standIn(ctx context.Context) (url string, raise, stop func()) {
 	_ = jpeg.Encode(&snapshot, scene.New(1, 0).Paint(3*time.Second), nil)
 	m := alert.Message{
 		ID: "1", Type: alert.AnomalyStarted, Attached: alert.Attachments{Snapshot: snapshot.Bytes()},
-		Anomaly: &alert.Anomaly{Camera: "gate", EventID: "1", Reason: alert.Reason{Kind: "too_fast", Text: "3.6× the usual speed here"}},
+		Anomaly: &alert.Anomaly{
+			Camera: "gate", EventID: "1", Reason: alert.Reason{Kind: "too_fast", Text: "3.6× the usual speed here"},
+		},
 	}
 	raise = func() { natstest.Must(publisher.Publish(ctx, m)) }
 	return oddcam.URL(), raise, func() {

@@ -62,5 +62,5 @@ func ExampleDetector_ProcessImage() {
 			}
 		}
 	}
-	// Output: armed in (24,252)-(84,312)
+	// Output: armed in (0,252)-(72,312)
 }
