@@ -19,6 +19,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/notify"
@@ -123,4 +124,37 @@ func writeStarter(t *testing.T, warmup time.Duration) string {
 	settings.Warmup = warmup
 	require.NoError(t, pipeline.SaveModel(path, cameratest.Model().WithSettings(settings)))
 	return path
+}
+
+// This one had two whole events before the last, one kept and seen, a verdict on each, and a notifier
+// whose receiver was down. It was armed by hand, with no schedule.
+func TestAStateFolderOf0ca5e1cOpensWhole(t *testing.T) {
+	onSite(t, func(t *testing.T, s *site) {
+		s.settings.State, s.settings.EvidenceAge, s.settings.EvidenceMiB = t.TempDir(), 876000*time.Hour, 256
+		require.NoError(t, os.CopyFS(s.settings.State, os.DirFS("testdata/state-v3")))
+		s.settings.Notifiers = []notify.Notifier{{Type: notify.Webhook, Name: "phone", URL: "https://phone.invalid"}}
+		s.gate.Model = ""
+		s.start()
+		require.Equal(t, []string{"watching"}, s.sink.States("gate"), "the model needs no warm-up")
+
+		events, status := s.events("until=2027-01-01T00:00:00Z"), s.status()
+		require.Len(t, events, 3)
+		cutShort, normal, kept := events[0], events[1], events[2]
+		require.Equal(t, []bool{true, true, true, false}, []bool{cutShort.Interrupted, kept.Kept, kept.Seen, normal.Seen})
+		for _, e := range []history.Event{kept, normal} {
+			require.Equal(t, "video/mp4", http.DetectContentType([]byte(s.api("GET", "events/"+e.EventID+"/clip", ""))))
+		}
+		require.Equal(t, []any{0.55, "path", normal.EventID, kept.EventID},
+			[]any{status.Sensitivity, status.Zones[0].Name, status.Normal[0].EventID, status.Always[0].EventID})
+		require.GreaterOrEqual(t, len(s.deliveries()), 3)
+		require.Contains(t, s.deliveries()[0].body, kept.EventID)
+		require.Empty(t, s.reporter.Present())
+	})
+}
+
+func TestABackupOfFormat1IsRestored(t *testing.T) {
+	state := filepath.Join(t.TempDir(), "state")
+	require.NoError(t, Restore("testdata/backup-v1.zip", state))
+	require.FileExists(t, filepath.Join(state, "secrets.json"))
+	require.FileExists(t, filepath.Join(state, "controls/gate.json"))
 }
