@@ -173,3 +173,12 @@ func TestWrongUsage(t *testing.T) {
 		require.Equal(t, exitUsage, start(t, strings.Fields(args)...).Status(), args)
 	}
 }
+
+func TestTrainingAgainMakesTheSameFile(t *testing.T) {
+	t.Parallel()
+	model := filepath.Join(t.TempDir(), "model")
+	succeed(t, "train", walkClip, "--out", model)
+	first := readFile(t, model)
+	succeed(t, "train", walkClip, "--out", model)
+	require.True(t, first == readFile(t, model))
+}

@@ -117,6 +117,8 @@ type areas struct {
 	sensitivity []float64
 	armed       []bool
 	anyArmed    bool
+	// hidden are the zones with no cell that counts.
+	hidden ZoneSet
 }
 
 func newAreas(grid core.Grid, s Settings) *areas {
@@ -140,11 +142,15 @@ func (a *areas) set(grid core.Grid, s Settings) {
 	for cell := range a.sensitivity {
 		a.sensitivity[cell], a.armed[cell] = s.Sensitivity, s.Armed
 	}
+	a.hidden = 1<<len(s.Zones) - 1
 	for i, z := range s.Zones {
 		own := *cmp.Or(z.Sensitivity, &s.Sensitivity)
 		for cell := range z.Polygon.cells(grid) {
 			if a.zones[cell] == 0 || own > a.sensitivity[cell] {
 				a.sensitivity[cell] = own
+			}
+			if !a.ignored[cell] {
+				a.hidden &^= 1 << i
 			}
 			a.zones[cell] |= 1 << i
 			a.armed[cell] = a.armed[cell] || z.Armed

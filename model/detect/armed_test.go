@@ -130,3 +130,26 @@ func TestUsualWalkersAreAnEventWhereItIsArmedAndAreNotLearned(t *testing.T) {
 		require.Equal(t, events, min(1, len(s.started())))
 	}
 }
+
+func TestNoNumberOfOtherEventsHidesAnIntruder(t *testing.T) {
+	long(t)
+	settings := DefaultSettings()
+	settings.Zones = []Zone{{Name: "aisle", Polygon: Polygon{{0, 0.8}, {1, 0.8}, {1, 1}, {0, 1}}, Armed: true}}
+	s := cold(t, settings)
+	s.step = 2 * Interval
+	s.play(nobody(), 40*second, nil)
+	var parcels []effect
+	paint := func(picture *image.Gray, since time.Duration) {
+		for _, parcel := range parcels {
+			parcel(picture, since)
+		}
+	}
+	for n := range 10 {
+		parcels = append(parcels, box(image.Rect(16, 72, 38, 94).Add(image.Pt(n%5*72, n/5*64)), 0))
+		s.play(nobody(), 25*second, paint)
+	}
+	require.Len(t, s.result.Open, 8)
+	parcels = append(parcels, box(image.Rect(-12, 196, 0, 232), 16))
+	s.play(nobody(), 5*second, paint)
+	require.Equal(t, Armed, s.started()[len(s.started())-1].Cause)
+}

@@ -43,6 +43,8 @@ type Result struct {
 	Unfamiliar bool
 	// Masked says that all of the picture is ignored. The state is then Covered.
 	Masked bool
+	// Hidden are the zones that lie wholly in what is ignored.
+	Hidden ZoneSet
 	// Dark says that it is too dark to see anyone.
 	Dark bool
 	// Slow says that frames come too far apart for movement to be measured. Only the cues
@@ -63,6 +65,8 @@ type Result struct {
 	// Muted counts the repeats that have just ended without raising an event: they were
 	// of something anchored, such as a web, that raised one within the last minutes.
 	Muted int
+	// Joined counts the things that have become part of the nearest event of their sort, since eight were open.
+	Joined int
 	// Refitted says that a refit took effect after this frame.
 	Refitted bool
 }
@@ -182,7 +186,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	d.events.Expire(f.Time, d.pace.Period)
 	d.reportEvents()
 	d.result.State, d.result.Unfamiliar = d.state(), d.health.Unfamiliar()
-	d.result.Masked, d.result.Dark = d.health.Masked(), d.health.Dark
+	d.result.Masked, d.result.Hidden, d.result.Dark = d.health.Masked(), d.areas.hidden, d.health.Dark
 	return &d.result, err
 }
 

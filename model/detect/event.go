@@ -68,6 +68,8 @@ type Event struct {
 	Wanted bool
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle
+	// Size is the largest share of the picture that one thing of it has covered.
+	Size float32
 	// Zones are those that it has touched.
 	Zones ZoneSet
 	// UnseenFor is how much of its latest footage, up to 30 days, the camera has
@@ -84,11 +86,11 @@ type Change struct {
 	Event
 }
 
-func publicEvent(e event.Event) Event {
+func (d *Detector) publicEvent(e event.Event) Event {
 	return Event{
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
 		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes,
-		Zones:     ZoneSet(e.Zones),
+		Zones: ZoneSet(e.Zones), Size: float32(e.Blocks) / float32(d.grid.Cells()),
 		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds, Wanted: e.Wanted,
 	}
 }
@@ -97,12 +99,12 @@ func publicEvent(e event.Event) Event {
 func (d *Detector) reportEvents() {
 	r := &d.result
 	r.Open, r.Changes = r.Open[:0], r.Changes[:0]
-	r.Muted = d.events.Muted()
+	r.Muted, r.Joined = d.events.Muted(), d.events.Joined()
 	d.open = d.events.AppendOpen(d.open[:0])
 	for _, e := range d.open {
-		r.Open = append(r.Open, publicEvent(e))
+		r.Open = append(r.Open, d.publicEvent(e))
 	}
 	for _, c := range d.events.Changes() {
-		r.Changes = append(r.Changes, Change{Phase(c.Phase), publicEvent(c.Event)})
+		r.Changes = append(r.Changes, Change{Phase(c.Phase), d.publicEvent(c.Event)})
 	}
 }

@@ -53,10 +53,6 @@ func (d *Detector) Example(serial int) *Example {
 	if movement == nil {
 		return nil
 	}
-	// Passers-by are no part of how a place looks, nor of the hour.
-	if e.Cause.Group != cue.Passing {
-		movement = new(flow.Segment)
-	}
 	s := &storedExample{
 		Version: exampleVersion, Grid: d.grid, Take: movement, Cause: Cause(e.Cause.Name), Kept: map[string][]byte{},
 	}

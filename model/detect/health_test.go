@@ -156,3 +156,19 @@ func TestOnlyHeavyDamageSuspendsDetection(t *testing.T) {
 		require.Equal(t, Watching, s.states[len(s.states)-1])
 	}
 }
+
+func TestACameraThatSlipsHasBeenMoved(t *testing.T) {
+	long(t)
+	for name, takes := range map[string]time.Duration{"at once": Interval, "slowly": 2 * time.Minute} {
+		t.Run(name, func(t *testing.T) {
+			s := cold(t, DefaultSettings())
+			s.step = 2 * Interval
+			s.play(nobody(), 40*second, nil)
+			s.play(nobody(), takes+time.Minute, shifted(func(since time.Duration) (dx, dy float32) {
+				return 30 * float32(min(since, takes).Seconds()/takes.Seconds()), 0
+			}))
+			require.Equal(t, []State{Learning, Watching, Moved, Learning, Watching}, s.states)
+			require.Empty(t, s.started())
+		})
+	}
+}

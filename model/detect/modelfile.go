@@ -16,7 +16,7 @@ import (
 // storedModel in gob, and the SHA-256 of all that.
 const (
 	modelMagic   = "oddcam model\n"
-	modelVersion = 3
+	modelVersion = 4
 	headerSize   = len(modelMagic) + 2
 
 	// maxModelSize is well above the largest model that a detector can make.
@@ -80,6 +80,8 @@ func decodeModel(version uint16, body []byte) (m *Model, err error) {
 		m.stored, err = upgradeModelV1(body)
 	case 2:
 		m.stored, err = upgradeModelV2(body)
+	case 3:
+		m.stored, err = upgradeModelV3(body)
 	case modelVersion:
 		err = decode(body, &m.stored)
 	default:

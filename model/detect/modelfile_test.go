@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -59,8 +60,11 @@ func TestFormat1Opens(t *testing.T) {
 	require.NoError(t, d.Refit(t.Context()), "the sample should have come along")
 }
 
+// releasedVersion is the latest format that has a fixture.
+const releasedVersion = 3
+
 func TestLaterFormatsOpen(t *testing.T) {
-	for format := 2; format <= modelVersion; format++ {
+	for format := 2; format <= releasedVersion; format++ {
 		model, err := ReadModel(bytes.NewReader(fixture(t, format)))
 		require.NoError(t, err)
 		require.Len(t, model.stored.Former, 1)
@@ -98,7 +102,7 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 
 // FuzzReadModel mends the checksum, so as to reach what lies behind it.
 func FuzzReadModel(f *testing.F) {
-	for format := range modelVersion {
+	for format := range releasedVersion {
 		file := fixture(f, format+1)
 		f.Add(file[:len(file)-sha256.Size])
 	}
@@ -123,4 +127,15 @@ func FuzzReadModel(f *testing.F) {
 		}
 		_ = d.Refit(t.Context()) // it may fail, but not panic
 	})
+}
+
+func TestOneModelAlwaysMakesTheSameFile(t *testing.T) {
+	s, files := warm(t, DefaultSettings()), map[string]bool{}
+	for range 5 {
+		var file strings.Builder
+		_, err := s.Model().WriteTo(&file)
+		require.NoError(t, err)
+		files[file.String()] = true
+	}
+	require.Len(t, files, 1)
 }

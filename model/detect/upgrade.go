@@ -3,6 +3,7 @@ package detect
 import (
 	"bytes"
 	"encoding/gob"
+	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
@@ -51,7 +52,8 @@ func upgradeModelV1(body []byte) (storedModel, error) {
 
 // upgradeModelV2 reads format 2, in which each cue had a memory of its own.
 func upgradeModelV2(body []byte) (m storedModel, err error) {
-	if err := decode(body, &m); err != nil {
+	m, err = upgradeModelV3(body)
+	if err != nil {
 		return m, err
 	}
 	if err := checkGrid(m.Grid); err != nil {
@@ -61,6 +63,28 @@ func upgradeModelV2(body []byte) (m storedModel, err error) {
 	m.Sections, err = standard.UpgradeFormat2(m.Grid, recipe, m.Sections)
 	for i := 0; i < min(len(m.Former), maxFormerViews) && err == nil; i++ {
 		m.Former[i].Sections, err = standard.UpgradeFormat2(m.Grid, recipe, m.Former[i].Sections)
+	}
+	return m, err
+}
+
+// upgradeModelV3 reads format 3, whose sections were in a map.
+func upgradeModelV3(body []byte) (storedModel, error) {
+	var old struct {
+		Grid     core.Grid
+		Settings Settings
+		Footage  time.Duration
+		Clock    int64
+		Sections map[string][]byte
+		Former   []struct {
+			Signature health.Signature
+			Footage   time.Duration
+			Sections  map[string][]byte
+		}
+	}
+	err := decode(body, &old)
+	m := storedModel{Grid: old.Grid, Settings: old.Settings, Footage: old.Footage, Clock: old.Clock, Sections: old.Sections}
+	for _, v := range old.Former {
+		m.Former = append(m.Former, formerView{v.Signature, v.Footage, v.Sections})
 	}
 	return m, err
 }

@@ -2,10 +2,13 @@ package detect
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
+	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/memory"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 	"github.com/oddcam/oddcam/model/detect/internal/sense"
@@ -18,20 +21,10 @@ type view struct {
 	fitter cue.Fitter
 	memory *memory.Memory
 	// episodes follows each group of causes, for the count of what other sensitivities would raise.
-	episodes [cue.Groups]memory.Episodes
+	episodes [event.Groups]memory.Episodes
 }
 
 const healthSection = "health"
-
-// sections holds what was learned of a view, by the name of each part.
-type sections map[string][]byte
-
-func (s sections) size() (bytes int) {
-	for _, data := range s {
-		bytes += len(data)
-	}
-	return bytes
-}
 
 func newView(grid core.Grid, ignored []bool, s Settings) (*view, error) {
 	sensor, err := sense.New(grid, ignored, s.Recipe.truncation())
@@ -68,9 +61,9 @@ func (d *Detector) parts() map[string]section.Part {
 }
 
 func (d *Detector) save() sections {
-	saved := sections{}
-	for name, part := range d.parts() {
-		saved[name] = part.Save()
+	saved, parts := sections{}, d.parts()
+	for _, name := range slices.Sorted(maps.Keys(parts)) { // gob numbers types in the order that it meets them
+		saved[name] = parts[name].Save()
 	}
 	return saved
 }

@@ -18,9 +18,6 @@ var (
 	Intruding = &event.Group{Index: 3, Reach: 4, Drift: 8}
 )
 
-// Groups is their number.
-const Groups = 4
-
 const (
 	// PassingPatience is how long something that passes may go unseen.
 	PassingPatience = 3 * time.Second

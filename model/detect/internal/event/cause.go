@@ -43,7 +43,7 @@ func (c *Cause) confirmAfter(f *sense.Frame) time.Duration {
 
 // A Group is the causes that can share an event.
 type Group struct {
-	// Index numbers the groups from zero.
+	// Index numbers the [Groups]. The first is of things that pass, and alone has its movement kept.
 	Index int
 	// Flagged blocks join an event that is within Reach cells, and Drift more for each second
 	// that it has gone unseen. With no drift it is of things that stand, not of their movement.

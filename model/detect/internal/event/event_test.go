@@ -126,3 +126,18 @@ func TestAChangeForGoodIsSaidOnce(t *testing.T) {
 	s.play(time.Hour, patch(odd, 5, 2))
 	require.Equal(t, []string{"left", "odd"}, s.said(Started))
 }
+
+func TestAThingWithNoRoomJoinsTheNearestOfItsOwnSortAndIsCounted(t *testing.T) {
+	s := newStream()
+	var things []Patch
+	for n := range perGroup {
+		things = append(things, patch(odd, 5*n, 2))
+		s.play(25*time.Second, things...)
+	}
+	s.play(sense.Interval, patch(odd, 44, 2))
+	require.Equal(t, 1, s.Joined())
+	last := s.changes[len(s.changes)-1]
+	require.Equal(t, []any{Updated, perGroup}, []any{last.Phase, last.Serial})
+	s.play(time.Second, patch(fast, 44, 2))
+	require.Equal(t, "fast", s.said(Started)[perGroup])
+}

@@ -31,7 +31,7 @@ func (e *Tracker) AppendWithheld(boxes []image.Rectangle, now time.Duration) []i
 
 // Record adds a frame to the movement of each event that has room for it.
 func (e *Tracker) Record(frame []flow.Observation, elapsed time.Duration) {
-	for i := range e.tracks {
+	for i := range e.tracks[:perGroup] {
 		t := &e.tracks[i]
 		m, before := &t.movement, len(t.movement.Observations)
 		if !t.live || len(m.Frames) == ExampleFrames {

@@ -103,7 +103,7 @@ func (t *track) extend(p Patch, frame int, now time.Duration) {
 	t.UnseenFor = max(t.UnseenFor, p.UnseenFor)
 	t.Dwell = max(t.Dwell, p.Stay)
 	t.add(likeness{area: p.Box, size: p.Blocks, sums: p.Sums})
-	t.Area = t.area
+	t.Area, t.Blocks = t.area, t.size
 	if p.Fast > 0 && p.Score > t.fastest {
 		t.fastest = p.Score
 		t.SpeedRatio = float32(math.Exp(float64(p.LogSpeedRatios) / float64(p.Fast)))

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// MaxOpen bounds the events that are open at once.
-	MaxOpen = 8
+	// Each of the Groups has room for so many events at once, so that none can take another's.
+	perGroup, Groups = 8, 4
+	// MaxOpen bounds them all.
+	MaxOpen = perGroup * Groups
 	// ExampleFrames is how much of an event's movement is kept.
 	ExampleFrames = 100
 	maxBoxes      = 8
@@ -35,8 +37,8 @@ type Tracker struct {
 	owners  []*track
 	changes []Change
 
-	precedents [MaxOpen]precedent
-	muted      int
+	precedents    [perGroup]precedent
+	muted, joined int
 	// reached and pending are the workspace of flood.
 	reached []bool
 	pending []int
@@ -52,6 +54,8 @@ func NewTracker(grid core.Grid) *Tracker {
 		e.tracks[i].Boxes = make([]image.Rectangle, 0, maxBoxes)
 		e.tracks[i].extent = make([]image.Rectangle, 0, maxBoxes)
 		e.tracks[i].carried = make([]share, 0, maxCauses)
+	}
+	for i := range e.tracks[:perGroup] {
 		e.tracks[i].movement = flow.Segment{
 			Observations: make([]flow.Observation, 0, flow.MaxObservations), Frames: make([]flow.FrameHeader, 0, ExampleFrames),
 		}
@@ -62,7 +66,7 @@ func NewTracker(grid core.Grid) *Tracker {
 // Begin starts a frame.
 func (e *Tracker) Begin() {
 	e.patches, e.changes = e.patches[:0], e.changes[:0]
-	e.muted = 0
+	e.muted, e.joined = 0, 0
 }
 
 // Flag adds a block to the frame's patches.
@@ -145,11 +149,12 @@ func (e *Tracker) follow(t *track, f *sense.Frame) {
 // flagged in parts stays one event. Failing that, what begins together is one event too.
 func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 	var oldest, young, free *track
-	for i := range e.tracks {
-		switch t := &e.tracks[i]; {
+	own := e.tracks[p.Cause.Group.Index*perGroup:][:perGroup]
+	for i := range own {
+		switch t := &own[i]; {
 		case !t.live:
 			free = t
-		case t.Cause.Group != p.Cause.Group || t.predates(p, now):
+		case t.predates(p, now):
 		case t.reaches(p.Box, now):
 			if oldest == nil || t.FirstTime < oldest.FirstTime {
 				oldest = t
@@ -164,7 +169,7 @@ func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 	case young != nil:
 		return young
 	case free == nil:
-		return &e.tracks[0]
+		return e.join(own, p, now)
 	}
 	free.movement.Reset()
 	*free = track{
@@ -172,6 +177,23 @@ func (e *Tracker) trackFor(p Patch, frame int, now time.Duration) *track {
 		carried: free.carried[:0], extent: free.extent[:0], movement: free.movement,
 	}
 	return free
+}
+
+// join gives a patch for which there is no room to the nearest of its group's tracks, whose next update is then due.
+func (e *Tracker) join(tracks []track, p Patch, now time.Duration) *track {
+	for cells := 0; ; cells++ {
+		for i := range tracks {
+			t := &tracks[i]
+			if !t.near(p.Box, cells) && cells < e.grid.Cols+e.grid.Rows {
+				continue
+			}
+			if !t.reaches(p.Box, now) {
+				e.joined++
+				t.nextUpdate = now
+			}
+			return t
+		}
+	}
 }
 
 func (e *Tracker) announce(t *track, now time.Duration, f *sense.Frame) {
@@ -247,6 +269,9 @@ func (e *Tracker) IsIntruded() bool {
 
 // Muted counts the repeats of anchored things that have ended since [Tracker.Begin].
 func (e *Tracker) Muted() int { return e.muted }
+
+// Joined counts the things that have had no room for an event of their own since [Tracker.Begin].
+func (e *Tracker) Joined() int { return e.joined }
 
 // Changes lists the events that have started, been updated or ended since [Tracker.Begin].
 func (e *Tracker) Changes() []Change { return e.changes }

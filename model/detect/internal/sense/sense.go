@@ -109,6 +109,9 @@ func (s *Sensor) Separate(p Picture) (follows bool, err error) {
 			return false, err
 		}
 		follows = follows && !restarted
+		if s.Separator.Slipped {
+			s.changes.Break()
+		}
 	}
 	if !follows {
 		s.Interrupt()

@@ -36,6 +36,8 @@ type Separator struct {
 	Pix []uint8
 	// Contrast is by how much each cell's pixels pass for foreground, on average.
 	Contrast []float32
+	// Slipped says that the background has just started afresh, since the camera points a little elsewhere.
+	Slipped bool
 
 	stabiliser *stabiliser
 	tracker    *rpca.Tracker
@@ -80,7 +82,8 @@ func (f *Separator) Separate(pix []uint8, elapsed time.Duration) (restarted bool
 	if err := f.track(f.Pix); err != nil {
 		return false, err
 	}
-	restarted = !f.started || f.share() > restartShare || f.stabiliser.isOffset()
+	f.Slipped = f.stabiliser.isOffset()
+	restarted = !f.started || f.share() > restartShare || f.Slipped
 	if restarted {
 		if err := f.restart(pix); err != nil {
 			return false, err

@@ -24,7 +24,7 @@ const (
 	shakeFrames = 10
 	// Shifts within samePlace pixels of each other agree.
 	samePlace = 0.5
-	// A shift that holds for steadyAfter is not shake.
+	// A shift that holds, or only creeps, for steadyAfter is not shake.
 	steadyAfter = 10 * time.Second
 )
 
@@ -35,7 +35,7 @@ type stabiliser struct {
 	anchors []int
 	// age counts down the frames to the next renewal, and shaking those since the last shake.
 	age, shaking int
-	// The shift has been about dx and dy for steady.
+	// The latest shift was dx and dy, and has not jumped for steady.
 	dx, dy float32
 	steady time.Duration
 
@@ -112,12 +112,11 @@ func (s *stabiliser) stabilise(pix []uint8, elapsed time.Duration) (_ []uint8, s
 		s.steady = 0
 		return pix, false
 	}
-	if max(scalar.Abs(dx-s.dx), scalar.Abs(dy-s.dy)) < samePlace {
-		s.steady += elapsed
-	} else {
-		s.dx, s.dy = dx, dy
+	s.steady += elapsed
+	if max(scalar.Abs(dx-s.dx), scalar.Abs(dy-s.dy)) >= samePlace {
 		s.steady = 0
 	}
+	s.dx, s.dy = dx, dy
 	raster.Shift(s.pix, pix, s.grid.Size(), dx, dy)
 	return s.pix, true
 }

@@ -2,6 +2,7 @@ package health
 
 import (
 	"errors"
+	"image"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	signatureSamples = 2880
 	// comparePeriod is how long a comparison of signatures stands.
 	comparePeriod = 500 * time.Millisecond
+	// The view's home is its signature after homeSamples, about an hour. Each slipPeriod a picture is held against it.
+	homeSamples, slipPeriod = 120, 5 * time.Second
 )
 
 // saved is what has been learned of a view. Its field names are stored.
@@ -25,6 +28,8 @@ type saved struct {
 	Signature Signature
 	// Samples counts the pictures in Signature.
 	Samples int
+	// Home is empty before model format 4.
+	Home Signature
 }
 
 // A view recognises what the camera usually sees. The outline is quick to check, and
@@ -37,6 +42,11 @@ type view struct {
 	usual   Signature
 	samples int
 	sampled time.Duration
+	// home does not follow a camera that creeps. The picture at placed lay slip from it.
+	home   Signature
+	slip   image.Point
+	placed time.Duration
+	slips  slipMeter
 
 	// latest is the signature of the picture at compared, if fresh. Shown says that
 	// it was of the view.
@@ -48,6 +58,7 @@ type view struct {
 func newView(grid core.Grid, ignored []bool) view {
 	return view{
 		grid: grid, ignored: ignored, outline: newOutlineMeter(grid), usual: newSignature(grid), latest: newSignature(grid),
+		home: newSignature(grid), slips: newSlipMeter(grid),
 	}
 }
 
@@ -63,7 +74,12 @@ const (
 func (v *view) look(pix []uint8, now time.Duration) sight {
 	v.outline.look(pix)
 	hidden := v.outline.hidden()
-	if !hidden && (v.outline.present() || !v.outline.reliable()) {
+	if (now-v.placed).Abs() >= slipPeriod && v.samples > 0 {
+		v.latest.read(v.grid, pix, v.ignored)
+		v.slip, v.placed = v.slips.measure(v.latest, v.home), now
+	}
+	hasSlipped := v.slips.isFar(v.slip)
+	if !hidden && !hasSlipped && (v.outline.present() || !v.outline.reliable()) {
 		v.fresh = false
 		return theView
 	}
@@ -73,7 +89,7 @@ func (v *view) look(pix []uint8, now time.Duration) sight {
 		v.shown = v.latest.sameView(v.grid, v.usual)
 	}
 	switch {
-	case v.shown:
+	case v.shown && !hasSlipped:
 		return theView
 	case hidden:
 		return nothing
@@ -93,12 +109,15 @@ func (v *view) learn(pix []uint8, now time.Duration) {
 	for i, x := range v.latest {
 		v.usual[i] += (x + scalar.Negligible - v.usual[i]) / float32(v.samples)
 	}
+	if v.samples <= homeSamples && v.slip == (image.Point{}) {
+		copy(v.home, v.usual)
+	}
 }
 
 // Shows reports whether a picture is of the view with a signature.
 func (m *Monitor) Shows(pix []uint8, s Signature) bool {
 	m.view.latest.read(m.grid, pix, m.ignored)
-	return m.view.latest.sameView(m.grid, s)
+	return m.view.latest.sameView(m.grid, s) && !m.view.slips.isFar(m.view.slips.measure(m.view.latest, s))
 }
 
 // Recognises reports whether a picture shows the learned view.
@@ -112,7 +131,7 @@ func (m *Monitor) Signature() Signature { return slices.Clone(m.view.usual) }
 
 // ForgetView has the next pictures learned as a new view.
 func (m *Monitor) ForgetView() {
-	m.view.outline.Frames, m.view.samples = 0, 0
+	m.view.outline.Frames, m.view.samples, m.view.slip = 0, 0, image.Point{}
 	m.foreign, m.steady = condition{}, condition{}
 }
 
@@ -128,7 +147,7 @@ func SectionOf(grid core.Grid, o Outline, background []uint8) []byte {
 
 // Save implements [section.Part].
 func (m *Monitor) Save() []byte {
-	return section.Encode(sectionVersion, saved{m.view.outline.Outline, m.view.usual, m.view.samples})
+	return section.Encode(sectionVersion, saved{m.view.outline.Outline, m.view.usual, m.view.samples, m.view.home})
 }
 
 // Restore implements [section.Part].
@@ -137,12 +156,16 @@ func (m *Monitor) Restore(data []byte) error {
 	if _, err := section.Decode(data, sectionVersion, &s); err != nil {
 		return err
 	}
-	fits := len(s.Outline.Edges) == len(m.view.outline.Edges) && len(s.Signature) == len(m.view.usual)
-	if !fits || !core.Finite(s.Outline.Edges) || !core.Finite(s.Signature) || min(s.Outline.Frames, s.Samples) < 0 {
+	if s.Home == nil {
+		s.Home = slices.Clone(s.Signature)
+	}
+	fits := func(stored, own []float32) bool { return len(stored) == len(own) && core.Finite(stored) }
+	if !fits(s.Outline.Edges, m.view.outline.Edges) || !fits(s.Signature, m.view.usual) || !fits(s.Home, m.view.home) ||
+		min(s.Outline.Frames, s.Samples) < 0 {
 		return errors.New("the view does not fit the grid")
 	}
 	m.view.outline.Outline = s.Outline
-	m.view.usual = s.Signature
+	m.view.usual, m.view.home = s.Signature, s.Home
 	m.view.samples = s.Samples
 	return nil
 }
