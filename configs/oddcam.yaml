@@ -98,7 +98,7 @@ mqtt:
   discovery_prefix: ""
   # A Frigate on the same broker gives events their labels: see docs/frigate.md.
   frigate:
-    # Where a browser reaches it. Empty: events have no link to it.
+    # Where its config is read, and a browser reaches it. Empty: events have no link to it.
     url: ""
     # Its topic_prefix. Empty: frigate.
     topic: ""

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,35 +18,36 @@ import (
 	"github.com/oddcam/oddcam/stream/pipeline"
 )
 
-func TestFrigatesLabelsReachAnEventAndANotifierThatAsksForThem(t *testing.T) {
+func TestFrigatesLabelsReachAnEventAndWithoutThemItIsSentUnfiltered(t *testing.T) {
 	live(t)
 	broker, ntfy := rig.StartMosquitto(t), "http://"+rig.StartNtfy(t).Address
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
+	nvr := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"cameras": {"front": {"detect": {"width": 1280, "height": 720}}}}`)
+	}))
+	defer nvr.Close()
 	p := startRun(t, "--config", writeFile(t, filepath.Join(t.TempDir(), "c.yaml"), fmt.Sprintf(`
-mqtt: {url: "tcp://%s", frigate: {url: "http://nvr.example/", cameras: {gate: {name: front, width: 1280, height: 720}}}}
+mqtt: {url: "tcp://%s", frigate: {url: "%[4]s/", cameras: {gate: {name: front}}}}
 notify:
-  - {type: ntfy, url: %[2]s/all}
   - {type: ntfy, url: %[2]s/people, labels: [Person]}
-  - {type: ntfy, url: %[2]s/cars, labels: [car]}
-cameras: {gate: {source: %q, armed: true}}`, broker.Address, ntfy, camera.URL())))
-	require.NotContains(t, awaitPushes(t, ntfy+"/all", 1)[0].Message, "person", "Frigate is down")
-	require.Empty(t, rig.Pushes(t, ntfy+"/people"))
+cameras: {gate: {source: %q, armed: true}}`, broker.Address, ntfy, camera.URL(), nvr.URL)))
+	require.Contains(t, awaitPushes(t, ntfy+"/people", 1)[0].Message, "Sent unfiltered", "Frigate is down")
 
 	a, now := newAssistant(t, broker), time.Now().Unix()
 	a.await("oddcam/availability", "online")
+	a.Publish("frigate/available", 0, true, "online")
 	a.Publish("frigate/events", 0, false, "not JSON")
 	for label, camera := range map[string]string{"person": "front", "car": "back"} {
 		a.Publish("frigate/events", 0, false, fmt.Sprintf(`{"type": "new", "before": {}, "after": {"id": "%d.5-%s",
 			"camera": %q, "label": %[2]q, "sub_label": null, "false_positive": false, "start_time": %[1]d.5,
 			"frame_time": %[1]d.9, "end_time": null, "box": [0, 0, 1280, 720], "stationary": false}}`, now, label, camera))
 	}
-	require.Contains(t, awaitPushes(t, ntfy+"/people", 1)[0].Message, "person")
-	require.Empty(t, rig.Pushes(t, ntfy+"/cars"))
 	isLabelled := func(m alert.Message) bool { return m.Anomaly != nil && m.Anomaly.Labels != nil }
 	rig.Await(t, "a label", func() bool { return slices.ContainsFunc(p.messages(), isLabelled) })
 	labelled := p.messages()[slices.IndexFunc(p.messages(), isLabelled)].Anomaly
 	require.Equal(t, []string{"person"}, labelled.Labels)
-	require.Equal(t, fmt.Sprintf("http://nvr.example/api/events/%d.5-person/clip.mp4", now), labelled.RecordingURL)
+	require.Equal(t, fmt.Sprintf("%s/api/events/%d.5-person/clip.mp4", nvr.URL, now), labelled.RecordingURL)
+	require.True(t, labelled.Labelled)
 }
 
 func TestTrainChoosesARecordersCameraAndTakesItsGapsForQuiet(t *testing.T) {

@@ -67,7 +67,8 @@ func (a *assistant) await(topic, text string) (payload string) {
 
 func (a *assistant) checkDiscovery() {
 	for _, entity := range []string{
-		"binary_sensor/anomaly", "image/snapshot", "sensor/state", "switch/paused", "switch/armed", "number/sensitivity",
+		"binary_sensor/anomaly", "image/snapshot", "sensor/state", "switch/paused", "switch/armed", "switch/away",
+		"number/sensitivity",
 		"switch/mute", "button/normal", "button/always",
 	} {
 		component, object, _ := strings.Cut(entity, "/")

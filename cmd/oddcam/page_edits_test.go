@@ -121,6 +121,8 @@ func TestThePageLosesNoEdit(t *testing.T) {
 		b.Click("aside button", "Arm")
 		b.AwaitText("aside", "Armed: any movement alerts. Switched by hand, until")
 		b.Screenshot("armed")
+		b.Click("aside button", "Away")
+		b.AwaitText("aside", "Armed: any movement alerts. Away: it stays armed until you end that.")
 		b.Click("aside button", "Follow the config")
 		b.AwaitText("aside", "Only what is unusual alerts")
 		b.Click("aside button", "Snooze")

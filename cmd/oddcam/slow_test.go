@@ -101,6 +101,9 @@ func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
 	camera.serve(&next)
 	rig.Await(t, "the next picture", func() bool { return metric(t, page, "frames_total") == 3 })
 	b.Await(`document.querySelector(".picture img") !== window.first`)
+
+	camera.picture.Store(new([]byte("<!doctype html><title>Sign in</title>")))
+	rig.Await(t, "the cause", func() bool { return strings.Contains(cameraStatus(t, page, "camera").Detail, "login page") })
 	require.NotContains(t, p.messages().states("camera"), "frozen")
 }
 

@@ -22,6 +22,8 @@ type Anomaly struct {
 	TimeZone string `json:"time_zone,omitempty"`
 	// Score is the highest so far. The threshold is 1.
 	Score float32 `json:"score"`
+	// Size is the largest share of the picture that one thing of it has covered.
+	Size  float32 `json:"size,omitempty"`
 	Boxes []Box   `json:"boxes"`
 	// Width and Height are those of the picture that the boxes are in.
 	Width    int      `json:"width,omitempty"`
@@ -35,6 +37,10 @@ type Anomaly struct {
 	// Labels are those of the objects that Frigate has seen there so far, and RecordingURL leads to its clip of the first.
 	Labels       []string `json:"labels,omitempty"`
 	RecordingURL string   `json:"recording_url,omitempty"`
+	// Labelled says that things were being named, so that a label's absence means something.
+	Labelled bool `json:"labelled,omitempty"`
+	// SnapshotPending says that a better snapshot is to come with a later message.
+	SnapshotPending bool `json:"snapshot_pending,omitempty"`
 	// Muted says that the camera was, so that notifiers pass over this message.
 	Muted bool `json:"muted,omitempty"`
 	// Interrupted marks an end that was sent after a crash, not seen.
@@ -121,6 +127,8 @@ type Status struct {
 	Slow bool `json:"slow,omitempty"`
 	// Dark says that it is too dark to see anyone.
 	Dark bool `json:"dark,omitempty"`
+	// Unsteady says that the pictures keep stopping, each time too briefly for the camera to be offline.
+	Unsteady bool `json:"unsteady,omitempty"`
 	// Cues names those of the detector's that are watching.
 	Cues []string `json:"cues,omitempty"`
 	// HistorySeconds is how much footage of its present view the camera has learned from.

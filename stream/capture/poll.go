@@ -7,6 +7,8 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"net/http"
+	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/ffmpeg"
@@ -18,6 +20,8 @@ const uploadTakes = 2 * time.Second
 
 // errIdle is no failure: the source has answered, and its next packet may be long in coming.
 var errIdle = errors.New("no new picture yet")
+
+var errText = errors.New("its URL answers with text, such as a login page, and not with a picture")
 
 // A poller reads a URL again and again, if that turns out to give one picture a request.
 type poller struct {
@@ -53,6 +57,10 @@ func (p *poller) read() (packets.Packet, error) {
 	if err != nil || p.count > 1 {
 		return packet, err
 	}
+	if isText(packet.Data) {
+		p.close()
+		return packets.Packet{}, errText
+	}
 	if !p.isNew(packet.Data) {
 		return p.read()
 	}
@@ -84,6 +92,10 @@ func (p *poller) close() {
 		p.opened.Close()
 		p.opened = nil
 	}
+}
+
+func isText(data []byte) bool {
+	return strings.HasPrefix(http.DetectContentType(data), "text/")
 }
 
 // isWholeJPEG reports whether an end marker follows the last scan. Padding may follow that.

@@ -321,7 +321,7 @@ func (v *video) pass(r *reply, p packets.Packet) (picture, error) {
 // ending says why there is no next frame.
 func (v *video) ending() error {
 	switch {
-	case errors.Is(v.end, ErrWrongLogin):
+	case errors.Is(v.end, ErrWrongLogin), errors.Is(v.end, errText):
 		return v.end
 	case v.isPolled() && v.input.poller.opened == nil:
 		return v.end // the request itself failed

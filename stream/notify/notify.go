@@ -165,13 +165,14 @@ type MQTT struct {
 type Frigate struct {
 	// Topic is its topic_prefix. The default is frigate.
 	Topic string
-	// URL is where a browser reaches it. With none, events have no link to it.
+	// URL is where its config is read, and where a browser reaches it. With none, events have no link to it.
 	URL string
 	// Cameras has, by their IDs here, those that it names or sees otherwise.
 	Cameras map[string]FrigateCamera
 }
 
-// A FrigateCamera is a camera's name there, and the size of its detect stream. What is zero is as it is here.
+// A FrigateCamera is a camera's name there, if that is another, and the size of its detect stream, for
+// when Frigate cannot be asked.
 type FrigateCamera struct {
 	Name          string
 	Width, Height int

@@ -17,18 +17,19 @@ const idleFor = 20 * time.Second
 
 var errCrashed = errors.New("the process that makes it crashed")
 
-// An order asks a renderer for a clip of some packets, or for a snapshot of the last.
+// An order asks a renderer for a clip of some packets, or for a snapshot: of the frame that shows
+// the search's things or, if it has none, of the last.
 type order struct {
-	Packets        *packets.Excerpt
-	Clip, WithCrop bool
-	Shot           Shot
+	Packets *packets.Excerpt
+	Clip    bool
+	Search
 	// Scratch is a folder to work in, if the disk has room for one.
 	Scratch string
 }
 
 type answer struct {
-	File, Crop []byte
-	Failure    string
+	Found
+	Failure string
 }
 
 // A pool has so many renderers at work at once, and starts them as they are needed.

@@ -34,11 +34,7 @@ func startsOpen(e *packets.Excerpt) bool {
 
 // reencode returns an excerpt as an MP4 of ten frames a second, which it writes in a folder.
 func reencode(e *packets.Excerpt, dir string) ([]byte, error) {
-	times := map[int64]time.Duration{}
-	shown, _ := e.Stamps()
-	for i, p := range e.Packets {
-		times[p.Serial] = shown[i]
-	}
+	times := e.Times()
 	film := newFilmWriter(filepath.Join(dir, "clip.mp4"), detect.Interval)
 	var next time.Duration
 	var failure error

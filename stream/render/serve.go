@@ -3,9 +3,13 @@
 package render
 
 import (
+	"cmp"
 	"encoding/gob"
 	"fmt"
+	"image"
+	"math"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -56,11 +60,36 @@ func (o order) fill() (a answer, err error) {
 		a.File, err = ffmpeg.CopyToMP4(o.Packets)
 		return a, err
 	}
-	planes, size, err := ffmpeg.DecodeLast(o.Packets)
-	if err != nil {
+	if o.Shot.Picture, a.At, err = o.findFrame(); err != nil {
 		return a, err
 	}
-	o.Shot.Picture = &Picture{size, planes}
 	a.File, a.Crop, err = o.Shot.snapshot(maxPixels, o.WithCrop)
 	return a, err
+}
+
+// findFrame decodes the picture that is asked for.
+func (o order) findFrame() (picture *Picture, at time.Duration, failure error) {
+	times := o.Packets.Times()
+	last := o.Packets.Packets[len(o.Packets.Packets)-1].Serial
+	least := math.Inf(1)
+	failure = errNotShown
+	err := ffmpeg.Decode(o.Packets, func(f *ffmpeg.Frame) bool {
+		isBest := o.Things == nil && f.Serial == last
+		if o.Things != nil && times[f.Serial] >= 0 {
+			small, err := f.Colour(o.Shot.Picture.Size)
+			if err != nil {
+				return true
+			}
+			inside, outside := o.mismatch(small)
+			isBest = inside < least && isMatch(inside, outside)
+			least = min(least, inside)
+		}
+		if isBest {
+			picture, at = &Picture{Size: image.Pt(f.Upright().X&^1, f.Upright().Y&^1)}, times[f.Serial]
+			picture.I420, failure = f.Colour(picture.Size)
+			picture.I420 = slices.Clone(picture.I420) // the next frame takes its memory
+		}
+		return true
+	})
+	return picture, at, cmp.Or(err, failure)
 }

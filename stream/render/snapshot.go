@@ -20,7 +20,7 @@ func Snapshot(
 	if frame != nil {
 		bare := s
 		bare.Picture = nil
-		made, err := renderers.ask(ctx, order{Packets: frame, Shot: bare, WithCrop: withCrop})
+		made, err := renderers.ask(ctx, order{Packets: frame, Search: Search{Shot: bare, WithCrop: withCrop}})
 		if err == nil || s.Picture == nil {
 			return made.File, made.Crop, err
 		}

@@ -117,8 +117,18 @@ func (s Settings) Probe(ctx context.Context, id string, c Camera) (image.Point, 
 	return camera.Probe(ctx, id, setup, store.Folder(dir))
 }
 
+// filteredZones returns those that a camera's notifiers name.
+func (s Settings) filteredZones(camera string) (zones []string) {
+	for _, n := range s.Notifiers {
+		if len(n.Cameras) == 0 || slices.Contains(n.Cameras, camera) {
+			zones = append(zones, n.Zones...)
+		}
+	}
+	return zones
+}
+
 // CheckZones reports a notifier's zone that none of some cameras has, in its settings or as drawn on
-// the page. Such a filter would keep the notifier silent for ever.
+// the page. Such a notifier sends every event, unfiltered.
 func (s Settings) CheckZones(ctx context.Context, cameras map[string]Camera) error {
 	for _, n := range s.Notifiers {
 		var known []string

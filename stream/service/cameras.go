@@ -104,11 +104,6 @@ func modelsStamp(cameras map[string]Camera) (stamp string) {
 func (s *Service) jobs(
 	ctx context.Context, cameras map[string]Camera, mayReload bool,
 ) (jobs []supervisor.Job, _ error) {
-	settings := s.settings
-	settings.State = s.state
-	if err := settings.CheckZones(ctx, cameras); err != nil {
-		s.reporter.Warn("a notifier will miss events until its zone is drawn", "error", err)
-	}
 	for _, id := range slices.Sorted(maps.Keys(cameras)) {
 		c := cameras[id]
 		setup, err := c.checkedSetup(ctx, id, store.Folder(s.state))
@@ -129,8 +124,13 @@ func (s *Service) job(
 	id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error),
 ) supervisor.Job {
 	return supervisor.Job{Options: camera.Options{
-		ID: id, Load: load, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist,
+		ID: id, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist,
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
+		Load: func(ctx context.Context) (camera.Setup, error) {
+			setup, err := load(ctx)
+			setup.FilteredZones = s.settings.filteredZones(id)
+			return setup, err
+		},
 		Sink: func(m alert.Message) error {
 			s.labeller.Label(m)
 			sender.Send(m)

@@ -33,6 +33,9 @@ func TestControlsOverNATSSurviveAKill(t *testing.T) {
 		pass(time.Second)
 		require.NotEmpty(t, s.latest(alert.AnomalyEnded).Evidence.Clip)
 		require.Equal(t, []string{"watching", "paused"}, s.sink.States("gate"))
+		away, _ := s.ask("away", "")
+		back, _ := s.ask("change", `{"away": false}`)
+		require.Equal(t, []bool{true, true, false}, []bool{away.Away, away.Armed, back.Armed})
 		s.ask("sensitivity", `{"sensitivity": 0.45}`)
 		s.ask("change", `{"zones": [{"name": "a.b *", "polygon": [[0, 0], [1, 0], [1, 1], [0, 1]]}]}`)
 		want, _ := s.ask("normal", fmt.Sprintf(`{"event_id": %q}`, event))
@@ -106,6 +109,7 @@ func TestAPressOnAPhoneTeachesTheDetector(t *testing.T) {
 		require.Len(t, s.sink.Of(alert.AnomalyStarted), 1)
 
 		s.press(push, "Mute 1 h")
+		require.Contains(t, s.call("GET", link, "").body, "notifies only of what is armed, or much larger")
 		s.press(push, "Always tell me")
 		require.Empty(t, s.status().Normal)
 		pass(ridePeriod)

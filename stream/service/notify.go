@@ -107,6 +107,7 @@ func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 		_ = messages.Attach(ctx) // it tries again, and then says why it cannot
 		finishing = append(finishing, messages.AwaitCaughtUp)
 		running.Go(func() { bridge.Run(ctx, messages) })
+		running.Go(func() { s.labeller.FollowConfig(ctx, reporter.Logger) })
 	}
 	return func() {
 		grace, done := context.WithTimeout(ctx, notifyGrace)

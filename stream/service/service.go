@@ -85,7 +85,7 @@ func Open(ctx context.Context, settings Settings, stored func(alert.Message), lo
 }
 
 func newService(settings Settings) *Service {
-	s := &Service{settings: settings, now: time.Now, labeller: frigate.NewLabeller(settings.MQTT.Frigate)}
+	s := &Service{settings: settings, now: time.Now, labeller: frigate.NewLabeller(settings.MQTT)}
 	s.lives = s.ownLives
 	return s
 }

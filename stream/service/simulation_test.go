@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -47,14 +48,17 @@ type shop struct {
 
 	// events have all been acknowledged. Those that are unsafe were kept only in memory.
 	events, unsafe []string
-	gaps           []time.Duration
+	// intruders are those that nothing may keep from the phone: each is larger than all before it.
+	intruders []string
+	gaps      []time.Duration
+	flooded   int
 }
 
 func newShop(t *testing.T, cooldown time.Duration) *shop {
 	s := &shop{t: t, received: map[string]notifier.Notification{}, settings: DefaultSettings()}
 	s.settings.Listen, s.settings.State, s.settings.PublicURL = "", t.TempDir(), "https://page"
 	s.settings.Notifiers = []notify.Notifier{
-		{Type: notify.Webhook, URL: "https://phone.invalid", Trouble: true, Cooldown: cooldown},
+		{Type: notify.Webhook, URL: "https://phone.invalid", Trouble: true, Cooldown: cooldown, Labels: []string{"person"}},
 	}
 	s.start()
 	return s
@@ -123,12 +127,19 @@ func (s *shop) toggleDisk() {
 }
 
 // raise has the camera see something, and returns once that has been acknowledged.
-func (s *shop) raise() {
-	a := alert.Anomaly{Camera: "gate", EventID: uuid.NewString(), StartedAt: s.now(), Score: 1}
+func (s *shop) raise(isIntruder, isLabelled bool) {
+	a := alert.Anomaly{Camera: "gate", EventID: uuid.NewString(), StartedAt: s.now(), Score: 1, Labelled: isLabelled}
+	if isIntruder {
+		s.intruders = append(s.intruders, a.EventID)
+		a.Reason.Kind, a.Size = "armed", float32(math.Pow(3, float64(len(s.intruders)-10)))
+	}
 	started := alert.Message{ID: a.EventID, Type: alert.AnomalyStarted, Time: s.now(), Anomaly: new(a)}
 	started.Attached.Snapshot = []byte("picture")
 	natstest.Must(s.service.sender.Deliver(s.t.Context(), started))
 	a.Score = 3
+	if isLabelled { // a label may come late
+		a.Labels = []string{"person"}
+	}
 	s.service.sender.Send(alert.Message{ID: a.EventID + "+", Type: alert.AnomalyUpdated, Time: s.now(), Anomaly: new(a)})
 	for s.service.sender.Unsent() > 0 {
 		time.Sleep(time.Second)
@@ -138,6 +149,18 @@ func (s *shop) raise() {
 		s.unsafe = append(s.unsafe, a.EventID)
 	}
 	s.service.sender.Send(a.End(s.now()))
+}
+
+// flood fills every bound on the way to the phone with events of no account.
+func (s *shop) flood() {
+	if s.free != nil || time.Now().Before(s.roomyAt) {
+		return // they could not be counted on
+	}
+	for range 40 {
+		a := alert.Anomaly{Camera: "gate", EventID: uuid.NewString(), StartedAt: s.now(), Score: 9}
+		natstest.Must(s.service.sender.Deliver(s.t.Context(), a.End(s.now())))
+		s.flooded++
+	}
 }
 
 func (s *shop) play(rng *rand.Rand) {
@@ -163,7 +186,10 @@ func (s *shop) play(rng *rand.Rand) {
 			s.stepClock(time.Duration(rng.IntN(48)-24) * time.Hour)
 		default:
 			if len(s.events) < 10 { // as many as a summary names
-				s.raise()
+				s.raise(rng.IntN(3) == 0, rng.IntN(2) == 0)
+			}
+			if rng.IntN(16) == 0 {
+				s.flood()
 			}
 		}
 	}
@@ -231,7 +257,7 @@ func TestNoEventOrGapIsLostOnItsWayToThePhone(t *testing.T) {
 }
 
 func simulate(t *testing.T, seed uint64) *shop {
-	cooldown := time.Duration(seed%4/3) * time.Minute
+	cooldown := time.Duration(seed%2) * time.Minute
 	s := newShop(t, cooldown)
 	defer func() {
 		s.service.Close()
@@ -241,9 +267,10 @@ func simulate(t *testing.T, seed uint64) *shop {
 	s.play(rand.New(rand.NewPCG(seed, 0)))
 
 	words, events, unwatched := s.told()
-	require.GreaterOrEqual(t, events, len(s.events), "seed %d:\n%s", seed, words)
+	require.GreaterOrEqual(t, events, len(s.events)+s.flooded, "seed %d:\n%s", seed, words)
 	for _, id := range s.events {
-		require.True(t, cooldown > 0 || strings.Contains(words, id), "seed %d: %s is not in\n%s", seed, id, words)
+		mayBeCounted := !slices.Contains(s.intruders, id) && (cooldown > 0 || s.flooded > 0)
+		require.True(t, mayBeCounted || strings.Contains(words, id), "seed %d: %s is not in\n%s", seed, id, words)
 	}
 	for _, gap := range s.gaps {
 		unwatched -= gap
@@ -263,7 +290,7 @@ func TestWithTheDiskFullAnEventReachesThePhoneOnceWithItsPicture(t *testing.T) {
 		defer time.Sleep(time.Hour)
 		defer s.service.Close()
 		s.toggleDisk()
-		s.raise()
+		s.raise(false, false)
 		time.Sleep(20 * time.Second)
 		require.Len(t, s.received, 1)
 		for _, what := range s.received {

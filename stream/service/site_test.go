@@ -53,6 +53,7 @@ type site struct {
 	settings Settings
 	gate     Camera
 	reader   *cameratest.Reader
+	encoder  cameratest.Encoder
 
 	// sink and log are the present process's, which end stops.
 	sink *cameratest.Sink
@@ -79,7 +80,7 @@ func newSite(t *testing.T) *site {
 func (s *site) open() (*Service, error) {
 	sink, log := new(cameratest.Sink), natstest.NewLog()
 	p := newService(s.settings)
-	p.hidden, p.encoder = true, cameratest.Encoder{}
+	p.hidden, p.encoder = true, s.encoder
 	p.newReader = func() capture.FrameReader { return s.reader }
 	p.startLog(log.Logger)
 	if err := p.open(s.t.Context(), func(m alert.Message) { _ = sink.Take(m) }); err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/async"
+	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/nats/broker"
@@ -45,6 +46,7 @@ func (s *Service) ownLives() map[string]proof.Life {
 	for _, c := range s.supervisor.Cameras() {
 		if status := c.Status(); c.IsAlive() {
 			lives[status.Camera] = proof.Life{
+				Missed: c.Monitor().Read().Missed, Zones: zoneNames(status), Unlabelled: s.whyUnlabelled(status.Camera),
 				Judged: status.IsJudged(), TimeZone: status.TimeZone, Width: status.Width,
 				Normal: len(status.Normal), Always: len(status.Always), Learning: status.Learning,
 			}
@@ -53,11 +55,30 @@ func (s *Service) ownLives() map[string]proof.Life {
 	return lives
 }
 
+// zoneNames returns nil for a camera that has yet to read its controls.
+func zoneNames(status camera.Status) []string {
+	if status.Revision == "" {
+		return nil
+	}
+	names := []string{}
+	for _, zone := range status.Zones {
+		names = append(names, zone.Name)
+	}
+	return names
+}
+
+func (s *Service) whyUnlabelled(camera string) string {
+	if s.worker != nil {
+		return "a fleet's workers do not hear Frigate"
+	}
+	return s.labeller.Lapse(camera)
+}
+
 // allAreJudged reports whether this process judges a camera, and every other that is not paused.
 func (s *Service) allAreJudged(context.Context) bool {
 	var judged int
 	for _, c := range s.supervisor.Cameras() {
-		if status := c.Status(); status.IsJudged() && c.IsAlive() {
+		if status := c.Status(); status.IsJudged() && !status.Unsteady && c.IsAlive() {
 			judged++
 		} else if !status.Paused {
 			return false

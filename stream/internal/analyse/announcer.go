@@ -15,7 +15,11 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/record"
 )
 
-const maskedDetail, darkDetail = "all of the picture is masked", "it is too dark to see anyone"
+const (
+	maskedDetail   = "all of the picture is masked"
+	darkDetail     = "it is too dark to see anyone"
+	unsteadyDetail = "its pictures keep stopping for some seconds"
+)
 
 // A Position is where a frame lies among the clips that a detector is given.
 type Position struct {
@@ -28,6 +32,8 @@ type Position struct {
 type announcer struct {
 	// Recorder holds back the end of an event until its clip is ready.
 	Recorder *record.Recorder
+	// Unsteady is said from the next frame on, as [alert.Status.Unsteady].
+	Unsteady bool
 
 	camera string
 	zones  []detect.Zone
@@ -91,12 +97,14 @@ func (a *announcer) sendStatus(status alert.Status, at time.Time) error {
 func (a *announcer) sendVerdict(status alert.Status, at time.Time, d *detect.Detector) error {
 	state := cmp.Or(a.judged, detect.Learning)
 	status.State = string(state)
-	status.Cues = a.slowness.cues(status.State, d)
+	status.Cues, status.Unsteady = a.slowness.cues(status.State, d), a.Unsteady
 	switch {
 	case a.masked:
 		status.Detail = maskedDetail
 	case a.dark:
 		status.Dark, status.Detail = true, darkDetail
+	case a.Unsteady:
+		status.Detail = cmp.Or(status.Detail, unsteadyDetail)
 	case a.slowness.slow && (state == detect.Watching || state == detect.Learning):
 		status.Detail = slowDetail
 	}
@@ -110,7 +118,7 @@ func (a *announcer) announce(f *capture.Frame, at time.Time, r *detect.Result, d
 	a.slowness.see(r.Slow, at)
 	a.judged, a.masked, a.dark = r.State, r.Masked, r.Dark
 	isStated := string(r.State) == a.status.State && r.Masked == (a.status.Detail == maskedDetail)
-	if !isStated || r.Dark != a.status.Dark || a.slowness.slow != a.status.Slow {
+	if !isStated || r.Dark != a.status.Dark || a.slowness.slow != a.status.Slow || a.Unsteady != a.status.Unsteady {
 		if err := a.sendVerdict(alert.Status{Frame: f.Number, Detail: f.Damage}, at, d); err != nil {
 			return err
 		}
@@ -170,7 +178,7 @@ func (a *announcer) describe(e detect.Event, open openEvent) alert.Anomaly {
 	anomaly := alert.Anomaly{
 		Camera: a.camera, Clip: open.Clip, EventID: open.id, StartedAt: open.started, TimeZone: a.setup.ZoneName(),
 		FirstFrame: e.FirstFrame - open.FramesBefore, LastFrame: e.LastFrame - open.FramesBefore, Score: e.Score,
-		Reason: Reason(e), Repeat: e.Repeat, Width: a.source.X, Height: a.source.Y,
+		Size: e.Size, Reason: Reason(e), Repeat: e.Repeat, Width: a.source.X, Height: a.source.Y,
 	}
 	for _, box := range e.Boxes {
 		anomaly.Boxes = append(anomaly.Boxes, a.box(box))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -13,8 +14,10 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
@@ -90,16 +93,82 @@ const (
 	wholeText   = "Armed: any movement alerts."
 	tillText    = "Armed only in till. Elsewhere, only what is unusual alerts."
 	unarmedText = "Not armed. Only what is unusual alerts."
+	removedText = " The config arms till, but that zone has been removed."
 )
 
 func TestArmingAndDisarmingLeavesLaterHoursInForce(t *testing.T) {
 	s := newShop(t)
 	s.arm(true)
-	require.WithinDuration(t, s.now.Add(30*24*time.Hour), s.after(0).ArmedUntil, 0)
+	require.Equal(t, wholeText, s.after(365*24*time.Hour).ArmingText, "with no schedule it has no end")
 	s.arm(false)
 	require.Zero(t, s.after(0).ArmedUntil)
 	s.plan("11:00-13:00", "")
 	require.Equal(t, wholeText, s.after(0).ArmingText)
+}
+
+func TestAwayHoldsUntilAPersonEndsIt(t *testing.T) {
+	s := newShop(t)
+	s.plan("19:00-08:00", "")
+	for _, end := range []controls.Change{{Away: new(false)}, {Values: controls.Values{Armed: new(false)}}} {
+		require.NoError(t, s.controller.Change(t.Context(), controls.Change{Away: new(true)}))
+		s.arm(true)
+		s.restart()
+		status := s.after(100 * 24 * time.Hour)
+		require.Equal(t, []any{true, wholeText, time.Time{}}, []any{status.Away, status.ArmingText, status.ArmedUntil})
+		require.NoError(t, s.controller.Change(t.Context(), end))
+		require.Equal(t, unarmedText, s.after(0).ArmingText)
+	}
+	s.arm(true)
+	s.plan("", "")
+	require.True(t, s.after(48*time.Hour).Away, "an Arm has no end once the schedule is gone")
+}
+
+func TestArmingAfterDisarmingBringsBackWhatWasThere(t *testing.T) {
+	s := newShop(t)
+	s.plan("", "Mon-Sun")
+	for _, text := range []string{tillText, wholeText} {
+		s.arm(false)
+		s.restart()
+		s.arm(true)
+		require.Equal(t, text, s.after(time.Hour).ArmingText)
+		s.arm(true) // this one is for all of the picture
+	}
+}
+
+func TestAZoneThatTheConfigNamesIsNotLostUnnoticed(t *testing.T) {
+	s := newShop(t)
+	armed := till
+	armed.Armed = true
+	s.config.Settings.Zones, s.config.FilteredZones = []detect.Zone{armed, door}, []string{door.Name}
+	s.reload()
+	renamed := detect.Zone{Name: "other", Polygon: till.Polygon}
+	for why, zones := range map[string][]detect.Zone{"arms till": {renamed, door}, "filters on door": {armed, renamed}} {
+		require.ErrorContains(t, s.controller.Change(t.Context(), controls.Change{Values: controls.Values{Zones: &zones}}), why)
+	}
+
+	s.monitor.show(Reading{State: "watching", Hidden: 1})
+	require.False(t, s.Status().Guarding)
+	require.Equal(t, "Not guarding. The armed zone till lies wholly under a mask, so nobody is seen there.", s.Status().ArmingText)
+
+	s.change(controls.Values{Zones: &[]detect.Zone{door}})
+	require.Equal(t, unarmedText+removedText, s.after(0).ArmingText)
+}
+
+func TestAMuteCoversNothingMoreSeriousThanItsOwnerChose(t *testing.T) {
+	s := newShop(t)
+	event := func(kind string, size float32) alert.Anomaly {
+		return alert.Anomaly{Size: size, Reason: alert.Reason{Kind: kind}}
+	}
+	leaf, van, cat, person := event("too_fast", 0.01), event("too_fast", 0.3), event("armed", 0.01), event("armed", 0.05)
+	for want, like := range map[string]*gravity.Gravity{
+		"true true false false": nil, "true false false false": new(gravity.Of(leaf)),
+		"true true true false": new(gravity.Of(cat)), "true true true true": new(gravity.Of(person)),
+	} {
+		require.NoError(t, s.controller.Change(t.Context(), controls.Change{MuteSeconds: new(60.0), MutedGravity: like}))
+		s.restart()
+		mutes := s.controller.Mutes
+		require.Equal(t, want, fmt.Sprint(mutes(leaf), mutes(van), mutes(cat), mutes(person)))
+	}
 }
 
 func TestASwitchGivesWayToEachPartsOwnWindows(t *testing.T) {
@@ -177,8 +246,9 @@ func TestDrawnZonesKeepTheConfigsOthers(t *testing.T) {
 	s.restart()
 	status := s.after(0)
 	require.Equal(t, []string{"drawn", "door"}, zoneNames(status))
-	require.Equal(t, controls.Arming{ArmingText: unarmedText, ArmedZones: map[string]schedule.Windows{},
-		ArmedWeeks: map[string]schedule.Week{}}, status.Arming)
+	require.Equal(t, unarmedText+removedText, status.ArmingText)
+	require.Empty(t, status.ArmedZones)
+	require.Empty(t, status.ArmedWeeks)
 }
 
 func TestASnoozeEndsAndHoursHaveTheirOwnSensitivity(t *testing.T) {
@@ -265,6 +335,7 @@ func TestTheStatusThePageAndTheDetectorAlwaysAgree(t *testing.T) {
 		for step := range 80 {
 			s.disturb(rng)
 			status, where := s.after(0), fmt.Sprintf("seed %d, step %d", seed, step)
+			status.ArmingText = strings.TrimSuffix(status.ArmingText, removedText)
 			whole := raisesAt(t, s.analyser.Setup.Settings, 50)
 			atTill := raisesAt(t, s.analyser.Setup.Settings, 8)
 			require.Equal(t, whole, status.Armed && status.ArmedIn == nil, where)
@@ -285,8 +356,8 @@ func TestTheStatusThePageAndTheDetectorAlwaysAgree(t *testing.T) {
 				week, planned := status.ArmedWeeks[name]
 				return planned && (isDrawn(week, s.now) || s.now.Year() == 1970)
 			}
-			require.Equal(t, isDue(""), whole, where)
-			require.Equal(t, isDue("") || isDue(till.Name), atTill, where)
+			require.Equal(t, isDue("") || status.Away, whole, where)
+			require.Equal(t, whole || isDue(till.Name), atTill, where)
 		}
 	}
 }

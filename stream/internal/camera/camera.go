@@ -52,6 +52,8 @@ type Setup struct {
 	// EvidenceSource, if it is a URL, is a larger stream of the same view, for snapshots and clips.
 	EvidenceSource capture.Source
 	Plan           schedule.Plan
+	// FilteredZones are those that notifiers name.
+	FilteredZones []string
 	// Loop plays recordings again and again.
 	Loop bool
 }
@@ -88,6 +90,7 @@ type Camera struct {
 
 	outage   outage
 	overload overload
+	dropouts dropouts
 	// reading is the camera's own copy of what the monitor shows.
 	reading Reading
 	// unsent holds the messages that wait for the reading to be shown.
@@ -196,7 +199,9 @@ func (c *Camera) load(ctx context.Context) error {
 	}
 	var unusable error
 	setup.Model, c.restored, unusable = c.checkpoint.choose(ctx, setup.Starter)
-	base := controls.Config{Settings: setup.Settings, Plan: setup.Plan, Zone: setup.TimeZone}
+	base := controls.Config{
+		Settings: setup.Settings, Plan: setup.Plan, Zone: setup.TimeZone, FilteredZones: setup.FilteredZones,
+	}
 	if c.restored {
 		base.LastWatched = setup.Model.FilmedUntil()
 	}
@@ -225,12 +230,12 @@ func (c *Camera) unload(ctx context.Context, save bool) error {
 	c.monitor.analysing.Unlock()
 	c.reading.Alerting = false
 	err := errors.Join(c.analyser.Interrupt(time.Now()), c.publish())
-	err = errors.Join(err, c.analyser.Recorder.Drain(ctx), c.publish())
 	var model *detect.Model
 	if detector := c.analyser.Detector(); detector != nil && save {
 		model = detector.Model()
 	}
-	c.checkpoint.finish(model)
+	c.checkpoint.finish(model) // first, since whoever stops the process may not wait for a slow clip
+	err = errors.Join(err, c.analyser.Recorder.Drain(ctx), c.publish())
 	c.analyser.Setup.Model = cmp.Or(model, c.analyser.Setup.Model) // for whoever looks, until the next load
 	c.analyser.Reset()
 	c.setup = nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 )
@@ -146,6 +147,9 @@ func (c *Camera) stateOutage(now time.Time) error {
 	restates := sent.Detail != cause && now.Sub(c.outage.stated) >= restateAfter
 	if c.isPaused() || (sent.State == alert.Offline && !restates) {
 		return nil
+	}
+	if sent.State == string(detect.Watching) { // it had stopped before it was found to have
+		c.reading.Missed += max(0, now.Sub(c.continuity.pace.latest)-c.period())
 	}
 	c.outage.stated = now
 	if err := c.analyser.Interrupt(now); err != nil {

@@ -52,6 +52,16 @@ func (c *continuity) check(a *arrival, live bool) (works bool, cause error) {
 	return !first || !fast, nil
 }
 
+// gapBefore returns the time from the last frame to one that has yet to be checked. Within a stream that
+// is the stream's own time, since frames that only come late, or in bursts, are still judged.
+func (c *continuity) gapBefore(a *arrival) time.Duration {
+	waited := a.at.Sub(c.pace.latest)
+	if a.stream != c.stream {
+		return waited
+	}
+	return min(waited, a.Time+c.timeBefore-c.previous)
+}
+
 // join places a stream, of which a is the first frame, in the present run or in a new one.
 func (c *continuity) join(a *arrival, followsOn bool) {
 	if followsOn {

@@ -71,9 +71,10 @@ func (e *evidenceStream) follow(ctx context.Context, c *Camera, source capture.S
 	}
 }
 
-// substitute gives a frame the packet that has just arrived on this stream, if one has.
+// substitute gives a frame the packet that has just arrived on this stream, if one has. The recorder
+// seeks the same moment round that.
 func (e *evidenceStream) substitute(f *capture.Frame) {
 	if latest := e.latest.Load(); latest != nil && time.Since(latest.at) < longestGap && latest.cursor.Copyable() {
-		f.Packet = latest.cursor
+		f.Packet = latest.cursor.StandingFor(f.Packet)
 	}
 }

@@ -85,7 +85,8 @@ func (c *Camera) step(work func() error) error {
 	c.reading.At, c.reading.TimeZone = time.Now(), c.analyser.Setup.ZoneName()
 	c.reading.State, c.reading.Detail, c.reading.Slow = status.State, status.Detail, status.Slow
 	c.reading.Score, c.reading.Alerting = result.Score, len(result.Open) > 0
-	c.reading.Masked, c.reading.Dark = result.Masked, result.Dark
+	c.reading.Masked, c.reading.Hidden, c.reading.Dark = result.Masked, result.Hidden, result.Dark
+	c.reading.Unsteady = status.Unsteady
 	if status.State == alert.Offline {
 		c.reading.Detail = c.reading.Outage // its present cause, which may not have been sent yet
 	}
@@ -156,6 +157,7 @@ func (c *Camera) takeFrom(queue *frameQueue) error {
 	defer queue.recycle(a)
 	c.stageEnds = time.Now()
 	c.reading.Spent["decode"] += a.Cost
+	c.noteGap(a)
 	works, cause := c.continuity.check(a, c.setup.Source.IsLive())
 	// One frame must not bring a fast camera back from offline.
 	if !c.isPaused() && (works || (cause == nil && c.reading.Outage == "")) {
@@ -196,6 +198,9 @@ func (c *Camera) analyse(a *arrival) error {
 func (c *Camera) countVerdict(result *detect.Result) {
 	r := &c.reading
 	r.Muted += int64(result.Muted)
+	if result.Joined > 0 {
+		c.reporter.CountDropped("events", int64(result.Joined))
+	}
 	if result.State == detect.Moved {
 		r.MovedAt = time.Now()
 	}

@@ -47,6 +47,11 @@ type Reading struct {
 	Alerting bool
 	// Masked says that all of the picture is, and Dark that it is too dark to see anyone.
 	Masked, Dark bool
+	// Hidden are the zones that lie wholly under masks.
+	Hidden detect.ZoneSet
+	// Missed is the time in which it was said to be watching, but had no pictures. Unsteady is the status's.
+	Missed   time.Duration
+	Unsteady bool
 
 	// Frames, Dropped, Refits and Events count from the monitor's start.
 	Frames, Dropped, Refits, Events int64

@@ -10,7 +10,7 @@ import (
 // gather keeps a message for the next call of publish.
 func (c *Camera) gather(m alert.Message) error {
 	if m.Anomaly != nil {
-		m.Anomaly.Muted = c.controller.IsMuted()
+		m.Anomaly.Muted = c.controller.Mutes(*m.Anomaly)
 	}
 	c.unsent = append(c.unsent, m)
 	return nil

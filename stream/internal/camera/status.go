@@ -71,6 +71,9 @@ func (c *Camera) Status() Status {
 	s := Offline(c.options.ID, c.options.Worker, r.Detail)
 	s.State = cmp.Or(r.State, starting)
 	s.Advice, s.Masked = stateAdvice[detect.State(s.State)], r.Masked
+	if r.Unsteady {
+		s.Advice = "Check the camera's power, and its cable or its Wi-Fi."
+	}
 	if r.Dark {
 		s.Advice = darkAdvice
 	}
@@ -83,7 +86,7 @@ func (c *Camera) Status() Status {
 	if time.Since(r.MovedAt) < 24*time.Hour {
 		s.MovedAt = r.MovedAt
 	}
-	s.Dark, s.TimeZone = r.Dark, r.TimeZone
+	s.Dark, s.Unsteady, s.TimeZone = r.Dark, r.Unsteady, r.TimeZone
 	s.Flowing = r.Frames > 0 && r.Outage == ""
 	s.Progress, s.HistorySeconds = r.Progress, int64(r.History/time.Second)
 	s.Score, s.Alerting = r.Score, r.Alerting
@@ -103,6 +106,6 @@ func (c *Camera) Status() Status {
 		}
 		s.State, s.Detail = alert.Paused, r.Outage // the camera may not have noticed the pause yet
 	}
-	s.Describe(s.message, s.IsJudged())
+	s.Describe(s.message, s.IsJudged(), r.Hidden)
 	return s
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
@@ -56,6 +57,13 @@ func (l *Local) Status(_ context.Context, id string) (camera.Status, error) {
 
 // Change implements [Cameras].
 func (l *Local) Change(ctx context.Context, id string, change controls.Change) (camera.Status, error) {
+	if change.MuteLike != "" {
+		event, err := l.findEvent(ctx, id, change.MuteLike)
+		if err != nil {
+			return camera.Status{}, err
+		}
+		change.MutedGravity = new(gravity.Of(event.Anomaly))
+	}
 	return l.steer(id, func(c *controls.Controller) error { return c.Change(ctx, change) })
 }
 
@@ -88,18 +96,26 @@ func (l *Local) steer(id string, act func(*controls.Controller) error) (camera.S
 	return c.Status(), nil
 }
 
+func (l *Local) findEvent(ctx context.Context, id, eventID string) (history.Event, error) {
+	timeline, err := l.history.Timeline(ctx)
+	if err != nil {
+		return history.Event{}, err
+	}
+	event, ok := timeline.Find(eventID)
+	if !ok || event.Camera != id {
+		return event, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
+	}
+	return event, nil
+}
+
 var errNoAlert = fmt.Errorf("%w: a near miss raised no alert, so there is none to stop", controls.ErrRefused)
 
 func (l *Local) findLesson(
 	ctx context.Context, id string, verdict controls.Verdict, eventID string,
 ) (lesson controls.Lesson, _ error) {
-	timeline, err := l.history.Timeline(ctx)
+	event, err := l.findEvent(ctx, id, eventID)
 	if err != nil {
 		return lesson, err
-	}
-	event, ok := timeline.Find(eventID)
-	if !ok || event.Camera != id {
-		return lesson, fmt.Errorf("event %q of camera %s: %w", eventID, id, ErrNotFound)
 	} else if event.NearMiss && verdict == controls.Normal {
 		return lesson, errNoAlert
 	}

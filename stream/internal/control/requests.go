@@ -96,6 +96,7 @@ func (s *Server) AddCamera(id string) (remove func()) {
 		"resume":      change(controls.Change{Values: controls.Values{Paused: new(false)}}),
 		"arm":         change(controls.Change{Values: controls.Values{Armed: new(true)}}),
 		"disarm":      change(controls.Change{Values: controls.Values{Armed: new(false)}}),
+		"away":        change(controls.Change{Away: new(true)}),
 		"sensitivity": func(ctx context.Context, body []byte) (any, error) { return s.requestSensitivity(ctx, id, body) },
 		"change":      func(ctx context.Context, body []byte) (any, error) { return s.requestChange(ctx, id, body) },
 		"normal":      s.judging(id, controls.Normal),

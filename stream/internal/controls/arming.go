@@ -8,28 +8,52 @@ import (
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
-// Every switch by hand ends. Arming may have to last a holiday, and disarming must not outlast a day's work.
-const longestArmed, longestDisarmed = 30 * 24 * time.Hour, 12 * time.Hour
+// longestDisarmed keeps a disarming from outlasting a day's work.
+const longestDisarmed = 12 * time.Hour
 
 // A handSwitch is when a camera was armed or disarmed by hand, and when that ends at the latest.
 type handSwitch struct {
 	ArmedSince time.Time `json:"armed_since,omitzero"`
 	ArmedUntil time.Time `json:"armed_until,omitzero"`
+	// WasWhole says that a disarming came while a hand had the whole picture armed.
+	WasWhole bool `json:"was_whole,omitempty"`
+	// Away arms the whole picture with no end. It is the only one that is then set.
+	Away bool `json:"away,omitempty"`
 }
 
-// switched returns the overrides after a switch by hand. Disarming what only a hand has armed just
-// undoes that.
+// nextDisarming returns when the camera's own windows next disarm it, or zero for never.
+func (c Config) nextDisarming(after time.Time) time.Time {
+	change := c.Plan.Armed.NextChange(c.local(after))
+	if !change.IsZero() && c.Plan.Armed.Contains(change) {
+		return c.Plan.Armed.NextChange(change)
+	}
+	return change
+}
+
+// switched returns the overrides after a switch by hand. A switch that meets its opposite just undoes that.
 func (o overrides) switched(armed bool, base Config, now time.Time) overrides {
 	now = base.local(now).Round(0)
-	o.Armed, o.handSwitch = &armed, handSwitch{now, now.Add(longestArmed)}
-	if !armed {
-		o.ArmedUntil = now.Add(longestDisarmed)
+	isSwitched := o.holdUnder(base).holds(now)
+	isArmed, isDisarmed := o.Away || (isSwitched && *o.Armed), isSwitched && !*o.Armed
+	wasWhole := isArmed || (isDisarmed && o.WasWhole)
+	planned := base.settingsAt(now, o.layOver(base.Settings))
+	hasArmedZone := slices.ContainsFunc(planned.Zones, func(z detect.Zone) bool { return z.Armed })
+	next := o
+	next.Armed, next.handSwitch = nil, handSwitch{}
+	switch end := base.nextDisarming(now); {
+	case !armed:
+		next.Armed, next.handSwitch = &armed, handSwitch{ArmedSince: now, ArmedUntil: now.Add(longestDisarmed)}
+		next.ArmedUntil, next.WasWhole = next.switchEnd(base), wasWhole
+		if !next.ArmedUntil.After(now) {
+			next.Armed, next.handSwitch = nil, handSwitch{}
+		}
+	case isDisarmed && !wasWhole && hasArmedZone && !planned.Armed:
+	case o.Away || end.IsZero():
+		next.Away = o.Away || !planned.Armed
+	default:
+		next.Armed, next.handSwitch = &armed, handSwitch{ArmedSince: now, ArmedUntil: end}
 	}
-	o.ArmedUntil = o.switchEnd(base)
-	if !o.ArmedUntil.After(now) {
-		o.Armed, o.handSwitch = nil, handSwitch{}
-	}
-	return o
+	return next
 }
 
 // switchEnd returns when the switch no longer has any effect, under the present config.
@@ -54,8 +78,8 @@ func (o overrides) switchEnd(base Config) time.Time {
 // holds until they next disarm it, and disarming until they next change.
 func (o overrides) heldUntil(base Config, windows schedule.Windows) time.Time {
 	change := windows.NextChange(base.local(o.ArmedSince))
-	if *o.Armed && !change.IsZero() && windows.Contains(change) {
-		change = windows.NextChange(change)
+	if *o.Armed {
+		change = base.nextDisarming(o.ArmedSince)
 	}
 	if change.IsZero() || change.After(o.ArmedUntil) {
 		return o.ArmedUntil

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 )
 
 // ErrStale means that a change was made to settings which someone has changed since.
@@ -32,18 +33,23 @@ type Change struct {
 	Reset  bool     `json:"reset,omitempty"`
 	// SnoozeSeconds pauses the camera for so long. 0 ends a snooze, and so does resuming.
 	SnoozeSeconds *float64 `json:"snooze_seconds,omitempty"`
-	// MuteSeconds has the camera go on recording, but notify nobody, for so long. 0 ends a mute.
+	// MuteSeconds has the camera go on recording, but notify nobody of what is not armed, for so long. 0 ends a mute.
 	MuteSeconds *float64 `json:"mute_seconds,omitempty"`
+	// MuteLike names an event, so that the mute is of all that is no more serious. Whoever finds it sets MutedGravity.
+	MuteLike     string           `json:"mute_like,omitempty"`
+	MutedGravity *gravity.Gravity `json:"-"`
+	// Away arms the whole picture until a person ends that.
+	Away *bool `json:"away,omitempty"`
 	// Revision, if not empty, must be that of the camera's status.
 	Revision string `json:"revision,omitempty"`
 }
 
 // reverters has a way to unset each setting that can be configured.
-var reverters = map[string]func(*Values){
-	"sensitivity": func(v *Values) { v.Sensitivity = nil },
-	"ignore":      func(v *Values) { v.Ignore = nil },
-	"zones":       func(v *Values) { v.Zones = nil },
-	"armed":       func(v *Values) { v.Armed = nil },
+var reverters = map[string]func(*overrides){
+	"sensitivity": func(o *overrides) { o.Sensitivity = nil },
+	"ignore":      func(o *overrides) { o.Ignore = nil },
+	"zones":       func(o *overrides) { o.Zones = nil },
+	"armed":       func(o *overrides) { o.Armed, o.handSwitch = nil, handSwitch{} },
 }
 
 // revisionOf stands for a sensitivity, masks and zones. It needs no storing, so it holds across restarts and workers.
@@ -56,7 +62,7 @@ func revisionOf(s detect.Settings) string {
 }
 
 // check reports why the change cannot be made to some settings.
-func (c Change) check(present detect.Settings) error {
+func (c Change) check(present detect.Settings, base Config) error {
 	for what, s := range map[string]*float64{"snooze": c.SnoozeSeconds, "mute": c.MuteSeconds} {
 		if s != nil && !(*s >= 0 && *s <= longestSnooze.Seconds()) {
 			return fmt.Errorf("%w: a %s must be from 0 to %.0f seconds", ErrRefused, what, longestSnooze.Seconds())
@@ -69,6 +75,11 @@ func (c Change) check(present detect.Settings) error {
 	}
 	if c.Revision != "" && c.Revision != revisionOf(present) {
 		return ErrStale
+	}
+	if c.Zones != nil {
+		if err := base.checkRenaming(present.Zones, *c.Zones); err != nil {
+			return err
+		}
 	}
 	// A flat shape that is there already must not stand in the way of other changes.
 	there := polygonsOf(Values{Ignore: &present.Ignore, Zones: &present.Zones})

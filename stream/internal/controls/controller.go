@@ -147,7 +147,7 @@ func (c *Controller) save(ctx context.Context, o overrides) error {
 // Change applies a change.
 func (c *Controller) Change(ctx context.Context, change Change) error {
 	return c.revise(ctx, func(s *controlState) (overrides, error) {
-		return s.overrides.with(change, s.configured, c.Now()), change.check(s.controls.Settings)
+		return s.overrides.with(change, s.configured, c.Now()), change.check(s.controls.Settings, s.configured)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 )
 
 const overridesVersion = 1
@@ -21,12 +22,14 @@ type overrides struct {
 	handSwitch
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	MutedUntil   time.Time `json:"muted_until,omitzero"`
+	// MutedLike is that of the event on which the mute was pressed, if it was on one.
+	MutedLike *gravity.Gravity `json:"muted_like,omitempty"`
 }
 
 func (o overrides) with(change Change, base Config, now time.Time) overrides {
 	for name, revert := range reverters {
 		if change.Reset || slices.Contains(change.Revert, name) {
-			revert(&o.Values)
+			revert(&o)
 		}
 	}
 	o.Paused = cmp.Or(change.Paused, o.Paused)
@@ -38,6 +41,9 @@ func (o overrides) with(change Change, base Config, now time.Time) overrides {
 	if change.Armed != nil {
 		o = o.switched(*change.Armed, base, now)
 	}
+	if change.Away != nil && *change.Away != o.Away {
+		o.Armed, o.handSwitch = nil, handSwitch{Away: *change.Away}
+	}
 	if change.Paused != nil {
 		o.SnoozedUntil = time.Time{}
 	}
@@ -46,25 +52,30 @@ func (o overrides) with(change Change, base Config, now time.Time) overrides {
 	}
 	if change.MuteSeconds != nil {
 		o.MutedUntil = now.Add(time.Duration(*change.MuteSeconds * float64(time.Second))).Round(0)
+		o.MutedLike = change.MutedGravity
 	}
 	return o
 }
 
-// completed fills in what a file of an earlier release lacks, and reports whether there was any.
+// completed fills in what a file of an earlier release or config lacks, and reports whether there was any.
 func (o overrides) completed(base Config, now time.Time) (_ overrides, lacked bool) {
 	if o.Zones != nil && o.ConfiguredZones == nil {
 		// A zone that is missing from the list may be newer than that. One that is armed comes back.
-		isArmed := func(z detect.Zone) bool { return z.Armed || len(base.Plan.ArmedZones[z.Name]) > 0 }
-		o.ConfiguredZones = new(slices.DeleteFunc(append([]detect.Zone{}, base.Settings.Zones...), isArmed))
+		o.ConfiguredZones = new(slices.DeleteFunc(append([]detect.Zone{}, base.Settings.Zones...), base.arms))
 		lacked = true
 	}
-	if o.Armed == nil || !o.ArmedSince.IsZero() {
+	if o.Armed == nil {
 		return o, lacked
 	}
-	if o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil) {
-		return o.switched(*o.Armed, base, now), true
+	isEndless := *o.Armed && base.nextDisarming(now).IsZero() // as when the config has lost its windows
+	if !o.ArmedSince.IsZero() && !isEndless {
+		return o, lacked
 	}
-	o.Armed = nil
+	armed, holds := *o.Armed, o.ArmedUntil.IsZero() || now.Before(o.ArmedUntil)
+	o.Armed, o.handSwitch = nil, handSwitch{}
+	if holds {
+		o = o.switched(armed, base, now)
+	}
 	return o, true
 }
 

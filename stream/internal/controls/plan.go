@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
@@ -21,6 +23,8 @@ type Config struct {
 	Settings detect.Settings
 	Plan     schedule.Plan
 	Zone     *time.Location
+	// FilteredZones are those that notifiers name.
+	FilteredZones []string
 	// LastWatched is when the camera last saw a frame before it was started, or zero.
 	LastWatched time.Time
 }
@@ -55,6 +59,7 @@ func (s *controlState) controlsAt(now time.Time) InForce {
 	controls := s.controls
 	controls.Paused = controls.Paused || isRunning(s.overrides.SnoozedUntil, now)
 	controls.Settings = s.hold.over(s.configured.settingsAt(now, controls.Settings), now)
+	controls.Settings.Armed = controls.Settings.Armed || s.overrides.Away
 	controls.Settings.Sensitivity = *cmp.Or(s.overrides.Sensitivity, &controls.Settings.Sensitivity)
 	return controls
 }
@@ -64,10 +69,17 @@ func isRunning(until, now time.Time) bool {
 	return now.Before(until) && until.Sub(now) <= longestSnooze
 }
 
-// IsMuted reports whether the camera is to notify nobody.
-func (c *Controller) IsMuted() bool {
+// Mutes reports whether nobody is to be notified of an event. A mute that was pressed on an event covers
+// nothing more serious than that, and any other nothing that is armed.
+func (c *Controller) Mutes(a alert.Anomaly) bool {
 	state := c.state.Load()
-	return state != nil && isRunning(state.overrides.MutedUntil, c.Now())
+	if state == nil || !isRunning(state.overrides.MutedUntil, c.Now()) {
+		return false
+	}
+	if like := state.overrides.MutedLike; like != nil {
+		return !gravity.Of(a).Exceeds(*like)
+	}
+	return !gravity.IsArmed(a)
 }
 
 // refresh puts the controls for the present into force, if they differ from those that are.

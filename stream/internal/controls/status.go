@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
@@ -12,8 +13,9 @@ type Status struct {
 	Paused bool `json:"paused"`
 	// SnoozedUntil is when a pause will end by itself.
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
-	// MutedUntil is when it will notify again.
+	// MutedUntil is when a mute ends, and MutedText says in a sentence what it covers.
 	MutedUntil time.Time `json:"muted_until,omitzero"`
+	MutedText  string    `json:"muted_text,omitempty"`
 	Arming
 	Sensitivity float64 `json:"sensitivity"`
 	// SensitivityDuring has those for certain hours. One that is set by hand takes the place of them all.
@@ -48,7 +50,7 @@ func (c *Controller) Status() Status {
 		s.SnoozedUntil = state.overrides.SnoozedUntil
 	}
 	if isRunning(state.overrides.MutedUntil, now) {
-		s.MutedUntil = state.overrides.MutedUntil
+		s.MutedUntil, s.MutedText = state.overrides.MutedUntil, describeMute(state.overrides.MutedLike)
 	}
 	s.SensitivityDuring = state.configured.Plan.Sensitivities
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
@@ -65,6 +67,16 @@ func (c *Controller) Status() Status {
 	return s
 }
 
+func describeMute(like *gravity.Gravity) string {
+	switch {
+	case like == nil:
+		return "It records, but notifies only of what is armed."
+	case like.Armed:
+		return "It records, but notifies only of something armed that is much larger than what was muted."
+	}
+	return "It records, but notifies only of what is armed, or much larger or rarer than what was muted."
+}
+
 // replaced returns the configured values of the settings that are overridden at a time.
 func (s *controlState) replaced(now time.Time) (v Values) {
 	base, o := s.configured.Settings, s.overrides
@@ -77,7 +89,7 @@ func (s *controlState) replaced(now time.Time) (v Values) {
 	if o.Zones != nil {
 		v.Zones = new(append([]detect.Zone{}, base.Zones...))
 	}
-	if s.hold.holds(now) {
+	if s.hold.holds(now) || o.Away {
 		v.Armed = new(s.configured.settingsAt(now, base).Armed)
 	}
 	return v

@@ -2,6 +2,7 @@ package controls
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -41,6 +42,30 @@ func findZone(zones []detect.Zone, name string) (detect.Zone, bool) {
 		return zones[at], true
 	}
 	return detect.Zone{}, false
+}
+
+// arms reports whether the config ever arms one of its zones.
+func (c Config) arms(z detect.Zone) bool { return z.Armed || len(c.Plan.ArmedZones[z.Name]) > 0 }
+
+// checkRenaming refuses a new name for a zone that the config knows by its present one.
+func (c Config) checkRenaming(present, next []detect.Zone) error {
+	hasNewName := slices.ContainsFunc(next, func(z detect.Zone) bool {
+		_, isKnown := findZone(present, z.Name)
+		return !isKnown
+	})
+	for _, zone := range present {
+		if _, stays := findZone(next, zone.Name); stays || !hasNewName {
+			continue
+		}
+		if configured, _ := findZone(c.Settings.Zones, zone.Name); c.arms(configured) {
+			return fmt.Errorf("%w: the config arms %s by that name, so rename it there", ErrRefused, zone.Name)
+		}
+		if slices.Contains(c.FilteredZones, zone.Name) {
+			return fmt.Errorf("%w: a notifier filters on %s by that name, so take it out of the config first",
+				ErrRefused, zone.Name)
+		}
+	}
+	return nil
 }
 
 // ZoneNames returns those of a camera that need not be running. It changes no file.

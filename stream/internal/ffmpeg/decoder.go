@@ -6,7 +6,6 @@ package ffmpeg
 import "C"
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -178,18 +177,4 @@ func Decode(e *packets.Excerpt, see func(*Frame) bool) error {
 		}
 	}
 	return nil
-}
-
-// DecodeLast returns the picture of an excerpt's last packet, upright, as I420 planes.
-func DecodeLast(e *packets.Excerpt) (planes []uint8, size image.Point, failure error) {
-	wanted := e.Packets[len(e.Packets)-1].Serial
-	failure = errors.New("its frame cannot be decoded")
-	err := Decode(e, func(f *Frame) bool {
-		if f.Serial == wanted {
-			size = image.Pt(f.Upright().X&^1, f.Upright().Y&^1)
-			planes, failure = f.Colour(size)
-		}
-		return f.Serial != wanted
-	})
-	return planes, size, cmp.Or(err, failure)
 }

@@ -3,6 +3,7 @@
 package ffmpeg
 
 import (
+	"bytes"
 	"image"
 	"io"
 	"math"
@@ -77,11 +78,14 @@ func TestPicturesAndCopiedClipsAreUprightAndAsFFmpegHasThem(t *testing.T) {
 		require.Len(t, got, len(want))
 		require.Less(t, meanDistance(want, got), 1.0, encoding)
 
-		planes, full, err := DecodeLast(last.Excerpt(0))
-		require.NoError(t, err)
-		require.Equal(t, size.Mul(5), full)
+		var planes []uint8
+		require.NoError(t, Decode(last.Excerpt(time.Minute), func(f *Frame) bool {
+			require.Equal(t, size.Mul(5), f.Upright())
+			planes = natstest.Must(f.Colour(f.Upright()))
+			return true
+		}))
 		all := run(t, "ffmpeg -i "+turned+" -f rawvideo -")
-		require.Equal(t, all[len(all)-len(planes):], planes)
+		require.True(t, bytes.Contains(all[15*len(planes):], planes), encoding)
 
 		clip := filepath.Join(dir, "clip.mp4")
 		require.NoError(t, os.WriteFile(clip, natstest.Must(CopyToMP4(last.Excerpt(time.Minute))), 0o600))

@@ -12,6 +12,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/notifier"
 )
 
@@ -62,7 +63,11 @@ func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
 
 	// The picture goes first, so that an automation which the sensor sets off finds it.
 	if name := m.Anomaly.Evidence.Snapshot; name != a.snapshot {
-		if picture, err := b.options.Archive.Fetch(ctx, m.Anomaly.Evidence.Bucket, name); err == nil {
+		picture, err := b.options.Archive.Fetch(ctx, m.Anomaly.Evidence.Bucket, name)
+		if err != nil && !errors.Is(err, evidence.ErrNoObject) { // the event's next message tries again
+			b.options.Reporter.Warn("an event reaches MQTT without its picture", "camera", m.Camera(), "error", err)
+			return b.showAnomaly(m.Camera())
+		} else if err == nil {
 			if err := b.showSnapshot(m.Camera(), picture); err != nil {
 				return err
 			}

@@ -166,6 +166,9 @@ func (b *Bridge) publish(topic string, payload []byte) error {
 
 func (b *Bridge) connect() error {
 	b.settled.Store(false)
+	if l := b.options.Labeller; l != nil {
+		l.SetConnected(false)
+	}
 	for _, client := range []paho.Client{b.beacon, b.client} {
 		if client.IsConnectionOpen() {
 			continue
@@ -190,7 +193,10 @@ func (b *Bridge) connect() error {
 		}
 	}))
 	if l := b.options.Labeller; err == nil && l != nil {
-		err = await(b.client.Subscribe(l.Topic(), 0, func(_ paho.Client, m paho.Message) { l.Hear(m.Payload()) }))
+		l.SetConnected(true)
+		err = await(b.client.SubscribeMultiple(l.Topics(), func(_ paho.Client, m paho.Message) {
+			l.Hear(m.Topic(), m.Payload())
+		}))
 	}
 	if err == nil {
 		err = b.showAvailability("online")
@@ -252,7 +258,8 @@ func onOff(on bool) string {
 func (b *Bridge) show(name string, s camera.Status) error {
 	state, err := json.Marshal(map[string]any{
 		"state": s.State, "detail": s.Detail, "paused": onOff(s.Paused), "armed": onOff(s.Armed),
-		"muted": onOff(!s.MutedUntil.IsZero()), "sensitivity": s.Sensitivity, "slow": s.Slow, "instance": b.instance,
+		"muted": onOff(!s.MutedUntil.IsZero()), "away": onOff(s.Away), "sensitivity": s.Sensitivity, "slow": s.Slow,
+		"instance": b.instance,
 	})
 	last, announced := b.shown[name]
 	if err != nil || last == string(state) {

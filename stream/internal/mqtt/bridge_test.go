@@ -16,6 +16,7 @@ func TestACommandChangesOneSettingOrIsRefused(t *testing.T) {
 		{"paused", "ON"}:       {Values: controls.Values{Paused: new(true)}},
 		{"armed", "off"}:       {Values: controls.Values{Armed: new(false)}},
 		{"sensitivity", "0.7"}: {Values: controls.Values{Sensitivity: new(0.7)}},
+		{"away", "ON"}:         {Away: new(true)},
 		{"snooze", "600"}:      {SnoozeSeconds: new(600.0)},
 	} {
 		change, err := parseCommand(command[0], command[1])

@@ -34,6 +34,9 @@ var entities = []entity{
 	{"switch", "armed", map[string]any{
 		"name": "Armed", "state_topic": "~/state", "value_template": "{{ value_json.armed }}", "command_topic": "~/armed/set",
 	}},
+	{"switch", "away", map[string]any{
+		"name": "Away", "state_topic": "~/state", "value_template": "{{ value_json.away }}", "command_topic": "~/away/set",
+	}},
 	{"switch", "mute", map[string]any{
 		"name": "Muted", "state_topic": "~/state", "value_template": "{{ value_json.muted }}", "command_topic": "~/mute/set",
 	}},

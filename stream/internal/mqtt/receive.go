@@ -76,6 +76,8 @@ func parseCommand(setting, payload string) (change controls.Change, _ error) {
 		change.Paused = &on
 	case setting == "armed" && isSwitch:
 		change.Armed = &on
+	case setting == "away" && isSwitch:
+		change.Away = &on
 	case setting == "sensitivity" && notNumber == nil:
 		change.Sensitivity = &number
 	case setting == "snooze" && notNumber == nil:

@@ -29,6 +29,8 @@ type Notification struct {
 	Actions []Action
 	// Urgent says that it tells of an armed camera.
 	Urgent bool
+	// IsUpdate says that it only brings a better picture of an event that has been told.
+	IsUpdate bool
 	// Message is the one that caused the notification, if a single one did.
 	Message *alert.Message
 	// Pictures are JPEGs, the most telling first.
@@ -47,6 +49,7 @@ const (
 	summaryType alert.Type = "oddcam.notification.summary"
 	digestType  alert.Type = "oddcam.notification.digest"
 	gapType     alert.Type = "oddcam.notification.gap"
+	filterType  alert.Type = "oddcam.notification.unfiltered"
 	testType    alert.Type = "oddcam.notification.test"
 )
 

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/emersion/go-sasl"
@@ -178,4 +179,22 @@ func TestAPictureIsMadeToSuitAPhone(t *testing.T) {
 	require.LessOrEqual(t, len(small), smallBytes)
 	require.GreaterOrEqual(t, natstest.Must(jpeg.DecodeConfig(bytes.NewReader(small))).Width, 640)
 	require.Equal(t, small, Small(small))
+}
+
+func TestAQuotaThatIsUsedUpIsNotTriedAgainSoon(t *testing.T) {
+	var requests atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		http.Error(w, `{"code": 42908, "error": "daily message quota reached"}`, http.StatusTooManyRequests)
+	}))
+	defer server.Close()
+	var answer refusal
+	require.ErrorAs(t, SendTest(t.Context(), notify.Notifier{Type: notify.Ntfy, URL: server.URL}, []byte("jpeg")), &answer)
+	require.Greater(t, answer.retryAfter, longestPause)
+	require.EqualValues(t, 1, requests.Load())
+	synctest.Test(t, func(t *testing.T) {
+		require.Equal(t, time.Hour, untilQuota())
+		time.Sleep(23*time.Hour + 50*time.Minute)
+		require.Equal(t, 11*time.Minute, untilQuota())
+	})
 }

@@ -3,19 +3,21 @@ package notifier
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
+	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
 // compose gives an item its words, its links and its pictures.
 func (n *Notifier) compose(ctx context.Context, i item) Notification {
-	what := Notification{ID: i.ID, Type: i.Type, Title: i.Title, Message: i.Message, HeldBack: i.HeldBack}
+	what := Notification{ID: i.ID, Type: i.Type, Title: i.Title, Message: i.Message, HeldBack: i.HeldBack, IsUpdate: i.IsUpdate}
 	heldBack := count(i.HeldBack, "event was", "events were") + " held back"
 	switch {
 	case i.isNotice():
@@ -33,7 +35,10 @@ func (n *Notifier) compose(ctx context.Context, i item) Notification {
 			what.Text += ". " + heldBack + " before it."
 		}
 	}
-	what.Urgent = !i.isNotice() && slices.ContainsFunc(i.Events, isArmed)
+	if !i.isNotice() {
+		what.Urgent = slices.ContainsFunc(i.Events, gravity.IsArmed)
+		what.Text = strings.TrimSpace(what.Text + "\n" + n.whyUnfiltered(i.Events[0]))
+	}
 	return what
 }
 
@@ -42,11 +47,9 @@ func (n *Notifier) describe(ctx context.Context, what *Notification, a alert.Ano
 	what.Link, what.Pictures = n.Links.To(a.EventID), n.pictures(ctx, a)
 	what.Actions = actions(a, what.Link)
 	if n.Settings.Type == notify.Email && alert.IsLasting(a.Reason.Kind) { // the others take one picture
-		what.Before, _ = n.Archive.Fetch(ctx, a.Evidence.Bucket, a.Evidence.Usual) // it may have expired
+		what.Before = n.fetch(ctx, a.Evidence.Bucket, a.Evidence.Usual)
 	}
 }
-
-func isArmed(a alert.Anomaly) bool { return a.Reason.Kind == string(detect.Armed) }
 
 // actions returns at most three, which is all that ntfy shows.
 func actions(a alert.Anomaly, link string) []Action {
@@ -54,7 +57,7 @@ func actions(a alert.Anomaly, link string) []Action {
 	switch {
 	case link == "":
 		return nil
-	case isArmed(a): // no verdict changes what arming does
+	case gravity.IsArmed(a): // no verdict changes what arming does
 		return []Action{{"Keep", link + "keep"}, mute}
 	}
 	return []Action{{"This is normal", link + "normal"}, {"Always tell me", link + "always"}, mute}
@@ -93,10 +96,20 @@ func (n *Notifier) pictures(ctx context.Context, a alert.Anomaly) [][]byte {
 	if picture := n.snapshots[a.EventID]; picture != nil {
 		return [][]byte{picture}
 	}
-	if picture, err := n.Archive.Fetch(ctx, a.Evidence.Bucket, a.Evidence.Snapshot); err == nil {
+	if picture := n.fetch(ctx, a.Evidence.Bucket, a.Evidence.Snapshot); picture != nil {
 		return [][]byte{picture}
 	}
 	return nil
+}
+
+// fetch returns nil for a picture that cannot be had, since the words must not wait for it.
+func (n *Notifier) fetch(ctx context.Context, bucket, name string) []byte {
+	picture, err := n.Archive.Fetch(ctx, bucket, name)
+	if err != nil && !errors.Is(err, evidence.ErrNoObject) {
+		n.Reporter.CountDropped("notified_pictures", 1)
+		n.Reporter.Warn("a notification goes without its picture", "notifier", n.Settings.String(), "error", err)
+	}
+	return picture
 }
 
 // local returns a time in the notifier's own zone, or else in a camera's, which may be "".

@@ -103,7 +103,10 @@ func (n *Notifier) coverage(timeline *history.Timeline, start, end time.Time) st
 		spans := timeline.Proofs.Of(camera)
 		if len(spans) == 0 {
 			lines = append(lines, camera+" has left no proof of being watched.")
-		} else if gaps := n.describeGaps(timeline.Gaps(camera, start, end), spans[len(spans)-1].TimeZone); gaps != "" {
+			continue
+		}
+		missed, zone := timeline.Missed(camera, start, end), spans[len(spans)-1].TimeZone
+		if gaps := n.describeGaps(timeline.Gaps(camera, start, end), missed, zone); gaps != "" {
 			lines = append(lines, camera+" was not watching for "+gaps)
 		} else {
 			watched++
@@ -119,8 +122,8 @@ func (n *Notifier) coverage(timeline *history.Timeline, start, end time.Time) st
 }
 
 // describeGaps returns "" for gaps of under a minute in all.
-func (n *Notifier) describeGaps(gaps []history.Gap, zone string) string {
-	var total time.Duration
+func (n *Notifier) describeGaps(gaps []history.Gap, missed time.Duration, zone string) string {
+	total := missed
 	var spans []string
 	for _, g := range gaps {
 		total += g.To.Sub(g.From)
@@ -131,6 +134,9 @@ func (n *Notifier) describeGaps(gaps []history.Gap, zone string) string {
 	}
 	if total < time.Minute {
 		return ""
+	}
+	if missed >= time.Minute {
+		spans = append(spans, ", "+length(missed)+" of it in brief drops")
 	}
 	return length(total) + strings.Join(spans, "") + "."
 }

@@ -2,76 +2,78 @@ package notifier
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
+	"github.com/oddcam/oddcam/stream/notify"
 )
 
 // doneKept is how many events may come between two messages of one, without its being told twice.
 const doneKept = 1000
 
-// A cooldown is one camera's.
-type cooldown struct {
-	// Since is the time of its last notification.
-	Since time.Time `json:"since"`
-	// Held counts the events since, and Last is the latest of them.
-	Held int            `json:"held,omitempty"`
-	Last *alert.Anomaly `json:"last,omitempty"`
+// appendLatest adds to a list of which only the latest are kept.
+func appendLatest[T any](list []T, item T, kept int) []T {
+	return append(list[max(0, len(list)+1-kept):], item)
 }
 
-// holds is false for a time long before, too, so that a clock which is set back holds nothing for longer.
-func (c cooldown) holds(at time.Time, length time.Duration) bool {
-	return at.Sub(c.Since).Abs() < length
-}
-
-func allows(list []string, name string) bool { return len(list) == 0 || slices.Contains(list, name) }
-
-// picks applies the filters, but for the hours.
-func (n *Notifier) picks(a alert.Anomaly) bool {
-	s := n.Settings
-	inZone := len(s.Zones) == 0 || slices.ContainsFunc(a.Zones, func(zone string) bool { return allows(s.Zones, zone) })
-	isLabelled := len(s.Labels) == 0 || slices.ContainsFunc(a.Labels, func(label string) bool {
-		return slices.Contains(s.Labels, strings.ToLower(label))
-	})
-	return allows(s.Cameras, a.Camera) && allows(s.Kinds, a.Reason.Kind) && inZone && isLabelled && a.Score >= s.MinScore
-}
-
-func (n *Notifier) wants(a alert.Anomaly) bool {
-	s := n.Settings
-	isInHours := len(s.Hours) == 0 || s.Hours.Contains(n.local(a.StartedAt, a.TimeZone))
-	return !s.NoEvents && !a.Muted && n.picks(a) && isInHours
-}
-
-// noteEvent queues an event at the first of its messages that passes the filters. Its score and its zones grow.
+// noteEvent queues an event at the first of its messages that passes the filters and the cooldown.
+// Its score, its size and its zones grow.
 func (n *Notifier) noteEvent(s *state, m alert.Message, stored time.Time) {
-	a := m.Anomaly
-	if !n.wants(*a) || slices.Contains(s.Done, a.EventID) {
-		return
-	}
-	s.Done = append(s.Done[max(0, len(s.Done)+1-doneKept):], a.EventID)
+	a := *m.Anomaly
+	n.noteBetterPicture(s, m)
 	c := s.Cooldowns[a.Camera]
-	if c.holds(m.Time, n.Settings.Cooldown) {
-		s.Cooldowns[a.Camera] = cooldown{c.Since, c.Held + 1, a}
-		n.Reporter.CountNotification(n.Settings.String(), "held_back")
+	if c.By == a.EventID {
+		c.Gravity = gravity.Of(a)
+		s.Cooldowns[a.Camera] = c
+	}
+	wasHeld := slices.Contains(c.Holding, a.EventID)
+	if !n.wants(a) || (slices.Contains(s.Done, a.EventID) && !wasHeld) {
 		return
 	}
-	s.queue(item{
-		Type: m.Type, Queued: stored, Message: &m, Events: []alert.Anomaly{*a}, Count: 1 + c.Held, HeldBack: c.Held,
-	})
-	s.Cooldowns[a.Camera] = cooldown{Since: m.Time}
-}
-
-// endCooldowns says how many events were held back, where no later event has said so.
-func (n *Notifier) endCooldowns(s *state, now time.Time) {
-	for camera, c := range s.Cooldowns {
-		switch {
-		case c.holds(now, n.Settings.Cooldown):
-		case c.Held == 0:
-			delete(s.Cooldowns, camera)
-		default:
-			s.queue(item{Type: summaryType, Events: []alert.Anomaly{*c.Last}, Count: c.Held, HeldBack: c.Held})
-			s.Cooldowns[camera] = cooldown{Since: now}
+	isHeld := (wasHeld || c.holds(m.Time, n.Settings.Cooldown)) && !gravity.Of(a).Exceeds(c.Gravity)
+	if !wasHeld {
+		s.Done = appendLatest(s.Done, a.EventID, doneKept)
+	}
+	switch {
+	case isHeld && !wasHeld:
+		s.Cooldowns[a.Camera] = c.holding(a)
+		n.Reporter.CountNotification(n.Settings.String(), "held_back")
+	case !isHeld:
+		c = c.without(a.EventID)
+		s.queue(item{
+			Type: m.Type, Queued: stored, Message: &m, Events: []alert.Anomaly{a}, Count: 1 + c.Held, HeldBack: c.Held,
+		})
+		s.Cooldowns[a.Camera] = c.restarted(m.Time, a)
+		if a.SnapshotPending && n.Settings.Type == notify.Ntfy { // the others cannot mend what they have sent
+			s.Owed = appendLatest(s.Owed, owed{a.EventID, a.Evidence.Snapshot}, mostWaiting)
 		}
 	}
+}
+
+// An owed picture is that of an event which was told with a stand-in.
+type owed struct {
+	EventID string `json:"event_id"`
+	StandIn string `json:"stand_in"`
+}
+
+// noteBetterPicture puts one in the place of a stand-in, whether that still waits or has been sent.
+func (n *Notifier) noteBetterPicture(s *state, m alert.Message) {
+	a := *m.Anomaly
+	at := slices.IndexFunc(s.Owed, func(o owed) bool { return o.EventID == a.EventID })
+	if at < 0 || a.SnapshotPending {
+		return
+	}
+	isBetter := a.Evidence.Snapshot != "" && a.Evidence.Snapshot != s.Owed[at].StandIn
+	s.Owed = slices.Delete(s.Owed, at, at+1)
+	if !isBetter {
+		return
+	}
+	for _, i := range s.Waiting {
+		if at := slices.IndexFunc(i.Events, func(e alert.Anomaly) bool { return e.EventID == a.EventID }); at >= 0 {
+			i.Events[at].Evidence = a.Evidence
+			return
+		}
+	}
+	s.queue(item{Type: m.Type, Message: &m, Events: []alert.Anomaly{a}, IsUpdate: true})
 }

@@ -90,10 +90,13 @@ func post(ctx context.Context, n notify.Notifier, query url.Values, header http.
 		_ = json.Unmarshal(answer, &reason)
 	}
 	text := fmt.Sprintf("%s answered %d %s: %.200s", request.URL.Host, code, http.StatusText(code), reason.Error)
+	pause := retryAfter(response.Header.Get("Retry-After"))
+	if reason.Code == quotaUsedUp {
+		pause = untilQuota()
+	}
 	return refusal{
-		text: strings.TrimSuffix(text, ": "), code: reason.Code,
-		temporary:  code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests,
-		retryAfter: retryAfter(response.Header.Get("Retry-After")),
+		text: strings.TrimSuffix(text, ": "), code: reason.Code, retryAfter: pause,
+		temporary: code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests,
 	}
 }
 

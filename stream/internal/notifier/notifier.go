@@ -7,6 +7,7 @@ package notifier
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -53,9 +54,12 @@ type Options struct {
 // A Notifier is one way to tell someone. Only Offer and AwaitIdle are safe for concurrent use.
 type Notifier struct {
 	Options
-	keeper  keeper
-	sender  sender
-	failure *fault.Tracker
+	keeper              keeper
+	sender              sender
+	failure, unfiltered *fault.Tracker
+	// lostZones are those of the filter that no camera has. At filteredAt every filter could last work.
+	lostZones  []string
+	filteredAt time.Time
 	// heard says when each camera's latest proof was first seen.
 	heard map[string]hearing
 
@@ -77,6 +81,9 @@ func New(o Options) *Notifier {
 		unstored: make(chan alert.Message, unstoredKept), snapshots: map[string][]byte{},
 		failure: o.Reporter.Track(fault.Kind{
 			Began: "notifier " + name + " cannot send", Ended: "notifier " + name + " sends again", Notifier: name,
+		}),
+		filteredAt: time.Now(), unfiltered: o.Reporter.Track(fault.Kind{
+			Began: "notifier " + name + " sends events unfiltered", Ended: "notifier " + name + " filters events again",
 		}),
 	}
 }
@@ -109,6 +116,12 @@ func (n *Notifier) Run(ctx context.Context, messages *consumer.Consumer) error {
 	n.begin(ctx)
 	arrivals, closed := make(chan arrival), make(chan error, 1)
 	go func() { closed <- read(ctx, messages, arrivals) }()
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	watching.Go(func() { n.watchBacklog(running, messages) })
+
 	clock := time.NewTicker(clockPeriod)
 	defer clock.Stop()
 	// A backlog is read before anything is sent or judged, since the rest of it may change that.
@@ -136,6 +149,17 @@ func (n *Notifier) Run(ctx context.Context, messages *consumer.Consumer) error {
 		}
 		n.noteBusy()
 	}
+}
+
+// watchBacklog keeps a fault for as long as the notifier is not up to date with the stream, for whatever cause.
+func (n *Notifier) watchBacklog(ctx context.Context, messages *consumer.Consumer) {
+	name := n.Settings.String()
+	behind := n.Reporter.Track(fault.Kind{
+		Began: "notifier " + name + " is not reading alerts", Ended: "notifier " + name + " reads alerts again",
+		Notifier: name, Blocking: true,
+	})
+	messages.Watch(ctx, behind.Report)
+	behind.Forget()
 }
 
 // read hands over each message of the stream.
@@ -169,6 +193,11 @@ func (n *Notifier) noteBusy() { n.busy.Store(len(n.keeper.state.Waiting) > 0 && 
 
 // take deals with a message, and reports whether a crash would now lose nothing of it.
 func (n *Notifier) take(ctx context.Context, m alert.Message, stored time.Time) (safe bool) {
+	if m.Anomaly != nil && len(n.Settings.Zones) > 0 { // a zone may have gone since the last tick
+		if proofs := n.readProofs(ctx); proofs != nil {
+			n.checkFilters(proofs)
+		}
+	}
 	saved := n.keeper.change(ctx, func(s *state) {
 		if m.Status != nil {
 			n.noteStatus(s, m)
@@ -190,21 +219,34 @@ func (n *Notifier) takeUnstored(ctx context.Context, m alert.Message) {
 	n.take(ctx, evidence.Without(m), time.Now())
 }
 
+// readProofs returns nil if they cannot be read now.
+func (n *Notifier) readProofs(ctx context.Context) *proof.Ledger {
+	if !n.keeper.isInReach() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
+	defer cancel()
+	proofs, err := n.Archive.Proofs(ctx)
+	if err != nil {
+		return nil
+	}
+	return proofs
+}
+
 // tick does what is due by the clock. What cannot be read now is done at a later one.
 func (n *Notifier) tick(ctx context.Context) {
 	var proofs *proof.Ledger
-	if n.Settings.Trouble && n.keeper.isInReach() {
-		reading, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
-		if read, err := n.Archive.Proofs(reading); err == nil {
-			proofs = read
-		}
-		cancel()
+	if n.Settings.Trouble || len(n.Settings.Zones)+len(n.Settings.Labels) > 0 {
+		proofs = n.readProofs(ctx)
 	}
 	now := n.Now().Round(0)
 	n.keeper.change(ctx, func(s *state) {
 		n.endCooldowns(s, now)
 		n.reportTroubles(s, now)
 		if proofs != nil {
+			n.reportLapses(s, n.checkFilters(proofs))
+		}
+		if proofs != nil && n.Settings.Trouble {
 			n.reportGaps(s, proofs)
 		}
 		n.sendDigest(ctx, s, now)

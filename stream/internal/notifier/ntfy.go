@@ -23,6 +23,16 @@ var picturePauses = map[int]time.Duration{
 	42905: 6 * time.Hour,        // the day's bandwidth is used up
 }
 
+// quotaUsedUp is ntfy's code for that of the day's messages. It may ban whoever keeps trying.
+const quotaUsedUp = 42908
+
+// untilQuota returns how long to wait for a new one. That comes at midnight in UTC, unless the
+// server is set otherwise or its owner raises the limit.
+func untilQuota() time.Duration {
+	midnight := time.Now().Truncate(24 * time.Hour).Add(24*time.Hour + time.Minute)
+	return min(time.Until(midnight), time.Hour)
+}
+
 // An ntfy is the channel to one topic.
 type ntfy struct{ picturesFrom time.Time }
 
@@ -33,7 +43,12 @@ func (c *ntfy) send(ctx context.Context, n notify.Notifier, what Notification) e
 	if what.Link != "" {
 		query.Set("click", what.Link)
 	}
-	if what.Urgent {
+	if m := what.Message; m != nil && m.Anomaly != nil {
+		query.Set("sid", m.Anomaly.EventID) // a later one takes its place on the phone
+	}
+	if what.IsUpdate {
+		query.Set("priority", "low")
+	} else if what.Urgent {
 		query.Set("priority", "high")
 	}
 	if len(what.Actions) > 0 {
@@ -51,6 +66,9 @@ func (c *ntfy) send(ctx context.Context, n notify.Notifier, what Notification) e
 			return err
 		}
 		c.picturesFrom = time.Now().Add(pause)
+	}
+	if what.IsUpdate {
+		return nil
 	}
 	return post(ctx, n, query, http.Header{}, []byte(text))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
@@ -38,6 +39,8 @@ type item struct {
 	Count    int             `json:"count,omitempty"`
 	HeldBack int             `json:"held_back,omitempty"`
 
+	// IsUpdate says that it only brings a better picture, and stands for no event.
+	IsUpdate bool `json:"is_update,omitempty"`
 	// Refusals counts the receiver's. Passed says that it has taken another item since the
 	// last, and Rejections how often it has then refused this one outright.
 	Refusals   int  `json:"refusals,omitempty"`
@@ -102,16 +105,28 @@ func (s *state) split() (notices, events []item) {
 func joinEvents(items []item) item {
 	joined := item{ID: uuid.NewString(), Type: summaryType, Queued: items[0].Queued}
 	for _, i := range items {
-		joined.Events = append(joined.Events, i.Events...)
-		joined.Count += i.Count
+		if !i.IsUpdate {
+			joined.Events = append(joined.Events, i.Events...)
+			joined.Count += i.Count
+		}
+	}
+	if joined.Count < 2 { // the rest were updates, which can be spared
+		return slices.MaxFunc(items, func(a, b item) int { return a.Count - b.Count })
 	}
 	joined.Events = rarest(joined.Events)
 	return joined
 }
 
+// rarest returns the events to list. Arming raises what is usual, so those come first.
 func rarest(events []alert.Anomaly) []alert.Anomaly {
 	slices.SortStableFunc(events, func(a, b alert.Anomaly) int {
-		return history.CompareRarity(&history.Event{Anomaly: a}, &history.Event{Anomaly: b})
+		switch isArmed := gravity.IsArmed(a); {
+		case isArmed == gravity.IsArmed(b):
+			return history.CompareRarity(&history.Event{Anomaly: a}, &history.Event{Anomaly: b})
+		case isArmed:
+			return -1
+		}
+		return 1
 	})
 	return events[:min(len(events), listedEvents)]
 }

@@ -50,12 +50,16 @@ func (p Places) Take(ctx context.Context, keys []string) (places []Place) {
 	for _, key := range keys {
 		names = append(names, placePrefix+key)
 	}
-	heirs, left := p.survey(ctx, names)
-	var failure error
+	heirs, left, failure := p.survey(ctx, names)
+	if failure != nil && len(names) > 0 {
+		p.Reporter.Warn("an edited notifier cannot take over what waited for its former self", "error", failure)
+	}
 	for _, name := range names {
 		options := consumer.Options{Name: name, Since: time.Now(), Reporter: p.Reporter}
 		s := &shelf{places: p, key: name}
-		if slices.Contains(heirs, name) && len(left) > 0 {
+		if saved := s.savedAt(ctx); !saved.IsZero() { // should it have lost its place, it reads again all that may be new
+			options.Since = saved.Add(-time.Minute)
+		} else if slices.Contains(heirs, name) && len(left) > 0 {
 			options.After = predecessor(name, heirs, left)
 			s.before = []string{options.After}
 		}
@@ -76,20 +80,22 @@ func (p Places) Take(ctx context.Context, keys []string) (places []Place) {
 }
 
 // survey returns those of some names that have no place, and the places that have none of the names.
-func (p Places) survey(ctx context.Context, names []string) (heirs, left []string) {
+func (p Places) survey(ctx context.Context, names []string) (heirs, left []string, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, natsconn.RequestTimeout)
 	defer cancel()
-	streams, _ := jet.Streams(ctx, p.JetStream, jet.AnomalySubject(jet.AnyCamera)) // attaching reports an outage
+	streams, err := jet.Streams(ctx, p.JetStream, jet.AnomalySubject(jet.AnyCamera))
 	heirs = slices.Clone(names)
 	var unclaimed []*jetstream.ConsumerInfo
 	for _, stream := range streams {
-		for info := range stream.ListConsumers(ctx).Info() {
+		listing := stream.ListConsumers(ctx)
+		for info := range listing.Info() {
 			heirs = slices.DeleteFunc(heirs, func(name string) bool { return name == info.Name })
 			isRecent := p.Own || time.Since(*cmp.Or(info.Delivered.Last, &info.Created)) < forsakenAfter
 			if strings.HasPrefix(info.Name, placePrefix) && !slices.Contains(names, info.Name) && isRecent {
 				unclaimed = append(unclaimed, info)
 			}
 		}
+		err = errors.Join(err, listing.Err())
 	}
 	slices.SortFunc(unclaimed, func(a, b *jetstream.ConsumerInfo) int { return a.Created.Compare(b.Created) })
 	for _, info := range unclaimed {
@@ -97,7 +103,7 @@ func (p Places) survey(ctx context.Context, names []string) (heirs, left []strin
 			left = append(left, info.Name)
 		}
 	}
-	return heirs, left
+	return heirs, left, err
 }
 
 // predecessor returns the place that an heir takes over, of those left, oldest first. The newest are of

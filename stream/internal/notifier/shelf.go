@@ -3,6 +3,7 @@ package notifier
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -27,6 +28,18 @@ func (s *shelf) inherit(ctx context.Context) error {
 		_, err = s.Save(ctx, data, 0)
 	}
 	return err
+}
+
+// savedAt returns when the place's own state was last stored, or zero if that is not known.
+func (s *shelf) savedAt(ctx context.Context) (at time.Time) {
+	_ = s.use(ctx, func(ctx context.Context) error { // the keeper tells of a shelf that fails
+		entry, err := s.bucket.Get(ctx, s.key)
+		if err == nil {
+			at = entry.Created()
+		}
+		return err
+	})
+	return at
 }
 
 func (s *shelf) Load(ctx context.Context) (data []byte, revision uint64, err error) {

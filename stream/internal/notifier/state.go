@@ -28,6 +28,10 @@ type state struct {
 	Sending string `json:"sending,omitempty"`
 	// Done has the latest events that have been queued or held back.
 	Done []string `json:"done,omitempty"`
+	// Owed has the events whose better picture is to follow.
+	Owed []owed `json:"owed,omitempty"`
+	// Lapses says why the filters cannot work, as it has been told.
+	Lapses []string `json:"lapses,omitempty"`
 	// These are by camera. Proven is nil until the proofs have first been read.
 	Cooldowns map[string]cooldown `json:"cooldowns"`
 	Troubles  map[string]trouble  `json:"troubles"`

@@ -31,9 +31,19 @@ type trouble struct {
 	Told []string `json:"told,omitempty"`
 }
 
-func isBad(m alert.Message) bool {
-	return m.Status.State != string(detect.Watching) && m.Status.State != string(detect.Learning)
+func isJudged(state string) bool {
+	return state == string(detect.Watching) || state == string(detect.Learning)
 }
+
+// stateOf returns a status's state, or "unsteady" for a camera that is judged only some of the time.
+func stateOf(m alert.Message) string {
+	if m.Status.Unsteady && isJudged(m.Status.State) {
+		return "unsteady"
+	}
+	return m.Status.State
+}
+
+func isBad(m alert.Message) bool { return !isJudged(stateOf(m)) }
 
 func (n *Notifier) noteStatus(s *state, m alert.Message) {
 	t, known := s.Troubles[m.Camera()]
@@ -41,7 +51,7 @@ func (n *Notifier) noteStatus(s *state, m alert.Message) {
 	case !n.Settings.Trouble || !allows(n.Settings.Cameras, m.Camera()) || (!known && !isBad(m)):
 		return
 	case !known:
-	case m.Status.State == t.Latest.Status.State: // it goes on, perhaps with another cause
+	case stateOf(m) == stateOf(t.Latest): // it goes on, perhaps with another cause
 		m.Time = t.Latest.Time
 	case t.isCounting():
 		t.Bad += max(0, m.Time.Sub(t.Latest.Time))
@@ -59,7 +69,7 @@ func (n *Notifier) noteStatus(s *state, m alert.Message) {
 
 // isCounting reports whether the camera is in a fault that has yet to be told.
 func (t trouble) isCounting() bool {
-	state := t.Latest.Status.State
+	state := stateOf(t.Latest)
 	return isBad(t.Latest) && state != alert.Paused && !slices.Contains(t.Told, state)
 }
 
@@ -76,7 +86,7 @@ func (n *Notifier) reportTroubles(s *state, now time.Time) {
 		if t.Worst.Status.State == alert.Paused {
 			isDue = isBad(t.Latest) && lasted >= pauseAfter
 		}
-		if isDue && !slices.Contains(t.Told, t.Worst.Status.State) {
+		if isDue && !slices.Contains(t.Told, stateOf(t.Worst)) {
 			n.tellWorst(s, &t)
 		}
 		s.Troubles[camera] = t
@@ -92,7 +102,7 @@ func (n *Notifier) reportTroubles(s *state, now time.Time) {
 }
 
 func (n *Notifier) tellWorst(s *state, t *trouble) {
-	camera, state := t.Worst.Camera(), t.Worst.Status.State
+	camera, state := t.Worst.Camera(), stateOf(t.Worst)
 	t.Told, t.Bad = append(t.Told, state), 0
 	switch state {
 	case moved:

@@ -61,3 +61,15 @@ func TestStampsSuitAContainerWhateverTheOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestATwinLagsByTheCamerasOwnTimesUnlessTheyAreAbsurd(t *testing.T) {
+	filmedAt := func(at time.Time) Cursor {
+		ring := NewRing(Format{})
+		ring.Append(Packet{Key: true, Filmed: at})
+		return ring.Show(0, 0)
+	}
+	now := time.Now()
+	for own, lag := range map[time.Time]time.Duration{now.Add(-3 * time.Second): 3 * time.Second, now.Add(-time.Hour): 0, {}: 0} {
+		require.Equal(t, lag, filmedAt(own).StandingFor(filmedAt(now)).Frame().Twin.Lag)
+	}
+}

@@ -38,7 +38,11 @@ type footage interface {
 }
 
 // copied footage is the source's own packets.
-type copied struct{ *packets.Excerpt }
+type copied struct {
+	*packets.Excerpt
+	// lagOf says how far a twin runs behind.
+	lagOf func(*packets.Excerpt) time.Duration
+}
 
 func (c copied) add(f *capture.Frame, _ render.Shot, flagged bool) bool {
 	length, ok := c.Extend(f.Packet, flagged)
@@ -46,7 +50,13 @@ func (c copied) add(f *capture.Frame, _ render.Shot, flagged bool) bool {
 }
 
 func (c copied) makeClip(ctx context.Context, e Encoder) ([]byte, error) {
-	c.Trim(copiedTail)
+	tail := copiedTail
+	if c.Twin != nil { // by the end of the wait, the snapshot has shown its lag
+		room := copiedLength - time.Second - c.Length()
+		c.Await(ctx, min(packets.Reach+copiedTail, room))
+		tail += max(0, c.lagOf(c.Excerpt))
+	}
+	c.Trim(tail)
 	return e.Copy(ctx, c.Excerpt)
 }
 
@@ -74,7 +84,7 @@ func (r *Recorder) startFootage(f *capture.Frame, slow bool) footage {
 	var err error
 	switch excerpt := f.Packet.Excerpt(copiedLead); {
 	case f.Packet.Copyable() && excerpt != nil && (!slow || f.Picture == nil):
-		return copied{excerpt}
+		return copied{excerpt, r.lagOf}
 	case f.Picture == nil:
 		err = errors.New("the camera's last key frame is too far back")
 	case r.encoding.Load() >= maxEncoded:

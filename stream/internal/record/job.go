@@ -15,9 +15,9 @@ import (
 const (
 	// A live camera gives up a snapshot or a clip after these times. Any camera does so
 	// closingTimeout after it is told to stop.
-	snapshotTimeout = 10 * time.Second
+	snapshotTimeout = 10*time.Second + packets.Reach
 	clipTimeout     = 30 * time.Second
-	closingTimeout  = 3 * time.Second
+	closingTimeout  = 20 * time.Second
 	// A live alert waits no longer than moment for its pictures. Those that are late go with its next message.
 	moment = 1200 * time.Millisecond
 )
@@ -77,18 +77,19 @@ func (r *Recorder) start(
 	return j
 }
 
-func (r *Recorder) startSnapshot(shot render.Shot, frame *packets.Excerpt) *job {
+func (r *Recorder) startSnapshot(e *event) *job {
+	picture := r.picture(e, true)
 	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
-		whole, crop, err := r.options.Encoder.Snapshot(ctx, shot, frame, r.options.Evidence == FullEvidence)
+		whole, crop, err := picture(ctx)
 		return alert.Attachments{Snapshot: whole, Crop: crop}, err
 	})
 }
 
-func (r *Recorder) startStill(shot render.Shot, frame *packets.Excerpt) *job {
-	shot.Boxes = nil
+func (r *Recorder) startStill(e *event) *job {
+	picture := r.picture(e, false)
 	return r.start("snapshot", snapshotTimeout, func(ctx context.Context) (alert.Attachments, error) {
-		picture, _, err := r.options.Encoder.Snapshot(ctx, shot, frame, false)
-		return alert.Attachments{Still: picture}, err
+		whole, _, err := picture(ctx)
+		return alert.Attachments{Still: whole}, err
 	})
 }
 
@@ -149,6 +150,7 @@ func (r *Recorder) hurry(out *outgoing) bool {
 		return false
 	}
 	r.late[out.serial], out.jobs = out.jobs, nil
+	out.message.Anomaly.SnapshotPending = true
 	if out.standIn.Picture != nil {
 		attached := &out.message.Attached
 		attached.Snapshot, attached.Crop, _ = r.options.Encoder.Snapshot(context.Background(), out.standIn, nil,

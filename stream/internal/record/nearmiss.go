@@ -81,12 +81,13 @@ func (r *Recorder) followNearMiss(f *capture.Frame, shot render.Shot, result *de
 	case len(result.Open) > 0:
 		r.dropNearMiss()
 	default:
+		n.catchUp()
 		if n.footage != nil && !n.footage.add(f, shot, f.Time-n.peaked < time.Second) {
 			r.finishFootage(&n.event)
 		}
 		if f.Time-n.peaked >= nearlyOver || f.Time-n.began >= longestNearMiss {
 			r.finishFootage(&n.event)
-			n.jobs = []*job{r.startSnapshot(n.best, n.bestFrame), r.startStill(n.best, n.bestFrame)}
+			n.jobs = []*job{r.startSnapshot(&n.event), r.startStill(&n.event)}
 			if n.clip != nil {
 				n.jobs = append(n.jobs, n.clip)
 			}

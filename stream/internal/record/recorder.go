@@ -71,6 +71,8 @@ type Recorder struct {
 	events []*event
 	// encoding counts the clips of pictures that are being gathered or encoded.
 	encoding atomic.Int32
+	// twinOffset is how much further a twin was last found to lag than its times say.
+	twinOffset atomic.Int64
 	// waiting holds the messages that have not been passed on, oldest first.
 	waiting []*outgoing
 	// late holds the jobs that were not done in time for a message, by their event.
@@ -150,6 +152,7 @@ func (r *Recorder) See(f *capture.Frame, result *detect.Result) {
 			e.weight, e.sentWeight = 0, 0 // an earlier snapshot may not show the change
 		}
 		e.consider(shot, f, weigh(open.Boxes, f, result), open.Boxes)
+		e.catchUp()
 		if e.footage != nil && !e.footage.add(f, shot, f.Time-open.LastTime < detect.Interval/2) {
 			r.finishFootage(e)
 		}
@@ -197,7 +200,7 @@ func (e *event) consider(shot render.Shot, f *capture.Frame, weight float32, box
 	if shot.Picture == nil && len(f.Pix) > 0 {
 		shot.Picture = render.GreyPicture(f.Pix, f.Grid.Size())
 	}
-	e.best, e.bestFrame = shot, f.Packet.Excerpt(0)
+	e.best, e.bestFrame = shot, f.Packet.Frame()
 	e.best.Boxes = slices.Clone(boxes)
 	e.weight = weight
 }
@@ -218,7 +221,7 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) er
 	}
 	// While the event lasts, only what is twice as good is worth another object.
 	if e.weight > 2*e.sentWeight || (ended && e.weight > e.sentWeight) {
-		out.jobs = append(out.jobs, r.startSnapshot(e.best, e.bestFrame))
+		out.jobs = append(out.jobs, r.startSnapshot(e))
 		e.sentWeight = e.weight
 	}
 	// The first message waits for it only if the event makes no sense without it.
@@ -231,7 +234,7 @@ func (r *Recorder) Send(m alert.Message, c detect.Change, d *detect.Detector) er
 		out.message.Attached.Example = r.newExample(e, d.Example(c.Serial))
 	}
 	if r.options.Evidence == FullEvidence && ended {
-		out.jobs = append(out.jobs, r.startStill(e.best, e.bestFrame))
+		out.jobs = append(out.jobs, r.startStill(e))
 	}
 	if ended {
 		r.finishFootage(e)

@@ -68,7 +68,8 @@ func (f *feed) events(t *testing.T, n int, flagged time.Duration) {
 	}
 	send := func(phase detect.Phase, kind alert.Type) {
 		for _, e := range f.open {
-			require.NoError(t, f.Send(alert.Message{Type: kind}, detect.Change{Phase: phase, Event: e}, f.detector))
+			m := alert.Message{Type: kind, Anomaly: new(alert.Anomaly)}
+			require.NoError(t, f.Send(m, detect.Change{Phase: phase, Event: e}, f.detector))
 		}
 	}
 	f.pass(detect.Interval, true)
@@ -108,7 +109,8 @@ func TestWhenASlowClipIsGivenUp(t *testing.T) {
 	}{
 		"a camera waits a while": {live: true, encoding: 29 * time.Second, clip: "clip"},
 		"but not for ever":       {live: true, encoding: time.Hour, log: "too busy to encode it in time"},
-		"nor after a stop":       {live: true, stopped: true, encoding: 4 * time.Second, log: "stopped before it was ready"},
+		"also after a stop":      {live: true, stopped: true, encoding: 19 * time.Second, clip: "clip"},
+		"but then less":          {live: true, stopped: true, encoding: 21 * time.Second, log: "stopped before it was ready"},
 		"a replay does":          {encoding: time.Hour, clip: "clip"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -171,6 +173,7 @@ func TestAnAlertWaitsOnlyAMomentForItsSnapshot(t *testing.T) {
 		time.Sleep(moment)
 		require.NoError(t, f.Release())
 		require.Equal(t, "small", string(f.sink.Of(alert.AnomalyStarted)[0].Attached.Snapshot))
+		require.True(t, f.sink.Of(alert.AnomalyStarted)[0].Anomaly.SnapshotPending)
 		require.NoError(t, f.Drain(t.Context()))
 		require.Equal(t, "large", string(f.sink.Of(alert.AnomalyEnded)[0].Attached.Snapshot))
 	})

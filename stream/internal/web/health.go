@@ -72,10 +72,12 @@ func (s *Server) cameraFaults(ctx context.Context) (faults []fault.Fault) {
 	statuses := s.backend.Local.List(ctx)
 	cause := "there are no cameras"
 	for _, status := range statuses {
-		if status.IsJudged() {
+		state := status.State
+		if status.IsJudged() && status.Unsteady {
+			state = "unsteady"
+		} else if status.IsJudged() {
 			continue
 		}
-		state := status.State
 		if status.Paused && status.Detail != "" {
 			state += " and offline"
 		}

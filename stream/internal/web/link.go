@@ -85,18 +85,19 @@ func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	// A camera that does not answer shows as unmarked, and says why at a press.
-	status, _ := s.linked.Status(r.Context(), event.Camera)
+	status, err := s.linked.Status(r.Context(), event.Camera)
 	isOwn := func(m controls.Mark) bool { return m.EventID == event.EventID }
 	page := linkedEvent{Event: event}
+	if err != nil {
+		page.Notes = append(page.Notes, "The camera is not answering, so its verdicts and its mute are not known.")
+	}
 	page.offer("normal", slices.ContainsFunc(status.Normal, isOwn), "This is normal", "Undo “This is normal”",
 		"Events like this no longer alert.")
 	page.offer("always", slices.ContainsFunc(status.Always, isOwn), "Always tell me", "Undo “Always tell me”",
 		"Events like this always alert.")
 	page.offer("keep", event.Kept, "Keep", "Stop keeping", "It is kept, with its pictures and its clip.")
 	page.offer("mute", !status.MutedUntil.IsZero(), "Mute for an hour", "End the mute",
-		"The camera still records, but notifies nobody until "+
-			status.MutedUntil.In(event.Start().Location()).Format("Monday 15:04 MST")+".")
+		"Muted until "+status.MutedUntil.In(event.Start().Location()).Format("Monday 15:04 MST")+". "+status.MutedText)
 	showPage(w, http.StatusOK, "event", page)
 	return nil
 }
@@ -134,6 +135,6 @@ func (s *Server) mute(ctx context.Context, e history.Event, undo bool) error {
 	if undo {
 		seconds = 0
 	}
-	_, err := s.linked.Change(ctx, e.Camera, controls.Change{MuteSeconds: &seconds})
+	_, err := s.linked.Change(ctx, e.Camera, controls.Change{MuteSeconds: &seconds, MuteLike: e.EventID})
 	return err
 }

@@ -47,23 +47,35 @@ func (s sessions) isToken(offered string) bool {
 	return s.token == "" || hmac.Equal([]byte(sign(offered, "")), []byte(sign(s.token, "")))
 }
 
-// admits reports whether a request has the token, or the cookie of a session that is open.
-func (s sessions) admits(r *http.Request) bool {
+// check reports whether a request has the token, or the cookie of a session that is open.
+func (s sessions) check(r *http.Request) (bool, error) {
 	if token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); isBearer || s.token == "" {
-		return s.isToken(token)
+		return s.isToken(token), nil
 	}
 	session, ok := s.sessionOf(r)
-	return ok && s.open.has(r.Context(), session)
+	if !ok {
+		return false, nil
+	}
+	return s.open.has(r.Context(), session)
+}
+
+// admits is for an answer that only says less to a stranger.
+func (s sessions) admits(r *http.Request) bool {
+	isAdmitted, _ := s.check(r)
+	return isAdmitted
 }
 
 func (s sessions) require(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !s.admits(r) {
+		switch isAdmitted, err := s.check(r); {
+		case err != nil:
+			fail(w, http.StatusServiceUnavailable, "the sign-in cannot be looked up for now, since NATS does not answer")
+		case !isAdmitted:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			fail(w, http.StatusUnauthorized, "the token is missing or wrong")
-			return
+		default:
+			next.ServeHTTP(w, r)
 		}
-		next.ServeHTTP(w, r)
 	})
 }
 

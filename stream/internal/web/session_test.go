@@ -90,3 +90,13 @@ func TestOnlyTheOriginsThatAreNamedMayFrameThePage(t *testing.T) {
 			"only a frame needs the cookie sent from another site")
 	}
 }
+
+func TestASessionThatCannotBeLookedUpHasNotEnded(t *testing.T) {
+	server := natstest.Start(t, "jetstream: true")
+	request := requestWith("http://host:1/", signIn(t, serve(t, server, Options{Token: "s3cret"})))
+	restarted := serve(t, server, Options{Token: "s3cret"})
+	server.Stop()
+	response := httptest.NewRecorder()
+	restarted.sessions.require(http.NotFoundHandler()).ServeHTTP(response, request)
+	require.Equal(t, http.StatusServiceUnavailable, response.Code)
+}

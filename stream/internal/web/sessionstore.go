@@ -57,16 +57,19 @@ func (s *sessionStore) add(ctx context.Context, name string) {
 	s.remember(name, knownSession{began: time.Now(), unstored: err != nil})
 }
 
-func (s *sessionStore) has(ctx context.Context, name string) bool {
+// has returns an error only if the bucket cannot be read, and the session is not known otherwise.
+func (s *sessionStore) has(ctx context.Context, name string) (bool, error) {
 	session := s.recall(name)
 	if !session.unstored {
 		began, err := s.lookUp(ctx, name)
-		if err == nil {
+		if err != nil && session.began.IsZero() {
+			return false, err
+		} else if err == nil {
 			session.began = began
 			s.remember(name, session)
 		}
 	}
-	return time.Since(session.began) < sessionLife
+	return time.Since(session.began) < sessionLife, nil
 }
 
 func (s *sessionStore) remove(ctx context.Context, name string) error {

@@ -148,6 +148,7 @@ func (s *Session) receiver(t track) func(*rtp.Packet) {
 		p := packets.Packet{
 			Data: data, Key: isKey, Time: time.Duration(ticks) * time.Millisecond / 90, Timed: timed, Corrupt: lost,
 		}
+		p.Filmed, _ = s.client.PacketNTP(t.media, fragment) // it is zero until the camera's first report
 		lost = false
 		select {
 		case s.packets <- p:

@@ -2,6 +2,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -103,7 +104,7 @@ func (c *Consumer) attachTo(ctx context.Context, stream jetstream.Stream) (*sour
 	}
 
 	var err error
-	s.Consumer, err = stream.Consumer(ctx, c.options.Name)
+	s.Consumer, err = c.find(ctx, stream)
 	if !errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return s, err
 	}
@@ -125,6 +126,20 @@ func (c *Consumer) attachTo(ctx context.Context, stream jetstream.Stream) (*sour
 	}
 	s.Consumer, err = stream.CreateConsumer(ctx, config)
 	return s, err
+}
+
+// find returns a stream's consumer. It removes one that is past the end of a stream which has lost
+// its messages, since that would pass over as many new ones.
+func (c *Consumer) find(ctx context.Context, stream jetstream.Stream) (jetstream.Consumer, error) {
+	found, err := stream.Consumer(ctx, c.options.Name)
+	if err != nil || found.CachedInfo().Delivered.Stream <= stream.CachedInfo().State.LastSeq {
+		return found, err
+	}
+	info, err := stream.Info(ctx)
+	if err != nil || found.CachedInfo().Delivered.Stream <= info.State.LastSeq {
+		return found, err
+	}
+	return nil, cmp.Or(stream.DeleteConsumer(ctx, c.options.Name), error(jetstream.ErrConsumerNotFound))
 }
 
 // takePlace has a new consumer start with the first message that its predecessor has not handled.
@@ -185,20 +200,6 @@ func (m *Message) Handle(ctx context.Context, handle func(alert.Message) error) 
 	var decoded alert.Message
 	if json.Unmarshal(m.Data(), &decoded) != nil || handle(decoded) == nil {
 		_ = m.Done(ctx) // failing that, it comes again and is passed over
-	}
-}
-
-// AwaitCaughtUp waits until no message is left to handle, or ctx ends. It is safe for concurrent use.
-func (c *Consumer) AwaitCaughtUp(ctx context.Context) {
-	streams, _ := jet.Streams(ctx, c.js, jet.AnomalySubject(jet.AnyCamera))
-	for _, stream := range streams {
-		_ = async.Retry(ctx, leastWait, func() error {
-			durable, err := stream.Consumer(ctx, c.options.Name)
-			if err == nil && durable.CachedInfo().NumPending+uint64(durable.CachedInfo().NumAckPending) > 0 {
-				return errors.New("messages are waiting")
-			}
-			return nil
-		})
 	}
 }
 

@@ -2,9 +2,11 @@ package delivery
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 )
 
 // These errors say what a full queue has dropped.
@@ -32,21 +34,46 @@ type Queue struct {
 // NewQueue returns an empty queue.
 func NewQueue(limits Limits) *Queue { return &Queue{limits: limits} }
 
-// Push adds a message. With no room it returns [ErrQueueFull], or adds the message without
-// its evidence and returns [ErrEvidenceDropped].
+// Push adds a message. With no room it drops the message of least worth, and returns [ErrQueueFull].
+// With none for the evidence it drops the clip, or else all of that, and returns [ErrEvidenceDropped].
 func (q *Queue) Push(m alert.Message) (err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.messages) >= q.limits.Messages {
-		return ErrQueueFull
+	room := q.limits.EvidenceBytes - q.evidenceBytes
+	if m.Attached.Size() > room {
+		m.Attached.Clip, err = nil, ErrEvidenceDropped
 	}
-	if q.evidenceBytes+m.Attached.Size() > q.limits.EvidenceBytes {
+	if m.Attached.Size() > room {
 		m.Attached = alert.Attachments{}
-		err = ErrEvidenceDropped
 	}
 	q.messages = append(q.messages, m)
 	q.evidenceBytes += m.Attached.Size()
-	return err
+	if len(q.messages) <= q.limits.Messages {
+		return err
+	}
+	least := len(q.messages) - 1
+	for i := least - 1; i > 0; i-- { // the first may be on its way
+		if worth(q.messages[i]) < worth(q.messages[least]) {
+			least = i
+		}
+	}
+	q.remove(least)
+	return ErrQueueFull
+}
+
+// worth orders messages by what their loss would cost. An update says nothing that the end will not.
+func worth(m alert.Message) int {
+	switch {
+	case m.Type == alert.AnomalyUpdated:
+		return 0
+	case m.Anomaly == nil:
+		return 1
+	case !gravity.IsArmed(*m.Anomaly):
+		return 2
+	case m.Type == alert.AnomalyEnded:
+		return 3
+	}
+	return 4
 }
 
 // Peek returns the oldest message, if there is one.
@@ -63,9 +90,12 @@ func (q *Queue) Peek() (alert.Message, bool) {
 func (q *Queue) Pop() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.evidenceBytes -= q.messages[0].Attached.Size()
-	q.messages[0] = alert.Message{} // frees its evidence
-	q.messages = q.messages[1:]
+	q.remove(0)
+}
+
+func (q *Queue) remove(at int) {
+	q.evidenceBytes -= q.messages[at].Attached.Size()
+	q.messages = slices.Delete(q.messages, at, at+1)
 }
 
 // Len returns the number of messages.

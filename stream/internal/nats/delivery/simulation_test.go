@@ -318,3 +318,24 @@ func TestAFullQueueDropsEvidenceAndThenAlertsAndCountsBoth(t *testing.T) {
 		require.EqualValues(t, 5, reporter.Dropped()["alerts"])
 	})
 }
+
+func TestAFullQueueMakesRoomForAnArmedEvent(t *testing.T) {
+	q := NewQueue(Limits{Messages: 3, EvidenceBytes: 8})
+	push := func(id string, kind alert.Type, reason string) error {
+		return q.Push(alert.Message{
+			ID: id, Type: kind, Anomaly: &alert.Anomaly{Reason: alert.Reason{Kind: reason}},
+			Attached: alert.Attachments{Snapshot: []byte("s"), Clip: []byte("clip")},
+		})
+	}
+	require.NoError(t, push("on its way", alert.AnomalyUpdated, "gone"))
+	require.ErrorIs(t, push("parcel", alert.AnomalyStarted, "gone"), ErrEvidenceDropped)
+	require.ErrorIs(t, push("update", alert.AnomalyUpdated, "gone"), ErrEvidenceDropped)
+	for _, id := range []string{"intruder", "accomplice"} {
+		require.ErrorIs(t, push(id, alert.AnomalyStarted, "armed"), ErrQueueFull)
+	}
+	for _, id := range []string{"on its way", "intruder", "accomplice"} {
+		m, _ := q.Peek()
+		require.Equal(t, []string{id, "s"}, []string{m.ID, string(m.Attached.Snapshot)})
+		q.Pop()
+	}
+}

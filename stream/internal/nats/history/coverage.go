@@ -13,7 +13,7 @@ const (
 	// A timeline keeps so many statuses for each of so many cameras.
 	statusesKept = 2000
 	camerasKept  = 10_000
-	// leastGap passes over the time from one proof to the next.
+	// leastGap passes over the time from the last proof to the next.
 	leastGap = 2 * proof.Period
 )
 
@@ -112,14 +112,24 @@ func (t *Timeline) Gaps(camera string, from, to time.Time) (gaps []Gap) {
 	return gaps
 }
 
+// Missed returns for how long a camera had no pictures, in drops too brief to be among its gaps.
+func (t *Timeline) Missed(camera string, from, to time.Time) (missed time.Duration) {
+	for _, s := range t.Proofs.Of(camera) {
+		if shared := earlier(s.Until, to).Sub(later(s.From, from)); shared > 0 {
+			missed += time.Duration(float64(s.Missed) * float64(shared) / float64(s.Until.Sub(s.From)))
+		}
+	}
+	return missed
+}
+
 // stopsIn returns the gaps between some spans, and from the last until a time.
 func stopsIn(spans []proof.Span, until time.Time) (stops []Gap) {
 	for i, s := range spans {
-		end := until
+		end, least := until, leastGap
 		if i+1 < len(spans) {
-			end = spans[i+1].From
+			end, least = spans[i+1].From, 0
 		}
-		if end.Sub(s.Until) > leastGap {
+		if end.Sub(s.Until) > least {
 			stops = append(stops, Gap{s.Until, end, "stopped"})
 		}
 	}

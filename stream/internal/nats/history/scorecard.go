@@ -39,13 +39,13 @@ func (t *Timeline) Scorecards(end time.Time) []Scorecard {
 		for _, gap := range t.Unrecorded(camera, start, end) {
 			from = gap.To
 		}
-		watched := end.Sub(from)
+		watched := end.Sub(from) - t.Missed(camera, from, end)
 		for _, gap := range t.Gaps(camera, from, end) {
 			watched -= gap.To.Sub(gap.From)
 		}
 		card := Scorecard{
 			Camera: camera, Events: events[camera], EventsADay: float64(events[camera]) / max(watched.Hours()/24, 1),
-			HoursWatched: watched.Hours(), Hours: end.Sub(from).Hours(), Learning: []string{},
+			HoursWatched: max(watched.Hours(), 0), Hours: end.Sub(from).Hours(), Learning: []string{},
 		}
 		if spans := t.Proofs.Of(camera); len(spans) > 0 {
 			life := spans[len(spans)-1].Life

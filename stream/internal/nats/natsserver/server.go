@@ -11,6 +11,9 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -139,7 +142,32 @@ func (s *Server) RestartJetStream() error {
 	if global := s.server.GlobalAccount(); err == nil && !global.JetStreamEnabled() {
 		err = global.EnableJetStream(nil, nil)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.removeDamagedConsumers()
+}
+
+// removeDamagedConsumers removes the files of those that have not loaded, which would keep their names from
+// ever being used again. A consumer holds only a place in its stream.
+func (s *Server) removeDamagedConsumers() error {
+	loaded, err := s.server.Jsz(&server.JSzOptions{Accounts: true, Streams: true, Consumer: true})
+	if err != nil {
+		return err
+	}
+	for _, account := range loaded.AccountDetails {
+		for _, stream := range account.Streams {
+			folder := filepath.Join(loaded.Config.StoreDir, account.Name, "streams", stream.Name, "obs")
+			stored, _ := os.ReadDir(folder) // whoever needs a consumer that stays damaged says so
+			for _, entry := range stored {
+				if !slices.ContainsFunc(stream.Consumer, func(c *server.ConsumerInfo) bool { return c.Name == entry.Name() }) {
+					s.options.Log.Warn("a reader's place among the alerts is damaged, and is found afresh", "name", entry.Name())
+					_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // Connect returns a connection from within the process.

@@ -46,7 +46,17 @@ type Life struct {
 	Normal   int      `json:"normal,omitempty"`
 	Always   int      `json:"always,omitempty"`
 	Learning []string `json:"learning,omitempty"`
+	// Missed is the time in which it was said to be watching, but had no pictures. A running camera
+	// gives all of that, and a span has its own part.
+	Missed time.Duration `json:"missed_nanoseconds,omitempty"`
+	// Zones names its own, and is nil while they are not known.
+	Zones []string `json:"zones"`
+	// Unlabelled says why nothing can label its events, if that is so.
+	Unlabelled string `json:"unlabelled,omitempty"`
 }
+
+// MayHave reports whether the camera has a zone, or that is not known.
+func (l Life) MayHave(zone string) bool { return l.Zones == nil || slices.Contains(l.Zones, zone) }
 
 // A Ledger holds each camera's spans, in the order in which they were last heard of. That is their
 // true order even if a clock was set back. The zero value is empty, and it is safe for concurrent use.

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -22,6 +23,8 @@ const (
 	// lookPeriod is how often the cameras are looked at. A span breaks if the clock
 	// goes back between two looks, or on by more than longestStep.
 	lookPeriod, longestStep = 2 * time.Second, 30 * time.Second
+	// A span that has missed pictures ends after longestFlawed, so that the time of those is known.
+	longestFlawed = time.Hour
 	// unsentKept bounds a camera's spans that wait for the server.
 	unsentKept = 100
 
@@ -43,6 +46,8 @@ type Prover struct {
 	// open has each running camera's span, and unsent all those that have grown since they were stored.
 	open   map[string]Span
 	unsent map[string][]Span
+	// lives are those of the last look.
+	lives map[string]Life
 }
 
 // Run stores proofs until ctx ends, and then once more.
@@ -71,15 +76,20 @@ func (p *Prover) look() (isNews bool) {
 	})
 	for camera, life := range running {
 		s, goesOn := p.open[camera]
-		if !goesOn {
-			s, isNews = Span{Version: version, ID: rand.Text(), Camera: camera, Worker: p.Worker, From: now}, true
+		missed := max(0, life.Missed-p.lives[camera].Missed)
+		if !goesOn || (s.Missed+missed > 0 && now.Sub(s.From) > longestFlawed) {
+			s = Span{Version: version, ID: rand.Text(), Camera: camera, Worker: p.Worker, From: cmp.Or(s.Until, now)}
+			isNews = true
 		}
-		isNews = isNews || life.Normal != s.Normal || life.Always != s.Always || life.Width != s.Width
+		isNews = isNews || life.Normal != s.Normal || life.Always != s.Always || life.Width != s.Width ||
+			life.Unlabelled != s.Unlabelled || !slices.Equal(life.Zones, s.Zones)
+		life.Missed = s.Missed + missed
 		s.Until, s.Life = now, life
 		p.open[camera] = s
 		waiting := append(slices.DeleteFunc(p.unsent[camera], func(old Span) bool { return old.ID == s.ID }), s)
 		p.unsent[camera] = waiting[max(0, len(waiting)-unsentKept):]
 	}
+	p.lives = running
 	return isNews
 }
 

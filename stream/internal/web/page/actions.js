@@ -46,7 +46,7 @@ export function eventActions(reload) {
   const normal = button("", () => toggle("normal"));
   const always = button("", () => toggle("always"));
   const keep = button("", toggleKeep);
-  const mute = button("", () => toggleMute(event.camera));
+  const mute = button("", () => toggleMute(event.camera, event.event_id));
   const exported = el("a", {}, "Export");
   const saveClip = el("a", {}, "Save the clip");
   const recording = el("a", { rel: "noreferrer", target: "_blank" }, "In Frigate");

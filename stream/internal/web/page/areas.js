@@ -76,11 +76,13 @@ export function areasPanel(camera, editor) {
     /** @param {string} done @param {(zone: Zone) => Zone | undefined} next */
     const editZone = (done, next) => editZones(done, (zones) => replace(zones, isSeen, next));
     /** @param {Polygon} reshaped @param {string} renamed */
-    const save = (reshaped, renamed) => {
-      if (renamed !== name && Object.hasOwn(statusOf(camera)?.armed_zones ?? {}, name)) throw new Error("The config arms this zone by its name, so rename it there.");
-      return editZone("The zone is changed.", (zone) => ({ ...zone, name: renamed, polygon: reshaped }));
-    };
-    const top = heading("zone", () => editor.open({ polygon, name, save }), () => editZone(`${name} is removed.`, () => undefined));
+    const save = (reshaped, renamed) => editZone("The zone is changed.", (zone) => ({ ...zone, name: renamed, polygon: reshaped }));
+    function remove() {
+      const { zones, armed_zones = {} } = /** @type {Status} */ (statusOf(camera));
+      const wasArmed = zones.find(isSeen)?.armed || Object.hasOwn(armed_zones, name);
+      return editZone(wasArmed ? `${name} is removed, so that place is no longer armed.` : `${name} is removed.`, () => undefined);
+    }
+    const top = heading("zone", () => editor.open({ polygon, name, save }), remove);
     const control = slider(`Sensitivity in ${name}`, (sensitivity) => editZone(`${name} has ${sensitivity.toFixed(2)}.`, (zone) => ({ ...zone, sensitivity })));
     const hint = el("small");
     const follow = button("Use the camera's", () => editZone(`${name} has the camera's sensitivity.`, (zone) => ({ ...zone, sensitivity: undefined })), "quiet");

@@ -51,18 +51,19 @@ export function sensitivityPanel(camera, raisedAt) {
 }
 
 /** @param {Status} status */
-function describeArming({ arming_text, armed_until, snoozed_until, muted_until, time_zone }) {
+function describeArming({ arming_text, armed_until, away, snoozed_until, muted_until, muted_text, time_zone }) {
   if (store.staleSince) return "oddcam is not answering, so this camera may not be armed.";
   return [
     arming_text,
     snoozed_until && `Snoozed until ${when(snoozed_until, time_zone)}: it is not watching, and records nothing.`,
-    muted_until && `Muted until ${when(muted_until, time_zone)}: it watches and records, but notifies nobody of events.`,
+    muted_until && `Muted until ${when(muted_until, time_zone)}. ${muted_text}`,
+    away && "Away: it stays armed until you end that.",
     armed_until && `Switched by hand, until ${when(armed_until, time_zone)}.`,
   ].filter(Boolean).join(" ");
 }
 
-/** @param {string} camera */
-export const toggleMute = (camera) => change(camera, { mute_seconds: statusOf(camera)?.muted_until ? 0 : 3600 });
+/** @param {string} camera @param {string} [like] the event, if it is to cover only what is no more serious */
+export const toggleMute = (camera, like) => change(camera, statusOf(camera)?.muted_until ? { mute_seconds: 0 } : { mute_seconds: 3600, mute_like: like });
 
 /** @param {string} camera */
 export function armingPanel(camera) {
@@ -70,15 +71,17 @@ export function armingPanel(camera) {
   const snooze = button("", () => change(camera, { snooze_seconds: statusOf(camera)?.snoozed_until ? 0 : 3600 }));
   const mute = button("", () => toggleMute(camera));
   const whole = button("Arm all", () => change(camera, { armed: true }));
+  const away = button("", () => change(camera, { away: !statusOf(camera)?.away }));
   const weeks = armedWeeks();
   const back = button("Follow the config", () => change(camera, { revert: ["armed"] }), "quiet");
   const hint = el("p", { className: "hint" });
   return {
-    node: el("section", {}, el("div", { className: "buttons" }, arm, whole, mute, snooze, back), hint,
-      el("small", {}, "A mute still records. Snooze and Pause stop watching."), weeks.node),
+    node: el("section", {}, el("div", { className: "buttons" }, arm, whole, away, mute, snooze, back), hint,
+      el("small", {}, "Away stays armed, whatever the hours. A mute still records, and lets what is armed through. Snooze and Pause stop watching."), weeks.node),
     /** @param {Status} status */
     draw(status) {
       setText(arm, status.armed ? "Disarm" : "Arm");
+      setText(away, status.away ? "I am back" : "Away");
       setText(mute, status.muted_until ? "End the mute" : "Mute for an hour");
       setText(snooze, status.snoozed_until ? "End snooze" : "Snooze for an hour");
       setText(hint, describeArming(status));

@@ -51,6 +51,7 @@ function badgesOf(status) {
   if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
   const badges = status.guarding ? [["armed", status.armed_in ? "partly armed" : "armed"]] : [];
   if (status.dark) badges.push(["covered", "too dark"]);
+  if (status.unsteady) badges.push(["covered", "keeps dropping"]);
   if (status.moved_at && status.state !== "moved") badges.push(["moved", `moved ${when(status.moved_at, status.time_zone)}`]);
   if (status.muted_until) badges.push(["paused", "muted"]);
   if (status.slow) badges.push(["slow", "slow"]);
