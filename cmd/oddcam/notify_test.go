@@ -70,7 +70,7 @@ func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
 	b.Open(push.Click)
 	b.Click("button", "End the mute")
 	b.Click("button", "Mute for an hour")
-	b.AwaitText("p", "notifies nobody until")
+	b.AwaitText("p", "notifies only of something armed that is much larger")
 	b.CheckLayoutAndNames()
 	b.Screenshot("link")
 	b.Click("button", "End the mute")
