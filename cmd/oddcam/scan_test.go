@@ -91,6 +91,7 @@ func TestScanOfARecordersFolder(t *testing.T) {
 	require.NotEmpty(t, first.boxes)
 	b.Do(chromedp.Navigate("file://" + filepath.Join(out, "summary.mp4")))
 	b.Await(`document.querySelector("video").duration > 5 && document.querySelector("video").duration <= 31`)
+	b.Open("about:blank") // or it would play on
 
 	// Its own summary is not footage, and neither jobs nor an interrupt change the result.
 	want := readFile(t, filepath.Join(out, "events.csv"))

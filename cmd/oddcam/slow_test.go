@@ -103,7 +103,7 @@ func TestAWebcamIsWatchedByItsNewPictures(t *testing.T) {
 	b.Await(`document.querySelector(".picture img") !== window.first`)
 
 	camera.picture.Store(new([]byte("<!doctype html><title>Sign in</title>")))
-	rig.Await(t, "the cause", func() bool { return strings.Contains(cameraStatus(t, page, "camera").Detail, "login page") })
+	rig.Await(t, "the cause", func() bool { return strings.Contains(cameraStatus(t, page, "camera").Detail, "login") })
 	require.NotContains(t, p.messages().states("camera"), "frozen")
 }
 

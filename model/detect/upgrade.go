@@ -82,7 +82,9 @@ func upgradeModelV3(body []byte) (storedModel, error) {
 		}
 	}
 	err := decode(body, &old)
-	m := storedModel{Grid: old.Grid, Settings: old.Settings, Footage: old.Footage, Clock: old.Clock, Sections: old.Sections}
+	m := storedModel{
+		Grid: old.Grid, Settings: old.Settings, Footage: old.Footage, Clock: old.Clock, Sections: old.Sections,
+	}
 	for _, v := range old.Former {
 		m.Former = append(m.Former, formerView{v.Signature, v.Footage, v.Sections})
 	}

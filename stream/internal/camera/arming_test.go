@@ -143,12 +143,14 @@ func TestAZoneThatTheConfigNamesIsNotLostUnnoticed(t *testing.T) {
 	s.reload()
 	renamed := detect.Zone{Name: "other", Polygon: till.Polygon}
 	for why, zones := range map[string][]detect.Zone{"arms till": {renamed, door}, "filters on door": {armed, renamed}} {
-		require.ErrorContains(t, s.controller.Change(t.Context(), controls.Change{Values: controls.Values{Zones: &zones}}), why)
+		change := controls.Change{Values: controls.Values{Zones: &zones}}
+		require.ErrorContains(t, s.controller.Change(t.Context(), change), why)
 	}
 
 	s.monitor.show(Reading{State: "watching", Hidden: 1})
 	require.False(t, s.Status().Guarding)
-	require.Equal(t, "Not guarding. The armed zone till lies wholly under a mask, so nobody is seen there.", s.Status().ArmingText)
+	require.Equal(t, "Not guarding. The armed zone till lies wholly under a mask, so nobody is seen there.",
+		s.Status().ArmingText)
 
 	s.change(controls.Values{Zones: &[]detect.Zone{door}})
 	require.Equal(t, unarmedText+removedText, s.after(0).ArmingText)

@@ -92,7 +92,9 @@ func TestEachReasonForNoLabelsIsKnown(t *testing.T) {
 		"Frigate is offline":     func(l *Labeller) { l.Hear("frigate/available", []byte("offline")) },
 		"is switched off":        func(l *Labeller) { l.Hear("frigate/gate/detect/state", []byte("OFF")) },
 		"no camera named gate":   func(l *Labeller) { l.site.sizes = map[string]image.Point{"front": {}} },
-		"no camera named door":   func(l *Labeller) { l.settings.Cameras = map[string]notify.FrigateCamera{"gate": {Name: "door"}} },
+		"no camera named door": func(l *Labeller) {
+			l.settings.Cameras = map[string]notify.FrigateCamera{"gate": {Name: "door"}}
+		},
 	} {
 		l := online(notify.Frigate{})
 		require.Empty(t, l.Lapse("gate"))

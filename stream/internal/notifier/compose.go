@@ -17,7 +17,9 @@ import (
 
 // compose gives an item its words, its links and its pictures.
 func (n *Notifier) compose(ctx context.Context, i item) Notification {
-	what := Notification{ID: i.ID, Type: i.Type, Title: i.Title, Message: i.Message, HeldBack: i.HeldBack, IsUpdate: i.IsUpdate}
+	what := Notification{
+		ID: i.ID, Type: i.Type, Title: i.Title, Message: i.Message, HeldBack: i.HeldBack, IsUpdate: i.IsUpdate,
+	}
 	heldBack := count(i.HeldBack, "event was", "events were") + " held back"
 	switch {
 	case i.isNotice():

@@ -47,7 +47,8 @@ func TestACooldownHoldsBackNothingMoreSeriousThanWhatBeganIt(t *testing.T) {
 			r.update(entering, func(a *alert.Anomaly) { a.Size = 0.1 })
 		}
 		r.pass(time.Hour)
-		require.Equal(t, []string{"too_fast 0.3", "armed 0.005", "armed 0.015. 2 events were held back before it."}, r.texts())
+		require.Equal(t, []string{"too_fast 0.3", "armed 0.005", "armed 0.015. 2 events were held back before it."},
+			r.texts())
 	})
 }
 
@@ -71,8 +72,10 @@ func TestAFilterThatCannotWorkLetsEventsThroughAndSaysSo(t *testing.T) {
 		life proof.Life
 		a    alert.Anomaly
 	}{
-		"Frigate is offline":          {proof.Life{Unlabelled: "Frigate is offline"}, alert.Anomaly{Zones: sound.Zones}},
-		"no camera has the zone till": {proof.Life{Zones: []string{}}, alert.Anomaly{Labels: []string{"person"}, Labelled: true}},
+		"Frigate is offline": {proof.Life{Unlabelled: "Frigate is offline"}, alert.Anomaly{Zones: sound.Zones}},
+		"no camera has the zone till": {
+			proof.Life{Zones: []string{}}, alert.Anomaly{Labels: []string{"person"}, Labelled: true},
+		},
 	} {
 		try(t, notify.Notifier{Labels: []string{"person"}, Zones: sound.Zones, Trouble: true}, func(t *testing.T, r *trial) {
 			live := func(life proof.Life, d time.Duration) {

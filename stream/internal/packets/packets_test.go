@@ -69,7 +69,8 @@ func TestATwinLagsByTheCamerasOwnTimesUnlessTheyAreAbsurd(t *testing.T) {
 		return ring.Show(0, 0)
 	}
 	now := time.Now()
-	for own, lag := range map[time.Time]time.Duration{now.Add(-3 * time.Second): 3 * time.Second, now.Add(-time.Hour): 0, {}: 0} {
+	lags := map[time.Time]time.Duration{now.Add(-3 * time.Second): 3 * time.Second, now.Add(-time.Hour): 0, {}: 0}
+	for own, lag := range lags {
 		require.Equal(t, lag, filmedAt(own).StandingFor(filmedAt(now)).Frame().Twin.Lag)
 	}
 }

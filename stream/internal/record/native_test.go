@@ -76,12 +76,14 @@ func TestALargeStreamIsLinedUpByWhatItShows(t *testing.T) {
 	draw.Draw(small, small.Rect, image.NewUniform(color.Gray{128}), image.Point{}, draw.Src)
 	draw.Draw(small, visitor, image.Black, image.Point{}, draw.Src)
 
-	for lag, width := range map[time.Duration]int{0: 320, 3 * time.Second: 320, -3 * time.Second: 320, 9 * time.Second: 80} {
+	widths := map[time.Duration]int{0: 320, 3 * time.Second: 320, -3 * time.Second: 320, 9 * time.Second: 80}
+	for lag, width := range widths {
 		r, ring, e := newFeed(true, 0), packets.NewRing(format), new(event)
 		r.options.Encoder = nativeEncoder{}
 		for i, p := range all {
 			ring.Append(p)
-			frame := &capture.Frame{Grid: grid, Pix: small.Pix, Packet: ring.Show(p.Serial, p.Time).StandingFor(packets.Cursor{})}
+			twin := ring.Show(p.Serial, p.Time).StandingFor(packets.Cursor{})
+			frame := &capture.Frame{Grid: grid, Pix: small.Pix, Packet: twin}
 			if time.Duration(i)*detect.Interval == 10500*time.Millisecond-lag {
 				e.consider(render.Shot{Space: grid.Size()}, frame, 1, []image.Rectangle{visitor})
 			}

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// Each of the Groups has room for so many events at once, so that none can take another's.
-	perGroup, Groups = 8, 4
+	// Groups counts those of causes. Each has room for perGroup events at once, so that none can take another's.
+	Groups   = 4
+	perGroup = 8
 	// MaxOpen bounds them all.
 	MaxOpen = perGroup * Groups
 	// ExampleFrames is how much of an event's movement is kept.
