@@ -18,8 +18,6 @@ func room(ctx context.Context, data *scenes.Data, s *sheet) error {
 	})
 	s.number("test: in events, %", 100*r.Test.InEvents, 0, none)
 	s.events("events on the quiet day", r.Quiet, atMost(4), aim(between(1, 3)))
-	isByNight := func(e scenes.Event) bool { return e.Announced.Hour() < 9 }
-	s.count("of those, before 09:00", len(where(r.Quiet, isByNight)), atMost(1))
 	for day, events := range r.ByDay[:scenes.RoomDays-1] {
 		s.count(fmt.Sprintf("events on day %d, in training", day+1), events, atMost(5))
 	}
@@ -93,7 +91,9 @@ func roomDays(ctx context.Context, data *scenes.Data, s *sheet) error {
 		}
 		s.labelled(fmt.Sprintf("days %s: ", days), test.Labelled, wanted)
 	}
-	return nil
+	night, err := data.RoomNight(ctx, scenes.SecondAndThird)
+	s.events("days 2+3: quiet day to 09:00", night, atMost(1))
+	return err
 }
 
 func roomWishes(ctx context.Context, data *scenes.Data, s *sheet) error {

@@ -29,7 +29,28 @@ func (d *Data) RoomTrainedOn(ctx context.Context, days Days) (RoomTest, error) {
 	return d.roomTest(ctx, model)
 }
 
+// RoomNight returns the events of the quiet day up to 09:00, with a model of some days before it.
+func (d *Data) RoomNight(ctx context.Context, days Days) ([]Event, error) {
+	model, err := d.modelOfDays(ctx, days)
+	if err != nil {
+		return nil, err
+	}
+	hours, err := d.roomHours()
+	if err != nil {
+		return nil, err
+	}
+	records, err := d.replay(ctx, hours.between(24*quietDay, 24*quietDay+9), continuous(model))
+	if err != nil {
+		return nil, err
+	}
+	return records[0].events, nil
+}
+
 func (d *Data) modelOfDays(ctx context.Context, days Days) (*detect.Model, error) {
+	return share(d, "room days "+string(days), func() (*detect.Model, error) { return d.trainOnDays(ctx, days) })
+}
+
+func (d *Data) trainOnDays(ctx context.Context, days Days) (*detect.Model, error) {
 	switch days {
 	case SecondAndThird:
 		hours, err := d.roomHours()
