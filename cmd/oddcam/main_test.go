@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -159,6 +160,11 @@ func (p process) awaitMessage(kind alert.Type) alert.Message {
 	p.t.Helper()
 	rig.Await(p.t, string(kind), func() bool { return len(p.messages().of(kind)) > 0 })
 	return p.messages().of(kind)[0]
+}
+
+// complaints returns the log without its lines of progress, which only a slow run has.
+func (p process) complaints() string {
+	return regexp.MustCompile(`.* percent=\d+ left=.*\n`).ReplaceAllString(p.Stderr.String(), "")
 }
 
 func (p process) awaitLog(text string) {

@@ -158,7 +158,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	} {
 		p := start(t, strings.Fields(fmt.Sprintf(c.args, in(c.file)))...)
 		require.Equal(t, exitFailed, p.Status(), c)
-		require.Regexp(t, "^oddcam: "+in(c.file)+".*"+c.cause+".*\n$", p.Stderr.String())
+		require.Regexp(t, "^oddcam: "+in(c.file)+".*"+c.cause+".*\n$", p.complaints())
 		require.Empty(t, p.Stdout.String())
 	}
 }

@@ -11,7 +11,7 @@ import (
 // A measure fills in a row's sheet.
 type measure func(context.Context, *scenes.Data, *sheet) error
 
-// A row is some figures of one scene. A costly one has days of the room's video to itself.
+// A row is some figures of one scene. A costly one has days of footage to itself.
 type row struct {
 	name     string
 	measure  measure
@@ -28,9 +28,9 @@ var rows = []row{
 	{name: "room-rates", measure: roomRates, isCostly: true},
 	{name: "room-days", measure: roomDays, isCostly: true},
 	{name: "room-wishes", measure: roomWishes, isCostly: true},
-	{name: "painted-river", measure: paintedStills("river")},
-	{name: "painted-site", measure: paintedStills("site")},
-	{name: "painted-room", measure: roomArrivals},
+	{name: "painted-river", measure: paintedStills("river"), isCostly: true},
+	{name: "painted-site", measure: paintedStills("site"), isCostly: true},
+	{name: "painted-room", measure: roomArrivals, isCostly: true},
 	{name: "painted-room-gone", measure: roomRemovals, isCostly: true},
 	{name: "changed-river", measure: changed("river")},
 	{name: "changed-site", measure: changed("site")},

@@ -39,6 +39,7 @@ func (b *Browser) Drag(selector, text string, from, to [2]float64) {
 func (b *Browser) Click(selector, text string) {
 	b.t.Helper()
 	Await(b.t, "a click on "+selector+" "+text, func() bool {
+		b.AwaitText(selector, text) // or the aim may be taken on a page that is being left
 		b.Eval(`window.hit = 0; window.aim?.abort(); window.aim = new AbortController();
 			addEventListener("click", click => {
 				if (` + find(selector, text) + `?.contains(click.target)) hit = 1;
