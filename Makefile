@@ -3,6 +3,9 @@ SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: build demo dist test footage check fuzz race lint generate soak capacity traffic reproduce scoreboard setup setup-all
 
+# The tests, the scoreboard and the package take the network's files from this folder, if there is one.
+export ODDCAM_NETWORK ?= $(realpath ../shared/network)
+
 build: setup
 	go build -o bin/oddcam ./cmd/oddcam
 
@@ -99,7 +102,7 @@ reproduce: setup
 # ROWS may name some of the table's, after -v for their events or --quick to leave out the costly ones.
 # It fails if a figure is under its floor.
 scoreboard: setup
-	go run ./cmd/scoreboard $(DATA) $(ROWS)
+	go run ./cmd/scoreboard $(DATA) --network=$(ODDCAM_NETWORK) $(ROWS)
 
 setup-all: PACKAGES += $(TESTING) $(CHECKING) $(PACKAGING) python3-sklearn
 setup-all: setup

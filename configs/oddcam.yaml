@@ -53,6 +53,10 @@ public_url: ""
 # The origins that may show the page in a frame, such as https://home.example.org.
 embed: []
 
+# The folder of the network's files, or none for pixels alone. Empty: $ODDCAM_NETWORK, or
+# else those that came with the package, or else download them once.
+network: ""
+
 # A URL of Healthchecks or Uptime Kuma, which then tells you if oddcam or its machine dies.
 # It is requested each minute, while every camera is judged and alerts can leave.
 heartbeat: ""

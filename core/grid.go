@@ -3,6 +3,7 @@ package core
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/oddcam/oddcam/core/simd"
 )
@@ -47,4 +48,25 @@ func (g Grid) Cell(col, row int) (int, bool) {
 func (g Grid) Bounds(cell int) image.Rectangle {
 	at := g.Locate(cell).Mul(BlockSide)
 	return image.Rectangle{at, at.Add(image.Pt(BlockSide, BlockSide))}
+}
+
+// Covering returns the columns and rows of the blocks that some pixels touch.
+func (g Grid) Covering(pixels image.Rectangle) image.Rectangle {
+	cells := image.Rectangle{pixels.Min.Div(BlockSide), pixels.Max.Add(image.Pt(BlockSide-1, BlockSide-1)).Div(BlockSide)}
+	return cells.Intersect(image.Rect(0, 0, g.Cols, g.Rows))
+}
+
+// Any reports whether some columns and rows have a cell that is marked.
+func (g Grid) Any(marked []bool, cells image.Rectangle) bool {
+	for row := cells.Min.Y; row < cells.Max.Y; row++ {
+		if slices.Contains(marked[row*g.Cols:][cells.Min.X:cells.Max.X], true) {
+			return true
+		}
+	}
+	return false
+}
+
+// Picture returns the rows of a picture of the grid's size as an image, without copying.
+func (g Grid) Picture(pix []uint8) *image.Gray {
+	return &image.Gray{Pix: pix, Stride: g.Size().X, Rect: image.Rectangle{Max: g.Size()}}
 }

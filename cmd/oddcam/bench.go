@@ -15,6 +15,7 @@ func benchCommand() *cobra.Command {
 		Use: "bench DIR", Short: "Time the detector on DIR/Test beside OpenCV's MOG2", Args: cobra.ExactArgs(1),
 	}
 	flags, out := newPipelineFlags(command), newPrinter(command.Flags())
+	flags.addNetwork(command.Flags())
 
 	command.RunE = work(func(ctx context.Context, args []string) error {
 		trainDir, testDir := evaluate.Folders(args[0])
@@ -22,7 +23,7 @@ func benchCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		config, err := flags.config()
+		config, err := flags.config(ctx)
 		if err != nil {
 			return err
 		}

@@ -50,6 +50,9 @@ func check(ctx context.Context, path, state string) error {
 	if err := c.Validate(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	if _, err := openNetwork(c.NetworkFolder); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	c.State = cmp.Or(state, c.State)
 	if err := keepState(c, path); err != nil {
 		return err

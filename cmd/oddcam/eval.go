@@ -34,6 +34,7 @@ CUHK Avenue and ShanghaiTech are read as they ship, with a model for each scene.
 	}
 	flags := command.Flags()
 	e := &evaluator{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags)}
+	e.addNetwork(flags)
 	e.addDetection(flags)
 	e.addTraining(flags)
 	command.MarkFlagsMutuallyExclusive("model", "dirty")
@@ -54,7 +55,7 @@ func (e *evaluator) evaluate(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	config, err := e.config()
+	config, err := e.config(ctx)
 	if err := checkOutputs([]string{e.report, e.scores.path}, e.model, set.LabelsPath); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -27,6 +28,7 @@ import (
 // pipelineFlags describe one camera's pipeline. Each command adds those it takes.
 type pipelineFlags struct {
 	camera, model string
+	network       string
 	fps           float64
 	dirty         bool
 	continuous    bool
@@ -49,6 +51,11 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 		return p.settings.Validate()
 	})
 	return p
+}
+
+func (p *pipelineFlags) addNetwork(flags *pflag.FlagSet) {
+	flags.StringVar(&p.network, "network", "",
+		"take the network's files from `DIR`, or use none; the default is $"+networkVariable+", or else to download them once")
 }
 
 func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {
@@ -146,10 +153,12 @@ func (p *pipelineFlags) addConfig(command *cobra.Command) {
 		if *path == "" {
 			return nil
 		}
-		cameras, err := config.LoadViews(*path)
+		file, err := config.LoadViews(*path)
 		if err != nil {
 			return failure{err}
 		}
+		cameras := file.Cameras
+		p.network = cmp.Or(p.network, file.NetworkFolder)
 		ids := slices.Sorted(maps.Keys(cameras))
 		if len(ids) == 1 && !flags.Changed("camera") {
 			p.camera = ids[0]
@@ -177,7 +186,7 @@ func (p *pipelineFlags) addCamera(command *cobra.Command) {
 	checkFlags(command, func() error { return alert.CheckCamera(p.camera) })
 }
 
-func (p *pipelineFlags) config() (c pipeline.Config, err error) {
+func (p *pipelineFlags) config(ctx context.Context) (c pipeline.Config, err error) {
 	c = pipeline.Config{
 		Camera: p.camera, Settings: p.settings, Plan: p.plan, FPS: p.fps, Capture: p.reading.Capture,
 		Dirty: p.dirty, Continuous: p.continuous, Start: p.start, Log: logger,
@@ -185,6 +194,9 @@ func (p *pipelineFlags) config() (c pipeline.Config, err error) {
 	c.TimeZone, err = service.LoadTimeZone(p.timeZone)
 	if err == nil && p.model != "" {
 		c.Model, err = pipeline.LoadModel(p.model)
+	}
+	if err == nil {
+		c.Network, err = fetchNetwork(ctx, p.network)
 	}
 	return c, err
 }

@@ -37,7 +37,7 @@ func main() {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(),
-		watchCommand(), backupCommand(), restoreCommand(), versionCommand(),
+		watchCommand(), backupCommand(), restoreCommand(), networkCommand(), versionCommand(),
 		trainCommand(), replayCommand(), scanCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
 	addLogFlags(root)
 	completeFolders(root)

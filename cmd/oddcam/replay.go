@@ -42,6 +42,7 @@ func replayCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	r := &replayer{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags)}
+	r.addNetwork(flags)
 	r.addDetection(flags)
 	r.addCamera(command)
 	r.addRecording(command)
@@ -72,7 +73,7 @@ func (r *replayer) findClips(ctx context.Context, paths []string, isNamed bool) 
 }
 
 func (r *replayer) replay(ctx context.Context, paths []string, isNamed bool) (err error) {
-	if r.config, err = r.pipelineFlags.config(); err != nil {
+	if r.config, err = r.pipelineFlags.config(ctx); err != nil {
 		return err
 	}
 	clips, err := r.findClips(ctx, paths, isNamed)

@@ -44,6 +44,7 @@ worker on the same NATS servers.`,
 	flags := command.Flags()
 	r := &runner{pipelineFlags: newPipelineFlags(command), out: newPrinter(flags), given: flags}
 	r.addDetection(flags)
+	r.addNetwork(flags)
 	r.addCamera(command)
 	r.addTimeZone(command)
 	r.addReading(command)
@@ -77,7 +78,7 @@ worker on the same NATS servers.`,
 }
 
 func (r *runner) run(ctx context.Context, args []string) error {
-	c := &config.Config{Settings: *r.service, Variables: r.variables}
+	c := &config.Config{Settings: *r.service, Variables: r.variables, NetworkFolder: r.network}
 	var reloads <-chan map[string]service.Camera
 	if r.configFile != "" {
 		hangups := make(chan os.Signal, 1)
@@ -98,6 +99,11 @@ func (r *runner) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
+	settings := c.Settings
+	var err error
+	if settings.Network, err = openNetwork(c.NetworkFolder); err != nil {
+		return err
+	}
 
 	// The heap is a few large arrays, so collecting early costs little, and the
 	// default would double each camera's memory.
@@ -106,7 +112,7 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	}
 	// The cameras go on if nobody reads what is printed.
 	signal.Ignore(syscall.SIGPIPE)
-	s, err := service.Open(ctx, c.Settings, func(m alert.Message) { _ = r.out.message(m) }, logger)
+	s, err := service.Open(ctx, settings, func(m alert.Message) { _ = r.out.message(m) }, logger)
 	if err != nil {
 		return untilStopped(ctx, err)
 	}
@@ -147,7 +153,7 @@ func (r *runner) load() (*config.Config, error) {
 	for name, setting := range map[string]*string{
 		"nats": &c.NATS.URL, "nats-creds": &c.NATS.Credentials, "nats-ca": &c.NATS.CA, "nats-cert": &c.NATS.Cert,
 		"nats-key": &c.NATS.Key, "nats-listen": &c.NATSListen, "listen": &c.Listen, "state": &c.State,
-		"public-url": &c.PublicURL, "heartbeat": &c.Heartbeat,
+		"public-url": &c.PublicURL, "heartbeat": &c.Heartbeat, "network": &c.NetworkFolder,
 	} {
 		if flag := r.given.Lookup(name); flag.Changed {
 			*setting = flag.Value.String()
@@ -182,7 +188,8 @@ func (r *runner) reloadOn(
 				logger.Error("keeping the old config", "error", err)
 				continue
 			}
-			if !reflect.DeepEqual(c.Settings, running.Settings) || !slices.Equal(c.Variables, running.Variables) {
+			if !reflect.DeepEqual(c.Settings, running.Settings) || !slices.Equal(c.Variables, running.Variables) ||
+				c.NetworkFolder != running.NetworkFolder {
 				logger.Warn("changes outside defaults and cameras take effect at the next start")
 			}
 			if running.Worker != nil || c.Worker != nil {

@@ -31,6 +31,7 @@ With --changed or --moved it lists what happened in a region, in order of time.
 Any report lets you draw the region, and gives the command.`,
 	}
 	flags, p := command.Flags(), newPipelineFlags(command)
+	p.addNetwork(flags)
 	var o scan.Options
 	addQuestionFlags(command, p, &o)
 	flags.StringVar(&o.Out, "out", "", "write the results to `DIR`")
@@ -54,7 +55,7 @@ Any report lets you draw the region, and gives the command.`,
 	})
 
 	command.RunE = work(func(ctx context.Context, paths []string) error {
-		config, err := p.config()
+		config, err := p.config(ctx)
 		if err != nil {
 			return err
 		}

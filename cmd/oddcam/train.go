@@ -23,6 +23,7 @@ func trainCommand() *cobra.Command {
 	}
 	flags := newPipelineFlags(command)
 	flags.addTraining(command.Flags())
+	flags.addNetwork(command.Flags())
 	flags.addRecording(command)
 	command.Flags().StringVar(&flags.camera, "camera", flags.camera,
 		"learn from the camera with this `ID` or, if none has it, take all the footage for one camera's")
@@ -34,7 +35,7 @@ func trainCommand() *cobra.Command {
 		if err := checkOutput(*out, paths...); err != nil {
 			return err
 		}
-		config, err := flags.config()
+		config, err := flags.config(ctx)
 		if err != nil {
 			return err
 		}
@@ -49,7 +50,11 @@ func trainCommand() *cobra.Command {
 		if err := pipeline.SaveModel(*out, model); err != nil {
 			return err
 		}
-		_, err = fmt.Printf("%s: learned from %s of footage\n", *out, model.Footage().Round(time.Second))
+		var with string
+		if model.Network() != "" {
+			with = ", with the network " + model.Network()
+		}
+		_, err = fmt.Printf("%s: learned from %s of footage%s\n", *out, model.Footage().Round(time.Second), with)
 		return err
 	})
 	return command

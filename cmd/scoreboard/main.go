@@ -1,7 +1,7 @@
 // Command scoreboard prints the detector's figures on every scene of the data folder, each beside
 // its floor, and fails if one is not met. An aim, in brackets, is a floor that has yet to be reached.
 //
-//	scoreboard [-v] [--quick] DATA [ROW...]
+//	scoreboard [-v] [--quick] [--network DIR] DATA [ROW...]
 //
 // A ROW is the name of one or, if none has that name, the start of some names.
 package main
@@ -21,6 +21,7 @@ import (
 
 	"github.com/oddcam/oddcam/cmd/internal/scenes"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/network"
 )
 
 func main() {
@@ -28,19 +29,36 @@ func main() {
 	log.SetFlags(0)
 	verbose := pflag.BoolP("verbose", "v", false, "list each event, and each trial that went wrong")
 	quick := pflag.BoolP("quick", "q", false, "leave out the costly rows")
+	folder := pflag.String("network", "", "use the network whose files are in `DIR`")
 	pflag.Parse()
 	chosen, err := choose(pflag.Args()[min(1, pflag.NArg()):], *quick)
 	if err != nil || pflag.NArg() == 0 {
 		log.Print(errors.Join(err, errors.New(usage())))
 		os.Exit(2)
 	}
-	if err := run(context.Background(), scenes.Open(pflag.Arg(0)), chosen, *verbose); err != nil {
+	data, err := open(pflag.Arg(0), *folder)
+	if err == nil {
+		err = run(context.Background(), data, chosen, *verbose)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
+func open(dir, networkFolder string) (*scenes.Data, error) {
+	data := scenes.Open(dir)
+	if networkFolder == "" || networkFolder == "none" {
+		return data, nil
+	}
+	n, err := network.Open(networkFolder)
+	if err != nil {
+		return nil, err
+	}
+	return data, data.Use(n)
+}
+
 func usage() string {
-	text := "usage: scoreboard [-v] [--quick] DATA [ROW...]\nrows:"
+	text := "usage: scoreboard [-v] [--quick] [--network DIR] DATA [ROW...]\nrows:"
 	for _, r := range rows {
 		text += " " + r.name
 	}

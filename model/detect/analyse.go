@@ -47,7 +47,13 @@ func (d *Detector) picture(f Frame, still bool) sense.Picture {
 }
 
 func (d *Detector) beginFrame() {
-	d.frame = cue.Frame{Frame: &d.view.sensor.Frame, Intruded: d.events.IsIntruded(), Blinded: d.health.Blinded()}
+	d.frame = cue.Frame{
+		Frame: &d.view.sensor.Frame, Intruded: d.events.IsIntruded(), Blinded: d.health.Blinded(),
+		Live: d.settings.Live,
+	}
+	if d.network != nil && d.network.Name() != "" {
+		d.frame.Network = d.network
+	}
 	if d.areas.anyArmed {
 		d.frame.Armed = d.areas.armed
 	}
@@ -107,10 +113,11 @@ func (d *Detector) spend() {
 	}
 }
 
-// reading yields the judges of the cues that have something to read at the camera's pace.
+// reading yields the judges of the cues that have something to read at the camera's pace, and with its network.
 func (d *Detector) reading(yield func(*judge) bool) {
 	for _, j := range d.view.judges {
-		if (!j.spec.Moving || !d.pace.Slow()) && !yield(j) {
+		isIdle := (j.spec.Moving && d.pace.Slow()) || (j.spec.Networked && d.frame.Network == nil)
+		if !isIdle && !yield(j) {
 			return
 		}
 	}

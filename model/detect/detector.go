@@ -85,6 +85,7 @@ type Detector struct {
 	grid     core.Grid
 	settings Settings
 	areas    *areas
+	network  Network
 
 	health *health.Monitor
 	pace   sense.Pace
@@ -155,7 +156,7 @@ func (d *Detector) Adjust(settings Settings) error {
 
 // Process analyses the next frame. The result is valid until the next call on
 // the detector. Once warm it allocates nothing, except to add some seconds of movement
-// to its sample, to start a refit or to change its view.
+// to its sample, to start a refit, to ask its network or to change its view.
 //
 // After an error that is [ErrRefit] the result is valid too, and the detector goes on
 // with its last fit.
@@ -223,4 +224,4 @@ func (d *Detector) Purge(ctx context.Context) error { return d.view.fitter.Purge
 func (d *Detector) Close() { d.view.fitter.Close() }
 
 // ErrRefit marks the failure of a refit.
-var ErrRefit = standard.ErrRefit
+var ErrRefit = cue.ErrRefit

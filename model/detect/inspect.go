@@ -22,8 +22,7 @@ func (d *Detector) History() time.Duration { return d.view.memory.Footage() }
 
 // Background returns the tracker's picture of the empty scene.
 func (d *Detector) Background() *image.Gray {
-	size := d.grid.Size()
-	return &image.Gray{Pix: d.view.sensor.Separator.Background(), Stride: size.X, Rect: image.Rectangle{Max: size}}
+	return d.grid.Picture(d.view.sensor.Separator.Background())
 }
 
 // Foreground returns by how much the latest frame differs from the background,
@@ -81,8 +80,8 @@ const (
 // caller with a clock can time them.
 func (d *Detector) Trace(done func(Stage)) { d.done = done }
 
-// Cues names those that are watching: of "motion", "coarse", "scene", "dwell" and "hours", the
-// ones that have seen enough. A slow camera has only "scene" and "dwell".
+// Cues names those that are watching: of "motion", "coarse", "scene", "network", "dwell" and "hours", the
+// ones that have seen enough. A slow camera has only "scene", "network" and "dwell".
 func (d *Detector) Cues() (names []string) {
 	for j := range d.reading {
 		if j.account != nil && j.account.Known() && d.warm() {

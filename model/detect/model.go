@@ -23,6 +23,7 @@ type storedModel struct {
 	Footage  time.Duration
 	// Clock is that of the latest frame to have one, in seconds since 1970.
 	Clock    int64
+	Network  string
 	Sections sections
 	Former   []formerView
 }
@@ -44,6 +45,9 @@ func (m *Model) WithSettings(s Settings) *Model {
 // Footage returns how much footage it was learned from.
 func (m *Model) Footage() time.Duration { return m.stored.Footage }
 
+// Network returns the name of the one that it was learned with, or "" for pixels alone.
+func (m *Model) Network() string { return m.stored.Network }
+
 // FilmedUntil returns the time of its latest frame that had one, or else the start of 1970.
 func (m *Model) FilmedUntil() time.Time { return time.Unix(m.stored.Clock, 0) }
 
@@ -53,6 +57,11 @@ func (d *Detector) Model() *Model {
 		Grid: d.grid, Settings: d.settings.clone(), Footage: d.History(), Sections: d.save(), Former: slices.Clone(d.former),
 	}
 	m.Clock = d.view.sensor.LatestClock()
+	for _, j := range d.view.judges {
+		if user, ok := j.Cue.(interface{ Network() string }); ok {
+			m.Network = user.Network()
+		}
+	}
 	m.fit()
 	return &Model{m}
 }

@@ -25,6 +25,8 @@ type Config struct {
 	Plan schedule.Plan
 	// Model, if not nil, is what the detector starts from.
 	Model *detect.Model
+	// Network may be nil, for pixels alone.
+	Network detect.Network
 	// Normal holds the events that were marked normal.
 	Normal []*detect.Example
 	// Wanted holds those whose like always raises an event.
@@ -81,7 +83,7 @@ func (c Config) evidence() record.Evidence {
 func (c Config) setup() analyse.Setup {
 	return analyse.Setup{
 		Settings: c.Settings, Model: c.Model, Normal: c.Normal, Wanted: c.Wanted, TimeZone: c.TimeZone, FPS: c.FPS,
-		PicturePixels: c.PicturePixels,
+		PicturePixels: c.PicturePixels, Network: c.Network,
 	}
 }
 

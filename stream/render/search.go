@@ -21,7 +21,7 @@ type Search struct {
 	WithCrop bool
 }
 
-// Found is a snapshot, and its time among those searched.
+// Found is what a renderer has made. A snapshot has its time among those searched.
 type Found struct {
 	File, Crop []byte
 	At         time.Duration
@@ -34,8 +34,7 @@ func (s Search) In(ctx context.Context, e *packets.Excerpt) (Found, error) {
 	if s.Shot.Picture == nil || len(s.Things) == 0 {
 		return Found{}, errBadPicture
 	}
-	made, err := renderers.ask(ctx, order{Packets: e, Search: s})
-	return made.Found, err
+	return renderers.Ask(ctx, order{Packets: e, Search: s})
 }
 
 // mismatch compares a picture's luma with the shot's, which has its size. It returns the root mean square of

@@ -4,7 +4,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/gob"
 	"fmt"
 	"image"
 	"math"
@@ -19,7 +18,7 @@ import (
 
 // Roles returns the work of the package's child processes, for capture.Serve.
 func Roles() map[string]child.Role {
-	return map[string]child.Role{filmRole: serveFilm, evidenceRole: serveEvidence}
+	return map[string]child.Role{filmRole: serveFilm, evidenceRole: child.Answer(order.fill)}
 }
 
 func serveFilm(output *os.File, _ *child.Log) error {
@@ -32,25 +31,7 @@ func serveFilm(output *os.File, _ *child.Log) error {
 	return err
 }
 
-// serveEvidence fills orders until its input ends.
-func serveEvidence(output *os.File, _ *child.Log) error {
-	orders, answers := gob.NewDecoder(os.Stdin), gob.NewEncoder(output)
-	for {
-		var o order
-		if err := orders.Decode(&o); err != nil {
-			return err
-		}
-		a, err := o.fill()
-		if err != nil {
-			a.Failure = err.Error()
-		}
-		if err := answers.Encode(a); err != nil {
-			return err
-		}
-	}
-}
-
-func (o order) fill() (a answer, err error) {
+func (o order) fill() (a Found, err error) {
 	if o.Clip && o.Scratch != "" && startsOpen(o.Packets) {
 		if a.File, err = reencode(o.Packets, o.Scratch); err == nil {
 			return a, nil

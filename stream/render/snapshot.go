@@ -20,7 +20,7 @@ func Snapshot(
 	if frame != nil {
 		bare := s
 		bare.Picture = nil
-		made, err := renderers.ask(ctx, order{Packets: frame, Search: Search{Shot: bare, WithCrop: withCrop}})
+		made, err := renderers.Ask(ctx, order{Packets: frame, Search: Search{Shot: bare, WithCrop: withCrop}})
 		if err == nil || s.Picture == nil {
 			return made.File, made.Crop, err
 		}
@@ -38,7 +38,7 @@ func Copy(ctx context.Context, e *packets.Excerpt) ([]byte, error) {
 		defer dir.Remove()
 		o.Scratch = dir.Path
 	}
-	made, err := renderers.ask(ctx, o)
+	made, err := renderers.Ask(ctx, o)
 	return made.File, err
 }
 

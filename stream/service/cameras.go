@@ -128,7 +128,7 @@ func (s *Service) job(
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
 		Load: func(ctx context.Context) (camera.Setup, error) {
 			setup, err := load(ctx)
-			setup.FilteredZones = s.settings.filteredZones(id)
+			setup.FilteredZones, setup.Network = s.settings.filteredZones(id), s.settings.Network
 			return setup, err
 		},
 		Sink: func(m alert.Message) error {

@@ -114,6 +114,7 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 		return err
 	}
 
+	s.startNetwork()
 	s.startArchivist()
 	local := control.NewLocal(&s.supervisor, s.broker.History)
 	requests, err := control.Serve(s.broker.Conns(), local, s.reporter)

@@ -14,6 +14,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
 	"github.com/oddcam/oddcam/stream/internal/nats/natsserver"
 	"github.com/oddcam/oddcam/stream/internal/web"
+	"github.com/oddcam/oddcam/stream/network"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
@@ -48,6 +49,8 @@ type Settings struct {
 	MQTT      notify.MQTT
 	// Heartbeat, if not empty, is a URL to request each minute while all is well. It is never printed.
 	Heartbeat string
+	// Network may be nil, for pixels alone. The service fetches it if need be, and closes it.
+	Network *network.Network
 	// State is the folder for what outlasts the process, or empty for none.
 	State string
 }

@@ -29,6 +29,8 @@ type Data struct {
 	// while it waits for another's work.
 	cores  chan struct{}
 	shared sync.Map
+	// network is nil for pixels alone.
+	network detect.Network
 }
 
 // Open returns the data in a folder.

@@ -83,17 +83,22 @@ func (f footage) painted(things []thing) iter.Seq[detect.Frame] {
 }
 
 // newDetector starts from a model or, if that is nil, from cold.
-func newDetector(model *detect.Model, grid core.Grid) (*detect.Detector, error) {
+func (d *Data) newDetector(model *detect.Model, grid core.Grid) (detector *detect.Detector, err error) {
 	if model == nil {
-		return detect.New(grid, detect.DefaultSettings())
+		detector, err = detect.New(grid, detect.DefaultSettings())
+	} else {
+		detector, err = detect.Resume(model, detect.DefaultSettings())
 	}
-	return detect.Resume(model, detect.DefaultSettings())
+	if err == nil {
+		detector.Use(d.network)
+	}
+	return detector, err
 }
 
 // watch runs a new detector over footage, with some things painted into it.
 func (d *Data) watch(ctx context.Context, model *detect.Model, f footage, things ...thing) (*record, error) {
 	defer d.takeCore()()
-	detector, err := newDetector(model, f.grid)
+	detector, err := d.newDetector(model, f.grid)
 	if err != nil {
 		return nil, err
 	}

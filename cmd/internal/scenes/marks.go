@@ -20,7 +20,7 @@ func (d *Data) Marked(ctx context.Context, marked, others []string) (events [][]
 	if err != nil {
 		return nil, err
 	}
-	detector, err := newDetector(model, model.Grid())
+	detector, err := d.newDetector(model, model.Grid())
 	if err != nil {
 		return nil, err
 	}

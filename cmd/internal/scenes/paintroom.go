@@ -136,7 +136,7 @@ func (d *Data) planStay(ctx context.Context, s *roomStay) error {
 func (d *Data) learnStay(ctx context.Context, s *roomStay) (map[int]*detect.Model, error) {
 	defer d.takeCore()()
 	brush := painter{grid: s.excerpts[0].grid, things: s.things}
-	detector, err := newDetector(s.model, brush.grid)
+	detector, err := d.newDetector(s.model, brush.grid)
 	if err != nil {
 		return nil, err
 	}

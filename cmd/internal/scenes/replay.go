@@ -45,6 +45,7 @@ func (r *recorder) clock(clip archive.Clip, f *capture.Frame) time.Time {
 // replay is oddcam's command of that name.
 func (d *Data) replay(ctx context.Context, clips []archive.Clip, c pipeline.Config) ([]*record, error) {
 	defer d.takeCore()()
+	c.Network = d.network
 	r := recorder{config: c}
 	err := pipeline.Replay(ctx, clips, c, r.observe)
 	return r.records, err
@@ -53,6 +54,7 @@ func (d *Data) replay(ctx context.Context, clips []archive.Clip, c pipeline.Conf
 // train is oddcam's command of that name.
 func (d *Data) train(ctx context.Context, clips []archive.Clip, c pipeline.Config) (*detect.Model, []*record, error) {
 	defer d.takeCore()()
+	c.Network = d.network
 	r := recorder{config: c}
 	model, err := pipeline.Train(ctx, clips, c, r.observe)
 	return model, r.records, err

@@ -131,7 +131,7 @@ func (d *Data) roomQuiet(ctx context.Context, sensitivity float64) (*roomPass, e
 // refitted ends a model that was kept on the way as training ends one.
 func (d *Data) refitted(ctx context.Context, model *detect.Model) (*detect.Model, error) {
 	defer d.takeCore()()
-	detector, err := newDetector(model, model.Grid())
+	detector, err := d.newDetector(model, model.Grid())
 	if err != nil {
 		return nil, err
 	}

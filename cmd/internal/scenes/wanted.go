@@ -79,15 +79,15 @@ func (d *Data) wishIn(ctx context.Context, rng *rand.Rand, quiet *roomPass, hour
 		if !ok {
 			break
 		}
-		if wish, example, err := tryWish(quiet.before[hour], f, t); err != nil || example != nil {
+		if wish, example, err := d.tryWish(quiet.before[hour], f, t); err != nil || example != nil {
 			return wish, example, err
 		}
 	}
 	return Wish{}, nil, nil
 }
 
-func tryWish(model *detect.Model, f footage, t thing) (_ Wish, _ *detect.Example, err error) {
-	detector, err := newDetector(model, f.grid)
+func (d *Data) tryWish(model *detect.Model, f footage, t thing) (_ Wish, _ *detect.Example, err error) {
+	detector, err := d.newDetector(model, f.grid)
 	if err != nil {
 		return Wish{}, nil, err
 	}

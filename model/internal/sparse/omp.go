@@ -15,9 +15,10 @@ import (
 // It works on the Gram matrix and grows a Cholesky factor, so with Q atoms of M
 // values a sample costs O(QM + QK²).
 type OMP struct {
-	atoms    *core.Matrix
-	gram     core.Matrix // of the atoms at unit length
-	inverses []float32
+	atoms *core.Matrix
+	// analysis has the atoms at unit length in its columns, and gram their inner products.
+	analysis, gram core.Matrix
+	inverses       []float32
 
 	// factor is L, where LLᵀ is the Gram matrix of the chosen atoms. Row k of
 	// overlaps is every atom's inner product with the k-th orthonormal direction.
@@ -29,16 +30,23 @@ type OMP struct {
 
 // SetDictionary chooses the atoms, which must not change until it is called again.
 func (o *OMP) SetDictionary(atoms *core.Matrix) {
-	o.atoms, o.inverses = atoms, core.Zeros(o.inverses, atoms.Rows)
-	o.gram.Reset(atoms.Rows, atoms.Rows)
-	for i := range atoms.Rows {
+	q, m := atoms.Dims()
+	width := (q + simd.Lanes - 1) / simd.Lanes * simd.Lanes // as if with atoms of zeros, which are never chosen
+	o.atoms, o.inverses = atoms, core.Zeros(o.inverses, q)
+	o.analysis.Reset(m, width)
+	o.gram.Reset(q, width)
+	for i := range q {
 		if norm := core.Norm(atoms.Row(i)); norm > 0 {
 			o.inverses[i] = 1 / norm
 		}
-		for j := range i + 1 {
-			overlap := core.Dot(atoms.Row(i), atoms.Row(j)) * o.inverses[i] * o.inverses[j]
-			o.gram.Row(i)[j], o.gram.Row(j)[i] = overlap, overlap
+		column, inverse := o.analysis.Data[i:], o.inverses[i]
+		for j, x := range atoms.Row(i) {
+			column[j*width] = x * inverse
 		}
+	}
+	for i := range q {
+		simd.Combine(o.gram.Row(i), o.analysis.Data, width, atoms.Row(i))
+		core.Scale(o.gram.Row(i), o.inverses[i])
 	}
 }
 
@@ -47,7 +55,7 @@ func (o *OMP) SetDictionary(atoms *core.Matrix) {
 func (o *OMP) Code(codes, samples *core.Matrix, nonZeros int) {
 	nonZeros = min(nonZeros, o.atoms.Rows)
 	o.factor.Reset(nonZeros, nonZeros)
-	o.overlaps.Reset(nonZeros, o.atoms.Rows)
+	o.overlaps.Reset(nonZeros, o.gram.Cols)
 	clear(codes.Data)
 	for n := range samples.Rows {
 		y := samples.Row(n)
@@ -69,19 +77,12 @@ func (o *OMP) pursue(y []float32, nonZeros int) {
 	const leastNovelty, leastGain = 1e-4, 1e-5
 	o.chosen = o.chosen[:0]
 	o.projected = o.projected[:0]
-	o.correlations = core.Zeros(o.correlations, o.atoms.Rows)
-	for q := range o.correlations {
-		o.correlations[q] = core.Dot(o.atoms.Row(q), y) * o.inverses[q]
-	}
+	o.correlations = core.Zeros(o.correlations, o.gram.Cols)
+	simd.Combine(o.correlations, o.analysis.Data, o.analysis.Cols, y)
 	floor := leastGain * core.Norm(y)
 	for len(o.chosen) < nonZeros {
-		best, most := -1, floor
-		for q, c := range o.correlations {
-			if c > most || -c > most {
-				best, most = q, max(c, -c)
-			}
-		}
-		if best < 0 {
+		best, most := largest(o.correlations[:o.atoms.Rows])
+		if most <= floor {
 			return
 		}
 		k := len(o.chosen)
@@ -105,4 +106,14 @@ func (o *OMP) pursue(y []float32, nonZeros int) {
 		o.chosen, o.projected = append(o.chosen, best), append(o.projected, o.correlations[best]/row[k])
 		core.AddScaled(o.correlations, -o.projected[k], direction)
 	}
+}
+
+// largest returns the first of the values of greatest size, and that size. It works on their bits,
+// which the compiler selects without a branch: one here could not be predicted.
+func largest(values []float32) (at int, size float32) {
+	var most uint64
+	for i, x := range values {
+		most = max(most, uint64(math.Float32bits(x)<<1)<<31|uint64(^uint32(i)))
+	}
+	return int(^uint32(most)), math.Float32frombits(uint32(most >> 32))
 }

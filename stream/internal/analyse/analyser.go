@@ -44,6 +44,8 @@ type Setup struct {
 	Settings detect.Settings
 	// Model, if not nil, is what has been learned already.
 	Model *detect.Model
+	// Network may be nil.
+	Network detect.Network
 	// Normal holds the events that were marked normal, and Wanted those whose like is always to be told.
 	Normal, Wanted []*detect.Example
 	// TimeZone is where the camera is. The default is the local one.
@@ -149,6 +151,7 @@ func (a *Analyser) Start(f *capture.Frame) error {
 	if err != nil {
 		return err
 	}
+	detector.Use(a.Setup.Network)
 	detector.Trust(a.Setup.Normal)
 	detector.Want(a.Setup.Wanted)
 	if a.options.Trace != nil {

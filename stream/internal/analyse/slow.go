@@ -19,7 +19,7 @@ const (
 )
 
 // stillCues are those that need no movement.
-var stillCues = []string{"dwell", "scene"}
+var stillCues = []string{"dwell", "scene", "network"}
 
 // slowness is what a camera's status says of its pace.
 type slowness struct {

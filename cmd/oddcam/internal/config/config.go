@@ -24,12 +24,17 @@ import (
 // maxSize bounds a config file.
 const maxSize = 1 << 20
 
+// NoNetwork stands in the place of the network's folder, for pixels alone.
+const NoNetwork = "none"
+
 // A Config is everything that `oddcam run` is told.
 type Config struct {
 	service.Settings
 	Cameras map[string]service.Camera
 	// Variables are those that a worker lets the fleet's cameras use.
 	Variables Allowlist
+	// NetworkFolder is as --network takes it.
+	NetworkFolder string
 }
 
 // These types are the file's syntax. A pointer is nil for a key that is left out.
@@ -41,6 +46,7 @@ type (
 		Listen     *value[string]
 		Token      value[token]
 		State      value[string]
+		Network    value[string]
 		AllowHosts []value[string] `yaml:"allow_hosts"`
 		PublicURL  value[string]   `yaml:"public_url"`
 		Heartbeat  value[string]
@@ -100,19 +106,26 @@ func Load(path string) (*Config, error) { return load(path, parse) }
 
 // LoadViews reads only how a file's cameras are judged, and so needs none of its variables.
 // The cameras have no source.
-func LoadViews(path string) (map[string]service.Camera, error) {
-	cameras := map[string]service.Camera{}
-	_, err := load(path, func(r io.Reader, dir string) (*document, error) {
+func LoadViews(path string) (*Config, error) {
+	return load(path, func(r io.Reader, dir string) (*Config, error) {
 		doc, err := read(r, dir)
 		if err != nil {
 			return nil, err
 		}
-		return doc, doc.eachView(func(id string, _ cameraSection, c service.Camera) error {
-			cameras[id] = c
+		c := doc.newConfig()
+		return c, doc.eachView(func(id string, _ cameraSection, camera service.Camera) error {
+			c.Cameras[id] = camera
 			return nil
 		})
 	})
-	return cameras, err
+}
+
+func (doc *document) newConfig() *Config {
+	c := &Config{Cameras: map[string]service.Camera{}, NetworkFolder: doc.Network.value}
+	if c.NetworkFolder != NoNetwork {
+		c.NetworkFolder = within(doc.dir, c.NetworkFolder)
+	}
+	return c
 }
 
 func load[T any](path string, parse func(r io.Reader, dir string) (*T, error)) (*T, error) {
@@ -133,7 +146,7 @@ func parse(r io.Reader, dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Cameras: map[string]service.Camera{}}
+	c := doc.newConfig()
 	if c.Settings, err = doc.settings(); err != nil {
 		return nil, err
 	}

@@ -112,6 +112,7 @@ func asRole(t *testing.T, role string, environment, args []string) *exec.Cmd {
 	command := exec.Command(os.Args[0], args...)
 	own := []string{
 		RoleVariable + "=" + role, "TMPDIR=" + t.TempDir(), "XDG_STATE_HOME=" + t.TempDir(), "OPENBLAS_NUM_THREADS=1",
+		"ODDCAM_NETWORK=none",
 	}
 	command.Env = slices.Concat(os.Environ(), own, environment)
 	return command

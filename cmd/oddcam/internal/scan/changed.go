@@ -105,7 +105,7 @@ func (s *scanner) narrow(ctx context.Context, decoder *capture.Decoder, c *candi
 			}
 			for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {
 				if err == nil && len(f.Pix) > 0 && (instant{p.file, f.Time}).time().After(c.before.time()) {
-					looks = append(looks, s.Region.Look(shrink(greyOf(f), c.size)))
+					looks = append(looks, s.Region.Look(shrink(f, c.size)))
 					places = append(places, instant{p.file, f.Time})
 				}
 			}

@@ -7,8 +7,7 @@ import (
 	"math"
 	"time"
 
-	"golang.org/x/image/draw"
-
+	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
@@ -119,25 +118,17 @@ func sampleFile(
 }
 
 func (e *entry) add(f *capture.Frame) {
-	whole := greyOf(f)
+	whole := f.Grid.Size()
 	if len(e.Pictures) == 0 {
 		scale := min(1, math.Sqrt(indexPixels/float64(len(f.Pix))))
-		e.PictureSize = image.Pt(int(scale*float64(whole.Rect.Dx())), int(scale*float64(whole.Rect.Dy())))
+		e.PictureSize = image.Pt(int(scale*float64(whole.X)), int(scale*float64(whole.Y)))
 		e.Size, e.View = f.Size, thumbnailOf(f)
 	}
-	e.Pictures = append(e.Pictures, thumbnail{f.Time, shrink(whole, e.PictureSize).Pix})
+	e.Pictures = append(e.Pictures, thumbnail{f.Time, shrink(f, e.PictureSize).Pix})
 }
 
-func greyOf(f *capture.Frame) *image.Gray {
-	return &image.Gray{Pix: f.Pix, Stride: f.Grid.Size().X, Rect: image.Rectangle{Max: f.Grid.Size()}}
-}
-
-func shrink(picture *image.Gray, size image.Point) *image.Gray {
-	scaled := image.NewRGBA(image.Rectangle{Max: size}) // for which the library has a fast way
-	draw.BiLinear.Scale(scaled, scaled.Rect, picture, picture.Rect, draw.Src, nil)
-	small := image.NewGray(scaled.Rect)
-	for i := range small.Pix {
-		small.Pix[i] = scaled.Pix[4*i]
-	}
+func shrink(f *capture.Frame, size image.Point) *image.Gray {
+	small := image.NewGray(image.Rectangle{Max: size})
+	new(core.Shrinker).Shrink(small, f.Grid.Picture(f.Pix))
 	return small
 }

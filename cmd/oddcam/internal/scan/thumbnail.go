@@ -18,20 +18,7 @@ type thumbnail struct {
 }
 
 func thumbnailOf(f *capture.Frame) thumbnail {
-	t, size := thumbnail{f.Time, make([]uint8, thumbnailWidth*thumbnailHeight)}, f.Grid.Size()
-	for i := range t.Pix {
-		x, y := i%thumbnailWidth, i/thumbnailWidth
-		left, top := x*size.X/thumbnailWidth, y*size.Y/thumbnailHeight
-		width, height := max((x+1)*size.X/thumbnailWidth-left, 1), max((y+1)*size.Y/thumbnailHeight-top, 1)
-		var total int
-		for row := range height {
-			for _, p := range f.Pix[(top+row)*size.X+left:][:width] {
-				total += int(p)
-			}
-		}
-		t.Pix[i] = uint8(total / (width * height))
-	}
-	return t
+	return thumbnail{f.Time, shrink(f, image.Pt(thumbnailWidth, thumbnailHeight)).Pix}
 }
 
 func (t thumbnail) picture() *image.Gray {

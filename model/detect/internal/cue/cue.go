@@ -4,15 +4,20 @@ package cue
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 
+	"github.com/oddcam/oddcam/model/detect/internal/errand"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/memory"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 	"github.com/oddcam/oddcam/model/detect/internal/sense"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 )
+
+// ErrRefit marks the failure of a refit, after which the last fit stays in use.
+var ErrRefit = errors.New("refit")
 
 // A Cue reads one kind of evidence from each frame.
 type Cue interface {
@@ -29,6 +34,8 @@ type Spec struct {
 	Measures []memory.Measure
 	// Moving says that it has nothing to read on a slow camera.
 	Moving bool
+	// Networked says that it has nothing to read without a network.
+	Networked bool
 	// Guards says that it also reads the frames that no other cue can.
 	Guards bool
 	// Filtered says that moving light and things on the lens would fool it.
@@ -48,6 +55,26 @@ type Frame struct {
 	// Excused marks the cells at something that a cue has known for one that was marked normal,
 	// for the cues after it. It is nil if there are none.
 	Excused []bool
+	// Network is nil if there is none. Live says that a frame must not wait for it.
+	Network Network
+	Live    bool
+}
+
+// Patience returns how long the frame may wait for the network. A slow camera's next is too far off for the answer.
+func (f *Frame) Patience() time.Duration {
+	switch {
+	case !f.Live:
+		return errand.Forever
+	case f.Slow:
+		return 200 * time.Millisecond
+	}
+	return 0
+}
+
+// A Network is as package detect describes it.
+type Network interface {
+	Name() string
+	Vectors(picture *image.Gray, input image.Point) ([]uint8, error)
 }
 
 // A Reading is the value of one measure over some cells.

@@ -32,36 +32,14 @@ func (e *Tracker) scattering(t *track, f *sense.Frame) bool {
 		return false
 	}
 	// The limbs of someone near are many patches, but one foreground joins them.
-	clear(e.reached)
+	e.bodies.Mark(func(cell int) bool { return f.Foreground[cell] > 0 })
 	var things int
 	for i, p := range e.patches {
-		if isMember(i) && e.flood(p.Cell, f.Foreground) {
+		if isMember(i) && e.bodies.Flood(p.Cell) {
 			things++
 		}
 	}
 	return things >= crowdThings
-}
-
-// flood marks the foreground that is joined to a cell, and reports whether that is new. It
-// crosses a gap of one cell, since parts of a person can match the background.
-func (e *Tracker) flood(from int, foreground []float32) bool {
-	if e.reached[from] {
-		return false
-	}
-	e.reached[from] = true
-	e.pending = append(e.pending[:0], from)
-	for len(e.pending) > 0 {
-		last := len(e.pending) - 1
-		at := e.grid.Locate(e.pending[last])
-		e.pending = e.pending[:last]
-		for i := range 25 {
-			if near, ok := e.grid.Cell(at.X+i%5-2, at.Y+i/5-2); ok && !e.reached[near] && foreground[near] > 0 {
-				e.reached[near] = true
-				e.pending = append(e.pending, near)
-			}
-		}
-	}
-	return true
 }
 
 func widened(box image.Rectangle, cells int) image.Rectangle {

@@ -30,7 +30,7 @@ type stream struct {
 
 func newStream() *stream { return &stream{Tracker: NewTracker(grid)} }
 
-func patch(cause *Cause, col int, score float32) Patch {
+func patchAt(cause *Cause, col int, score float32) Patch {
 	cell, _ := grid.Cell(col, 5)
 	return Patch{Box: grid.Bounds(cell), Cell: cell, Cause: cause, Score: score, Weight: score, Sums: Sums{Blocks: 1}}
 }
@@ -65,7 +65,7 @@ func (s *stream) said(phase Phase) (names []string) {
 }
 
 func TestAFlickerIsNoEventAndAPauseEndsNone(t *testing.T) {
-	s, p := newStream(), patch(fast, 5, 2)
+	s, p := newStream(), patchAt(fast, 5, 2)
 	s.play(200*time.Millisecond, p)
 	s.play(time.Second)
 	require.Empty(t, s.changes)
@@ -80,20 +80,20 @@ func TestAFlickerIsNoEventAndAPauseEndsNone(t *testing.T) {
 
 func TestAnEventIsNamedForWhatScoresMost(t *testing.T) {
 	s := newStream()
-	s.play(time.Second, patch(fast, 5, 1.1), patch(fast, 6, 1.1), patch(large, 7, 8))
+	s.play(time.Second, patchAt(fast, 5, 1.1), patchAt(fast, 6, 1.1), patchAt(large, 7, 8))
 	require.Equal(t, []string{"large"}, s.said(Started))
 	require.Equal(t, []image.Rectangle{image.Rect(40, 40, 64, 48)}, s.changes[0].Boxes)
 }
 
 func TestOnePlacesEventSwallowsNoOthers(t *testing.T) {
-	s, van := newStream(), patch(odd, 5, 2)
+	s, van := newStream(), patchAt(odd, 5, 2)
 	s.play(time.Minute, van)
-	s.play(time.Second, van, patch(odd, 12, 2), patch(fast, 5, 2))
+	s.play(time.Second, van, patchAt(odd, 12, 2), patchAt(fast, 5, 2))
 	require.ElementsMatch(t, []string{"odd", "odd", "fast"}, s.said(Started))
 }
 
 func TestWhatSaysMoreRenamesAnEventAtOnceAndGivesItsBox(t *testing.T) {
-	s, look, thing := newStream(), patch(odd, 5, 5), stayed(patch(left, 6, 1.1), 25*time.Second)
+	s, look, thing := newStream(), patchAt(odd, 5, 5), stayed(patchAt(left, 6, 1.1), 25*time.Second)
 	look.Box = look.Box.Union(thing.Box)
 	s.play(20*time.Second, look)
 	require.True(t, s.Holds(thing, s.now))
@@ -104,7 +104,7 @@ func TestWhatSaysMoreRenamesAnEventAtOnceAndGivesItsBox(t *testing.T) {
 }
 
 func TestANewThingIsSaidWhereSomethingHasLongBeenAmiss(t *testing.T) {
-	s, look, thing := newStream(), patch(odd, 5, 5), stayed(patch(left, 5, 2), 25*time.Second)
+	s, look, thing := newStream(), patchAt(odd, 5, 5), stayed(patchAt(left, 5, 2), 25*time.Second)
 	s.play(5*time.Minute, look)
 	require.False(t, s.Holds(thing, s.now))
 	s.play(time.Second, look, thing)
@@ -114,16 +114,16 @@ func TestANewThingIsSaidWhereSomethingHasLongBeenAmiss(t *testing.T) {
 func TestAChangeForGoodIsSaidOnce(t *testing.T) {
 	s := newStream()
 	s.period = 10 * time.Minute
-	s.play(s.period, stayed(patch(left, 5, 2), s.period))
+	s.play(s.period, stayed(patchAt(left, 5, 2), s.period))
 	require.Len(t, s.said(Started), 1, "one picture is enough")
 	s.play(s.period)
 	require.Empty(t, s.said(Ended), "and it may miss one")
 	s.play(time.Hour)
-	s.play(time.Hour, patch(odd, 5, 2))
+	s.play(time.Hour, patchAt(odd, 5, 2))
 	require.Len(t, s.said(Started), 1)
 
 	s.play(24 * time.Hour)
-	s.play(time.Hour, patch(odd, 5, 2))
+	s.play(time.Hour, patchAt(odd, 5, 2))
 	require.Equal(t, []string{"left", "odd"}, s.said(Started))
 }
 
@@ -131,13 +131,13 @@ func TestAThingWithNoRoomJoinsTheNearestOfItsOwnSortAndIsCounted(t *testing.T) {
 	s := newStream()
 	var things []Patch
 	for n := range perGroup {
-		things = append(things, patch(odd, 5*n, 2))
+		things = append(things, patchAt(odd, 5*n, 2))
 		s.play(25*time.Second, things...)
 	}
-	s.play(sense.Interval, patch(odd, 44, 2))
+	s.play(sense.Interval, patchAt(odd, 44, 2))
 	require.Equal(t, 1, s.Joined())
 	last := s.changes[len(s.changes)-1]
 	require.Equal(t, []any{Updated, perGroup}, []any{last.Phase, last.Serial})
-	s.play(time.Second, patch(fast, 44, 2))
+	s.play(time.Second, patchAt(fast, 44, 2))
 	require.Equal(t, "fast", s.said(Started)[perGroup])
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/sense"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/patch"
 )
 
 const (
@@ -40,16 +41,15 @@ type Tracker struct {
 
 	precedents    [perGroup]precedent
 	muted, joined int
-	// reached and pending are the workspace of flood.
-	reached []bool
-	pending []int
+	// bodies crosses a gap of one cell, since parts of a person can match the background.
+	bodies *patch.Finder
 }
 
 // NewTracker returns a tracker with no events.
 func NewTracker(grid core.Grid) *Tracker {
 	e := &Tracker{
 		grid: grid, changes: make([]Change, 0, 2*MaxOpen),
-		reached: make([]bool, grid.Cells()), pending: make([]int, 0, grid.Cells()),
+		bodies: patch.NewFinder(image.Pt(grid.Cols, grid.Rows), 2),
 	}
 	for i := range e.tracks {
 		e.tracks[i].Boxes = make([]image.Rectangle, 0, maxBoxes)

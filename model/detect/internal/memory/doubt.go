@@ -11,6 +11,9 @@ const (
 	// For the first youth of a cue, each of the day's events raises its bar by
 	// earlyDoubt, at the default sensitivity.
 	youth, earlyDoubt = 30 * time.Hour, 1
+	// After that, so does each that is over the day's aim, by lateDoubt. It counts from the next hour,
+	// so that a run of anomalies does not hide its own end.
+	dailyAim, lateDoubt = 2, 0.25
 	// One visit tends to give several events, and so for a window after one the next needs more:
 	// passingEcho times as much of what passes, and lastingEcho of what lasts.
 	passingEcho, lastingEcho = 2.2, 1.3
@@ -43,8 +46,10 @@ func (a *Account) Doubt(sensitivity float64, lasts bool) float32 {
 	if m.footage < trialFor || m.options.NoRecord {
 		return doubt
 	}
-	if slices.ContainsFunc(a.series, (*series).isYoung) {
-		doubt += float32(earlyDoubt * float64(m.tally.Spent) / rateFactor(sensitivity))
+	if factor := rateFactor(sensitivity); slices.ContainsFunc(a.series, (*series).isYoung) {
+		doubt += float32(earlyDoubt * float64(m.tally.Spent) / factor)
+	} else {
+		doubt += float32(lateDoubt * max(0, float64(m.tally.spentEarlier)/max(factor, 1)-dailyAim))
 	}
 	if e := m.echo(lasts); m.footage < e.until {
 		doubt *= e.factor

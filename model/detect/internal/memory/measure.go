@@ -29,6 +29,9 @@ type Measure struct {
 	// For the first Trusting of its footage, whatever has been seen is usual. That suits a
 	// measure which has no meaning until it is compared.
 	Trusting time.Duration
+	// Intermittent says that there may be hours in which it is not measured. Those count
+	// against its footage, as they push its peaks out of the memory.
+	Intermittent bool
 }
 
 // allowing returns what a value that is usual allows, by some margin.
@@ -53,6 +56,8 @@ type series struct {
 	// to be told, and flagged of the latest ones.
 	marks, wishes []mark
 	flagged       []flag
+	// isMeasured says that it has been, in the present occasion.
+	isMeasured bool
 
 	// known, allowed and ceiling follow from the rest.
 	known   bool
@@ -86,6 +91,7 @@ func newSeries(m Measure, places int) *series {
 
 // watch counts some footage, and reports whether what is allowed may have changed.
 func (s *series) watch(elapsed time.Duration) (changed bool) {
+	s.isMeasured = true
 	before := s.Watched
 	s.Watched += elapsed
 	if before < s.Needs && s.Watched >= s.Needs {

@@ -252,3 +252,33 @@ func TestEachEventOfTheFirstDayRaisesTheBarForTheNext(t *testing.T) {
 	c.rest(window)
 	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
 }
+
+func TestAMeasureThatComesLateIsRankedByItsOwnHours(t *testing.T) {
+	c := newCamera(Measure{Name: "late", Least: 1, Margin: 1.25, Fewest: 1, Most: 28, Needs: day, Intermittent: true}, Options{})
+	absent := func(length time.Duration) {
+		for end := c.clock.Add(length); c.clock.Before(end); c.clock = c.clock.Add(time.Hour) {
+			c.memory.Advance(time.Hour, 0, c.clock)
+		}
+	}
+	for range 2 {
+		absent(keptDays * day)
+		require.False(t, c.Known())
+		c.visits(5)
+		require.True(t, c.Known())
+		require.False(t, c.show(window, door, 2), "five visits in 30 hours are many, though not in four weeks")
+	}
+}
+
+func TestABusyAfternoonRaisesTheBarUntilTheNextDay(t *testing.T) {
+	c := newCamera(plain, Options{})
+	c.rest(2*day + 14*time.Hour + window)
+	for range 4 {
+		c.memory.Spend()
+	}
+	require.InDelta(t, 1, c.Doubt(0.5, true), 0, "a run of anomalies does not hide its own end")
+	c.rest(time.Hour)
+	require.InDelta(t, 1.5, c.Doubt(0.5, true), 0)
+	require.InDelta(t, 1, c.Doubt(0.75, true), 0, "four are few of twenty")
+	c.rest(10 * time.Hour)
+	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
+}

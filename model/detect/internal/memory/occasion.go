@@ -29,7 +29,7 @@ func (m *Memory) turnTo(next occasion) {
 	if m.present != (occasion{}) {
 		m.file()
 	}
-	m.present = next
+	m.present, m.tally.spentEarlier = next, m.tally.Spent
 	m.allowAll()
 }
 
@@ -48,6 +48,10 @@ func (m *Memory) file() {
 			s.Peaks = append(s.Peaks, levelOf(peak))
 		}
 		clear(s.Present)
+		if s.Intermittent && !s.isMeasured {
+			s.Watched = max(0, min(s.Watched, keptDays*day)-time.Hour)
+		}
+		s.isMeasured = false
 		s.AssumedFor = max(s.AssumedFor-1, 0)
 		if s.AssumedFor == 0 {
 			clear(s.Assumed)

@@ -13,8 +13,9 @@ type tally struct {
 	// Counts is a ring of the latest days of footage, of which there has been Footage.
 	Counts  [talliedDays][Steps]int
 	Footage time.Duration
-	// Spent counts the events that were raised in the latest of those days.
-	Spent int
+	// Spent counts the events that were raised in the latest of those days, and spentEarlier those before this hour.
+	Spent        int
+	spentEarlier int
 }
 
 func (t *tally) today() *[Steps]int { return &t.Counts[t.Footage/day%talliedDays] }
@@ -24,7 +25,7 @@ func (t *tally) advance(elapsed time.Duration) {
 	t.Footage += elapsed
 	if t.today() != before {
 		clear(t.today()[:])
-		t.Spent = 0
+		t.Spent, t.spentEarlier = 0, 0
 	}
 }
 

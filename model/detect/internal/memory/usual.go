@@ -2,6 +2,7 @@ package memory
 
 import (
 	"slices"
+	"time"
 )
 
 const (
@@ -30,7 +31,7 @@ func (m *Memory) allow(s *series) {
 	case s.ByHour:
 		s.known = m.usualByHour(s, usual) && s.known
 	case !m.options.NoOccasions:
-		s.recurring(usual, s.rank(len(m.occasions)/hoursPerOccasion))
+		s.recurring(usual, s.rank(m.hoursOf(s)/hoursPerOccasion))
 	}
 	for place, assumed := range s.Assumed {
 		usual[place] = max(usual[place], assumed)
@@ -40,6 +41,14 @@ func (m *Memory) allow(s *series) {
 		s.allowed[place] = s.allowing(s.shared(own, highest), s.Margin)
 	}
 	s.allowMarked(m.present)
+}
+
+// hoursOf returns how many of the occasions have had a measure.
+func (m *Memory) hoursOf(s *series) int {
+	if s.Intermittent {
+		return min(len(m.occasions), int(s.Watched/time.Hour))
+	}
+	return len(m.occasions)
 }
 
 // shared draws a place's value towards the highest.

@@ -33,12 +33,17 @@ func Encode(version byte, value any) []byte {
 
 // Decode fills in value, and returns the raw bytes that follow it.
 func Decode(section []byte, version byte, value any) (raw []byte, err error) {
+	return DecodeAny(section, version, version, value)
+}
+
+// DecodeAny is [Decode] for a format whose later versions have only gained fields.
+func DecodeAny(section []byte, oldest, latest byte, value any) (raw []byte, err error) {
 	data := bytes.NewBuffer(section)
 	found, err := data.ReadByte()
 	if err != nil {
 		return nil, err
 	}
-	if found != version {
+	if found < oldest || found > latest {
 		return nil, fmt.Errorf("%w %d", ErrVersion, found)
 	}
 	err = gob.NewDecoder(data).Decode(value)

@@ -121,7 +121,7 @@ func (s *Sensor) Separate(p Picture) (follows bool, err error) {
 	s.Age = s.age.Elapsed
 	s.Pix, s.Background, s.Foreground = s.Separator.Pix, s.Separator.RecentBackground(), s.Separator.Contrast
 	s.refocus()
-	s.Things = s.changes.Watch(s.Pix, s.Elapsed, s.Age)
+	s.Things = s.changes.Watch(s.Pix, s.Elapsed, s.Age, s.Slow)
 	s.findFigures(p)
 	return follows, nil
 }

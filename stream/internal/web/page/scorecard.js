@@ -6,7 +6,7 @@ import { count, span } from "./format.js";
 /** @import { Scorecard } from "./types.js" */
 
 /** @type {Record<string, string>} */
-const cueNames = { motion: "movement", coarse: "large movement", scene: "how the place looks", dwell: "what stays or goes", hours: "the usual hours" };
+const cueNames = { motion: "movement", coarse: "large movement", scene: "how the place looks", network: "what is at each place", dwell: "what stays or goes", hours: "the usual hours" };
 
 /** Returns each fact's name and value. @param {Scorecard} card */
 const facts = (card) => [

@@ -4,7 +4,6 @@ package armed
 
 import (
 	"image"
-	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -49,18 +48,9 @@ func (c *Cue) Read(f *cue.Frame) []cue.Reading {
 		c.readings = append(c.readings, cue.Over(c.grid, image.Rect(0, 0, c.grid.Cols, c.grid.Rows), 0, strongest, blinding))
 	}
 	for _, figure := range f.Figures {
-		if c.touches(figure.Cells, f.Armed) {
+		if c.grid.Any(f.Armed, figure.Cells) {
 			c.readings = append(c.readings, cue.Over(c.grid, figure.Cells, 0, min(figure.Progress, strongest), intruder))
 		}
 	}
 	return c.readings
-}
-
-func (c *Cue) touches(cells image.Rectangle, armed []bool) bool {
-	for row := cells.Min.Y; row < cells.Max.Y; row++ {
-		if slices.Contains(armed[row*c.grid.Cols:][cells.Min.X:cells.Max.X], true) {
-			return true
-		}
-	}
-	return false
 }

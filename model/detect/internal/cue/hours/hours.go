@@ -22,8 +22,9 @@ const (
 	activityMemory = 20 * time.Second
 )
 
-// In a place that is in use, people do not keep to the same parts, nor to the same pace.
-var measure = memory.Measure{Name: "activity", Least: 0.05, Margin: 5, Share: 0.25, Fewest: 1, Most: 2, ByHour: true}
+// In a place that is in use, people do not keep to the same parts, nor to the same pace. The margin
+// cannot be wider, since someone who sits at a desk stirs only about four times as much as a sleeper.
+var measure = memory.Measure{Name: "activity", Least: 0.03, Margin: 3.5, Share: 0.25, Fewest: 1, Most: 2, ByHour: true}
 
 // A visit by night has its pauses.
 var unusualTime = &event.Cause{

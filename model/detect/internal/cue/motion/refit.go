@@ -2,12 +2,12 @@ package motion
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/graph"
+	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/sense/flow"
 	"github.com/oddcam/oddcam/model/robustdl"
 )
@@ -17,9 +17,6 @@ const (
 	fitObservations = 8000
 	fitRounds       = 10
 )
-
-// ErrRefit marks the failure of a fit, which leaves the baseline before it in use.
-var ErrRefit = errors.New("refit")
 
 // A fitter fits baselines.
 type fitter struct {
@@ -52,7 +49,7 @@ func (f fitter) fit(ctx context.Context, segments, trusted []*flow.Segment) (*Ba
 		b.Excuse, err = f.allowlist(ctx, trusted, b)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrRefit, err)
+		return nil, fmt.Errorf("%w: %w", cue.ErrRefit, err)
 	}
 	return b, nil
 }

@@ -7,21 +7,21 @@ import (
 )
 
 const (
-	// maxAtoms bounds a block's dictionary.
+	// maxAtoms bounds the looks that a block keeps.
 	maxAtoms = 192
-	// An atom explains nothing until it is as old as maturity, so nothing explains itself.
+	// A look explains nothing until it is as old as maturity, so nothing explains itself.
 	maturity = 6 * time.Hour
-	// A look becomes an atom when it is further from them all than the block's bar. Each one
+	// A look is kept when it is further from the others than the block's bar. Each one
 	// raises the bar by barStep, and it sinks so that there are about atomsPerDay.
 	barStep, atomsPerDay = 1.1, 48
-	// A look that has changed by less than noticeable is no new atom, and is only coded again
+	// A look that has changed by less than noticeable is not kept, and is only coded again
 	// after recodeAfter. It is a distance between packed looks.
 	noticeable, recodeAfter = 2 * pixels, 10 * time.Minute
 )
 
 // A block is a square of a scale, with the dictionary of how it has looked.
 type block struct {
-	corner image.Point
+	bounds image.Rectangle
 	masked mask
 	dictionary
 	// marked holds its look in each picture that was marked normal.
@@ -29,27 +29,29 @@ type block struct {
 	// sought holds its look in each that is always to be told.
 	sought []sighting
 
-	// seen is the latest look, and previous the one before.
+	// seen is the latest look, and previous the one before. They are whole, so that a mask can be changed.
 	seen, previous packed
 	// The look last was coded at the age coded, and left a residual.
 	last     packed
 	coded    time.Duration
 	residual look
-	// nearest is the atom that it was most like, by a distance. Explained is the distance
+	// nearest is the kept look that it was most like, by a distance. Explained is the distance
 	// from the nearest that may explain it.
 	nearest             int
 	distance, explained int32
 }
 
-// A dictionary holds the atoms of one block. Its field names are stored.
+// A dictionary holds the atoms of one block: looks that it has kept, and some that were fitted to those.
+// Its field names are stored.
 type dictionary struct {
-	// Strip is a picture of side rows, with the atoms side by side, and room for the most.
-	Strip []uint8
-	Atoms []atom
-	Bar   float32
+	// Strip is a picture of side rows, with the kept looks side by side, and room for the most.
+	Strip  []uint8
+	Atoms  []atom
+	Bar    float32
+	Fitted []packed
 }
 
-// An atom is the history of one look. Times are minutes of the view's age.
+// An atom is the history of one kept look. Times are minutes of the view's age.
 type atom struct {
 	Born, Last int32
 	// Use is for how many seconds it has been the nearest.
@@ -60,17 +62,19 @@ const stripWidth = maxAtoms * side
 
 func minutes(age time.Duration) int32 { return int32(age / time.Minute) }
 
+func (a atom) isMature(now int32) bool { return a.Born <= now-minutes(maturity) }
+
 func newBlock(corner image.Point) block {
 	return block{
-		corner: corner, coded: -recodeAfter,
+		bounds: image.Rect(0, 0, side, side).Add(corner), coded: -recodeAfter,
 		dictionary: dictionary{Strip: make([]uint8, side*stripWidth), Atoms: make([]atom, 0, maxAtoms), Bar: 3 * noticeable},
 	}
 }
 
-// see reads the block's look from a picture into l, and reports whether that is to be coded afresh.
-func (b *block) see(l *look, p plane, now time.Duration) bool {
-	l.read(p, b.corner, 0) // atoms are whole, so that a mask can be changed
-	b.seen, b.previous = l.pack(), b.seen
+func (b *block) see(p packed) { b.seen, b.previous = p, b.seen }
+
+// refresh reports whether the latest look is to be coded afresh.
+func (b *block) refresh(now time.Duration) bool {
 	if b.seen.distance(&b.last) < noticeable && now-b.coded < recodeAfter {
 		return false
 	}
@@ -78,26 +82,14 @@ func (b *block) see(l *look, p plane, now time.Duration) bool {
 	return true
 }
 
-// sample takes the block's look from a picture, and sets its residual.
-func (b *block) sample(p plane, c *coder, now time.Duration) {
-	var l look
-	if !b.see(&l, p, now) {
-		return
-	}
-	if b.masked != 0 {
-		l.read(p, b.corner, b.masked)
-	}
-	c.code(b, &l, minutes(now))
-}
-
-// learn updates the dictionary from the latest sample, which stands for some footage. In
+// learn updates the kept looks from the latest, which stands for some footage. In
 // video it waits for a look to hold still, which what is passing does not.
 func (b *block) learn(now, elapsed time.Duration) {
 	b.Bar = max(noticeable, b.Bar*(1-float32(math.Log(barStep)*atomsPerDay*elapsed.Hours()/24)))
 	if len(b.Atoms) > 0 {
 		a := &b.Atoms[b.nearest]
 		a.Last, a.Use = minutes(now), min(a.Use, math.MaxInt32/2)+int32(elapsed.Seconds())
-		if float32(b.distance) <= b.Bar || (elapsed == samplePeriod && 2*b.seen.distance(&b.previous) > b.distance) {
+		if float32(b.distance) <= b.Bar || (elapsed <= 8*samplePeriod && 2*b.seen.distance(&b.previous) > b.distance) {
 			return
 		}
 	}
@@ -105,7 +97,15 @@ func (b *block) learn(now, elapsed time.Duration) {
 	b.Bar *= barStep
 }
 
-// add makes a look an atom, and returns its index. In a full dictionary it takes the place
+// kept returns one of the looks.
+func (d *dictionary) kept(at int) (p packed) {
+	for y := range side {
+		*(*[side]uint8)(p[y*side:]) = [side]uint8(d.Strip[y*stripWidth+at*side:])
+	}
+	return p
+}
+
+// add keeps a look, and returns its index. In a full dictionary it takes the place
 // of the one that is worth least.
 func (d *dictionary) add(p *packed, a atom, now int32) int {
 	at := len(d.Atoms)
@@ -121,7 +121,7 @@ func (d *dictionary) add(p *packed, a atom, now int32) int {
 	return at
 }
 
-// leastWorth weighs an atom's use against the days since. It spares those of the last day, which
+// leastWorth weighs a look's use against the days since. It spares those of the last day, which
 // have had no time to earn any.
 func (d *dictionary) leastWorth(now int32) (at int) {
 	const day = 24 * 60

@@ -8,9 +8,8 @@ import (
 	"github.com/oddcam/oddcam/model/internal/sparse"
 )
 
-// A look is coded with nonZeros of the shortlisted atoms that are nearest to it.
-// Light adds up, so a few atoms also explain mixtures of their lights.
-const nonZeros, shortlisted = 3, 12
+// A look is coded with nonZeros atoms. Light adds up, so a few also explain mixtures of their lights.
+const nonZeros = 3
 
 // A coder explains looks by matching pursuit. The blocks share one, for its workspace.
 type coder struct {
@@ -18,42 +17,36 @@ type coder struct {
 	query        [side * stripWidth]uint8
 	distances    [maxAtoms]int32
 	shortlist    []int
+	chosen       []packed
 	omp          sparse.OMP
 	atoms, codes core.Matrix
-	// hindsight lets an atom explain the looks from long before it was last the nearest.
+	// hindsight lets a look explain those from long before it was last the nearest.
 	hindsight bool
 }
 
-// code sets the residual of a block's look, at some minute of the view's age.
-func (c *coder) code(b *block, l *look, now int32) {
-	c.search(b, now)
-	if len(c.shortlist) == 0 {
-		b.residual = look{} // nothing is unusual before anything is usual
-		return
-	}
-	c.atoms.Reset(len(c.shortlist), pixels)
-	for row, i := range c.shortlist {
+// code sets the residual of a block's look, at some minute of the view's age. Its atoms are the
+// fitted ones, and so many of the nearest that were kept.
+func (c *coder) code(b *block, nearest int, now int32) {
+	c.search(b, max(nearest, 1), now)
+	c.chosen = append(c.chosen[:0], b.Fitted...)
+	for _, i := range c.shortlist[:min(nearest, len(c.shortlist))] {
+		c.chosen = append(c.chosen, b.kept(i))
 		if !c.hindsight {
 			b.Atoms[i].Last = now
 		}
-		atom := (*look)(c.atoms.Row(row))
-		for y := range side {
-			for x, level := range (*[side]uint8)(b.Strip[y*stripWidth+i*side:]) {
-				atom[y*side+x] = float32(int(level) - simd.Bias)
-			}
-		}
-		if b.masked != 0 {
-			atom.centre(b.masked)
-		}
 	}
-	b.residual = *l
-	c.codes.Reset(1, c.atoms.Rows)
-	c.omp.SetDictionary(&c.atoms)
+	if len(c.chosen) == 0 || b.masked == wholly {
+		b.residual = look{} // nothing is unusual before anything is usual
+		return
+	}
+	b.residual.unpack(&b.seen, b.masked)
+	c.codes.Reset(1, len(c.chosen))
+	c.omp.SetDictionary(unpackRows(&c.atoms, c.chosen, b.masked))
 	c.omp.Code(&c.codes, &core.Matrix{Rows: 1, Cols: pixels, Data: b.residual[:]}, nonZeros)
 }
 
-// search finds the atom that is nearest to a block's look, and shortlists the mature ones.
-func (c *coder) search(b *block, now int32) {
+// search finds the kept look that is nearest to a block's latest, and shortlists so many of those that may explain it.
+func (c *coder) search(b *block, shortlisted int, now int32) {
 	distances := c.distances[:len(b.Atoms)]
 	for y := range side {
 		row := c.query[y*stripWidth:][:stripWidth]
@@ -84,5 +77,5 @@ func (c *coder) search(b *block, now int32) {
 }
 
 func (c *coder) isOfAnotherTime(a atom, now int32) bool {
-	return a.Born <= now-minutes(maturity) || (c.hindsight && a.Last >= now+minutes(maturity))
+	return a.isMature(now) || (c.hindsight && a.Last >= now+minutes(maturity))
 }

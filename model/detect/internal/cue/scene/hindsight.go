@@ -14,7 +14,7 @@ const studyDays = 3
 // Hindsight is the cue for a recording that can be gone through again. It studies all of it first,
 // and then explains a look by those of any other occasion, earlier or later.
 type Hindsight struct {
-	cue *Cue
+	cue *Pixels
 	// period is the time between pictures, and worth what each counts for.
 	period, worth time.Duration
 	// pace makes an occasion as long as maturity.
@@ -35,7 +35,7 @@ func NewHindsight(grid core.Grid, ignored []bool, pictures int, period, occasion
 	}
 }
 
-// Spec is as [Cue.Spec].
+// Spec is as [Pixels.Spec].
 func (h *Hindsight) Spec() cue.Spec { return h.cue.Spec() }
 
 // Study learns from the picture at some time in the footage.
@@ -43,8 +43,8 @@ func (h *Hindsight) Study(picture *image.Gray, at time.Duration) {
 	for _, s := range h.load(picture) {
 		for i := range s.blocks {
 			b := &s.blocks[i]
-			if b.see(new(look), s.picture, h.age(at)) {
-				h.cue.coder.search(b, minutes(h.age(at)))
+			if b.refresh(h.age(at)) {
+				h.cue.coder.search(b, 1, minutes(h.age(at)))
 			}
 			b.learn(h.age(at), h.worth)
 		}
@@ -69,8 +69,8 @@ func (h *Hindsight) Read(picture *image.Gray, at time.Duration, pictures int) []
 	c.readings = c.readings[:0]
 	for i, s := range h.load(picture) {
 		s.code(&c.coder, h.age(at), nil)
-		s.outliers.advance(time.Duration(pictures)*h.period, false)
-		c.note(markedScale + i)
+		s.outliers.advance(time.Duration(pictures) * h.period)
+		c.readings = s.appendNews(c.readings, c.grid, markedScale+i)
 	}
 	return c.readings
 }
@@ -79,6 +79,6 @@ func (h *Hindsight) age(at time.Duration) time.Duration { return time.Duration(h
 
 func (h *Hindsight) load(picture *image.Gray) []*scale {
 	scales := h.cue.scales[markedScale:]
-	load(scales, plane{picture.Pix, picture.Rect.Size()})
+	h.cue.load(scales, picture)
 	return scales
 }

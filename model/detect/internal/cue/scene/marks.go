@@ -2,7 +2,6 @@ package scene
 
 import (
 	"image"
-	"time"
 
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
@@ -12,8 +11,6 @@ const (
 	keptVersion = 1
 	// A mark is the picture at markedScale, whose shorter side has keptSide pixels.
 	markedScale, keptSide = 1, 32
-	// keptFor is how long a picture is kept for an event, unless a stranger one comes.
-	keptFor = 10 * time.Minute
 )
 
 // marks holds what is needed to make a mark, and what the marks excuse.
@@ -21,16 +18,14 @@ type marks struct {
 	// excused are the tiles in which markedScale looks as marked. A mark is too blurred to
 	// tell that of a finer scale.
 	excused []bool
-	// kept is the strangest of the latest pictures, by its news at some age.
-	kept plane
-	news float32
-	at   time.Duration
-	// strangest has each block as it was then.
-	strangest []sighting
+	tiles   image.Point
+	// kept is the strangest of the latest pictures.
+	kept *image.Gray
 }
 
 func newMarks(tiles image.Point) marks {
-	return marks{excused: make([]bool, tiles.X*tiles.Y), kept: newPlane(tiles.Mul(sizes[markedScale].tileSide))}
+	kept := image.NewGray(image.Rectangle{Max: tiles.Mul(sizes[markedScale].tileSide)})
+	return marks{excused: make([]bool, tiles.X*tiles.Y), tiles: tiles, kept: kept}
 }
 
 // isMarked reports whether a block looks just like a marked picture, or much more so than like any atom.
@@ -43,67 +38,53 @@ func (b *block) isMarked() bool {
 	return false
 }
 
-func (m *marks) excuse(s *scale, tiles image.Point) {
+func (m *marks) excuse(s *scale) {
 	clear(m.excused)
 	for i := range s.blocks {
 		if !s.blocks[i].isMarked() {
 			continue
 		}
-		area := rescale(image.Rect(0, 0, side, side).Add(s.blocks[i].corner), s.picture.size, tiles)
+		area := s.within(s.blocks[i].bounds, m.tiles)
 		for tile := range m.excused {
-			m.excused[tile] = m.excused[tile] || pixelAt(tile, tiles).In(area)
+			m.excused[tile] = m.excused[tile] || pixelAt(tile, m.tiles.X).In(area)
 		}
-	}
-}
-
-// consider keeps a picture if it is the strangest for a while.
-func (c *Cue) consider(now time.Duration) {
-	var news float32
-	for _, r := range c.readings {
-		news = max(news, r.Value)
-	}
-	if m := &c.marks; news > m.news || now-m.at > keptFor {
-		m.news, m.at = news, now
-		copy(m.kept.pix, c.scales[markedScale].picture.pix)
-		m.strangest = c.sightings(m.strangest[:0])
 	}
 }
 
 // Keep implements [cue.Markable].
-func (c *Cue) Keep() []byte { return section.Encode(keptVersion, c.marks.kept.pix) }
+func (c *Pixels) Keep() []byte { return section.Encode(keptVersion, c.marks.kept.Pix) }
 
 // Trust implements [cue.Markable].
-func (c *Cue) Trust(marks []cue.Mark) {
-	var pictures []plane
+func (c *Pixels) Trust(marks []cue.Mark) {
+	var pictures []*image.Gray
 	for _, mark := range marks {
-		var kept plane
-		if _, err := section.Decode(mark.Kept, keptVersion, &kept.pix); err == nil && len(kept.pix) >= keptSide*keptSide {
-			kept.size = c.upright(image.Pt(len(kept.pix)/keptSide, keptSide))
-			pictures = append(pictures, kept)
+		var pix []uint8
+		if _, err := section.Decode(mark.Kept, keptVersion, &pix); err == nil && len(pix) >= keptSide*keptSide {
+			size := c.upright(image.Pt(len(pix)/keptSide, keptSide))
+			pictures = append(pictures, &image.Gray{Pix: pix, Stride: size.X, Rect: image.Rectangle{Max: size}})
 		}
 	}
 	for _, s := range c.scales[markedScale:] {
-		s.trust(pictures)
+		c.trust(s, pictures)
 	}
 }
 
-func (s *scale) trust(pictures []plane) {
+func (c *Pixels) trust(s *scale, pictures []*image.Gray) {
 	for i := range s.blocks {
 		s.blocks[i].marked = nil
 	}
-	shrunk := newPlane(s.picture.size)
+	shrunk := image.NewGray(s.picture.Rect)
 	for _, picture := range pictures {
-		s.shrinker.shrink(shrunk, picture)
+		c.shrinker.Shrink(shrunk, picture)
 		for i := range s.blocks {
-			var l look
-			l.read(shrunk, s.blocks[i].corner, 0)
-			s.blocks[i].marked = append(s.blocks[i].marked, l.pack())
+			b := &s.blocks[i]
+			b.marked = append(b.marked, lookAt(shrunk, b.bounds.Min))
 		}
 	}
 }
 
 // upright turns a point of a wide picture into that of a tall one, if the grid is tall.
-func (c *Cue) upright(p image.Point) image.Point {
+func (c *Pixels) upright(p image.Point) image.Point {
 	if c.grid.Rows > c.grid.Cols {
 		return image.Pt(p.Y, p.X)
 	}

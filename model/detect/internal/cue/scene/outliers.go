@@ -39,7 +39,7 @@ func DefaultMethod() Method {
 type outlierMap struct {
 	method Method
 	tiles  image.Point
-	size   size
+	kind   kind
 	// The graph's nodes are the tiles of the sample before, which are fixed, and then those of
 	// this one. It was built for samples that are so far apart.
 	graph               graph.Graph
@@ -57,12 +57,14 @@ type outlierMap struct {
 	resuming time.Duration
 	// news is by how much the pools that a tile is part of exceed their backlog.
 	news []float32
+	// rises is by how much each pool does.
+	rises []float32
 }
 
-func newOutlierMap(tiles image.Point, size size, corners []image.Point, m Method) *outlierMap {
-	n, each := tiles.X*tiles.Y, size.tileSide*size.tileSide
+func newOutlierMap(tiles image.Point, k kind, corners []image.Point, m Method) *outlierMap {
+	n, each := tiles.X*tiles.Y, k.tileSide*k.tileSide
 	o := &outlierMap{
-		method: m, tiles: tiles, size: size, step: outlier.Step{Lambda: m.Lambda * float32(size.tileSide), Mu: 1},
+		method: m, tiles: tiles, kind: k, step: outlier.Step{Lambda: m.Lambda * float32(k.tileSide), Mu: 1},
 		residuals: core.NewMatrix(2*n, each), outliers: core.NewMatrix(2*n, each), shares: make([]float32, 2*n*each),
 		energies: make([]float32, n), backlog: make([]float32, n), news: make([]float32, n),
 	}
@@ -70,8 +72,8 @@ func newOutlierMap(tiles image.Point, size size, corners []image.Point, m Method
 		var targets [pixels]int32
 		for i := range targets {
 			at := corner.Add(image.Pt(i%side, i/side))
-			tile, within := at.Div(size.tileSide), at.Mod(image.Rect(0, 0, size.tileSide, size.tileSide))
-			targets[i] = int32((n+tile.Y*tiles.X+tile.X)*each + within.Y*size.tileSide + within.X)
+			tile, within := at.Div(k.tileSide), at.Mod(image.Rect(0, 0, k.tileSide, k.tileSide))
+			targets[i] = int32((n+tile.Y*tiles.X+tile.X)*each + within.Y*k.tileSide + within.X)
 			o.shares[targets[i]]++
 		}
 		o.targets = append(o.targets, targets)
@@ -91,15 +93,16 @@ func (o *outlierMap) add(block int, residual *look) {
 	}
 }
 
-// advance takes one outlier step, for a sample that stands for some footage. Resumed says that
-// the one before was of another time.
-func (o *outlierMap) advance(elapsed time.Duration, resumed bool) {
+// resume says that the last sample was of another time.
+func (o *outlierMap) resume() {
+	clear(o.outliers.Data)
+	o.resuming = resumeFor
+}
+
+// advance takes one outlier step, for a sample that stands for some footage.
+func (o *outlierMap) advance(elapsed time.Duration) {
 	if elapsed != o.apart {
 		o.connect(elapsed)
-	}
-	if resumed {
-		clear(o.outliers.Data)
-		o.resuming = resumeFor
 	}
 	n := len(o.energies)
 	copy(o.outliers.Data, o.outliers.Data[n*o.outliers.Cols:])
@@ -109,6 +112,9 @@ func (o *outlierMap) advance(elapsed time.Duration, resumed bool) {
 		o.energies[tile] = core.Dot(vector, vector) / float32(len(vector))
 	}
 	o.findNews()
+	if o.kind.isLearned {
+		o.discount()
+	}
 	o.resuming = max(0, o.resuming-elapsed)
 }
 
@@ -133,7 +139,8 @@ func (o *outlierMap) connect(apart time.Duration) {
 // findNews pools the tiles. A pool's news goes to those that carry it, so that a box is round the thing.
 func (o *outlierMap) findNews() {
 	clear(o.news)
-	pool := o.size.pool
+	o.rises = o.rises[:0]
+	pool := o.kind.pool
 	for top := range o.tiles.Y - pool + 1 {
 		for left := range o.tiles.X - pool + 1 {
 			first := top*o.tiles.X + left
@@ -147,6 +154,7 @@ func (o *outlierMap) findNews() {
 				}
 			}
 			news := o.overBacklog(first, scalar.Sqrt(total)/float32(pool))
+			o.rises = append(o.rises, max(0, news))
 			for row := 0; row < pool && news > 0; row++ {
 				for tile := first + row*o.tiles.X; tile < first+row*o.tiles.X+pool; tile++ {
 					if o.energies[tile] >= tileShare*largest && news > o.news[tile] {
@@ -155,6 +163,15 @@ func (o *outlierMap) findNews() {
 				}
 			}
 		}
+	}
+}
+
+// discount takes off the news that most pools share. Fog or rain changes each of the network's vectors,
+// where a look at pixels has had its contrast drawn in.
+func (o *outlierMap) discount() {
+	shared := core.Quantile(o.rises, 0.5)
+	for tile := range o.news {
+		o.news[tile] -= shared
 	}
 }
 

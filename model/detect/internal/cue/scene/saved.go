@@ -9,34 +9,59 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 )
 
-const sectionVersion = 2
+// Version 2 of the pixels' section has no fitted atoms.
+const oldestVersion, pixelsVersion, learnedVersion = 2, 3, 1
 
-// saved is the cue's section. Its field names are part of the format.
-type saved struct {
-	Scales [len(sizes)]struct {
-		// A dictionary's strip has no room to spare here.
-		Dictionaries []dictionary
-		Backlog      []float32
+// These are the sections. Their field names are part of the format.
+type (
+	savedPixels struct {
+		Scales        [len(sizes)]savedScale
+		Taken, Fitted time.Duration
 	}
-	Taken time.Duration
+	savedLearned struct {
+		// Network is empty if there has been none.
+		Network                string
+		Scale                  savedScale
+		Taken, Fitted, Footage time.Duration
+	}
+)
+
+type savedScale struct {
+	// A dictionary's strip has no room to spare here.
+	Dictionaries []dictionary
+	Backlog      []float32
 }
 
 // Save implements [section.Part].
-func (c *Cue) Save() []byte {
-	s := saved{Taken: c.taken}
+func (c *Pixels) Save() []byte {
+	s := savedPixels{Taken: c.taken, Fitted: c.fitted}
 	for i, scale := range c.scales {
-		s.Scales[i].Backlog = scale.outliers.backlog
-		for j := range scale.blocks {
-			d := scale.blocks[j].dictionary
-			d.Strip = make([]uint8, len(d.Atoms)*pixels)
-			copyStrip(d.Strip, scale.blocks[j].Strip, len(d.Atoms))
-			s.Scales[i].Dictionaries = append(s.Scales[i].Dictionaries, d)
-		}
+		s.Scales[i] = scale.save()
 	}
-	return section.Encode(sectionVersion, s)
+	return section.Encode(pixelsVersion, s)
 }
 
-// copyStrip copies so many atoms between strips of any widths.
+// Save implements [section.Part].
+func (c *Learned) Save() []byte {
+	s := savedLearned{Network: c.network, Taken: c.taken, Fitted: c.fitted, Footage: c.footage}
+	if c.network != "" {
+		s.Scale = c.scales[0].save()
+	}
+	return section.Encode(learnedVersion, s)
+}
+
+func (s *scale) save() savedScale {
+	stored := savedScale{Backlog: s.outliers.backlog}
+	for i := range s.blocks {
+		d := s.blocks[i].dictionary
+		d.Strip = make([]uint8, len(d.Atoms)*pixels)
+		copyStrip(d.Strip, s.blocks[i].Strip, len(d.Atoms))
+		stored.Dictionaries = append(stored.Dictionaries, d)
+	}
+	return stored
+}
+
+// copyStrip copies so many looks between strips of any widths.
 func copyStrip(to, from []uint8, atoms int) {
 	for y := range side {
 		copy(to[y*len(to)/side:][:atoms*side], from[y*len(from)/side:])
@@ -44,28 +69,46 @@ func copyStrip(to, from []uint8, atoms int) {
 }
 
 // Restore implements [section.Part].
-func (c *Cue) Restore(data []byte) error {
-	var s saved
-	if _, err := section.Decode(data, sectionVersion, &s); err != nil {
+func (c *Pixels) Restore(data []byte) error {
+	var s savedPixels
+	if _, err := section.DecodeAny(data, oldestVersion, pixelsVersion, &s); err != nil {
 		return err
 	}
-	c.taken, c.restored = s.Taken, true
+	c.taken, c.fitted, c.restored = s.Taken, s.Fitted, true
 	for i, scale := range c.scales {
-		stored := s.Scales[i]
-		fits := len(stored.Dictionaries) == len(scale.blocks) && len(stored.Backlog) == len(scale.outliers.backlog)
-		if !fits || !core.InRange(stored.Backlog) || slices.ContainsFunc(stored.Dictionaries, dictionary.damaged) {
-			return errors.New("the looks do not fit the grid")
-		}
-		scale.outliers.backlog = stored.Backlog
-		for j, d := range stored.Dictionaries {
-			b := &scale.blocks[j]
-			b.Atoms, b.Bar = append(b.Atoms, d.Atoms...), d.Bar
-			copyStrip(b.Strip, d.Strip, len(d.Atoms))
+		if err := scale.restore(s.Scales[i]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// Restore implements [section.Part].
+func (c *Learned) Restore(data []byte) error {
+	var s savedLearned
+	if _, err := section.Decode(data, learnedVersion, &s); err != nil || s.Network == "" {
+		return err
+	}
+	c.open(s.Network)
+	c.taken, c.fitted, c.footage, c.restored = s.Taken, s.Fitted, s.Footage, true
+	return c.scales[0].restore(s.Scale)
+}
+
+func (s *scale) restore(stored savedScale) error {
+	fits := len(stored.Dictionaries) == len(s.blocks) && len(stored.Backlog) == len(s.outliers.backlog)
+	if !fits || !core.InRange(stored.Backlog) || slices.ContainsFunc(stored.Dictionaries, dictionary.damaged) {
+		return errors.New("the looks do not fit the grid")
+	}
+	s.outliers.backlog = stored.Backlog
+	for i, d := range stored.Dictionaries {
+		b := &s.blocks[i]
+		b.Atoms, b.Bar, b.Fitted = append(b.Atoms, d.Atoms...), d.Bar, d.Fitted
+		copyStrip(b.Strip, d.Strip, len(d.Atoms))
+	}
+	return nil
+}
+
 func (d dictionary) damaged() bool {
-	return len(d.Atoms) > maxAtoms || len(d.Strip) != len(d.Atoms)*pixels || !core.InRange([]float32{d.Bar})
+	return max(len(d.Atoms), len(d.Fitted)) > maxAtoms || len(d.Strip) != len(d.Atoms)*pixels ||
+		!core.InRange([]float32{d.Bar})
 }

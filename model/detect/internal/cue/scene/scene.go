@@ -1,153 +1,140 @@
-// Package scene is the cue of how a place looks: a van in a yard, someone lying where nobody
+// Package scene has the cues of how a place looks: a van in a yard, someone lying where nobody
 // lies, or a room in use in the dark.
 //
-// The picture is shrunk to several sizes, and each is cut into 8×8 blocks. A block is coded
-// against a dictionary of the looks that it has had, and the outlier step keeps the part of the
-// residual that lasts. Each size is a measure of its own, so the memory learns for every place
-// how much each is worth there.
+// A block's look is a vector. Each block keeps some of its looks, and fits a dictionary to them. A new
+// look is coded against that, and the outlier step keeps the part of the residual that lasts. There are
+// two sources of vectors, [Pixels] and [Learned]. Each has a threshold of its own, so that neither's
+// noise hides what the other sees, and a camera can gain or lose its network.
 package scene
 
 import (
-	"fmt"
 	"image"
 	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
+	"github.com/oddcam/oddcam/model/detect/internal/errand"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/memory"
 )
 
-// Name is the cue's.
-const Name = "scene"
-
 const (
-	samplePeriod = 2 * time.Second
-	// leastNews is how much is unexplained, in logarithms of brightness, at the least threshold.
+	// leastNews is how much of a look is unexplained, at the least threshold.
 	leastNews = 0.025
+	// Until a dictionary has seen the light of a whole day, it finds each hour's unusual.
+	firstDay = 23 * time.Hour
+	// keptFor is how long the strangest moment is kept for an event, unless a stranger one comes.
+	keptFor = 10 * time.Minute
 )
-
-// A size says how many pixels a tile has each way at one scale, and over how many tiles
-// what is unexplained is pooled. The smallest pictures see most of the view in one block.
-type size struct {
-	tileSide, pool int
-	// margin is higher where there are more blocks, of which some stand out by chance.
-	margin float32
-}
-
-var sizes = [...]size{{8, 2, 1.2}, {4, 2, 1.15}, {2, 3, 1.1}, {1, 5, 1}}
 
 var unusualScene = &event.Cause{
 	Name: "unusual_scene", Group: cue.Lasting, Patience: cue.LastingPatience,
 }
 
-// A Cue implements [cue.Cue], [cue.Learner], [cue.Markable] and [cue.Seeker].
-type Cue struct {
+// A sampler is all of a cue but its source of vectors. It implements [cue.Learner] and [cue.Seeker].
+type sampler struct {
 	grid core.Grid
-	// tiles is the size of the picture in tiles, which are the memory's places.
-	tiles image.Point
 	// ignored is the camera's mask, and masked the copy that the scales have.
 	ignored, masked []bool
-	scales          [len(sizes)]*scale
+	scales          []*scale
 	coder           coder
-	marks           marks
-	// waited is the footage since the last sample, which stood for elapsed and was taken at an age.
-	waited, elapsed, taken time.Duration
-	sampled                bool
+	// fits is the refit that began at the age fitted.
+	fits   errand.Errand[[]fitting]
+	fitted time.Duration
+	// waited is the footage since the last sample, which was taken at an age. It stood for
+	// elapsed, which is zero once it has been learned from.
+	waited, taken, elapsed time.Duration
 	// restored says that there has been no sample since it was.
 	restored bool
 	// readings are of the last sample, and lent is the copy that a caller has.
 	readings, lent []cue.Reading
+	strangest      moment
+	// failure waits for Learn to return it.
+	failure error
 }
 
-// New returns a cue that has learned nothing. It reads ignored afresh for each sample.
-func New(grid core.Grid, ignored []bool, m Method) *Cue {
-	c := &Cue{grid: grid, tiles: memory.Places(grid), ignored: ignored, masked: make([]bool, len(ignored))}
-	for i, size := range sizes {
-		c.scales[i] = newScale(c.tiles, size, m)
-	}
-	most := len(sizes) * c.tiles.X * c.tiles.Y
-	c.readings, c.lent = make([]cue.Reading, 0, most), make([]cue.Reading, 0, most)
-	c.marks = newMarks(c.tiles)
-	return c
+// A moment is how each block looked at some age, when the highest reading was news.
+type moment struct {
+	at    time.Duration
+	news  float32
+	looks []sighting
 }
 
-// Spec implements [cue.Cue]. Until it has seen the light of a whole day, it finds each hour's unusual.
-func (c *Cue) Spec() cue.Spec {
-	spec := cue.Spec{Name: Name, Hold: 0.7}
-	for _, size := range sizes {
+func newSampler(grid core.Grid, ignored []bool) sampler {
+	return sampler{grid: grid, ignored: ignored, masked: make([]bool, len(ignored))}
+}
+
+func newSpec(name string, kinds []kind, needs time.Duration) cue.Spec {
+	spec := cue.Spec{Name: name, Hold: 0.7}
+	for _, k := range kinds {
 		spec.Measures = append(spec.Measures, memory.Measure{
-			Name: fmt.Sprint("look/", size.tileSide), Least: leastNews, Margin: size.margin, Share: 0.4, Fewest: 1, Most: 28,
-			Needs: 23 * time.Hour,
+			Name: k.name, Least: leastNews, Margin: k.margin, Share: k.share, Fewest: 1, Most: 28, Needs: needs,
+			Intermittent: k.isLearned,
 		})
 	}
 	return spec
 }
 
-// Read implements [cue.Cue]. Between samples, the readings stay as they were.
-func (c *Cue) Read(f *cue.Frame) []cue.Reading {
-	c.waited += f.Elapsed
-	c.sampled = c.waited >= samplePeriod
-	if c.sampled {
-		c.elapsed, c.waited = max(f.Elapsed, samplePeriod), c.waited%samplePeriod
-		c.sample(f)
-	}
-	c.lent = append(c.lent[:0], c.readings...)
-	return c.lent
+// isDue reports whether a frame is to be a sample, of which there is one each period.
+func (s *sampler) isDue(f *cue.Frame, period time.Duration) bool {
+	s.waited += f.Elapsed
+	isDue := s.waited >= period
+	s.waited %= period
+	return isDue
 }
 
-func (c *Cue) sample(f *cue.Frame) {
-	if !slices.Equal(c.masked, c.ignored) {
-		copy(c.masked, c.ignored)
-		for _, s := range c.scales {
-			s.mask(c.grid, c.masked)
+// begin starts a sample that stands for some footage.
+func (s *sampler) begin(f *cue.Frame, elapsed time.Duration) {
+	if !slices.Equal(s.masked, s.ignored) {
+		copy(s.masked, s.ignored)
+		for _, scale := range s.scales {
+			scale.mask(s.grid, s.masked)
 		}
 	}
 	// With no clock, a saved model may be of any other time.
-	resumed := f.Age-c.taken > maturity || (c.restored && f.Clock.IsZero())
-	c.taken, c.restored = f.Age, false
-	load(c.scales[:], plane{f.Pix, c.grid.Size()})
-	for _, s := range c.scales[markedScale:] {
-		s.code(&c.coder, f.Age, nil)
-	}
-	c.marks.excuse(c.scales[markedScale], c.tiles)
-	c.scales[0].code(&c.coder, f.Age, c.marks.excused) // whose blocks are the tiles
-	c.readings = c.readings[:0]
-	for measure, s := range c.scales {
-		s.outliers.advance(c.elapsed, resumed)
-		c.note(measure)
-	}
-	c.consider(f.Age)
-}
-
-// note adds a scale's news to the readings.
-func (c *Cue) note(measure int) {
-	for tile, news := range c.scales[measure].outliers.news {
-		if news > leastNews/8 {
-			area := rescale(pixelAt(tile, c.tiles), c.tiles, image.Pt(c.grid.Cols, c.grid.Rows))
-			c.readings = append(c.readings, cue.Over(c.grid, area, measure, news, unusualScene))
+	if f.Age-s.taken > maturity || (s.restored && f.Clock.IsZero()) {
+		for _, scale := range s.scales {
+			scale.outliers.resume()
 		}
 	}
+	s.taken, s.elapsed, s.restored = f.Age, elapsed, false
+	s.refit(f)
 }
 
-// load shrinks a picture to each scale, by way of the one before.
-func load(scales []*scale, from plane) {
-	for _, s := range scales {
-		s.shrinker.shrink(s.picture, from)
-		from = s.picture
+// finish takes the outlier step on the residuals. It reports whether the sample is the strangest for a while.
+func (s *sampler) finish() (isStrangest bool) {
+	s.readings = s.readings[:0]
+	for measure, scale := range s.scales {
+		scale.outliers.advance(s.elapsed)
+		s.readings = scale.appendNews(s.readings, s.grid, measure)
 	}
+	var news float32
+	for _, r := range s.readings {
+		news = max(news, r.Value)
+	}
+	if news <= s.strangest.news && s.taken-s.strangest.at <= keptFor {
+		return false
+	}
+	s.strangest = moment{s.taken, news, s.sightings(s.strangest.looks[:0])}
+	return true
+}
+
+// lend returns the readings, which stay as they were between samples.
+func (s *sampler) lend() []cue.Reading {
+	s.lent = append(s.lent[:0], s.readings...)
+	return s.lent
 }
 
 // Learn implements [cue.Learner]. It learns from events too, but no look explains another for hours.
-func (c *Cue) Learn(f *cue.Frame, _ []image.Rectangle) error {
-	if !c.sampled {
-		return nil
-	}
-	for _, s := range c.scales {
-		for i := range s.blocks {
-			s.blocks[i].learn(f.Age, c.elapsed)
+func (s *sampler) Learn(f *cue.Frame, _ []image.Rectangle) (err error) {
+	if s.elapsed > 0 && f.Age == s.taken {
+		for _, scale := range s.scales {
+			for i := range scale.blocks {
+				scale.blocks[i].learn(f.Age, s.elapsed)
+			}
 		}
 	}
-	return nil
+	err, s.failure, s.elapsed = s.failure, nil, 0
+	return err
 }

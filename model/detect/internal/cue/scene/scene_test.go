@@ -35,30 +35,39 @@ func picture(seed uint64, light float64, thing image.Rectangle) []uint8 {
 var empty = picture(1, 1, image.Rectangle{})
 
 type watch struct {
-	*Cue
+	*Pixels
 	age time.Duration
 }
 
 // newWatch knows the empty picture.
 func newWatch(m Method) *watch {
-	w := &watch{Cue: New(grid, make([]bool, grid.Cells()), m)}
+	w := &watch{Pixels: New(grid, make([]bool, grid.Cells()), m)}
 	w.show(empty, maturity+time.Hour, 10*time.Minute)
 	return w
 }
 
 // show plays a picture at some period, and returns the box of what is unexplained at the end.
-func (w *watch) show(pix []uint8, length, period time.Duration) (box image.Rectangle) {
-	for end := w.age + length; w.age < end; w.age += period {
-		f := &cue.Frame{Frame: &sense.Frame{Pix: pix, Elapsed: period, Age: w.age}}
-		box = image.Rectangle{}
-		for _, r := range w.Read(f) {
+func (w *watch) show(pix []uint8, length, period time.Duration) image.Rectangle {
+	box, _ := play(w, &w.age, cue.Frame{Frame: &sense.Frame{Pix: pix, Elapsed: period}}, length)
+	return box
+}
+
+type learningCue interface {
+	cue.Cue
+	cue.Learner
+}
+
+func play(c learningCue, age *time.Duration, f cue.Frame, length time.Duration) (box image.Rectangle, err error) {
+	for end := *age + length; *age < end && err == nil; *age += f.Elapsed {
+		f.Age, box = *age, image.Rectangle{}
+		for _, r := range c.Read(&f) {
 			if r.Value > 2*leastNews {
 				box = box.Union(image.Rectangle{r.Cells.Min.Mul(side), r.Cells.Max.Mul(side)})
 			}
 		}
-		_ = w.Learn(f, nil)
+		err = c.Learn(&f, nil)
 	}
-	return box
+	return box, err
 }
 
 func TestTheBoxIsRoundWhatIsUnexplainedOnceThatLasts(t *testing.T) {
@@ -105,6 +114,7 @@ func TestAMarkedLookExcusesOnlyItsLike(t *testing.T) {
 
 func TestEndlessNewLooksDoNotDisplaceTheUsualOne(t *testing.T) {
 	w := newWatch(DefaultMethod())
+	w.scales[0].fitted = 0 // which would only take time
 	for seed := range uint64(4 * maxAtoms) {
 		w.show(picture(2+seed, 1, image.Rectangle{}), time.Hour, time.Hour)
 		if seed%24 == 0 {

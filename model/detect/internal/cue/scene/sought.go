@@ -17,26 +17,25 @@ type sighting struct {
 }
 
 // sightings appends each block's latest.
-func (c *Cue) sightings(all []sighting) []sighting {
-	for i, s := range c.scales {
-		for j := range s.blocks {
-			all = append(all, sighting{i, j, s.blocks[j].seen, s.blocks[j].explained})
+func (s *sampler) sightings(all []sighting) []sighting {
+	for i, scale := range s.scales {
+		for j := range scale.blocks {
+			all = append(all, sighting{i, j, scale.blocks[j].seen, scale.blocks[j].explained})
 		}
 	}
 	return all
 }
 
 // Describe implements [cue.Seeker].
-func (c *Cue) Describe(cells image.Rectangle, isNow bool) []byte {
-	all := c.marks.strangest
+func (s *sampler) Describe(cells image.Rectangle, isNow bool) []byte {
+	all := s.strangest.looks
 	if isNow {
-		all = c.sightings(nil)
+		all = s.sightings(nil)
 	}
 	var there []sighting
 	for _, seen := range all {
-		s := c.scales[seen.Scale]
-		bounds := image.Rect(0, 0, side, side).Add(s.blocks[seen.Block].corner)
-		if seen.Explained <= farthest && rescale(bounds, s.picture.size, image.Pt(c.grid.Cols, c.grid.Rows)).Overlaps(cells) {
+		scale := s.scales[seen.Scale]
+		if seen.Explained <= farthest && scale.within(scale.blocks[seen.Block].bounds, image.Pt(s.grid.Cols, s.grid.Rows)).Overlaps(cells) {
 			there = append(there, seen)
 		}
 	}
@@ -47,10 +46,10 @@ func (c *Cue) Describe(cells image.Rectangle, isNow bool) []byte {
 const farthest = 255 * pixels
 
 // Seek implements [cue.Seeker].
-func (c *Cue) Seek(descriptions [][]byte) {
-	for _, s := range c.scales {
-		for i := range s.blocks {
-			s.blocks[i].sought, s.blocks[i].coded = nil, -recodeAfter
+func (s *sampler) Seek(descriptions [][]byte) {
+	for _, scale := range s.scales {
+		for i := range scale.blocks {
+			scale.blocks[i].sought, scale.blocks[i].coded = nil, -recodeAfter
 		}
 	}
 	for _, description := range descriptions {
@@ -59,24 +58,21 @@ func (c *Cue) Seek(descriptions [][]byte) {
 			continue
 		}
 		for _, seen := range sought {
-			if uint(seen.Scale) < uint(len(c.scales)) && uint(seen.Block) < uint(len(c.scales[seen.Scale].blocks)) {
-				b := &c.scales[seen.Scale].blocks[seen.Block]
+			if uint(seen.Scale) < uint(len(s.scales)) && uint(seen.Block) < uint(len(s.scales[seen.Scale].blocks)) {
+				b := &s.scales[seen.Scale].blocks[seen.Block]
 				b.sought = append(b.sought, seen)
 			}
 		}
 	}
 }
 
-// isSought reports whether an atom is of something that a person has asked to be told of: more like
+// isSought reports whether a kept look is of something that a person has asked to be told of: more like
 // that than anything was at the time. It then explains nothing, for as long as they ask.
 func (b *block) isSought(atom int) bool {
 	if len(b.sought) == 0 {
 		return false
 	}
-	var p packed
-	for y := range side {
-		copy(p[y*side:][:side], b.Strip[y*stripWidth+atom*side:])
-	}
+	p := b.kept(atom)
 	for i := range b.sought {
 		if p.distance(&b.sought[i].Look) < b.sought[i].Explained {
 			return true

@@ -15,11 +15,8 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/memory"
 )
 
-// The errors of the [cue.Fitter].
-var (
-	ErrTooLittleMotion = motion.ErrTooLittleMotion
-	ErrRefit           = motion.ErrRefit
-)
+// ErrTooLittleMotion is the [cue.Fitter]'s.
+var ErrTooLittleMotion = motion.ErrTooLittleMotion
 
 // The parts of the method, beside whole cues, that a [Recipe] can leave out. Package detect
 // describes them.
@@ -45,9 +42,11 @@ type Recipe struct {
 func New(grid core.Grid, ignored []bool, r Recipe) ([]cue.Cue, cue.Fitter) {
 	moves, looks := r.methods()
 	fitter := motion.New(grid, moves)
-	all := []cue.Cue{
-		fitter, coarse.New(grid), scene.New(grid, ignored, looks), dwell.New(grid), hours.New(grid), armed.New(grid),
+	all := []cue.Cue{fitter, coarse.New(grid)}
+	if r.Without != scene.Name {
+		all = append(all, scene.New(grid, ignored, looks), scene.NewLearned(grid, ignored, looks))
 	}
+	all = append(all, dwell.New(grid), hours.New(grid), armed.New(grid))
 	return slices.DeleteFunc(all, func(c cue.Cue) bool { return c.Spec().Name == r.Without }), fitter
 }
 
@@ -80,5 +79,9 @@ func (r Recipe) methods() (motion.Method, scene.Method) {
 // Shorten leaves out of a view's sections what is most easily learned again, to save so many
 // bytes if there is that much.
 func Shorten(sections map[string][]byte, excess int) {
-	sections[motion.Name] = motion.Shorten(sections[motion.Name], excess)
+	moves := sections[motion.Name]
+	sections[motion.Name] = motion.Shorten(moves, excess)
+	if len(moves)-len(sections[motion.Name]) < excess {
+		delete(sections, scene.LearnedName)
+	}
 }

@@ -67,6 +67,8 @@ type Watcher struct {
 	checks          int
 
 	things      []Thing
+	halved      *image.Gray
+	shrinker    core.Shrinker
 	differences []float32
 	patches     *patch.Finder
 	// near marks the pixels round the things.
@@ -82,7 +84,7 @@ func New(grid core.Grid, ignored []bool) *Watcher {
 		firstMissing: plane(),
 		settled:      make([]time.Duration, grid.Cells()), broken: true,
 		things: make([]Thing, 0, maxThings), differences: plane()[:0],
-		patches: patch.NewFinder(size), near: make([]bool, size.X*size.Y),
+		halved: image.NewGray(image.Rectangle{Max: size}), patches: patch.NewFinder(size, 0), near: make([]bool, size.X*size.Y),
 	}
 }
 
@@ -91,7 +93,7 @@ func (w *Watcher) Break() { w.broken = true }
 
 // Watch takes in a frame that stands for some footage, at the view's age. It returns the
 // things in it, valid until the next call.
-func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration) []Thing {
+func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration, slow bool) []Thing {
 	// Checks are up to 0.3 s early or late, or a regular traffic could seem to stand still.
 	skew := period * time.Duration(w.checks*3%7-3) / 10
 	w.waited += elapsed
@@ -103,7 +105,6 @@ func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration) []Thing {
 	if w.broken || age-w.checked > longestGap {
 		w.resume(age)
 	} else {
-		slow := elapsed > 2*period
 		w.compare(slow)
 		w.findThings(age, slow)
 		w.follow(slow)
@@ -115,13 +116,9 @@ func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration) []Thing {
 
 func (w *Watcher) load(pix []uint8) {
 	w.picture, w.last = w.last, w.picture
-	width := 2 * w.size.X
-	for y := range w.size.Y {
-		upper, lower := pix[2*y*width:][:width], pix[(2*y+1)*width:][:width]
-		row := w.picture[y*w.size.X:][:w.size.X]
-		for x := range row {
-			row[x] = light.Logarithms[uint8((uint(upper[2*x])+uint(upper[2*x+1])+uint(lower[2*x])+uint(lower[2*x+1])+2)/4)]
-		}
+	w.shrinker.Shrink(w.halved, w.grid.Picture(pix))
+	for i, level := range w.halved.Pix {
+		w.picture[i] = light.Logarithms[level]
 	}
 }
 

@@ -20,7 +20,9 @@ const (
 
 // findThings measures each patch, and makes part of the scene those that are only light, or old.
 func (w *Watcher) findThings(age time.Duration, slow bool) {
-	w.patches.Mark(w.stays, 1+w.size.X/100)
+	if w.patches.Mark(w.hasChanged) {
+		w.patches.Close(1 + w.size.X/100)
+	}
 	var clutter float32
 	for i := 0; i < len(w.stays); i++ {
 		if !w.patches.Flood(i) {
@@ -80,6 +82,8 @@ func (w *Watcher) holdToFirstSight(t *Thing) {
 	}
 }
 
+func (w *Watcher) hasChanged(pixel int) bool { return w.stays[pixel] > 0 }
+
 // isFresh reports whether a pixel had not changed at the last check.
 func (w *Watcher) isFresh(pixel int32) bool { return w.stays[pixel] <= float32(w.waited.Seconds()) }
 
@@ -109,7 +113,7 @@ func (w *Watcher) trim() (trimmed bool) {
 		}
 	}
 	if trimmed {
-		w.patches.Release(w.stays)
+		w.patches.Release(w.hasChanged)
 	}
 	return trimmed
 }

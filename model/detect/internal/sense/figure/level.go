@@ -1,11 +1,11 @@
 package figure
 
 import (
-	"image"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect/internal/scalar"
+	"github.com/oddcam/oddcam/model/detect/internal/sense/patch"
 )
 
 const (
@@ -34,7 +34,7 @@ type level struct {
 	total, clutter float32
 
 	novel        []bool
-	members      []image.Point
+	patches      *patch.Finder
 	sightings    []sighting
 	tracks, next []track
 }
@@ -44,7 +44,7 @@ func newLevel(grid core.Grid, ignored []bool, reduction int) *level {
 	p := newPicture(grid, reduction)
 	return &level{
 		grid: grid, ignored: ignored, scale: scalar.Sqrt(float32(len(p.pix)) / usualPixels), picture: p, known: newSpan(p),
-		novel: make([]bool, len(p.pix)), members: make([]image.Point, 0, len(p.pix)),
+		novel: make([]bool, len(p.pix)), patches: patch.NewFinder(p.size, joinRadius),
 		sightings: make([]sighting, 0, maxSightings),
 		tracks:    make([]track, 0, maxTracks), next: make([]track, 0, maxTracks),
 	}

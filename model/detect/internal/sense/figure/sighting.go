@@ -50,13 +50,14 @@ func (w *level) sight() float32 {
 	w.sightings = w.sightings[:0]
 	var novel int
 	var total float32
-	for i, isNovel := range w.novel {
-		if !isNovel {
+	w.patches.Mark(func(i int) bool { return w.novel[i] && !w.isIgnored(i) })
+	for i := range w.novel {
+		if !w.patches.Flood(i) {
 			continue
 		}
-		box := w.flood(w.picture.locate(i))
-		novel += len(w.members)
-		if len(w.members) >= leastPixels && sizeOf(box) >= leastSize && !w.grazes(box) {
+		box, pixels := w.patches.Bounds, len(w.patches.Members)
+		novel += pixels
+		if pixels >= leastPixels && sizeOf(box) >= leastSize && !w.grazes(box) {
 			w.keep(w.describe(box))
 		}
 	}
@@ -70,30 +71,9 @@ func (w *level) sight() float32 {
 	return float32(novel) / float32(len(w.novel))
 }
 
-// flood takes the new pixels that are joined to one for the members, and returns their bounds.
-func (w *level) flood(from image.Point) (box image.Rectangle) {
-	w.members = w.members[:0]
-	w.take(from)
-	for next := 0; next < len(w.members); next++ { //nolint:intrange // the members grow meanwhile
-		own := pixelAt(w.members[next])
-		box = box.Union(own)
-		near := own.Inset(-joinRadius).Intersect(w.picture.bounds())
-		for y := near.Min.Y; y < near.Max.Y; y++ {
-			for x := near.Min.X; x < near.Max.X; x++ {
-				if w.novel[y*w.picture.size.X+x] {
-					w.take(image.Pt(x, y))
-				}
-			}
-		}
-	}
-	return box
-}
-
-func (w *level) take(at image.Point) {
-	w.novel[w.picture.index(at)] = false
-	if cell := w.picture.cells(pixelAt(at)).Min; !w.ignored[cell.Y*w.grid.Cols+cell.X] {
-		w.members = append(w.members, at)
-	}
+func (w *level) isIgnored(pixel int) bool {
+	cell := w.picture.cells(pixelAt(w.picture.locate(pixel))).Min
+	return w.ignored[cell.Y*w.grid.Cols+cell.X]
 }
 
 // grazes reports whether a box lies flat along the picture's foot. Whoever is that near is tall, so
@@ -102,13 +82,14 @@ func (w *level) grazes(box image.Rectangle) bool {
 	return box.Min.Y >= w.picture.size.Y*5/6 && box.Dx() > 2*box.Dy()
 }
 
-// describe returns the sighting of the members.
+// describe returns the sighting of the latest patch.
 func (w *level) describe(box image.Rectangle) sighting {
-	s := shape{box: box, mass: float32(len(w.members)) / w.scale}
-	s.count = min(len(w.members), len(s.points))
+	members := w.patches.Members
+	s := shape{box: box, mass: float32(len(members)) / w.scale}
+	s.count = min(len(members), len(s.points))
 	var lighter, all float32
 	for n := range s.count {
-		at := w.members[n*len(w.members)/s.count]
+		at := w.patches.Locate(members[n*len(members)/s.count])
 		detail := w.picture.detail[w.picture.index(at)]
 		s.points[n] = point{int32(at.X), int32(at.Y), 1 / detail}
 		s.centre = s.centre.Add(at)

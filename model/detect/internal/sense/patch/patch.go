@@ -13,6 +13,8 @@ type Finder struct {
 	Bounds  image.Rectangle
 
 	size image.Point
+	// steps lead from a pixel to those that are joined to it.
+	steps []image.Point
 	// labels holds the number of each pixel's patch, or outside, or unfound.
 	labels []int32
 	latest int32
@@ -21,33 +23,43 @@ type Finder struct {
 
 const outside, unfound = 0, 1
 
-// NewFinder returns a finder for masks of some size.
-func NewFinder(size image.Point) *Finder {
+// NewFinder returns a finder for masks of some size. Pixels are joined if they are within a reach
+// each way or, with none, share a side.
+func NewFinder(size image.Point, reach int) *Finder {
 	n := size.X * size.Y
-	return &Finder{size: size, Members: make([]int32, 0, n), labels: make([]int32, n), spare: make([]int32, n)}
+	f := &Finder{size: size, steps: Steps[:], Members: make([]int32, 0, n), labels: make([]int32, n)}
+	if reach > 0 {
+		f.steps = nil
+		for i := range (2*reach + 1) * (2*reach + 1) {
+			f.steps = append(f.steps, image.Pt(i%(2*reach+1)-reach, i/(2*reach+1)-reach))
+		}
+	}
+	return f
 }
 
-// Mark starts on the mask of the positive values, with its gaps of up to twice a radius closed.
-// A thing is like the ground here and there, and would otherwise fall into parts.
-func (f *Finder) Mark(values []float32, radius int) {
-	var marked bool
-	for i, value := range values {
+// Mark starts on a mask, and reports whether it has any pixels.
+func (f *Finder) Mark(isIn func(pixel int) bool) (isAny bool) {
+	for i := range f.labels {
 		f.labels[i] = outside
-		if value > 0 {
-			f.labels[i], marked = unfound, true
+		if isIn(i) {
+			f.labels[i], isAny = unfound, true
 		}
 	}
 	f.latest = unfound
-	if marked {
-		f.spread(unfound, radius)
-		f.spread(outside, radius)
-	}
+	return isAny
+}
+
+// Close fills the mask's gaps of up to twice a radius. A thing is like the ground here and there,
+// and would otherwise fall into parts.
+func (f *Finder) Close(radius int) {
+	f.spread(unfound, radius)
+	f.spread(outside, radius)
 }
 
 // spread gives a label to every pixel that is within a radius of one that has it.
 func (f *Finder) spread(label int32, radius int) {
 	width := f.size.X
-	copy(f.spare, f.labels)
+	f.spare = append(f.spare[:0], f.labels...)
 	for i, own := range f.spare {
 		x := i % width
 		// What is inside adds nothing to what its edge reaches.
@@ -74,7 +86,7 @@ func (f *Finder) Flood(from int) bool {
 	for next := 0; next < len(f.Members); next++ {
 		at := f.Locate(f.Members[next])
 		f.Bounds = f.Bounds.Union(image.Rectangle{at, at.Add(image.Pt(1, 1))})
-		for _, step := range Steps {
+		for _, step := range f.steps {
 			if i, ok := f.Index(at.Add(step)); ok && f.labels[i] == unfound {
 				f.labels[i] = f.latest
 				f.Members = append(f.Members, int32(i))
@@ -84,11 +96,11 @@ func (f *Finder) Flood(from int) bool {
 	return true
 }
 
-// Release lets the pixels of the latest patch that have positive values be found again.
-func (f *Finder) Release(values []float32) {
+// Release lets the pixels of the latest patch that are still in the mask be found again.
+func (f *Finder) Release(isIn func(pixel int) bool) {
 	for _, i := range f.Members {
 		f.labels[i] = outside
-		if values[i] > 0 {
+		if isIn(int(i)) {
 			f.labels[i] = unfound
 		}
 	}

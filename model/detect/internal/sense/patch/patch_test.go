@@ -14,8 +14,9 @@ func patchesOf(radius int, rows ...string) (bounds []image.Rectangle) {
 	for _, mark := range strings.Join(rows, "") {
 		values = append(values, float32(strings.Count(string(mark), "#")))
 	}
-	f := NewFinder(image.Pt(len(rows[0]), len(rows)))
-	f.Mark(values, radius)
+	f := NewFinder(image.Pt(len(rows[0]), len(rows)), 0)
+	f.Mark(func(i int) bool { return values[i] > 0 })
+	f.Close(radius)
 	for pixel := range values {
 		if f.Flood(pixel) {
 			bounds = append(bounds, f.Bounds)
