@@ -18,11 +18,11 @@ dist: setup
 	configs/debian/build
 
 # The tests make their clips with the ffmpeg command, and use the page in Chromium.
-# Many wait on servers and on live video, so it takes six at a time to fill two cores.
+# Many wait on servers and on live video, so it takes eight at a time to fill two cores.
 TESTING := ffmpeg gstreamer1.0-plugins-base chromium-headless-shell mosquitto jq $(if $(shell command -v npm),,npm)
 test: PACKAGES += $(TESTING)
 test: setup bin/nats bin/node_modules $(if $(shell command -v micromamba),bin/ntfy)
-	PATH="$(CURDIR)/bin:$$PATH" ODDCAM_DATA= go test -timeout 30m -parallel 6 ./... $(RELEASED_EXAMPLES)
+	PATH="$(CURDIR)/bin:$$PATH" ODDCAM_DATA= go test -timeout 30m -parallel 8 ./... $(RELEASED_EXAMPLES)
 RELEASED_EXAMPLES := $(wildcard ./*/testdata/release ./model/*/testdata/release ./stream/*/testdata/release)
 
 # ODDCAM_DATA names the folder of real video.

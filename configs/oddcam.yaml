@@ -76,7 +76,8 @@ heartbeat: ""
 #       cameras: [front-door]      # only these cameras,
 #       zones: [driveway]          # these zones,
 #       kinds: [armed, too_fast]   # these kinds,
-#       labels: [person]           # what Frigate calls these,
+#       labels: [person, vehicle]  # these things (see docs/labels.md),
+#       animals: false             # no small animals,
 #       min_score: 2               # from this score,
 #       hours: [Mon-Fri 18:00-08:00]  # and in these windows
 #       time_zone: Europe/Berlin   # of the hours and the digest; the default is each camera's
@@ -100,7 +101,7 @@ mqtt:
   topic: ""
   # Empty: homeassistant.
   discovery_prefix: ""
-  # A Frigate on the same broker gives events their labels: see docs/frigate.md.
+  # A Frigate on the same broker gives events its labels too: see docs/frigate.md.
   frigate:
     # Where its config is read, and a browser reaches it. Empty: events have no link to it.
     url: ""
@@ -172,10 +173,11 @@ cameras:
     #     - [[0, 0], [0.3, 0], [0.3, 0.08], [0, 0.08]]
     ignore: []
     # Named polygons, which alerts mention. Each may have its own sensitivity,
-    # and be armed:
+    # be armed, and tell only of what stays for so long:
     #   zones:
     #     driveway:
     #       polygon: [[0, 0.5], [1, 0.5], [1, 1], [0, 1]]
     #       sensitivity: 0.6
     #       armed: [22:00-06:00]
+    #       stay: 10m
     zones: {}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"image"
+	"iter"
 	"math"
 	"slices"
 
@@ -69,4 +70,17 @@ func (g Grid) Any(marked []bool, cells image.Rectangle) bool {
 // Picture returns the rows of a picture of the grid's size as an image, without copying.
 func (g Grid) Picture(pix []uint8) *image.Gray {
 	return &image.Gray{Pix: pix, Stride: g.Size().X, Rect: image.Rectangle{Max: g.Size()}}
+}
+
+// Within yields the cells of some columns and rows.
+func (g Grid) Within(cells image.Rectangle) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for row := cells.Min.Y; row < cells.Max.Y; row++ {
+			for col := cells.Min.X; col < cells.Max.X; col++ {
+				if !yield(row*g.Cols + col) {
+					return
+				}
+			}
+		}
+	}
 }

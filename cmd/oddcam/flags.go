@@ -55,7 +55,7 @@ func newPipelineFlags(command *cobra.Command) *pipelineFlags {
 
 func (p *pipelineFlags) addNetwork(flags *pflag.FlagSet) {
 	flags.StringVar(&p.network, "network", "",
-		"take the network's files from `DIR`, or use none; the default is $"+networkVariable+", or else to download them once")
+		"take the network's files from `DIR`, or use none; the default is $"+networkVariable+", or else a download")
 }
 
 func (p *pipelineFlags) addDetection(flags *pflag.FlagSet) {

@@ -36,7 +36,8 @@ func TestWithNoConnectionItWatchesWithPixelsAndSaysSoOnce(t *testing.T) {
 	live(t)
 	page := rig.FreeAddress(t)
 	offline := []string{
-		networkVariable + "=", "XDG_CACHE_HOME=" + t.TempDir(), "HTTPS_PROXY=http://" + rig.FreeAddress(t), "NO_PROXY=", "no_proxy=",
+		networkVariable + "=", "XDG_CACHE_HOME=" + t.TempDir(),
+		"HTTPS_PROXY=http://" + rig.FreeAddress(t), "NO_PROXY=", "no_proxy=",
 	}
 	p := startRunWith(t, offline, walkClip, "--model", sceneModel, "--listen", page)
 	p.awaitStates("camera", "watching")

@@ -47,7 +47,7 @@ func (i inbox) publish(from, to int) {
 		}
 		switch n {
 		case 7:
-			a.Reason.UnseenSeconds = 3600
+			a.Reason.UnseenSeconds, a.Labels = 3600, []string{"truck"}
 		case 9, 10:
 			a.Repeat = n - 8
 		}
@@ -82,11 +82,11 @@ func TestTheMorningsReview(t *testing.T) {
 		b.Await(`!location.hash.includes("event=") && document.querySelectorAll(".events .seen").length === 2`)
 
 		// Neither an arrival, a reload nor going back moves the list.
-		const stayed = `scrollY === 600 && document.querySelector(".event")`
-		b.Eval(`dispatchEvent(new WheelEvent("wheel")); scrollTo(0, 600)`) // only a user overrides the way back
+		const stayed = `scrollY === 800 && document.querySelector(".event")`
+		b.Eval(`dispatchEvent(new WheelEvent("wheel")); scrollTo(0, 800)`) // only a user overrides the way back
 		i.publish(71, 71)
 		b.AwaitText(".arrivals", "Show 1 more event")
-		b.Await(stayed + `.textContent.includes("Event 70.") && history.state.scroll === 600`)
+		b.Await(stayed + `.textContent.includes("Event 70.") && history.state.scroll === 800`)
 		b.Do(chromedp.Reload())
 		b.Await(stayed)
 		b.Eval(`document.getElementById("to-cameras").click()`)
@@ -107,6 +107,8 @@ func TestTheMorningsReview(t *testing.T) {
 		b.Await(`document.querySelector('select[name="camera"]').value === "gate"`)
 		b.Type(`select[name="order"]`, "R")
 		b.AwaitText(".events li:first-child", "Event 7.")
+		b.Type(`select[name="label"]`, "V")
+		b.AwaitText(".pages", "1–1 of 1")
 		b.Type(`select[name="span"]`, "B")
 		b.Eval(`(field => (field.value = "2020-01-01", field.onchange()))(document.querySelector('input[name="to"]'))`)
 		b.AwaitText(".empty", "No events")

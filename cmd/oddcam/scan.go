@@ -61,7 +61,10 @@ Any report lets you draw the region, and gives the command.`,
 		}
 		o.Settings, o.Plan, o.Model = config.Settings, config.Plan, config.Model
 		o.Start, o.TimeZone = config.Start, config.TimeZone
-		o.FPS, o.Log = config.FPS, logger
+		o.FPS, o.Log, o.Network = config.FPS, logger, config.Network
+		if o.Limits.Labels != nil && o.Network.Name() == "" {
+			return errors.New("--label needs the network (see --network)")
+		}
 		if flags.Changed("camera") || flags.Changed("config") {
 			o.Camera = p.camera
 		}
@@ -98,6 +101,9 @@ func addQuestionFlags(command *cobra.Command, p *pipelineFlags, o *scan.Options)
 	changed := flags.String("changed", "", "list each lasting change in a `REGION`: LEFT,TOP,RIGHT,BOTTOM, or a zone")
 	moved := flags.String("moved", "", "list each passage through a `REGION`")
 	command.MarkFlagsMutuallyExclusive("changed", "moved")
+	flags.StringSliceVar(&o.Limits.Labels, "label", nil,
+		"list only what has one of these `NAMES`, such as person, vehicle or animal")
+	command.MarkFlagsMutuallyExclusive("changed", "label")
 	flags.BoolVar(&o.All, "all", false, "with --changed, also list the lesser changes of a region that changes often")
 	from := flags.String("from", "", "list nothing before this `TIME`")
 	to := flags.String("to", "", "list nothing from this `TIME` on")

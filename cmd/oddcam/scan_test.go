@@ -27,7 +27,7 @@ type moment struct {
 func readMoments(t *testing.T, dir string) (moments []moment) {
 	rows, err := csv.NewReader(strings.NewReader(readFile(t, filepath.Join(dir, "events.csv")))).ReadAll()
 	require.NoError(t, err)
-	const header = "rank,start,end,score,reason,file,offset_seconds,camera,kind,zones,boxes,clip"
+	const header = "rank,start,end,score,reason,file,offset_seconds,camera,kind,zones,boxes,clip,labels"
 	require.Equal(t, header, strings.Join(rows[0], ","))
 	for i, row := range rows[1:] {
 		require.Equal(t, strconv.Itoa(i+1), row[0])

@@ -28,10 +28,11 @@ func (d *Detector) analyse(f Frame, still bool) error {
 	complete := sensor.Measure()
 	d.done(stageMotion)
 	if !complete {
-		d.guard(f)
-		return nil
+		return d.guard(f)
 	}
-	d.beginFrame()
+	if err := d.beginFrame(f); err != nil {
+		return err
+	}
 	d.score(f)
 	d.done(stageScore)
 	err = d.learn(f.Time)
@@ -42,14 +43,14 @@ func (d *Detector) analyse(f Frame, still bool) error {
 func (d *Detector) picture(f Frame, still bool) sense.Picture {
 	return sense.Picture{
 		Pix: f.Pix, Time: f.Time, Clock: f.Clock, Period: d.pace.Period, Still: still, Armed: d.areas.anyArmed,
-		Patched: d.health.Patched(),
+		Patched: d.health.Patched(), Stays: d.areas.stays,
 	}
 }
 
-func (d *Detector) beginFrame() {
+func (d *Detector) beginFrame(f Frame) error {
 	d.frame = cue.Frame{
 		Frame: &d.view.sensor.Frame, Intruded: d.events.IsIntruded(), Blinded: d.health.Blinded(),
-		Live: d.settings.Live,
+		Live: d.settings.Live, People: d.frame.People[:0],
 	}
 	if d.network != nil && d.network.Name() != "" {
 		d.frame.Network = d.network
@@ -59,21 +60,25 @@ func (d *Detector) beginFrame() {
 	}
 	clear(d.blockAt)
 	d.result.Blocks = d.result.Blocks[:0]
+	return d.name(f)
 }
 
 // guard looks for intruders in a frame that is of no other use.
-func (d *Detector) guard(f Frame) {
+func (d *Detector) guard(f Frame) error {
 	if !d.areas.anyArmed {
-		return
+		return nil
 	}
-	d.beginFrame()
+	if err := d.beginFrame(f); err != nil {
+		return err
+	}
 	for _, j := range d.view.judges {
 		if j.spec.Guards {
 			readings, _ := j.weigh(&d.frame)
 			d.addAll(j, readings, f.Time)
 		}
 	}
-	d.events.Gather(f.Number, f.Time, d.frame.Frame)
+	d.events.Gather(f.Number, f.Time, d.frame.Frame, d.view.namer.Sightings)
+	return nil
 }
 
 // score has each cue read the frame, and gives the flagged blocks to the events.
@@ -95,7 +100,10 @@ func (d *Detector) score(f Frame) {
 			d.remember(j, readings, strongest)
 		}
 	}
-	d.events.Gather(f.Number, f.Time, d.frame.Frame)
+	d.events.Gather(f.Number, f.Time, d.frame.Frame, v.namer.Sightings)
+	if d.events.HasProwler() { // who would otherwise be usual by their third night
+		v.memory.Disregard()
+	}
 	d.spend()
 	d.events.Record(d.frame.Observations, d.frame.Elapsed)
 }
@@ -126,7 +134,10 @@ func (d *Detector) reading(yield func(*judge) bool) {
 // remember gives the memory a cue's part of the frame.
 func (d *Detector) remember(j *judge, readings []cue.Reading, strongest *cue.Reading) {
 	for i := range readings {
-		j.account.Note(readings[i].Measure, readings[i].Cells, j.values[i])
+		// Short stays must not make a long one usual.
+		if r := &readings[i]; r.Stay == 0 || r.Stay >= d.areas.stays[r.Cell] {
+			j.account.Note(r.Measure, r.Cells, j.values[i])
+		}
 	}
 	if !d.warm() {
 		j.account.Close(0, d.frame.Elapsed)

@@ -6,6 +6,7 @@ import (
 	"image"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/oddcam/oddcam/core"
 )
@@ -14,7 +15,7 @@ const (
 	// maxZones is the number of zones that a camera can have, and of ignored parts.
 	maxZones = 64
 
-	maxCorners, maxZoneName = 100, 100
+	maxCorners, maxZoneName, longestStay = 100, 100, 2 * time.Hour
 )
 
 // A Polygon lists corners as x and y, in fractions of the picture from its top
@@ -30,6 +31,8 @@ type Zone struct {
 	Sensitivity *float64 `json:"sensitivity,omitempty"`
 	// Armed is [Settings.Armed] for this zone alone.
 	Armed bool `json:"armed,omitempty"`
+	// StaySeconds, if positive, has it tell only of intruders, and of what has stood in it for so long.
+	StaySeconds float64 `json:"stay_seconds,omitempty"`
 }
 
 // A ZoneSet has bit i set for the i-th zone of the settings.
@@ -115,8 +118,10 @@ type areas struct {
 	ignored     []bool
 	zones       []ZoneSet
 	sensitivity []float64
-	armed       []bool
-	anyArmed    bool
+	// stays has the shortest of the zones' waits.
+	stays    []time.Duration
+	armed    []bool
+	anyArmed bool
 	// hidden are the zones with no cell that counts.
 	hidden ZoneSet
 }
@@ -125,6 +130,7 @@ func newAreas(grid core.Grid, s Settings) *areas {
 	n := grid.Cells()
 	a := &areas{
 		ignored: make([]bool, n), zones: make([]ZoneSet, n), sensitivity: make([]float64, n), armed: make([]bool, n),
+		stays: make([]time.Duration, n),
 	}
 	a.set(grid, s)
 	return a
@@ -134,6 +140,7 @@ func newAreas(grid core.Grid, s Settings) *areas {
 func (a *areas) set(grid core.Grid, s Settings) {
 	clear(a.ignored)
 	clear(a.zones)
+	clear(a.stays)
 	for _, p := range s.Ignore {
 		for cell := range p.cells(grid) {
 			a.ignored[cell] = true
@@ -148,6 +155,9 @@ func (a *areas) set(grid core.Grid, s Settings) {
 		for cell := range z.Polygon.cells(grid) {
 			if a.zones[cell] == 0 || own > a.sensitivity[cell] {
 				a.sensitivity[cell] = own
+			}
+			if stay := time.Duration(z.StaySeconds * float64(time.Second)); a.zones[cell] == 0 || stay < a.stays[cell] {
+				a.stays[cell] = stay
 			}
 			if !a.ignored[cell] {
 				a.hidden &^= 1 << i

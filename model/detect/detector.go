@@ -33,6 +33,9 @@ type Frame struct {
 	Clock time.Time
 	// Damaged says that the decoder complained of this frame.
 	Damaged bool
+	// Detail may be the same picture in colour, at its source's size, for a [Network] to name things in. It
+	// must not change.
+	Detail image.Image
 }
 
 // A Result is the verdict on one frame.
@@ -67,6 +70,9 @@ type Result struct {
 	Muted int
 	// Joined counts the things that have become part of the nearest event of their sort, since eight were open.
 	Joined int
+	// WantsDetail says that there is something to name. SkipsLabels says that the network was too busy for
+	// the last look at it.
+	WantsDetail, SkipsLabels bool
 	// Refitted says that a refit took effect after this frame.
 	Refitted bool
 }
@@ -107,6 +113,7 @@ type Detector struct {
 	// frame and withheld are of the latest frame.
 	frame    cue.Frame
 	withheld []image.Rectangle
+	subjects []event.Subject
 	open     []event.Event
 	result   Result
 	// blockAt maps a cell to its place in the result's blocks, plus one.
@@ -180,7 +187,7 @@ func (d *Detector) Process(f Frame) (*Result, error) {
 	case health.Unusable:
 		d.interrupt()
 		d.view.sensor.Glimpse(d.picture(f, false))
-		d.guard(f)
+		err = d.guard(f)
 	case health.OtherView:
 		err = d.changeView(f.Pix)
 	}
@@ -199,6 +206,7 @@ func (d *Detector) Break() []Change {
 	d.clock.interrupt()
 	d.health.Reset()
 	d.view.sensor.Break()
+	d.view.namer.Interrupt()
 	d.pace = sense.Pace{}
 	d.events.Begin()
 	d.events.EndAll()

@@ -68,6 +68,8 @@ type Event struct {
 	Wanted bool
 	// Boxes enclose the latest flagged blocks, in the pixels of the grid.
 	Boxes []image.Rectangle
+	// Labels say what it is, a person first, as far as a [Network] is sure. They may change as it is seen better.
+	Labels []string
 	// Size is the largest share of the picture that one thing of it has covered.
 	Size float32
 	// Zones are those that it has touched.
@@ -91,7 +93,7 @@ func (d *Detector) publicEvent(e event.Event) Event {
 		Serial: e.Serial, FirstFrame: e.FirstFrame, LastFrame: e.LastFrame, FirstTime: e.FirstTime, LastTime: e.LastTime,
 		Cause: Cause(e.Cause.Name), Score: e.Score, SpeedRatio: e.SpeedRatio, Dwell: e.Dwell, Boxes: e.Boxes,
 		Zones: ZoneSet(e.Zones), Size: float32(e.Blocks) / float32(d.grid.Cells()),
-		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds, Wanted: e.Wanted,
+		UnseenFor: e.UnseenFor, Repeat: e.Repeat, Blinded: e.Cause.Blinds, Wanted: e.Wanted, Labels: e.Labels,
 	}
 }
 

@@ -36,7 +36,7 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 	var flagged bool
 	for row := r.Cells.Min.Y; row < r.Cells.Max.Y; row++ {
 		for cell := row*d.grid.Cols + r.Cells.Min.X; cell < row*d.grid.Cols+r.Cells.Max.X; cell++ {
-			if !d.heeds(r.Cause, cell) {
+			if !d.heeds(r, cell) {
 				continue
 			}
 			score := r.Value / j.thresholds[cell]
@@ -57,16 +57,18 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 	}
 }
 
-// heeds reports whether a cause counts at a cell. Where it is armed, one visit is one event: of the
+// heeds reports whether a reading counts at a cell. Where it is armed, one visit is one event: of the
 // other causes only those that last count, and only while nobody is there.
-func (d *Detector) heeds(cause *event.Cause, cell int) bool {
-	switch {
+func (d *Detector) heeds(r *cue.Reading, cell int) bool {
+	switch cause, wait := r.Cause, d.areas.stays[cell]; {
 	case d.areas.ignored[cell]:
 		return false
-	case d.areas.armed[cell]:
-		return cause.Intrusion || (cause.Group == cue.Lasting && !d.frame.Intruded)
+	case cause.Intrusion:
+		return d.areas.armed[cell]
+	case wait > 0 && (r.Stay < wait || Cause(cause.Name) != StaysTooLong):
+		return false
 	}
-	return !cause.Intrusion
+	return !d.areas.armed[cell] || (r.Cause.Group == cue.Lasting && !d.frame.Intruded)
 }
 
 // show puts a cell's score in the result.

@@ -21,7 +21,7 @@ func (d *Detector) ProcessImage(picture image.Image, at time.Duration) (*Result,
 	draw.Draw(grey, working, scaled, image.Point{}, draw.Src)
 
 	d.images++
-	result, err := d.Process(Frame{Pix: grey.Pix, Number: d.images, Time: at, Clock: d.clock.read(at)})
+	result, err := d.Process(Frame{Pix: grey.Pix, Number: d.images, Time: at, Clock: d.clock.read(at), Detail: scaled})
 	if result == nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ const nearCells, nearShare, citedShare = 2, 0.7, 0.9
 
 // considerNearMiss makes a cue's strongest reading the frame's near miss, if no other has come nearer.
 func (d *Detector) considerNearMiss(j *judge, strongest *cue.Reading) {
-	if strongest == nil || j.account == nil || !d.heeds(strongest.Cause, strongest.Cell) {
+	if strongest == nil || j.account == nil || !d.heeds(strongest, strongest.Cell) {
 		return
 	}
 	score := j.peak.level / j.thresholds[strongest.Cell] / j.doubt

@@ -110,7 +110,12 @@ var (
 func daysOfTheYard(t *testing.T) *Model {
 	yardOnce.Do(func() {
 		v := newYardWatch(t, yardStart)
-		v.watch(yardEvening.Sub(yardStart))
+		for range 3 * 24 { // a quarter of each hour teaches as much
+			v.watch(15 * time.Minute)
+			v.Break()
+			v.clock = v.clock.Add(45 * time.Minute)
+		}
+		v.watch(yardEvening.Sub(v.clock))
 		yardModel = v.Model()
 	})
 	return yardModel

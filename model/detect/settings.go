@@ -85,6 +85,9 @@ func (s Settings) Validate() error {
 		if err := z.Polygon.Validate(); err != nil {
 			return fmt.Errorf("zone %q: %w", z.Name, err)
 		}
+		if !(z.StaySeconds >= 0 && z.StaySeconds <= longestStay.Seconds()) {
+			return fmt.Errorf("zone %q: its stay must be from 0 to 2 hours", z.Name)
+		}
 		if err := checkSensitivity(*cmp.Or(z.Sensitivity, new(0.5))); err != nil {
 			return fmt.Errorf("zone %q: %w", z.Name, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/cue/standard"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/memory"
+	"github.com/oddcam/oddcam/model/detect/internal/naming"
 	"github.com/oddcam/oddcam/model/detect/internal/section"
 	"github.com/oddcam/oddcam/model/detect/internal/sense"
 )
@@ -17,6 +18,7 @@ import (
 // A view holds the parts of a detector that learn one view of its camera.
 type view struct {
 	sensor *sense.Sensor
+	namer  *naming.Namer
 	judges []*judge
 	fitter cue.Fitter
 	memory *memory.Memory
@@ -33,7 +35,7 @@ func newView(grid core.Grid, ignored []bool, s Settings) (*view, error) {
 	}
 	recipe := s.Recipe.standard()
 	cues, fitter := standard.New(grid, ignored, recipe)
-	v := &view{sensor: sensor, fitter: fitter, memory: memory.New(grid, recipe.Memory())}
+	v := &view{sensor: sensor, namer: naming.New(grid, ignored), fitter: fitter, memory: memory.New(grid, recipe.Memory())}
 	for i, c := range cues {
 		v.judges = append(v.judges, newJudge(grid, v.memory, c, i))
 	}

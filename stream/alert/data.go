@@ -34,14 +34,14 @@ type Anomaly struct {
 	// Repeat counts the events like it, at the same place, that came before it with gaps
 	// of under five minutes.
 	Repeat int `json:"repeat,omitempty"`
-	// Labels are those of the objects that Frigate has seen there so far, and RecordingURL leads to its clip of the first.
+	// Labels say what the network or Frigate has seen there so far, and RecordingURL leads to Frigate's clip.
 	Labels       []string `json:"labels,omitempty"`
 	RecordingURL string   `json:"recording_url,omitempty"`
-	// Labelled says that things were being named, so that a label's absence means something.
+	// Labelled says that it has been named, or may yet be. Otherwise a label's absence means nothing.
 	Labelled bool `json:"labelled,omitempty"`
 	// SnapshotPending says that a better snapshot is to come with a later message.
 	SnapshotPending bool `json:"snapshot_pending,omitempty"`
-	// Muted says that the camera was, so that notifiers pass over this message.
+	// Muted says that the camera was, for events like this, so that notifiers pass over this message.
 	Muted bool `json:"muted,omitempty"`
 	// Interrupted marks an end that was sent after a crash, not seen.
 	Interrupted bool `json:"interrupted,omitempty"`
@@ -167,12 +167,9 @@ func (m Message) String() string {
 		a := m.Anomaly
 		zone = a.TimeZone
 		clip, text = a.Clip, fmt.Sprintf("anomaly %s: %s (score %.1f, frames %d–%d)",
-			strings.TrimPrefix(string(m.Type), "oddcam.anomaly."), a.Reason.Text, a.Score, a.FirstFrame, a.LastFrame)
+			strings.TrimPrefix(string(m.Type), "oddcam.anomaly."), a.Summary(), a.Score, a.FirstFrame, a.LastFrame)
 		if len(a.Zones) > 0 {
 			text += " in " + strings.Join(a.Zones, ", ")
-		}
-		if len(a.Labels) > 0 {
-			text += " (" + strings.Join(a.Labels, ", ") + ")"
 		}
 		if a.Repeat > 0 {
 			text += fmt.Sprintf(", repeat %d", a.Repeat)

@@ -7,6 +7,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"iter"
 	"os/exec"
@@ -125,11 +126,11 @@ func (in *receiver) receive(output io.Reader) error {
 	if _, err := io.ReadFull(output, in.frame.Pix); err != nil {
 		return err
 	}
-	if r.PictureSize.X > 0 {
-		in.frame.Picture = render.NewPicture(r.PictureSize)
-		if _, err := io.ReadFull(output, in.frame.Picture.I420); err != nil {
-			return err
-		}
+	if err := readPicture(output, r.PictureSize, &in.frame.Picture); err != nil {
+		return err
+	}
+	if err := readPicture(output, r.DetailSize, &in.frame.Detail); err != nil {
+		return err
 	}
 	if r.Format != nil {
 		in.ring = packets.NewRing(*r.Format)
@@ -141,6 +142,15 @@ func (in *receiver) receive(output io.Reader) error {
 		in.frame.Packet = in.ring.Show(r.Shown, r.Time)
 	}
 	return nil
+}
+
+func readPicture(output io.Reader, size image.Point, into **render.Picture) error {
+	if size.X == 0 {
+		return nil
+	}
+	*into = render.NewPicture(size)
+	_, err := io.ReadFull(output, (*into).I420)
+	return err
 }
 
 // failure returns the error that an ending reply stands for, or nil.

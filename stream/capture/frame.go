@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/packets"
 	"github.com/oddcam/oddcam/stream/render"
 )
@@ -44,6 +45,8 @@ type Frame struct {
 	Pix  []uint8
 	// Picture comes with Pix if it was asked for. It stays valid.
 	Picture *render.Picture
+	// Detail is the picture at the source's size, up to full HD, if [Options.Details] asked for it. It stays valid.
+	Detail *render.Picture
 	// Cost is the decoder's CPU time for Pix and for the frames skipped before it.
 	Cost time.Duration
 
@@ -90,11 +93,22 @@ type Options struct {
 	// a picture only now and then, and while Looking is true.
 	Packets bool
 	Looking *atomic.Bool
+	// Details, while true, has a frame come with its Detail each [detect.DetailPeriod].
+	Details *atomic.Bool
 	// Batched, while true, lets a camera's frames wait up to [BatchTime], to come several
 	// at a time. Waking for each frame can cost more than judging it.
 	Batched *atomic.Bool
 	// PacketsOnly decodes nothing but the first frame, and yields no pixels.
 	PacketsOnly bool
+}
+
+// ForDetector returns the frame as a detector takes it, with no clock.
+func (f *Frame) ForDetector() detect.Frame {
+	frame := detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: f.Damage != ""}
+	if f.Detail != nil {
+		frame.Detail = f.Detail.YCbCr()
+	}
+	return frame
 }
 
 // A DamageError ends a source whose earlier frames were sound.

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"image"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -33,13 +34,14 @@ type request struct {
 }
 
 // wishes are the options that may change while a source is read.
-type wishes struct{ Looking, Batched bool }
+type wishes struct{ Looking, Batched, Details bool }
 
 func (o Options) wishes() wishes {
-	return wishes{Looking: o.Looking != nil && o.Looking.Load(), Batched: o.Batched != nil && o.Batched.Load()}
+	isSet := func(wish *atomic.Bool) bool { return wish != nil && wish.Load() }
+	return wishes{isSet(o.Looking), isSet(o.Batched), isSet(o.Details)}
 }
 
-// A reply is the child's next frame, followed by its pixels and its picture, or the end.
+// A reply is the child's next frame, followed by its pixels and its pictures, or the end.
 type reply struct {
 	// Number to Bursts are the [Frame]'s.
 	Number, Total, Skipped int
@@ -52,8 +54,8 @@ type reply struct {
 	Digest                 uint64
 	Unreadable, Bursts     bool
 
-	Pixels      int
-	PictureSize image.Point
+	Pixels                  int
+	PictureSize, DetailSize image.Point
 	// Packets are those read since the last reply, and Shown is the serial of this frame's
 	// own. Format comes with the first.
 	Format  *packets.Format

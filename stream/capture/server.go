@@ -29,6 +29,9 @@ const unaskedPicturePeriod = 30 * time.Second
 // stillsFrom is the time between frames beyond which each gets a picture, for a time-lapse.
 const stillsFrom = time.Second
 
+// detailPixels bounds a frame's detail.
+const detailPixels = 1920 * 1080
+
 // damage is the child's side of a [DamageError].
 type damage string
 
@@ -140,6 +143,7 @@ type stream struct {
 	copyable    bool
 	sinceKey    int
 	nextUnasked time.Duration
+	nextDetail  time.Duration
 	// batched counts the pictures that wait to be written, of which the first is of batchStart.
 	batched    int
 	batchStart time.Duration
@@ -198,13 +202,22 @@ func (s *stream) send(r *reply, p picture) (err error) {
 		if err != nil {
 			return err
 		}
+		if s.wishes.Load().Details && r.Time >= s.nextDetail {
+			s.nextDetail = r.Time.Truncate(detect.DetailPeriod) + detect.DetailPeriod
+			r.DetailSize = render.Fit(r.Size, detailPixels, 0)
+		}
 		r.Cost = cpuTime() - s.spent
 		s.spent += r.Cost
 	}
 	if err := s.replies.Encode(r); err != nil {
 		return err
 	}
-	_, err = (&net.Buffers{pix, planes}).WriteTo(s.output)
+	if _, err = (&net.Buffers{pix, planes}).WriteTo(s.output); err != nil || r.DetailSize.X == 0 {
+		return err
+	}
+	if planes, err = p.colour(s.workspace, r.DetailSize); err == nil { // in the memory of the last
+		_, err = s.output.Write(planes)
+	}
 	return err
 }
 

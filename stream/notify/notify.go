@@ -50,9 +50,11 @@ type Notifier struct {
 
 	// Cameras, Zones and Kinds each let only those through, unless they are empty.
 	Cameras, Zones, Kinds []string
-	// Labels does so by those that Frigate gives.
-	Labels   []string
-	MinScore float32
+	// Labels does so by what an event is, where "vehicle" and "animal" stand for their groups.
+	Labels []string
+	// NoAnimals leaves out what is surely a small animal.
+	NoAnimals bool
+	MinScore  float32
 	// Hours, unless empty, are when events notify.
 	Hours schedule.Windows
 	// TimeZone, if not nil, takes the place of each camera's own. DefaultTimeZone is for the digest, and

@@ -29,6 +29,15 @@ func (p *Picture) Planes() (luma, cb, cr []uint8) {
 	return p.I420[:n], p.I420[n : n*5/4], p.I420[n*5/4:]
 }
 
+// YCbCr returns the picture without copying. Its contrast is a little low, by the room that video leaves.
+func (p *Picture) YCbCr() *image.YCbCr {
+	luma, cb, cr := p.Planes()
+	return &image.YCbCr{
+		Y: luma, Cb: cb, Cr: cr, YStride: p.Size.X, CStride: p.Size.X / 2,
+		SubsampleRatio: image.YCbCrSubsampleRatio420, Rect: image.Rectangle{Max: p.Size},
+	}
+}
+
 // ChromaAt returns where the i-th pixel's colour is in its planes.
 func (p *Picture) ChromaAt(i int) int { return i/p.Size.X/2*p.Size.X/2 + i%p.Size.X/2 }
 

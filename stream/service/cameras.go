@@ -124,7 +124,7 @@ func (s *Service) job(
 	id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error),
 ) supervisor.Job {
 	return supervisor.Job{Options: camera.Options{
-		ID: id, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist,
+		ID: id, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist, Label: s.labeller.Label,
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
 		Load: func(ctx context.Context) (camera.Setup, error) {
 			setup, err := load(ctx)
@@ -132,7 +132,6 @@ func (s *Service) job(
 			return setup, err
 		},
 		Sink: func(m alert.Message) error {
-			s.labeller.Label(m)
 			sender.Send(m)
 			s.archivist.see(m)
 			return nil

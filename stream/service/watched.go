@@ -68,8 +68,11 @@ func zoneNames(status camera.Status) []string {
 }
 
 func (s *Service) whyUnlabelled(camera string) string {
-	if s.worker != nil {
-		return "a fleet's workers do not hear Frigate"
+	switch {
+	case s.settings.Network.Name() != "":
+		return ""
+	case s.worker != nil:
+		return "its worker has no network, and does not hear Frigate"
 	}
 	return s.labeller.Lapse(camera)
 }

@@ -67,6 +67,9 @@ type Analyser struct {
 	detector *detect.Detector
 	process  func(detect.Frame) (*detect.Result, error)
 	result   *detect.Result
+	// details is the source's [capture.Options.Details]. The detector last had use for one at wantedDetail.
+	details      atomic.Bool
+	wantedDetail time.Duration
 }
 
 // New returns an analyser with no detector yet.
@@ -97,12 +100,21 @@ func (a *Analyser) CaptureOptions() capture.Options {
 		options.Looking = new(atomic.Bool)
 		options.Looking.Store(true)
 	}
+	options.Details = &a.details
+	a.details.Store(a.wantsDetails(a.wantedDetail))
 	if a.detector != nil {
 		options.Grid = a.detector.Grid()
 	} else if a.Setup.Model != nil {
 		options.Grid = a.Setup.Model.Grid()
 	}
 	return options
+}
+
+// wantsDetails is the same throughout a replay, whose decoder runs ahead. A slow camera cannot wait for
+// its next picture.
+func (a *Analyser) wantsDetails(now time.Duration) bool {
+	isWanted := (now - a.wantedDetail).Abs() < 2*detect.DetailPeriod
+	return a.Setup.IsNaming() && (!a.Setup.Settings.Live || a.result.Slow || isWanted)
 }
 
 // Feed analyses a frame that was seen at a time. Dated says that this is when it was
@@ -114,7 +126,8 @@ func (a *Analyser) Feed(f *capture.Frame, at time.Time, dated bool) error {
 	if err := a.Start(f); err != nil {
 		return err
 	}
-	frame := detect.Frame{Pix: f.Pix, Number: a.position.FramesBefore + f.Number, Time: f.Time, Damaged: f.Damage != ""}
+	frame := f.ForDetector()
+	frame.Number += a.position.FramesBefore
 	if dated {
 		frame.Clock = at.In(cmp.Or(a.Setup.TimeZone, time.Local))
 	}
@@ -127,6 +140,10 @@ func (a *Analyser) Feed(f *capture.Frame, at time.Time, dated bool) error {
 		a.options.Refitted(err)
 	}
 	a.result = result
+	if result.WantsDetail {
+		a.wantedDetail = f.Time
+	}
+	a.details.Store(a.wantsDetails(f.Time))
 	if err := a.announce(f, at, result, a.detector); err != nil {
 		return err
 	}
@@ -221,3 +238,6 @@ func (s *Setup) ZoneName() string {
 	}
 	return s.TimeZone.String()
 }
+
+// IsNaming reports whether there is a network to give events their labels.
+func (s *Setup) IsNaming() bool { return s.Network != nil && s.Network.Name() != "" }

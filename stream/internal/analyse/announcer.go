@@ -21,6 +21,9 @@ const (
 	unsteadyDetail = "its pictures keep stopping for some seconds"
 )
 
+// namedWithin is the age of an event's second update.
+const namedWithin = 2 * time.Second
+
 // A Position is where a frame lies among the clips that a detector is given.
 type Position struct {
 	Clip string
@@ -151,6 +154,9 @@ func (a *announcer) announceChanges(changes []detect.Change, at time.Time, d *de
 		}
 		anomaly := a.describe(c.Event, a.open[c.Serial])
 		message := alert.Message{ID: uuid.NewString(), Type: alert.AnomalyUpdated, Time: at, Anomaly: &anomaly}
+		// The network may well miss a thing, so an event that it has not soon named is in doubt.
+		isYoung := c.Phase != detect.Ended && c.LastTime-c.FirstTime < namedWithin && !a.slowness.slow
+		anomaly.Labelled = len(c.Labels) > 0 || (isYoung && a.setup.IsNaming())
 		switch c.Phase {
 		case detect.Started:
 			message.Type = alert.AnomalyStarted
@@ -180,6 +186,7 @@ func (a *announcer) describe(e detect.Event, open openEvent) alert.Anomaly {
 		FirstFrame: e.FirstFrame - open.FramesBefore, LastFrame: e.LastFrame - open.FramesBefore, Score: e.Score,
 		Size: e.Size, Reason: Reason(e), Repeat: e.Repeat, Width: a.source.X, Height: a.source.Y,
 	}
+	anomaly.AddLabels(e.Labels...)
 	for _, box := range e.Boxes {
 		anomaly.Boxes = append(anomaly.Boxes, a.box(box))
 	}

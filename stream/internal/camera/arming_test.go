@@ -173,6 +173,16 @@ func TestAMuteCoversNothingMoreSeriousThanItsOwnerChose(t *testing.T) {
 	}
 }
 
+func TestSmallAnimalsStayMutedUntilThatIsUndone(t *testing.T) {
+	s := newShop(t)
+	mutes := func(labels ...string) bool { return s.controller.Mutes(alert.Anomaly{Labels: labels}) }
+	for _, isMuted := range []bool{true, false} {
+		require.NoError(t, s.controller.Change(t.Context(), controls.Change{Values: controls.Values{MuteAnimals: &isMuted}}))
+		s.restart()
+		require.Equal(t, []bool{isMuted, false, false}, []bool{mutes("cat"), mutes("person", "dog"), mutes()})
+	}
+}
+
 func TestASwitchGivesWayToEachPartsOwnWindows(t *testing.T) {
 	s := newShop(t)
 	s.plan("19:00-08:00", "13:00-14:00")

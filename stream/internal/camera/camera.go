@@ -35,6 +35,8 @@ type Options struct {
 	// Sink takes the messages in order. It must not block.
 	Sink     func(alert.Message) error
 	Evidence record.Evidence
+	// Label, if not nil, may add labels to a message.
+	Label func(alert.Message)
 	// NearMisses may be nil, for none.
 	NearMisses record.NearMisses
 	// NewReader and Encoder may be nil, for the real ones.
@@ -70,6 +72,9 @@ type Camera struct {
 	checkpoint      *checkpoint
 	certificates    *certificates
 	refits, lagging *fault.Tracker
+	// skipping is of labels, which last were at skippedAt.
+	skipping  *fault.Tracker
+	skippedAt time.Time
 	// retry and retryEvidence end the pause before the next attempt at each source.
 	retry, retryEvidence chan struct{}
 
@@ -105,6 +110,9 @@ func New(o Options) *Camera {
 	c.retry, c.retryEvidence = make(chan struct{}, 1), make(chan struct{}, 1)
 	c.lagging = c.reporter.Track(fault.Kind{
 		Began: "decoding is slower than the camera, so it skips to key frames", Ended: "decoding keeps up again",
+	})
+	c.skipping = c.reporter.Track(fault.Kind{
+		Began: "labels are being skipped, so events go out unnamed", Ended: "labels keep up again",
 	})
 	c.controller = controls.New(o.ID, o.Store, c.reporter)
 	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)
@@ -263,6 +271,7 @@ func (c *Camera) Close(ctx context.Context, cause error) error {
 	err = errors.Join(err, c.publish())
 	c.refits.Forget()
 	c.lagging.Forget()
+	c.skipping.Forget()
 	c.checkpoint.forgetFaults()
 	c.controller.Close()
 	c.certificates.SetAside.Forget()

@@ -201,6 +201,7 @@ func (c *Camera) countVerdict(result *detect.Result) {
 	if result.Joined > 0 {
 		c.reporter.CountDropped("events", int64(result.Joined))
 	}
+	c.noteSkipping(result.SkipsLabels)
 	if result.State == detect.Moved {
 		r.MovedAt = time.Now()
 	}
@@ -211,6 +212,20 @@ func (c *Camera) countVerdict(result *detect.Result) {
 		if change.Phase == detect.Started {
 			r.Events++
 		}
+	}
+}
+
+var errSkipping = errors.New("the network has more to look at than this machine has time for")
+
+func (c *Camera) noteSkipping(isSkipping bool) {
+	const mendedAfter = time.Minute
+	switch {
+	case isSkipping:
+		c.skipping.Report(errSkipping)
+		c.skippedAt = time.Now()
+	case !c.skippedAt.IsZero() && time.Since(c.skippedAt) > mendedAfter:
+		c.skipping.Report(nil)
+		c.skippedAt = time.Time{}
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 
 // gather keeps a message for the next call of publish.
 func (c *Camera) gather(m alert.Message) error {
+	if c.options.Label != nil {
+		c.options.Label(m)
+	}
 	if m.Anomaly != nil {
 		m.Anomaly.Muted = c.controller.Mutes(*m.Anomaly)
 	}

@@ -23,6 +23,8 @@ type Values struct {
 	Zones       *[]detect.Zone    `json:"zones,omitempty"`
 	// Armed arms the camera, or disarms it and its zones, for a while.
 	Armed *bool `json:"armed,omitempty"`
+	// MuteAnimals has nobody notified of what is surely a small animal.
+	MuteAnimals *bool `json:"mute_animals,omitempty"`
 }
 
 // A Change lists new values for a camera's controls. What is nil stays as it is.

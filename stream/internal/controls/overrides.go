@@ -34,6 +34,7 @@ func (o overrides) with(change Change, base Config, now time.Time) overrides {
 	}
 	o.Paused = cmp.Or(change.Paused, o.Paused)
 	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)
+	o.MuteAnimals = cmp.Or(change.MuteAnimals, o.MuteAnimals)
 	o.Ignore = cmp.Or(change.Ignore, o.Ignore)
 	if change.Zones != nil {
 		o.Zones, o.ConfiguredZones = change.Zones, new(append([]detect.Zone{}, base.Settings.Zones...))
@@ -78,6 +79,8 @@ func (o overrides) completed(base Config, now time.Time) (_ overrides, lacked bo
 	}
 	return o, true
 }
+
+func (o overrides) mutesAnimals() bool { return o.MuteAnimals != nil && *o.MuteAnimals }
 
 // replaceSettings reports whether any configured setting is overridden.
 func (o overrides) replaceSettings() bool {

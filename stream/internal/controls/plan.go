@@ -73,6 +73,9 @@ func isRunning(until, now time.Time) bool {
 // nothing more serious than that, and any other nothing that is armed.
 func (c *Controller) Mutes(a alert.Anomaly) bool {
 	state := c.state.Load()
+	if state != nil && state.overrides.mutesAnimals() && a.IsSmallAnimal() {
+		return true
+	}
 	if state == nil || !isRunning(state.overrides.MutedUntil, c.Now()) {
 		return false
 	}

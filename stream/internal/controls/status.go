@@ -16,6 +16,8 @@ type Status struct {
 	// MutedUntil is when a mute ends, and MutedText says in a sentence what it covers.
 	MutedUntil time.Time `json:"muted_until,omitzero"`
 	MutedText  string    `json:"muted_text,omitempty"`
+	// MuteAnimals is as in [Values].
+	MuteAnimals bool `json:"mute_animals,omitempty"`
 	Arming
 	Sensitivity float64 `json:"sensitivity"`
 	// SensitivityDuring has those for certain hours. One that is set by hand takes the place of them all.
@@ -55,6 +57,7 @@ func (c *Controller) Status() Status {
 	s.SensitivityDuring = state.configured.Plan.Sensitivities
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
 	s.Zones = append(s.Zones, state.controls.Settings.Zones...)
+	s.MuteAnimals = state.overrides.mutesAnimals()
 	s.Overridden = state.overrides.replaceSettings()
 	s.Configured, s.Revision = state.replaced(now), state.revision
 	for i, mark := range state.overrides.Normal {
@@ -71,6 +74,8 @@ func describeMute(like *gravity.Gravity) string {
 	switch {
 	case like == nil:
 		return "It records, but notifies only of what is armed."
+	case like.Animal:
+		return "It records, but notifies only of what is not a small animal, or is much larger."
 	case like.Armed:
 		return "It records, but notifies only of something armed that is much larger than what was muted."
 	}

@@ -60,7 +60,7 @@ func TestAnEventGainsOnlyTheLabelsOfItsOwnTimeAndPlace(t *testing.T) {
 		l.tell("parked", `"box": [600, 220, 640, 260], "stationary": true`)
 
 		a := l.event()
-		require.Equal(t, []string{"last seen elsewhere", "person", "standing", "crossing"}, a.Labels)
+		require.Equal(t, []string{"person", "last seen elsewhere", "standing", "crossing"}, a.Labels)
 		require.Equal(t, "http://nvr/api/events/person/clip.mp4", a.RecordingURL)
 		require.True(t, a.Labelled)
 		require.Empty(t, l.trails)

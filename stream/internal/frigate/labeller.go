@@ -112,7 +112,8 @@ func (l *Labeller) Label(m alert.Message) {
 			t.link = l.address("/api/events/" + url.PathEscape(o.ID) + "/clip.mp4")
 		}
 	}
-	a.Labels, a.RecordingURL, a.Labelled = t.labels, t.link, l.site.lapse(name) == ""
+	a.AddLabels(t.labels...)
+	a.RecordingURL, a.Labelled = t.link, a.Labelled || l.site.lapse(name) == ""
 }
 
 func (l *Labeller) address(path string) string { return strings.TrimSuffix(l.settings.URL, "/") + path }

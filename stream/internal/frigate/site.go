@@ -52,7 +52,7 @@ func (s *site) lapse(camera string) string {
 	switches, isKnown := s.switches[camera]
 	switch {
 	case !s.hasBroker:
-		return "no MQTT broker is set, on which to hear Frigate"
+		return "there is no network, and no MQTT broker on which to hear Frigate"
 	case !s.isConnected:
 		return "the MQTT broker is out of reach"
 	case s.available == "":

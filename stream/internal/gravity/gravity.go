@@ -12,19 +12,23 @@ const muchLarger, muchRarer = 2.5, 3
 
 // A Gravity is how serious an event is. It is stored as JSON.
 type Gravity struct {
-	Armed bool    `json:"armed,omitempty"`
-	Size  float32 `json:"size"`
-	Score float32 `json:"score"`
+	Armed  bool    `json:"armed,omitempty"`
+	Animal bool    `json:"animal,omitempty"`
+	Size   float32 `json:"size"`
+	Score  float32 `json:"score"`
 }
 
 // Of returns that of an event as it stands.
-func Of(a alert.Anomaly) Gravity { return Gravity{IsArmed(a), a.Size, a.Score} }
+func Of(a alert.Anomaly) Gravity { return Gravity{IsArmed(a), a.IsSmallAnimal(), a.Size, a.Score} }
 
 // IsArmed reports whether arming has raised an event.
 func IsArmed(a alert.Anomaly) bool { return a.Reason.Kind == string(detect.Armed) }
 
 // Exceeds reports whether one is plainly the more serious.
 func (g Gravity) Exceeds(other Gravity) bool {
+	if g.Animal != other.Animal {
+		return other.Animal
+	}
 	if g.Armed != other.Armed {
 		return g.Armed
 	}

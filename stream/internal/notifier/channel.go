@@ -27,8 +27,8 @@ type Notification struct {
 	Link        string
 	// Actions are what its link can do, if it is of one event.
 	Actions []Action
-	// Urgent says that it tells of an armed camera.
-	Urgent bool
+	// Urgent says that it tells of an intruder, and Quiet that it is only of small animals.
+	Urgent, Quiet bool
 	// IsUpdate says that it only brings a better picture of an event that has been told.
 	IsUpdate bool
 	// Message is the one that caused the notification, if a single one did.

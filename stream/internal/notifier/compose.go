@@ -38,7 +38,8 @@ func (n *Notifier) compose(ctx context.Context, i item) Notification {
 		}
 	}
 	if !i.isNotice() {
-		what.Urgent = slices.ContainsFunc(i.Events, gravity.IsArmed)
+		others := slices.DeleteFunc(slices.Clone(i.Events), alert.Anomaly.IsSmallAnimal)
+		what.Urgent, what.Quiet = slices.ContainsFunc(others, gravity.IsArmed), len(others) == 0
 		what.Text = strings.TrimSpace(what.Text + "\n" + n.whyUnfiltered(i.Events[0]))
 	}
 	return what
@@ -59,6 +60,8 @@ func actions(a alert.Anomaly, link string) []Action {
 	switch {
 	case link == "":
 		return nil
+	case a.IsSmallAnimal():
+		return []Action{{"No more animals", link + "animals"}, {"Keep", link + "keep"}, mute}
 	case gravity.IsArmed(a): // no verdict changes what arming does
 		return []Action{{"Keep", link + "keep"}, mute}
 	}
@@ -90,7 +93,7 @@ func place(a alert.Anomaly) string {
 }
 
 func (n *Notifier) line(a alert.Anomaly) string {
-	return n.clock(a.StartedAt, a.TimeZone) + ": " + strings.Join(append(slices.Clip(a.Labels), a.Reason.Text), ", ")
+	return n.clock(a.StartedAt, a.TimeZone) + ": " + a.Summary()
 }
 
 // pictures returns an event's snapshot, unless that has expired.

@@ -18,7 +18,8 @@ func appendLatest[T any](list []T, item T, kept int) []T {
 }
 
 // noteEvent queues an event at the first of its messages that passes the filters and the cooldown.
-// Its score, its size and its zones grow.
+// Its score, its size and its zones grow. One that was told as a small animal is told again, if it turns
+// out to be more.
 func (n *Notifier) noteEvent(s *state, m alert.Message, stored time.Time) {
 	a := *m.Anomaly
 	n.noteBetterPicture(s, m)
@@ -28,10 +29,11 @@ func (n *Notifier) noteEvent(s *state, m alert.Message, stored time.Time) {
 		s.Cooldowns[a.Camera] = c
 	}
 	wasHeld := slices.Contains(c.Holding, a.EventID)
-	if !n.wants(a) || (slices.Contains(s.Done, a.EventID) && !wasHeld) {
+	wasMistaken := slices.Contains(s.Quiet, a.EventID) && !a.IsSmallAnimal()
+	if !n.wants(a) || (slices.Contains(s.Done, a.EventID) && !wasHeld && !wasMistaken) {
 		return
 	}
-	isHeld := (wasHeld || c.holds(m.Time, n.Settings.Cooldown)) && !gravity.Of(a).Exceeds(c.Gravity)
+	isHeld := (wasHeld || c.holds(m.Time, n.Settings.Cooldown)) && !gravity.Of(a).Exceeds(c.Gravity) && !wasMistaken
 	if !wasHeld {
 		s.Done = appendLatest(s.Done, a.EventID, doneKept)
 	}
@@ -41,6 +43,10 @@ func (n *Notifier) noteEvent(s *state, m alert.Message, stored time.Time) {
 		n.Reporter.CountNotification(n.Settings.String(), "held_back")
 	case !isHeld:
 		c = c.without(a.EventID)
+		s.Quiet = slices.DeleteFunc(s.Quiet, func(id string) bool { return id == a.EventID })
+		if a.IsSmallAnimal() {
+			s.Quiet = appendLatest(s.Quiet, a.EventID, holdingKept)
+		}
 		s.queue(item{
 			Type: m.Type, Queued: stored, Message: &m, Events: []alert.Anomaly{a}, Count: 1 + c.Held, HeldBack: c.Held,
 		})

@@ -18,14 +18,14 @@ func (n *Notifier) picks(a alert.Anomaly) bool {
 	isInZone := len(s.Zones) == 0 || len(n.lostZones) > 0 ||
 		slices.ContainsFunc(a.Zones, func(zone string) bool { return slices.Contains(s.Zones, zone) })
 	hasLabel := len(s.Labels) == 0 || !a.Labelled ||
-		slices.ContainsFunc(a.Labels, func(label string) bool { return slices.Contains(s.Labels, strings.ToLower(label)) })
+		slices.ContainsFunc(s.Labels, func(name string) bool { return alert.HasLabel(a.Labels, name) })
 	return allows(s.Cameras, a.Camera) && allows(s.Kinds, a.Reason.Kind) && isInZone && hasLabel && a.Score >= s.MinScore
 }
 
 func (n *Notifier) wants(a alert.Anomaly) bool {
 	s := n.Settings
 	isInHours := len(s.Hours) == 0 || s.Hours.Contains(n.local(a.StartedAt, a.TimeZone))
-	return !s.NoEvents && !a.Muted && n.picks(a) && isInHours
+	return !s.NoEvents && !a.Muted && (!s.NoAnimals || !a.IsSmallAnimal()) && n.picks(a) && isInHours
 }
 
 // whyUnfiltered returns a sentence, if an event has come past a filter that could not work.

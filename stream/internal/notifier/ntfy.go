@@ -46,7 +46,7 @@ func (c *ntfy) send(ctx context.Context, n notify.Notifier, what Notification) e
 	if m := what.Message; m != nil && m.Anomaly != nil {
 		query.Set("sid", m.Anomaly.EventID) // a later one takes its place on the phone
 	}
-	if what.IsUpdate {
+	if what.IsUpdate || what.Quiet {
 		query.Set("priority", "low")
 	} else if what.Urgent {
 		query.Set("priority", "high")

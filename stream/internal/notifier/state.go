@@ -28,6 +28,8 @@ type state struct {
 	Sending string `json:"sending,omitempty"`
 	// Done has the latest events that have been queued or held back.
 	Done []string `json:"done,omitempty"`
+	// Quiet has those of them that were told as small animals.
+	Quiet []string `json:"quiet,omitempty"`
 	// Owed has the events whose better picture is to follow.
 	Owed []owed `json:"owed,omitempty"`
 	// Lapses says why the filters cannot work, as it has been told.

@@ -26,7 +26,7 @@ const (
 
 func readFilter(query url.Values) (history.Filter, error) {
 	filter := history.Filter{
-		Camera: query.Get("camera"), Zone: query.Get("zone"), Group: query.Get("group"),
+		Camera: query.Get("camera"), Zone: query.Get("zone"), Label: query.Get("label"), Group: query.Get("group"),
 		OnlyNew: query.Get("only_new") == "true", OnlyKept: query.Get("kept") == "true",
 		NearMisses: query.Get("near_misses") == "true",
 	}

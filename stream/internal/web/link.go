@@ -95,6 +95,10 @@ func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
 		"Events like this no longer alert.")
 	page.offer("always", slices.ContainsFunc(status.Always, isOwn), "Always tell me", "Undo “Always tell me”",
 		"Events like this always alert.")
+	if event.IsSmallAnimal() {
+		page.offer("animals", status.MuteAnimals, "No more animals", "Tell me of animals again",
+			"This camera's small animals are recorded, and notify nobody.")
+	}
 	page.offer("keep", event.Kept, "Keep", "Stop keeping", "It is kept, with its pictures and its clip.")
 	page.offer("mute", !status.MutedUntil.IsZero(), "Mute for an hour", "End the mute",
 		"Muted until "+status.MutedUntil.In(event.Start().Location()).Format("Monday 15:04 MST")+". "+status.MutedText)
@@ -106,6 +110,7 @@ func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) act(w http.ResponseWriter, r *http.Request) error {
 	do := map[string]edit{
 		"normal": s.judging(controls.Normal), "always": s.judging(controls.Always), "keep": s.keep, "mute": s.mute,
+		"animals": s.muteAnimals,
 	}[r.PathValue("action")]
 	if do == nil {
 		return fmt.Errorf("%w: a link cannot do that", controls.ErrRefused)
@@ -136,5 +141,10 @@ func (s *Server) mute(ctx context.Context, e history.Event, undo bool) error {
 		seconds = 0
 	}
 	_, err := s.linked.Change(ctx, e.Camera, controls.Change{MuteSeconds: &seconds, MuteLike: e.EventID})
+	return err
+}
+
+func (s *Server) muteAnimals(ctx context.Context, e history.Event, undo bool) error {
+	_, err := s.linked.Change(ctx, e.Camera, controls.Change{Values: controls.Values{MuteAnimals: new(!undo)}})
 	return err
 }

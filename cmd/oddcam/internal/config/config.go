@@ -98,6 +98,7 @@ type (
 		Polygon     value[detect.Polygon]
 		Sensitivity *value[float64]
 		Armed       arming
+		Stay        *value[time.Duration]
 	}
 )
 

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -27,7 +26,7 @@ type (
 		Hours                             windows
 		TimeZone                          *value[string] `yaml:"time_zone"`
 		Cooldown                          value[time.Duration]
-		Events, Trouble                   *value[bool]
+		Events, Trouble, Animals          *value[bool]
 	}
 	mqttSection struct {
 		URL, Username, Password, Topic, CA, Cert, Key value[string]
@@ -108,9 +107,7 @@ func (s notifySection) notifier(doc *document) (n notify.Notifier, err error) {
 	for _, label := range s.Labels {
 		n.Labels = append(n.Labels, strings.ToLower(label))
 	}
-	if len(n.Labels) > 0 && doc.MQTT.URL.value == "" && len(doc.Cameras) > 0 {
-		return n, errors.New("labels come from Frigate, and so need mqtt")
-	}
+	n.NoAnimals = s.Animals != nil && !s.Animals.value
 	n.Withheld = usedVariables
 	if len(n.Command) > 0 && strings.Contains(n.Command[0], "/") {
 		n.Command[0] = within(doc.dir, n.Command[0])

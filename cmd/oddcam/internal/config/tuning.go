@@ -37,6 +37,7 @@ func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Cam
 			c.Settings.Zones = append(c.Settings.Zones, detect.Zone{Name: name, Polygon: p, Armed: zone.Armed.always})
 		})
 		set(e, zone.Sensitivity, func(x float64) { c.Settings.Zones[len(c.Settings.Zones)-1].Sensitivity = &x })
+		set(e, zone.Stay, func(d time.Duration) { c.Settings.Zones[len(c.Settings.Zones)-1].StaySeconds = d.Seconds() })
 	}
 	return c, e.err
 }

@@ -16,6 +16,7 @@ import (
 func (s *scanner) writeEvents(moments []*Moment) error {
 	rows := [][]string{{
 		"rank", "start", "end", "score", "reason", "file", "offset_seconds", "camera", "kind", "zones", "boxes", "clip",
+		"labels",
 	}}
 	for _, m := range moments {
 		end := m.End.Add(time.Second - 1) // times are cut to whole seconds, and are to cover the moment
@@ -23,7 +24,7 @@ func (s *scanner) writeEvents(moments []*Moment) error {
 			strconv.Itoa(m.Rank), m.Start.Format(time.RFC3339), end.Format(time.RFC3339),
 			fmt.Sprintf("%.2f", m.Score), m.Reason.Text,
 			report.Cell(m.File()), fmt.Sprintf("%.1f", m.Offset().Seconds()), report.Cell(m.Camera()), m.Reason.Kind,
-			report.Cell(strings.Join(m.Zones, ", ")), m.Boxes(), m.Clip(),
+			report.Cell(strings.Join(m.Zones, ", ")), m.Boxes(), m.Clip(), strings.Join(m.Labels, ", "),
 		})
 	}
 	var table bytes.Buffer

@@ -113,6 +113,7 @@ func (s *scanner) play(
 	visit func(*capture.Frame, *detect.Result),
 ) (damage string, _ error) {
 	options := capture.Options{Grid: d.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until}
+	options.Details = s.useNetwork(d)
 	for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {
 		if err != nil {
 			return err.Error(), context.Cause(ctx)
@@ -122,7 +123,7 @@ func (s *scanner) play(
 			err = d.Adjust(settings)
 		}
 		if len(f.Pix) > 0 && err == nil {
-			result, err = d.Process(detect.Frame{Pix: f.Pix, Number: f.Number, Time: f.Time, Damaged: f.Damage != ""})
+			result, err = d.Process(f.ForDetector())
 		}
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", p.file.Path, err)

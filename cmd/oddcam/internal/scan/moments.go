@@ -31,9 +31,9 @@ type Moment struct {
 	Rank       int
 	Start, End time.Time
 	// Score is over that of the camera's ordinary peaks.
-	Score  float32
-	Reason alert.Reason
-	Zones  []string
+	Score         float32
+	Reason        alert.Reason
+	Zones, Labels []string
 
 	camera   *camera
 	start    instant
@@ -90,7 +90,7 @@ func (c *camera) moments(top int, limits Limits) []*Moment {
 	ordinary := ordinaryRank * max(1, int(c.length()/c.stretch(24*time.Hour)))
 	c.level()
 	count := max(top, ordinary)
-	if !limits.From.IsZero() || !limits.To.IsZero() || limits.Hours != nil {
+	if !limits.From.IsZero() || !limits.To.IsZero() || limits.Hours != nil || limits.Labels != nil {
 		count *= 24 // most may be of other times
 	}
 	looks, movements := c.lookMoments(count), c.distinct(c.movementMoments(), count)
@@ -107,7 +107,7 @@ func (c *camera) moments(top int, limits Limits) []*Moment {
 			m.Score *= intruderWeight
 		}
 	}
-	isLeftOut := func(m *Moment) bool { return !limits.admit(m.Start, m.End) }
+	isLeftOut := func(m *Moment) bool { return !limits.list(m) }
 	all := c.distinct(slices.DeleteFunc(append(movements, looks...), isLeftOut), top)
 	for _, m := range all {
 		m.camera = c
@@ -195,7 +195,7 @@ func (c *camera) movementMoments() (moments []*Moment) {
 		start := instant{e.file, e.First}
 		moments = append(moments, &Moment{
 			Start: start.time(), End: instant{e.file, e.Last}.time(), Score: e.Score, Reason: e.Reason, Zones: e.Zones,
-			start: start, peak: instant{e.file, e.Peak}, boxes: e.Boxes,
+			Labels: e.Labels, start: start, peak: instant{e.file, e.Peak}, boxes: e.Boxes,
 		})
 	}
 	return moments
@@ -227,7 +227,7 @@ func (m *Moment) isWithin(gap time.Duration, other *Moment) bool {
 func (m *Moment) extend(by *Moment) {
 	// A movement says more than a look does, if it is much of the moment.
 	if m.isLook && !by.isLook && 3*by.Length() >= m.Length() {
-		m.Reason, m.Zones = by.Reason, by.Zones
+		m.Reason, m.Zones, m.Labels = by.Reason, by.Zones, by.Labels
 		m.peak, m.boxes, m.isLook = by.peak, by.boxes, false
 	}
 	if by.Start.Before(m.Start) {

@@ -76,7 +76,7 @@ func (c *camera) stretches() (all []*stretch) {
 
 func (s *scanner) watch(ctx context.Context, decoder *capture.Decoder, t *stretch) error {
 	settings := detect.DefaultSettings()
-	settings.Ignore = s.Settings.Ignore
+	settings.Ignore, settings.Recipe.Without = s.Settings.Ignore, "scene"
 	settings.Zones = []detect.Zone{{Name: "region", Polygon: s.Region.polygon(), Armed: true}}
 	spans := t.camera.spans(t.from.Add(-t.camera.stretch(leadIn)), t.to)
 	d, err := detect.New(spans[0].file.grid(), settings)
@@ -87,6 +87,7 @@ func (s *scanner) watch(ctx context.Context, decoder *capture.Decoder, t *stretc
 	w := watcher{stretch: t, zones: s.Region.zones(), origin: spans[0].file.start, open: map[int]*Moment{}}
 	for _, p := range spans {
 		options := capture.Options{Grid: d.Grid(), FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until}
+		options.Details = s.useNetwork(d)
 		for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {
 			if err != nil && ctx.Err() == nil {
 				s.noteDamage(err.Error())
@@ -115,7 +116,9 @@ type watcher struct {
 func (w *watcher) see(d *detect.Detector, f *capture.Frame, at instant) error {
 	w.frames++
 	w.now = max(at.time().Sub(w.origin), w.now+time.Millisecond) // files may overlap
-	result, err := d.Process(detect.Frame{Pix: f.Pix, Number: w.frames, Time: w.now, Damaged: f.Damage != ""})
+	frame := f.ForDetector()
+	frame.Number, frame.Time = w.frames, w.now
+	result, err := d.Process(frame)
 	if err != nil {
 		return err
 	}
@@ -127,12 +130,12 @@ func (w *watcher) see(d *detect.Detector, f *capture.Frame, at instant) error {
 		if m == nil {
 			m = &Moment{
 				Start: w.origin.Add(e.FirstTime), Zones: w.zones, camera: w.camera,
-				Reason: alert.Reason{Kind: "moved", Text: "something came through"},
-				start:  instant{at.file, max(0, at.offset-w.now+e.FirstTime)},
+				start: instant{at.file, max(0, at.offset-w.now+e.FirstTime)},
 			}
 			w.open[e.Serial], w.passages = m, append(w.passages, m)
 		}
-		m.End = w.origin.Add(e.LastTime)
+		m.End, m.Labels = w.origin.Add(e.LastTime), e.Labels
+		m.Reason = named(alert.Reason{Kind: "moved", Text: "something came through"}, e.Labels)
 		if e.Score > m.Score {
 			m.Score, m.peak, m.boxes = e.Score, at, slices.Clone(e.Boxes)
 		}

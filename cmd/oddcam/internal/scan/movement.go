@@ -15,7 +15,7 @@ type movement struct {
 	First, Last, Peak time.Duration
 	Score             float32
 	Reason            alert.Reason
-	Zones             []string
+	Zones, Labels     []string
 	// Boxes are those of the peak, in the pixels of the model's grid.
 	Boxes []image.Rectangle
 }
@@ -45,7 +45,7 @@ func (o *openEvent) follow(e detect.Event, now time.Duration, score float32) {
 // fitted without its most unusual fifth also flags some of what is ordinary.
 func (o *openEvent) end(e detect.Event) movement {
 	e.UnseenFor = 0 // it would speak of the sample, not of the footage
-	o.Reason = pipeline.ReasonOf(e)
+	o.Reason, o.Labels = named(pipeline.ReasonOf(e), e.Labels), e.Labels
 	o.First, o.Last = o.Peak, o.Peak
 	for _, f := range o.flagged {
 		if f.score >= o.Score/2 {
@@ -56,4 +56,11 @@ func (o *openEvent) end(e detect.Event) movement {
 		o.First = e.FirstTime
 	}
 	return o.movement
+}
+
+// named returns a reason that says what the thing is.
+func named(r alert.Reason, labels []string) alert.Reason {
+	a := alert.Anomaly{Reason: r}
+	a.AddLabels(labels...)
+	return a.Reason
 }

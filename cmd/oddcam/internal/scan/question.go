@@ -12,6 +12,7 @@ import (
 	"github.com/oddcam/oddcam/cmd/internal/lasting"
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/model/detect"
+	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
@@ -81,10 +82,17 @@ func (r Region) in(grid core.Grid) image.Rectangle {
 	return image.Rect(int(r.Left*width), int(r.Top*height), int(r.Right*width), int(r.Bottom*height))
 }
 
-// Limits say which times are listed. What is zero limits nothing.
+// Limits say what is listed. What is zero limits nothing.
 type Limits struct {
 	From, To time.Time
 	Hours    schedule.Windows
+	// Labels lists only what has one of them, as [alert.HasLabel] takes it.
+	Labels []string
+}
+
+func (l Limits) list(m *Moment) bool {
+	has := func(name string) bool { return alert.HasLabel(m.Labels, name) }
+	return l.admit(m.Start, m.End) && (l.Labels == nil || slices.ContainsFunc(l.Labels, has))
 }
 
 // admit reports whether any of the time between two is listed. They are in the camera's zone.

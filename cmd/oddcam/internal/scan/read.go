@@ -61,7 +61,7 @@ func (s *scanner) divide(c *camera) {
 			if i == count-1 {
 				p.until = 0
 			}
-			p.key = keyOf(c.modelKey, f.key(), p.from, p.until, plan, f.start)
+			p.key = keyOf(c.modelKey, f.key(), p.from, p.until, plan, f.start, s.networkName())
 			c.parts = append(c.parts, p)
 		}
 	}

@@ -49,6 +49,8 @@ type Options struct {
 	Plan schedule.Plan
 	// Model, if not nil, takes the place of learning from the footage.
 	Model *detect.Model
+	// Network may be nil, for no labels.
+	Network detect.Network
 	// Camera, if not empty, chooses one of the footage's cameras, or else names all of it.
 	Camera string
 	// Start, if not zero, is the time of each camera's first frame. Its files then follow on.
@@ -112,7 +114,7 @@ func (s *scanner) find(ctx context.Context, named []*archive.Camera) ([]*Moment,
 		return s.rank(ctx, named)
 	}
 	moments, err := answer(ctx, named)
-	moments = slices.DeleteFunc(moments, func(m *Moment) bool { return !s.Limits.admit(m.Start, m.End) })
+	moments = slices.DeleteFunc(moments, func(m *Moment) bool { return !s.Limits.list(m) })
 	slices.SortStableFunc(moments, func(a, b *Moment) int { return a.Start.Compare(b.Start) })
 	return moments, err
 }
@@ -146,6 +148,21 @@ func (s *scanner) rank(ctx context.Context, named []*archive.Camera) (moments []
 	}
 	slices.SortStableFunc(moments, func(a, b *Moment) int { return cmp.Compare(b.Score, a.Score) })
 	return moments[:min(len(moments), s.Top)], nil
+}
+
+// useNetwork has a detector name things. It returns the [capture.Options.Details] for that.
+func (s *scanner) useNetwork(d *detect.Detector) *atomic.Bool {
+	d.Use(s.Network)
+	details := new(atomic.Bool)
+	details.Store(s.networkName() != "")
+	return details
+}
+
+func (s *scanner) networkName() string {
+	if s.Network == nil {
+		return ""
+	}
+	return s.Network.Name()
 }
 
 func (s *scanner) noteDamage(cause string) {

@@ -12,8 +12,8 @@ import (
 // it, or its long event would swallow theirs.
 var (
 	Passing = &event.Group{Index: 0, Reach: 8, Drift: 8}
-	Lasting = &event.Group{Index: 1, Reach: 2}
-	Timely  = &event.Group{Index: 2}
+	Lasting = &event.Group{Index: 1, Reach: 2, Stands: true}
+	Timely  = &event.Group{Index: 2, Untimely: true}
 	// Intruders keep close, so that one is not taken for more of a screen across the room.
 	Intruding = &event.Group{Index: 3, Reach: 4, Drift: 8}
 )

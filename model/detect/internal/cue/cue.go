@@ -58,6 +58,8 @@ type Frame struct {
 	// Network is nil if there is none. Live says that a frame must not wait for it.
 	Network Network
 	Live    bool
+	// People has the cells of each that the network has just seen stir.
+	People []image.Rectangle
 }
 
 // Patience returns how long the frame may wait for the network. A slow camera's next is too far off for the answer.
@@ -75,6 +77,15 @@ func (f *Frame) Patience() time.Duration {
 type Network interface {
 	Name() string
 	Vectors(picture *image.Gray, input image.Point) ([]uint8, error)
+	Things(square *image.RGBA, mayYield bool) ([]Thing, error)
+}
+
+// A Thing is what a network has found in a picture.
+type Thing struct {
+	Label string
+	// Score is from 0 to 1.
+	Score float32
+	Box   image.Rectangle
 }
 
 // A Reading is the value of one measure over some cells.

@@ -26,6 +26,8 @@ type Cause struct {
 	// Intrusion says that it is found only where the camera is armed, starts an event at once and is
 	// never muted. Nothing is learned while it lasts. Blinds says that it hides the view.
 	Intrusion, Blinds bool
+	// Unnamed says that there is no thing to be seen.
+	Unnamed bool
 	// Crowd, if not nil, is what it becomes when many separate things have it at once.
 	Crowd *Cause
 }
@@ -48,6 +50,8 @@ type Group struct {
 	// Flagged blocks join an event that is within Reach cells, and Drift more for each second
 	// that it has gone unseen. With no drift it is of things that stand, not of their movement.
 	Reach, Drift int
+	// Stands says that it is of things that stay, and Untimely of activity at a quiet hour.
+	Stands, Untimely bool
 }
 
 // margin is how far round an event, in cells, the same thing may be.

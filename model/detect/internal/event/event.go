@@ -18,6 +18,8 @@ type Event struct {
 	Boxes                 []image.Rectangle
 	Zones                 uint64
 	Repeat                int
+	// Labels is replaced, and never changed.
+	Labels []string
 	// Blocks is the most that it has had together in one frame.
 	Blocks int
 	// Area encloses all its blocks so far, and Cues has a bit for each cue that has flagged one.

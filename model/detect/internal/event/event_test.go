@@ -46,7 +46,7 @@ func (s *stream) play(length time.Duration, patches ...Patch) {
 		for _, p := range patches {
 			s.Flag(p)
 		}
-		s.Gather(0, s.now, &sense.Frame{Slow: s.period > 0})
+		s.Gather(0, s.now, &sense.Frame{Slow: s.period > 0}, nil)
 		s.Expire(s.now, s.period)
 		for _, c := range s.Changes() {
 			c.Boxes = append([]image.Rectangle(nil), c.Boxes...)

@@ -36,6 +36,9 @@ type track struct {
 	// An update is due at nextUpdate, or once its cause has more precedence than was said.
 	nextUpdate time.Duration
 	said       int
+	// votes has its sightings, up to that with the serial named.
+	votes Votes
+	named int
 	// movement holds the observations near it, from its start.
 	movement flow.Segment
 }

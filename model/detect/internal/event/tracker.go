@@ -102,8 +102,8 @@ func (e *Tracker) Holds(p Patch, now time.Duration) bool {
 	})
 }
 
-// Gather gives each of the frame's patches to a track.
-func (e *Tracker) Gather(frame int, now time.Duration, f *sense.Frame) {
+// Gather gives each of the frame's patches to a track, and so the latest sightings. A new label is said at once.
+func (e *Tracker) Gather(frame int, now time.Duration, f *sense.Frame, sightings []Sighting) {
 	// A track's boxes are replaced only once every patch has been compared with them.
 	e.owners = e.owners[:0]
 	for _, p := range e.patches {
@@ -122,8 +122,15 @@ func (e *Tracker) Gather(frame int, now time.Duration, f *sense.Frame) {
 		t.extend(e.patches[i], frame, now)
 	}
 	for i := range e.tracks {
-		if t := &e.tracks[i]; slices.Contains(e.owners, t) {
+		t := &e.tracks[i]
+		isRenamed, isFlagged := t.live && t.name(sightings) && t.Serial != 0, slices.Contains(e.owners, t)
+		if isRenamed {
+			t.nextUpdate = now
+		}
+		if isFlagged {
 			e.follow(t, f)
+		}
+		if isFlagged || isRenamed {
 			e.announce(t, now, f)
 		}
 	}

@@ -37,6 +37,7 @@ type Memory struct {
 	// occasions are the hours that are over, oldest first.
 	occasions        []occasion
 	present          occasion
+	isDisregarded    bool
 	footage          time.Duration
 	tally            tally
 	passing, lasting echo
@@ -81,6 +82,14 @@ func (m *Memory) Advance(elapsed, age time.Duration, clock time.Time) {
 	m.footage += elapsed
 }
 
+// Disregard has nothing of the present occasion become usual, nor raise a threshold.
+func (m *Memory) Disregard() {
+	m.isDisregarded = true
+	for _, a := range m.accounts {
+		a.record.Peak = 0
+	}
+}
+
 // Footage returns how much the memory has been shown.
 func (m *Memory) Footage() time.Duration { return m.footage }
 
@@ -115,6 +124,9 @@ func (a *Account) Usual(measure, cell int) float32 {
 
 // Close ends a frame, in which the cue's strength held at a level.
 func (a *Account) Close(level float32, elapsed time.Duration) {
+	if a.memory.isDisregarded {
+		level = 0
+	}
 	if a.Known() && a.record.add(level, elapsed) {
 		a.memory.revision++
 	}

@@ -254,7 +254,8 @@ func TestEachEventOfTheFirstDayRaisesTheBarForTheNext(t *testing.T) {
 }
 
 func TestAMeasureThatComesLateIsRankedByItsOwnHours(t *testing.T) {
-	c := newCamera(Measure{Name: "late", Least: 1, Margin: 1.25, Fewest: 1, Most: 28, Needs: day, Intermittent: true}, Options{})
+	late := Measure{Name: "late", Least: 1, Margin: 1.25, Fewest: 1, Most: 28, Needs: day, Intermittent: true}
+	c := newCamera(late, Options{})
 	absent := func(length time.Duration) {
 		for end := c.clock.Add(length); c.clock.Before(end); c.clock = c.clock.Add(time.Hour) {
 			c.memory.Advance(time.Hour, 0, c.clock)

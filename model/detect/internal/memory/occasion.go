@@ -29,7 +29,7 @@ func (m *Memory) turnTo(next occasion) {
 	if m.present != (occasion{}) {
 		m.file()
 	}
-	m.present, m.tally.spentEarlier = next, m.tally.Spent
+	m.present, m.isDisregarded, m.tally.spentEarlier = next, false, m.tally.Spent
 	m.allowAll()
 }
 
@@ -43,6 +43,9 @@ func (m *Memory) file() {
 	for s := range m.eachSeries {
 		if full {
 			s.Peaks = slices.Delete(s.Peaks, 0, len(s.Present))
+		}
+		if m.isDisregarded {
+			clear(s.Present)
 		}
 		for _, peak := range s.Present {
 			s.Peaks = append(s.Peaks, levelOf(peak))

@@ -2,6 +2,7 @@
 package sense
 
 import (
+	"image"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -43,6 +44,8 @@ type Frame struct {
 	Things []change.Thing
 	// Figures are what may be intruders. They are looked for only while the camera is armed.
 	Figures []figure.Figure
+	// Stirring has the cells of those, and of whatever else is new.
+	Stirring []image.Rectangle
 }
 
 // A Sensor measures the pictures of one view.
@@ -90,6 +93,8 @@ type Picture struct {
 	// Still says that it is so like the last that nothing can have moved.
 	Still          bool
 	Armed, Patched bool
+	// Stays has how long a thing must have stood at each cell, before it is told of.
+	Stays []time.Duration
 }
 
 // Separate is the first half of a measurement. It reports whether the picture follows on
@@ -121,7 +126,7 @@ func (s *Sensor) Separate(p Picture) (follows bool, err error) {
 	s.Age = s.age.Elapsed
 	s.Pix, s.Background, s.Foreground = s.Separator.Pix, s.Separator.RecentBackground(), s.Separator.Contrast
 	s.refocus()
-	s.Things = s.changes.Watch(s.Pix, s.Elapsed, s.Age, s.Slow)
+	s.Things = s.changes.Watch(s.Pix, s.Elapsed, s.Age, s.Slow, p.Stays)
 	s.findFigures(p)
 	return follows, nil
 }
@@ -135,7 +140,7 @@ func (s *Sensor) Glimpse(p Picture) {
 
 func (s *Sensor) findFigures(p Picture) {
 	if !p.Armed {
-		s.figures, s.Figures = nil, nil
+		s.figures, s.Figures, s.Stirring = nil, nil, nil
 		return
 	}
 	elapsed := p.Time - s.guarded
@@ -147,6 +152,10 @@ func (s *Sensor) findFigures(p Picture) {
 		elapsed = max(p.Period, Interval)
 	}
 	s.Figures, s.guarded = s.figures.Watch(s.Pix, elapsed), p.Time
+	s.Stirring = s.figures.AppendStirring(s.Stirring[:0])
+	for _, f := range s.Figures {
+		s.Stirring = append(s.Stirring, f.Cells)
+	}
 }
 
 // LatestClock returns that of the latest frame to have one, in seconds since 1970.

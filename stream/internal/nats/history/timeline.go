@@ -157,6 +157,8 @@ func (t *Timeline) Find(id string) (Event, bool) {
 // A Filter picks events. A field that is zero picks all.
 type Filter struct {
 	Camera, Zone string
+	// Label is as [alert.HasLabel] takes it.
+	Label string
 	// Since and Until bound the time at which an event started.
 	Since, Until time.Time
 	// Group picks the events of one group of repeats.
@@ -173,6 +175,7 @@ func (t *Timeline) picks(f Filter, of *entry) bool {
 	}
 	isThere := (f.Camera == "" || e.Camera == f.Camera) && (f.Zone == "" || slices.Contains(e.Zones, f.Zone))
 	isThen := !e.StartedAt.Before(f.Since) && (f.Until.IsZero() || e.StartedAt.Before(f.Until))
+	isOfKind = isOfKind && (f.Label == "" || alert.HasLabel(e.Labels, f.Label))
 	if !isOfKind || !isThere || !isThen || (f.Group != "" && of.group != f.Group) {
 		return false
 	}

@@ -70,18 +70,20 @@ export function armingPanel(camera) {
   const arm = button("", () => change(camera, { armed: !statusOf(camera)?.armed }));
   const snooze = button("", () => change(camera, { snooze_seconds: statusOf(camera)?.snoozed_until ? 0 : 3600 }));
   const mute = button("", () => toggleMute(camera));
+  const animals = button("", () => change(camera, { mute_animals: !statusOf(camera)?.mute_animals }));
   const whole = button("Arm all", () => change(camera, { armed: true }));
   const away = button("", () => change(camera, { away: !statusOf(camera)?.away }));
   const weeks = armedWeeks();
   const back = button("Follow the config", () => change(camera, { revert: ["armed"] }), "quiet");
   const hint = el("p", { className: "hint" });
   return {
-    node: el("section", {}, el("div", { className: "buttons" }, arm, whole, away, mute, snooze, back), hint,
+    node: el("section", {}, el("div", { className: "buttons" }, arm, whole, away, mute, animals, snooze, back), hint,
       el("small", {}, "Away stays armed, whatever the hours. A mute still records, and lets what is armed through. Snooze and Pause stop watching."), weeks.node),
     /** @param {Status} status */
     draw(status) {
       setText(arm, status.armed ? "Disarm" : "Arm");
       setText(away, status.away ? "I am back" : "Away");
+      setText(animals, status.mute_animals ? "Tell me of animals again" : "No more animals");
       setText(mute, status.muted_until ? "End the mute" : "Mute for an hour");
       setText(snooze, status.snoozed_until ? "End snooze" : "Snooze for an hour");
       setText(hint, describeArming(status));

@@ -31,7 +31,7 @@ export function filterQuery() {
   const hours = Number(param("span"));
   const recent = hours > 0 && hours < 1e5 ? new Date(Date.now() - hours * 3_600_000).toISOString() : "";
   const [since, until] = param("span") === "between" ? bounds() : [recent, ""];
-  return { camera: param("camera"), zone: param("zone"), since, until };
+  return { camera: param("camera"), zone: param("zone"), label: param("label"), since, until };
 }
 
 /** Returns the query for all the events that the URL names, on any page. @returns {Record<string, string>} */
@@ -60,6 +60,7 @@ export function filters() {
   const always = {
     Show: choice("show", { All: "", "Only new": "new", Kept: "kept" }),
     Order: choice("order", { "Newest first": "", "Rarest first": "rarity" }), Camera: camera, Zone: zone,
+    What: choice("label", { Anything: "", People: "person", Vehicles: "vehicle", Animals: "animal" }),
     Time: choice("span", { "Any time": "", "Last hour": "1", "Last 24 hours": "24", "Last 7 days": "168", "Between…": "between" }),
     "Per page": choice("size", { 50: "", 200: "200", 1000: "1000" }),
   };

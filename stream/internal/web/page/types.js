@@ -3,14 +3,14 @@
  * @typedef {[number, number]} Corner
  * @typedef {Corner[]} Polygon
  * @typedef {[number, number]} Span
- * @typedef {{name: string, polygon: Polygon, sensitivity?: number, armed?: boolean}} Zone
+ * @typedef {{name: string, polygon: Polygon, sensitivity?: number, armed?: boolean, stay_seconds?: number}} Zone
  * @typedef {{event_id: string, started_at: string, reason: string, excuses?: string}} Mark
  * @typedef {"normal" | "always"} Verdict
  * @typedef {{sensitivity: number, ignore: Polygon[], zones: Zone[]}} Settings
  * @typedef {Settings & {camera: string, worker?: string, state: string, detail?: string, advice?: string, masked?: boolean,
  *   slow?: boolean, cues?: string[], picture_at?: string, period_seconds?: number,
  *   progress: number, history_seconds: number, score: number, alerting: boolean, width: number, height: number,
- *   paused: boolean, snoozed_until?: string, muted_until?: string, muted_text?: string, sensitivity_during?: Record<string, number>, dark?: boolean, moved_at?: string,
+ *   paused: boolean, snoozed_until?: string, muted_until?: string, muted_text?: string, mute_animals?: boolean, sensitivity_during?: Record<string, number>, dark?: boolean, moved_at?: string,
  *   armed: boolean, away: boolean, unsteady?: boolean, armed_in?: string[], guarding: boolean, arming_text?: string, armed_until?: string,
  *   armed_zones?: Record<string, string[]>, armed_weeks?: Record<string, Span[][]>, time_zone?: string, weeks_zone?: string,
  *   configured: Partial<Settings> & {armed?: boolean}, revision: string, normal: Mark[], always: Mark[]}} Status

@@ -11,8 +11,8 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 )
 
-// strongest is the most that a reading is worth.
-const strongest = 4
+// strongest is the most that a reading is worth, and personValue that of someone who need get nowhere.
+const strongest, personValue = 4, 2
 
 // An intruder who rests is still flagged, so a pause means that the visit is over.
 const patience = 2 * time.Second
@@ -50,6 +50,11 @@ func (c *Cue) Read(f *cue.Frame) []cue.Reading {
 	for _, figure := range f.Figures {
 		if c.grid.Any(f.Armed, figure.Cells) {
 			c.readings = append(c.readings, cue.Over(c.grid, figure.Cells, 0, min(figure.Progress, strongest), intruder))
+		}
+	}
+	for _, cells := range f.People {
+		if c.grid.Any(f.Armed, cells) {
+			c.readings = append(c.readings, cue.Over(c.grid, cells, 0, personValue, intruder))
 		}
 	}
 	return c.readings

@@ -35,7 +35,7 @@ var causes = [...]*event.Cause{
 		Settles: change.Settles * 9 / 10,
 	},
 	removal: {
-		Name: "gone", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience, Settles: leastAbsence,
+		Name: "gone", Group: cue.Lasting, Precedence: 1, Patience: cue.LastingPatience, Settles: leastAbsence, Unnamed: true,
 	},
 }
 

@@ -22,7 +22,8 @@ const LearnedName = "network"
 const (
 	// The network is shown about inputPixels, in multiples of inputStep, and has a vector for each cellSide of them.
 	inputPixels, inputStep, cellSide = 320 * 192, 32, 16
-	// It looks each lookPeriod while a quarter of some cell has changed by a logarithm of stirred, and else each stillPeriod.
+	// It looks each lookPeriod while a quarter of some cell has changed by a logarithm of stirred, and else
+	// each stillPeriod.
 	lookPeriod, stirred, stillPeriod = 4 * time.Second, 0.08, 2 * time.Minute
 )
 

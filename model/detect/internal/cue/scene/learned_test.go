@@ -24,6 +24,8 @@ type plainNetwork struct {
 
 func (n *plainNetwork) Name() string { return n.name }
 
+func (*plainNetwork) Things(*image.RGBA, bool) ([]cue.Thing, error) { return nil, nil }
+
 func (n *plainNetwork) Vectors(picture *image.Gray, input image.Point) ([]uint8, error) {
 	n.looks.Add(1)
 	if n.stuck != nil {
@@ -51,7 +53,8 @@ type learnedWatch struct {
 
 // newLearnedWatch has seen the empty picture for a day.
 func newLearnedWatch(t *testing.T) *learnedWatch {
-	w := &learnedWatch{Learned: NewLearned(grid, make([]bool, grid.Cells()), DefaultMethod()), net: &plainNetwork{name: "a"}}
+	w := &learnedWatch{net: &plainNetwork{name: "a"}}
+	w.Learned = NewLearned(grid, make([]bool, grid.Cells()), DefaultMethod())
 	_, err := w.show(empty, 24*time.Hour, time.Hour)
 	require.NoError(t, err)
 	return w

@@ -35,7 +35,8 @@ func (s *sampler) Describe(cells image.Rectangle, isNow bool) []byte {
 	var there []sighting
 	for _, seen := range all {
 		scale := s.scales[seen.Scale]
-		if seen.Explained <= farthest && scale.within(scale.blocks[seen.Block].bounds, image.Pt(s.grid.Cols, s.grid.Rows)).Overlaps(cells) {
+		covered := scale.within(scale.blocks[seen.Block].bounds, image.Pt(s.grid.Cols, s.grid.Rows))
+		if seen.Explained <= farthest && covered.Overlaps(cells) {
 			there = append(there, seen)
 		}
 	}

@@ -84,7 +84,8 @@ func New(grid core.Grid, ignored []bool) *Watcher {
 		firstMissing: plane(),
 		settled:      make([]time.Duration, grid.Cells()), broken: true,
 		things: make([]Thing, 0, maxThings), differences: plane()[:0],
-		halved: image.NewGray(image.Rectangle{Max: size}), patches: patch.NewFinder(size, 0), near: make([]bool, size.X*size.Y),
+		halved: image.NewGray(image.Rectangle{Max: size}), patches: patch.NewFinder(size, 0),
+		near: make([]bool, size.X*size.Y),
 	}
 }
 
@@ -92,8 +93,8 @@ func New(grid core.Grid, ignored []bool) *Watcher {
 func (w *Watcher) Break() { w.broken = true }
 
 // Watch takes in a frame that stands for some footage, at the view's age. It returns the
-// things in it, valid until the next call.
-func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration, slow bool) []Thing {
+// things in it, valid until the next call. One does not settle until well after the wait of its cell, if there are any.
+func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration, slow bool, waits []time.Duration) []Thing {
 	// Checks are up to 0.3 s early or late, or a regular traffic could seem to stand still.
 	skew := period * time.Duration(w.checks*3%7-3) / 10
 	w.waited += elapsed
@@ -106,7 +107,7 @@ func (w *Watcher) Watch(pix []uint8, elapsed, age time.Duration, slow bool) []Th
 		w.resume(age)
 	} else {
 		w.compare(slow)
-		w.findThings(age, slow)
+		w.findThings(age, slow, waits)
 		w.follow(slow)
 	}
 	w.checked, w.waited = age, 0

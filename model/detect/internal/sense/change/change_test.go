@@ -50,7 +50,7 @@ func (y *yard) show(length time.Duration, paint painter) (found []Thing) {
 		picture.Pix[i] = uint8(paint(at, float64(140+12*((at.X/6+at.Y/4)%3))))
 	}
 	for end := y.age + length; y.age < end; y.age += time.Second {
-		found = y.Watch(picture.Pix, time.Second, y.age, false)
+		found = y.Watch(picture.Pix, time.Second, y.age, false, nil)
 	}
 	return found
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // findThings measures each patch, and makes part of the scene those that are only light, or old.
-func (w *Watcher) findThings(age time.Duration, slow bool) {
+func (w *Watcher) findThings(age time.Duration, slow bool, waits []time.Duration) {
 	if w.patches.Mark(w.hasChanged) {
 		w.patches.Close(1 + w.size.X/100)
 	}
@@ -39,6 +39,9 @@ func (w *Watcher) findThings(age time.Duration, slow bool) {
 		}
 		clutter += t.Clarity
 		settles := Settles
+		if middle := t.Cells.Min.Add(t.Cells.Max).Div(2); waits != nil {
+			settles = max(Settles, waits[middle.Y*w.grid.Cols+middle.X]+max(gapSettles, settleChecks*w.waited))
+		}
 		if t.Gone {
 			settles, t.Before = gapSettles, age-t.Stay-w.settledAt()
 		}

@@ -38,6 +38,16 @@ func New(grid core.Grid, ignored []bool) *Watcher {
 	}
 }
 
+// AppendStirring appends the cells of all the latest picture's new detail, but for glints, however little it moves.
+func (w *Watcher) AppendStirring(cells []image.Rectangle) []image.Rectangle {
+	for i := range w.fine.sightings {
+		if s := &w.fine.sightings[i]; !s.glint {
+			cells = append(cells, w.fine.picture.cells(s.box))
+		}
+	}
+	return cells
+}
+
 // Watch takes in a frame that stands for some footage. It returns the figures in it, valid until the next call.
 func (w *Watcher) Watch(frame []uint8, elapsed time.Duration) []Figure {
 	w.fine.picture.load(frame)
