@@ -91,7 +91,7 @@ func (d *Detector) score(f Frame) {
 	}
 	for j := range d.reading {
 		readings, strongest := j.weigh(&d.frame)
-		if j.account == nil || d.warm() {
+		if j.account == nil || (d.warm() && !j.account.Rehearsing()) {
 			j.setThresholds(v.memory, d.settings.Sensitivity, d.areas.sensitivity)
 			d.addAll(j, readings, f.Time)
 			d.considerNearMiss(j, strongest)
@@ -143,7 +143,7 @@ func (d *Detector) remember(j *judge, readings []cue.Reading, strongest *cue.Rea
 		j.account.Close(0, d.frame.Elapsed)
 		return
 	}
-	if strongest != nil {
+	if strongest != nil && !j.account.Rehearsing() {
 		cause := strongest.Cause
 		j.account.Tally(&d.view.episodes[cause.Group.Index], j.peak.level, cmp.Or(j.spec.Hold, 1), cause.Wait(d.pace.Period))
 	}

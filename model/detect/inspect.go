@@ -84,7 +84,7 @@ func (d *Detector) Trace(done func(Stage)) { d.done = done }
 // ones that have seen enough. A slow camera has only "scene", "network" and "dwell".
 func (d *Detector) Cues() (names []string) {
 	for j := range d.reading {
-		if j.account != nil && j.account.Known() && d.warm() {
+		if j.account != nil && d.isWatching(j) {
 			names = append(names, j.spec.Name)
 		}
 	}
@@ -94,9 +94,13 @@ func (d *Detector) Cues() (names []string) {
 // Learning names the cues that could watch at the camera's pace, and have yet to see enough.
 func (d *Detector) Learning() (names []string) {
 	for j := range d.reading {
-		if j.account != nil && (!j.account.Known() || !d.warm()) {
+		if j.account != nil && !d.isWatching(j) {
 			names = append(names, j.spec.Name)
 		}
 	}
 	return names
+}
+
+func (d *Detector) isWatching(j *judge) bool {
+	return d.warm() && j.account.Known() && !j.account.Rehearsing()
 }

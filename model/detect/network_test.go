@@ -154,3 +154,19 @@ func TestAProwlerDoesNotBecomeUsual(t *testing.T) {
 	require.Empty(t, lastOfFourNights(nil))
 	require.NotEmpty(t, lastOfFourNights(new(believer)))
 }
+
+func TestAnUpgradedCameraWatchesWithItsPixelsWhileItLearnsANetwork(t *testing.T) {
+	s := cold(t, DefaultSettings())
+	s.step = time.Hour
+	s.play(nobody(), 26*time.Hour, nil)
+	require.Empty(t, s.Learning())
+	s.Use(new(spotter))
+	s.play(nobody(), 45*time.Hour, nil)
+	require.Equal(t, [][]string{{"scene", "dwell"}, {"network"}}, [][]string{s.Cues(), s.Learning()})
+	s.play(nobody(), 2*time.Hour, nil)
+	require.Equal(t, []string{"scene", "network", "dwell"}, s.Cues())
+	require.Equal(t, "spotter", s.Model().Network())
+	s.Use(nil)
+	s.play(nobody(), time.Hour, nil)
+	require.Equal(t, []string{"scene", "dwell"}, s.Cues())
+}

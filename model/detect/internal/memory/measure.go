@@ -26,6 +26,8 @@ type Measure struct {
 	ByHour bool
 	// Needs is how much footage it takes to be judged at all.
 	Needs time.Duration
+	// Rehearses is for how much more it only sets its threshold, and raises nothing.
+	Rehearses time.Duration
 	// For the first Trusting of its footage, whatever has been seen is usual. That suits a
 	// measure which has no meaning until it is compared.
 	Trusting time.Duration

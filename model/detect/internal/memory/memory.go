@@ -9,6 +9,7 @@ package memory
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/core"
@@ -145,6 +146,12 @@ func (a *Account) Known() bool {
 		}
 	}
 	return false
+}
+
+// Rehearsing reports whether the cue is to raise nothing yet, even if it is known.
+func (a *Account) Rehearsing() bool {
+	isEarly := func(s *series) bool { return s.Rehearses > 0 && s.Watched < s.Needs+s.Rehearses }
+	return slices.ContainsFunc(a.series, isEarly)
 }
 
 // UnseenFor returns how long the cue has been watched without reaching a strength.

@@ -280,6 +280,11 @@ func TestABusyAfternoonRaisesTheBarUntilTheNextDay(t *testing.T) {
 	c.rest(time.Hour)
 	require.InDelta(t, 1.5, c.Doubt(0.5, true), 0)
 	require.InDelta(t, 1, c.Doubt(0.75, true), 0, "four are few of twenty")
+
+	later := c.reopened(t)
+	later.clock = later.clock.Add(3 * day)
+	later.rest(window)
+	require.InDelta(t, 1, later.Doubt(0.5, true), 0, "after days of being off")
 	c.rest(10 * time.Hour)
 	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
 }

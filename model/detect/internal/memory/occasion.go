@@ -29,6 +29,9 @@ func (m *Memory) turnTo(next occasion) {
 	if m.present != (occasion{}) {
 		m.file()
 	}
+	if m.present.Timed && next.Hour-m.present.Hour >= 24 { // the footage's day has a gap of days in it
+		m.tally.Spent = 0
+	}
 	m.present, m.isDisregarded, m.tally.spentEarlier = next, false, m.tally.Spent
 	m.allowAll()
 }

@@ -53,10 +53,11 @@ func NewLearned(grid core.Grid, ignored []bool, m Method) *Learned {
 	return &Learned{sampler: newSampler(grid, ignored), method: m}
 }
 
-// Spec implements [cue.Cue]. It has a day to learn its dictionaries, and then one to learn what they leave.
+// Spec implements [cue.Cue]. The pixels watch meanwhile, so it can take a day to learn its dictionaries,
+// and then one to find its threshold.
 func (*Learned) Spec() cue.Spec {
-	spec := newSpec(LearnedName, []kind{vectors}, 2*firstDay)
-	spec.Networked = true
+	spec := newSpec(LearnedName, vectors)
+	spec.Networked, spec.Measures[0].Intermittent, spec.Measures[0].Rehearses = true, true, firstDay
 	return spec
 }
 

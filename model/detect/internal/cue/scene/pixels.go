@@ -43,7 +43,7 @@ func New(grid core.Grid, ignored []bool, m Method) *Pixels {
 }
 
 // Spec implements [cue.Cue].
-func (*Pixels) Spec() cue.Spec { return newSpec(Name, sizes[:], firstDay) }
+func (*Pixels) Spec() cue.Spec { return newSpec(Name, sizes[:]...) }
 
 // Read implements [cue.Cue].
 func (c *Pixels) Read(f *cue.Frame) []cue.Reading {

@@ -65,12 +65,11 @@ func newSampler(grid core.Grid, ignored []bool) sampler {
 	return sampler{grid: grid, ignored: ignored, masked: make([]bool, len(ignored))}
 }
 
-func newSpec(name string, kinds []kind, needs time.Duration) cue.Spec {
+func newSpec(name string, kinds ...kind) cue.Spec {
 	spec := cue.Spec{Name: name, Hold: 0.7}
 	for _, k := range kinds {
 		spec.Measures = append(spec.Measures, memory.Measure{
-			Name: k.name, Least: leastNews, Margin: k.margin, Share: k.share, Fewest: 1, Most: 28, Needs: needs,
-			Intermittent: k.isLearned,
+			Name: k.name, Least: leastNews, Margin: k.margin, Share: k.share, Fewest: 1, Most: 28, Needs: firstDay,
 		})
 	}
 	return spec
