@@ -24,13 +24,21 @@ func Of(a alert.Anomaly) Gravity { return Gravity{IsArmed(a), a.IsSmallAnimal(),
 // IsArmed reports whether arming has raised an event.
 func IsArmed(a alert.Anomaly) bool { return a.Reason.Kind == string(detect.Armed) }
 
+// Rank is lowest for a small animal, and highest for any other intruder.
+func (g Gravity) Rank() int {
+	switch {
+	case g.Animal:
+		return -1
+	case g.Armed:
+		return 1
+	}
+	return 0
+}
+
 // Exceeds reports whether one is plainly the more serious.
 func (g Gravity) Exceeds(other Gravity) bool {
-	if g.Animal != other.Animal {
-		return other.Animal
-	}
-	if g.Armed != other.Armed {
-		return g.Armed
+	if g.Rank() != other.Rank() {
+		return g.Rank() > other.Rank()
 	}
 	return g.Size > muchLarger*other.Size || g.Score > muchRarer*other.Score
 }

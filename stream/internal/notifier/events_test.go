@@ -57,6 +57,7 @@ func TestASummaryListsWhatIsArmedFirst(t *testing.T) {
 		r.answerWith(errors.New("connection refused"))
 		r.take(r.store(alert.Anomaly{Camera: "door", Reason: alert.Reason{Kind: "armed"}}))
 		for range 100 {
+			r.take(r.store(alert.Anomaly{Score: 9, Reason: alert.Reason{Kind: "armed"}, Labels: []string{"cat"}}))
 			r.take(r.store(alert.Anomaly{Score: 9}))
 		}
 		r.answerWith(nil)

@@ -1,6 +1,7 @@
 package notifier
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -117,16 +118,11 @@ func joinEvents(items []item) item {
 	return joined
 }
 
-// rarest returns the events to list. Arming raises what is usual, so those come first.
+// rarest returns the events to list. Arming raises what is usual, so the sort of an event counts before its rarity.
 func rarest(events []alert.Anomaly) []alert.Anomaly {
 	slices.SortStableFunc(events, func(a, b alert.Anomaly) int {
-		switch isArmed := gravity.IsArmed(a); {
-		case isArmed == gravity.IsArmed(b):
-			return history.CompareRarity(&history.Event{Anomaly: a}, &history.Event{Anomaly: b})
-		case isArmed:
-			return -1
-		}
-		return 1
+		return cmp.Or(cmp.Compare(gravity.Of(b).Rank(), gravity.Of(a).Rank()),
+			history.CompareRarity(&history.Event{Anomaly: a}, &history.Event{Anomaly: b}))
 	})
 	return events[:min(len(events), listedEvents)]
 }

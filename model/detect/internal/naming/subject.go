@@ -23,6 +23,9 @@ const (
 	favoured = 8
 )
 
+// What is carried must not lend its name to whoever carries it.
+var carried = []string{"backpack", "handbag", "suitcase"}
+
 // findSubjects lists what moves where the camera is armed or has an event, and the events that stand.
 func (n *Namer) findSubjects(f *cue.Frame, events []event.Subject) {
 	n.subjects = n.subjects[:0]
@@ -126,7 +129,10 @@ func (n *Namer) frame(subject event.Subject, now time.Duration) look {
 // isOf reports whether a thing is a look's subject, and not what that passes, such as a parked car. A
 // person need only touch anything that moves: they may stir a little, or be lost among branches.
 func (n *Namer) isOf(l *look, label string, box image.Rectangle) bool {
-	if label != event.Person || l.subject.Stands {
+	switch {
+	case !l.subject.Stands && slices.Contains(carried, label):
+		return false
+	case l.subject.Stands || label != event.Person:
 		return overlap(box, l.subject.Box) >= alike
 	}
 	return box.Overlaps(l.subject.Box) ||
