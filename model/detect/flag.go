@@ -34,22 +34,20 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 	held := score > cmp.Or(j.spec.Hold, 1) && (j.spec.Hold > 0 || j.doubt > 1) &&
 		d.events.Holds(event.Patch{Box: box, Cause: r.Cause, Stay: r.Stay}, now)
 	var flagged bool
-	for row := r.Cells.Min.Y; row < r.Cells.Max.Y; row++ {
-		for cell := row*d.grid.Cols + r.Cells.Min.X; cell < row*d.grid.Cols+r.Cells.Max.X; cell++ {
-			if !d.heeds(r, cell) {
-				continue
-			}
-			score := r.Value / j.thresholds[cell]
-			if held {
-				score = max(score, heldScore)
-			} else {
-				score /= j.doubt
-			}
-			d.show(cell, score)
-			if score > 1 {
-				flagged = true
-				d.events.Flag(d.patch(j, r, cell, value, score))
-			}
+	for cell := range d.grid.Within(r.Cells) {
+		if !d.heeds(r, cell) {
+			continue
+		}
+		score := r.Value / j.thresholds[cell]
+		if held {
+			score = max(score, heldScore)
+		} else {
+			score /= j.doubt
+		}
+		d.show(cell, score)
+		if score > 1 {
+			flagged = true
+			d.events.Flag(d.patch(j, r, cell, value, score))
 		}
 	}
 	if flagged && j.account != nil {

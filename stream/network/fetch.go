@@ -43,9 +43,6 @@ func (n *Network) Fetch(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	if err := os.MkdirAll(n.folder, 0o700); err != nil {
-		return err
-	}
 	client := &http.Client{Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: answerTimeout, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true,

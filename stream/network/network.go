@@ -63,14 +63,16 @@ func Open(folder string) (*Network, error) {
 	if err := check(folder); err != nil {
 		return nil, err
 	}
-	return Published(folder, ""), nil
+	return newNetwork(folder, "", true), nil
 }
 
 // Published returns a network that can [Network.Fetch] its files into a folder, from under a URL.
-func Published(folder, url string) *Network {
+func Published(folder, url string) *Network { return newNetwork(folder, url, check(folder) == nil) }
+
+func newNetwork(folder, url string, isReady bool) *Network {
 	n := &Network{folder: folder, publisher: url}
 	n.child = child.NewPool[question, answer](role, 1, idleFor, "MALLOC_ARENA_MAX=1")
-	n.isReady.Store(check(folder) == nil)
+	n.isReady.Store(isReady)
 	return n
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) startNetwork() {
 	var fetching sync.WaitGroup
 	fetching.Go(func() {
 		var first error // which stands for the later ones, so that the log has it once
-		for pause := soonestFetch; ; pause = min(2*pause, latestFetch) {
+		for pauses := async.Pauses(soonestFetch, latestFetch); ; {
 			err := n.Fetch(ctx)
 			if ctx.Err() != nil {
 				return
@@ -40,11 +41,7 @@ func (s *Service) startNetwork() {
 			}
 			first = cmp.Or(first, err)
 			missing.Report(first)
-			select {
-			case <-time.After(pause):
-			case <-ctx.Done():
-				return
-			}
+			_ = async.Sleep(ctx, pauses.NextBackOff())
 		}
 	})
 	s.closers = append(s.closers, n.Close, fetching.Wait, stop)

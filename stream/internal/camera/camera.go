@@ -72,9 +72,8 @@ type Camera struct {
 	checkpoint      *checkpoint
 	certificates    *certificates
 	refits, lagging *fault.Tracker
-	// skipping is of labels, which last were at skippedAt.
-	skipping  *fault.Tracker
-	skippedAt time.Time
+	// skipping is of labels.
+	skipping *fault.Tracker
 	// retry and retryEvidence end the pause before the next attempt at each source.
 	retry, retryEvidence chan struct{}
 
@@ -110,9 +109,11 @@ func New(o Options) *Camera {
 	c.retry, c.retryEvidence = make(chan struct{}, 1), make(chan struct{}, 1)
 	c.lagging = c.reporter.Track(fault.Kind{
 		Began: "decoding is slower than the camera, so it skips to key frames", Ended: "decoding keeps up again",
+		Lingers: time.Minute,
 	})
 	c.skipping = c.reporter.Track(fault.Kind{
 		Began: "labels are being skipped, so events go out unnamed", Ended: "labels keep up again",
+		Lingers: time.Minute,
 	})
 	c.controller = controls.New(o.ID, o.Store, c.reporter)
 	c.checkpoint = newCheckpoint(o.ID, o.Store, o.SavePeriod, c.reporter)

@@ -201,7 +201,11 @@ func (c *Camera) countVerdict(result *detect.Result) {
 	if result.Joined > 0 {
 		c.reporter.CountDropped("events", int64(result.Joined))
 	}
-	c.noteSkipping(result.SkipsLabels)
+	if result.SkipsLabels {
+		c.skipping.Report(errSkipping)
+	} else {
+		c.skipping.Report(nil)
+	}
 	if result.State == detect.Moved {
 		r.MovedAt = time.Now()
 	}
@@ -216,18 +220,6 @@ func (c *Camera) countVerdict(result *detect.Result) {
 }
 
 var errSkipping = errors.New("the network has more to look at than this machine has time for")
-
-func (c *Camera) noteSkipping(isSkipping bool) {
-	const mendedAfter = time.Minute
-	switch {
-	case isSkipping:
-		c.skipping.Report(errSkipping)
-		c.skippedAt = time.Now()
-	case !c.skippedAt.IsZero() && time.Since(c.skippedAt) > mendedAfter:
-		c.skipping.Report(nil)
-		c.skippedAt = time.Time{}
-	}
-}
 
 // endStage adds the time since the last stage ended to a stage's total.
 func (c *Camera) endStage(stage detect.Stage) {

@@ -112,7 +112,6 @@ func (p *producer) read(
 	c := p.camera
 	c.streams++
 	var logged string
-	var skippedAt time.Time
 	for f, err := range c.reader.Frames(ctx, source, p.options) {
 		if err == nil {
 			err = pace(f)
@@ -120,7 +119,7 @@ func (p *producer) read(
 		if err != nil {
 			return err
 		}
-		skippedAt = c.noteLag(f, skippedAt)
+		c.noteLag(f)
 		switch {
 		case f.Idle:
 			c.answers.note(f)
@@ -142,16 +141,12 @@ func (p *producer) read(
 
 var errLagging = errors.New("use a smaller stream, a lower frame rate or hardware decoding")
 
-// noteLag reports the frames that were skipped before one, and returns when any last were.
-func (c *Camera) noteLag(f *capture.Frame, last time.Time) time.Time {
-	const mendedAfter = time.Minute
-	if f.Skipped > 0 {
-		c.reporter.CountDropped("undecoded_frames", int64(f.Skipped))
-		c.lagging.Report(errLagging)
-		return time.Now()
-	}
-	if time.Since(last) > mendedAfter {
+// noteLag reports the frames that were skipped before one.
+func (c *Camera) noteLag(f *capture.Frame) {
+	if f.Skipped == 0 {
 		c.lagging.Report(nil)
+		return
 	}
-	return last
+	c.reporter.CountDropped("undecoded_frames", int64(f.Skipped))
+	c.lagging.Report(errLagging)
 }

@@ -22,6 +22,8 @@ type Kind struct {
 	Blocking bool
 	// Notifier names the one that fails, if any.
 	Notifier string
+	// Lingers is how long a fault that comes and goes must have been away to be over.
+	Lingers time.Duration
 }
 
 // A Fault is a failure that is present now.
@@ -107,8 +109,8 @@ type Tracker struct {
 	reporter Reporter
 	kind     Kind
 	// The registry's lock guards these.
-	loggedCause string
-	loggedAt    time.Time
+	loggedCause     string
+	loggedAt, metAt time.Time
 }
 
 // Track returns a tracker for a fault that is not present yet.
@@ -117,7 +119,7 @@ func (r Reporter) Track(kind Kind) *Tracker { return &Tracker{reporter: r, kind:
 // Report records how an attempt went. Nil ends the fault.
 func (t *Tracker) Report(err error) {
 	if err == nil {
-		if t.Forget() {
+		if !t.isLingering() && t.Forget() {
 			t.reporter.Info(t.kind.Ended)
 		}
 		return
@@ -132,6 +134,12 @@ func (t *Tracker) Report(err error) {
 	}
 }
 
+func (t *Tracker) isLingering() bool {
+	t.reporter.shared.mu.Lock()
+	defer t.reporter.shared.mu.Unlock()
+	return time.Since(t.metAt) < t.kind.Lingers
+}
+
 // record notes the present cause, and reports whether the log should have it.
 func (t *Tracker) record(cause string) (isNews bool) {
 	shared := t.reporter.shared
@@ -144,7 +152,7 @@ func (t *Tracker) record(cause string) (isNews bool) {
 			Camera: t.reporter.camera, Notifier: t.kind.Notifier, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking,
 		}
 	}
-	fault.Cause = cause
+	fault.Cause, t.metAt = cause, now
 	shared.present[t] = fault
 	if present && (cause == t.loggedCause || now.Sub(t.loggedAt) < relogAfter) {
 		return false

@@ -227,8 +227,13 @@ func (m *Moment) isWithin(gap time.Duration, other *Moment) bool {
 func (m *Moment) extend(by *Moment) {
 	// A movement says more than a look does, if it is much of the moment.
 	if m.isLook && !by.isLook && 3*by.Length() >= m.Length() {
-		m.Reason, m.Zones, m.Labels = by.Reason, by.Zones, by.Labels
+		m.Reason, m.Zones = by.Reason, by.Zones
 		m.peak, m.boxes, m.isLook = by.peak, by.boxes, false
+	}
+	for _, label := range by.Labels {
+		if !slices.Contains(m.Labels, label) {
+			m.Labels = append(slices.Clip(m.Labels), label)
+		}
 	}
 	if by.Start.Before(m.Start) {
 		m.Start, m.start = by.Start, by.start

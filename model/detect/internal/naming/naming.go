@@ -83,19 +83,8 @@ func (n *Namer) Interrupt() {
 // Watch takes in a frame at some time, with the subjects of its events. Detail is its picture at the
 // source's size, if there is one.
 func (n *Namer) Watch(f *cue.Frame, detail image.Image, now time.Duration, events []event.Subject) error {
-	n.Sightings = slices.DeleteFunc(n.Sightings, func(s event.Sighting) bool { return now-s.At > keptFor })
-	n.spent = max(0, n.spent-f.Elapsed)
-	if f.Intruded {
-		n.spent = 0
-	}
 	n.findSubjects(f, events)
-	if len(n.subjects) > 0 {
-		kept := scalar.Decay((f.Age - n.faded).Abs(), missesFade)
-		for cell, misses := range n.misses {
-			n.misses[cell] = scalar.Flush(kept * misses)
-		}
-		n.faded = f.Age
-	}
+	n.refresh(f, now)
 	subject, isAny := n.choose(events)
 	n.IsWanting = isAny
 	if isAny {
@@ -104,15 +93,36 @@ func (n *Namer) Watch(f *cue.Frame, detail image.Image, now time.Duration, event
 		n.idleAt, n.IsSkipping = now, false
 	}
 
-	var patience time.Duration
 	switch {
 	case !n.isDue(detail, now):
+		return n.collect(f, 0)
 	case n.asking.IsOut():
 		n.IsSkipping = true
-	default:
-		n.ask(f, n.frame(subject, now), detail)
-		patience = f.Patience()
+		return n.collect(f, 0)
 	}
+	n.ask(f, n.frame(subject, now), detail)
+	return n.collect(f, f.Patience())
+}
+
+// refresh forgets old sightings, and earns back budget and interest.
+func (n *Namer) refresh(f *cue.Frame, now time.Duration) {
+	n.Sightings = slices.DeleteFunc(n.Sightings, func(s event.Sighting) bool { return now-s.At > keptFor })
+	n.spent = max(0, n.spent-f.Elapsed)
+	if f.Intruded {
+		n.spent = 0
+	}
+	if len(n.subjects) == 0 {
+		return
+	}
+	kept := scalar.Decay((f.Age - n.faded).Abs(), missesFade)
+	for cell, misses := range n.misses {
+		n.misses[cell] = scalar.Flush(kept * misses)
+	}
+	n.faded = f.Age
+}
+
+// collect takes the answer to the latest look, if it comes within some patience.
+func (n *Namer) collect(f *cue.Frame, patience time.Duration) error {
 	things, isDone, err := n.asking.Collect(patience)
 	if !isDone {
 		return nil
@@ -125,12 +135,20 @@ func (n *Namer) Watch(f *cue.Frame, detail image.Image, now time.Duration, event
 	return err
 }
 
-// isDue waits a while for a frame with detail, and then makes do without.
+// isDue waits a while for a frame with detail, and then makes do without. Once a person has been found,
+// every other look will do.
 func (n *Namer) isDue(detail image.Image, now time.Duration) bool {
-	if detail == nil {
-		return n.IsWanting && now-max(n.latest.at, n.idleAt) >= 2*Period
+	var rest time.Duration
+	if slices.ContainsFunc(n.Sightings, func(s event.Sighting) bool { return n.isPerson(s, now) }) {
+		rest = Period
 	}
-	return n.IsWanting && (n.latest.square.Empty() || now-n.latest.at >= Period/2)
+	switch {
+	case !n.IsWanting:
+		return false
+	case detail == nil:
+		return now-max(n.latest.at, n.idleAt) >= 2*Period+rest
+	}
+	return n.latest.square.Empty() || now-n.latest.at >= Period/2+rest
 }
 
 func (n *Namer) ask(f *cue.Frame, next look, detail image.Image) {
@@ -181,18 +199,22 @@ func (n *Namer) take(things []cue.Thing, f *cue.Frame) {
 // AppendPeople appends the cells of each person who has just been seen to stir, and of whom the network is sure.
 func (n *Namer) AppendPeople(people []image.Rectangle, now time.Duration) []image.Rectangle {
 	for _, s := range n.Sightings {
-		if s.Label != event.Person || s.Stands || now-s.At > 2*Period {
-			continue
-		}
-		var votes event.Votes
-		for _, other := range n.Sightings {
-			if other.IsNear(s.Box) {
-				votes.Add(other)
-			}
-		}
-		if votes.IsSureOf(event.Person) {
+		if n.isPerson(s, now) {
 			people = append(people, n.grid.Covering(s.Box))
 		}
 	}
 	return people
+}
+
+func (n *Namer) isPerson(s event.Sighting, now time.Duration) bool {
+	if s.Label != event.Person || s.Stands || now-s.At > 2*Period {
+		return false
+	}
+	var votes event.Votes
+	for _, other := range n.Sightings {
+		if other.IsNear(s.Box) {
+			votes.Add(other)
+		}
+	}
+	return votes.IsSureOf(event.Person)
 }
