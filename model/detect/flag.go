@@ -86,11 +86,11 @@ func (d *Detector) patch(j *judge, r *cue.Reading, cell int, value, score float3
 	f, box := &d.frame, d.grid.Bounds(cell)
 	p := event.Patch{
 		Box: box, Cell: cell, Score: score, Weight: score, Cause: r.Cause, Stay: r.Stay,
-		Zones: uint64(d.areas.zones[cell]), Cues: j.bit,
+		Zones: uint64(d.areas.zones[cell]), Cues: j.bits,
 		Sums: event.Sums{Blocks: 1, Shade: light.Shade(f.Pix, f.Background, d.grid.Size().X, box)},
 	}
 	if j.account != nil {
-		p.UnseenFor = j.unseenFor(min(r.Value, j.account.Strength(r.Measure, r.Cell, value)))
+		p.UnseenFor = j.unseenFor(min(r.Value, j.tempered*j.account.Strength(r.Measure, r.Cell, value)))
 		p.Wanted = j.wanted(r, value) > 1
 	}
 	if r.Cause.Crowd != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/oddcam/oddcam/model/detect/internal/cue"
 	"github.com/oddcam/oddcam/model/detect/internal/event"
 	"github.com/oddcam/oddcam/model/detect/internal/memory"
+	"github.com/oddcam/oddcam/model/detect/internal/scalar"
 )
 
 // harmless is the strength under which a reading is not worth filtering, nor showing cell by cell.
@@ -17,8 +18,12 @@ const harmless = 0.5
 type judge struct {
 	cue.Cue
 	spec cue.Spec
-	// bit is the cue's own in an event's set of them.
-	bit uint8
+	// bit is the cue's own in an event's set of them, and bits has its witness's too.
+	bit, bits uint8
+	// witness is nil if it has none. Top is the latest frame's highest strength, and tempered
+	// by what factor the witness has changed that.
+	witness       *judge
+	top, tempered float32
 	// account is nil if the cue has no measures.
 	account *memory.Account
 	filter  *cue.Filter
@@ -36,8 +41,15 @@ type judge struct {
 	doubt float32
 }
 
-func newJudge(grid core.Grid, m *memory.Memory, c cue.Cue, index int) *judge {
-	j := &judge{Cue: c, spec: c.Spec(), bit: 1 << index, doubt: 1, thresholds: slices.Repeat([]float32{1}, grid.Cells())}
+func newJudge(grid core.Grid, m *memory.Memory, c cue.Cue, earlier []*judge) *judge {
+	j := &judge{Cue: c, spec: c.Spec(), doubt: 1, tempered: 1, thresholds: slices.Repeat([]float32{1}, grid.Cells())}
+	j.bit = 1 << len(earlier)
+	j.bits = j.bit
+	for _, other := range earlier {
+		if other.spec.Name == j.spec.Witness {
+			j.witness, j.bits = other, j.bit|other.bit
+		}
+	}
 	if len(j.spec.Measures) > 0 {
 		j.account = m.Open(j.spec.Name, j.spec.Measures)
 	}
@@ -59,6 +71,11 @@ func (j *judge) weigh(f *cue.Frame) (readings []cue.Reading, strongest *cue.Read
 			r.Value = j.account.Strength(r.Measure, r.Cell, r.Value)
 		}
 		j.strengths = append(j.strengths, r.Value)
+	}
+	j.temper()
+	for i := range readings {
+		r := &readings[i]
+		r.Value = j.strengths[i]
 		if wanted := j.wanted(r, j.values[i]); wanted > 1 {
 			r.Value = max(r.Value, wanted*j.thresholds[r.Cell]*j.doubt)
 		}
@@ -66,16 +83,25 @@ func (j *judge) weigh(f *cue.Frame) (readings []cue.Reading, strongest *cue.Read
 	if j.filter != nil {
 		j.filter.Apply(readings, f, harmless)
 	}
-	var top float32
+	j.top = 0
 	for i := range readings {
 		// To be wanted is not to be rare, and must not raise the threshold.
-		if strength := min(readings[i].Value, j.strengths[i]); strength > top {
-			strongest, top = &readings[i], strength
+		if strength := min(readings[i].Value, j.strengths[i]); strength > j.top {
+			strongest, j.top = &readings[i], strength
 		}
 	}
-	j.peak.add(top, f.Elapsed, f.Slow)
+	j.peak.add(j.top, f.Elapsed, f.Slow)
 	j.unseen = -1
 	return readings, strongest
+}
+
+// temper scales the strengths, so that the highest is the geometric mean of its own and the witness's.
+func (j *judge) temper() {
+	if j.witness == nil || len(j.strengths) == 0 {
+		return
+	}
+	j.tempered = scalar.Sqrt(j.witness.top / max(slices.Max(j.strengths), scalar.Negligible))
+	core.Scale(j.strengths, j.tempered)
 }
 
 func (j *judge) wanted(r *cue.Reading, value float32) float32 {

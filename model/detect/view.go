@@ -36,8 +36,8 @@ func newView(grid core.Grid, ignored []bool, s Settings) (*view, error) {
 	recipe := s.Recipe.standard()
 	cues, fitter := standard.New(grid, ignored, recipe)
 	v := &view{sensor: sensor, namer: naming.New(grid, ignored), fitter: fitter, memory: memory.New(grid, recipe.Memory())}
-	for i, c := range cues {
-		v.judges = append(v.judges, newJudge(grid, v.memory, c, i))
+	for _, c := range cues {
+		v.judges = append(v.judges, newJudge(grid, v.memory, c, v.judges))
 	}
 	v.adjust(s)
 	return v, nil

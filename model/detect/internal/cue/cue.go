@@ -36,6 +36,9 @@ type Spec struct {
 	Moving bool
 	// Networked says that it has nothing to read without a network.
 	Networked bool
+	// Witness names an earlier cue that sees the same things and is fooled by others. This one's peak is
+	// then the geometric mean of both.
+	Witness string
 	// Guards says that it also reads the frames that no other cue can.
 	Guards bool
 	// Filtered says that moving light and things on the lens would fool it.

@@ -31,6 +31,8 @@ type Measure struct {
 	// For the first Trusting of its footage, whatever has been seen is usual. That suits a
 	// measure which has no meaning until it is compared.
 	Trusting time.Duration
+	// Portions, if over one, is how many of the day's events its cue has for each of another's.
+	Portions float64
 	// Intermittent says that there may be hours in which it is not measured. Those count
 	// against its footage, as they push its peaks out of the memory.
 	Intermittent bool

@@ -63,6 +63,8 @@ type Account struct {
 	// steps holds the threshold at each step of sensitivity, as of a revision.
 	steps    [Steps]float32
 	revision int
+	// missed counts the frames since it was last closed.
+	missed int
 }
 
 // Open starts an account. Its methods know a measure by its index among these.
@@ -81,6 +83,9 @@ func (m *Memory) Advance(elapsed, age time.Duration, clock time.Time) {
 	m.turnTo(occasionAt(age, clock))
 	m.tally.advance(elapsed)
 	m.footage += elapsed
+	for _, a := range m.accounts {
+		a.missed++
+	}
 }
 
 // Disregard has nothing of the present occasion become usual, nor raise a threshold.
@@ -125,6 +130,7 @@ func (a *Account) Usual(measure, cell int) float32 {
 
 // Close ends a frame, in which the cue's strength held at a level.
 func (a *Account) Close(level float32, elapsed time.Duration) {
+	a.missed = 0
 	if a.memory.isDisregarded {
 		level = 0
 	}

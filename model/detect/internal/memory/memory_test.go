@@ -288,3 +288,25 @@ func TestABusyAfternoonRaisesTheBarUntilTheNextDay(t *testing.T) {
 	c.rest(10 * time.Hour)
 	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
 }
+
+func TestACueHasItsPortionsOnlyWhileItReads(t *testing.T) {
+	m, favoured := New(grid, Options{}), plain
+	favoured.Portions = 4
+	one, four := m.Open("one", []Measure{plain}), m.Open("four", []Measure{favoured})
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20 * day / window {
+		m.Advance(window, 0, time.Time{})
+		peak := 10 * float32(random.ExpFloat64())
+		one.Close(peak, window)
+		four.Close(peak, window)
+	}
+	rate := func(a *Account) float64 { return a.record.rateOver(a.Threshold(0.5)) }
+	require.InDelta(t, defaultRate/5, rate(one), 0.1)
+	require.InDelta(t, 4*defaultRate/5, rate(four), 0.1)
+
+	for range 2 {
+		m.Advance(window, 0, time.Time{})
+		one.Close(0, window)
+	}
+	require.InDelta(t, defaultRate, rate(one), 0.1)
+}

@@ -29,7 +29,7 @@ func rarer(times float64) float32 { return float32(1 + tailSlope*math.Log(times)
 func (m *Memory) Revision() int { return m.revision }
 
 // Threshold returns the strength from which the cue raises an event. All cues' thresholds
-// are equally rare, and together spend the events a day that a sensitivity aims at. None is
+// together spend the events a day that a sensitivity aims at. None is
 // under a floor, so a camera where nothing happens raises nothing.
 func (a *Account) Threshold(sensitivity float64) float32 {
 	factor := rateFactor(sensitivity)
@@ -37,28 +37,36 @@ func (a *Account) Threshold(sensitivity float64) float32 {
 	if a.memory.options.NoRecord || len(a.record.ranked) == 0 {
 		return floor
 	}
-	return max(floor, a.record.level(a.memory.rateOfEach(defaultRate*factor, floor)))
+	return max(floor, a.record.level(a.portions()*a.memory.portion(defaultRate*factor, floor)))
 }
 
-// rateOfEach shares out some events a day. A cue that passes the floor less often than its
-// share leaves the rest to the others.
-func (m *Memory) rateOfEach(budget float64, floor float32) float64 {
-	rate := budget / float64(len(m.accounts))
-	for range m.accounts {
-		left, takers := budget, 0
+// portion shares out some events a day. A cue that passes the floor less often than it
+// may leaves the rest to the others.
+func (m *Memory) portion(budget float64, floor float32) float64 {
+	var rate float64
+	for range len(m.accounts) + 1 {
+		left, taken := budget, 0.0
 		for _, a := range m.accounts {
-			if most := a.record.rateOver(floor); most < rate {
+			if most := a.record.rateOver(floor); most < rate*a.portions() {
 				left -= most
 			} else {
-				takers++
+				taken += a.portions()
 			}
 		}
-		if takers == 0 {
+		if taken == 0 {
 			break
 		}
-		rate = left / float64(takers)
+		rate = left / taken
 	}
 	return rate
+}
+
+// portions are none for a cue that has stopped reading, as when the network is lost.
+func (a *Account) portions() float64 {
+	if a.missed > 1 {
+		return 0
+	}
+	return max(1, a.series[0].Portions)
 }
 
 // rateOver returns how many times a day a strength has been passed.

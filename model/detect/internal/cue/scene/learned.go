@@ -25,6 +25,8 @@ const (
 	// It looks each lookPeriod while a quarter of some cell has changed by a logarithm of stirred, and else
 	// each stillPeriod.
 	lookPeriod, stirred, stillPeriod = 4 * time.Second, 0.08, 2 * time.Minute
+	// With the pixels for its witness it is the surest of the cues, and has so many portions of the day's events.
+	portions = 4
 )
 
 // The nearest of these vectors explain too much, so all the atoms are fitted.
@@ -57,7 +59,9 @@ func NewLearned(grid core.Grid, ignored []bool, m Method) *Learned {
 // and then one to find its threshold.
 func (*Learned) Spec() cue.Spec {
 	spec := newSpec(LearnedName, vectors)
-	spec.Networked, spec.Measures[0].Intermittent, spec.Measures[0].Rehearses = true, true, firstDay
+	spec.Networked, spec.Witness = true, Name
+	m := &spec.Measures[0]
+	m.Intermittent, m.Rehearses, m.Portions = true, firstDay, portions
 	return spec
 }
 
