@@ -85,7 +85,7 @@ generate:
 soak: PACKAGES += ffmpeg
 soak: setup
 	ODDCAM_DATA=$(DATA) ODDCAM_SOAK=1 go test -timeout 2h -p 1 -v \
-		-run 'Soak|AYear|NoEventOrGap|AcrossKills|ThousandsOfEvents' ./model/detect ./cmd/oddcam ./stream/service
+		-run 'Soak|AYear|NoEventOrGap|WhicheverFile|AcrossKills|ThousandsOfEvents' ./model/detect ./cmd/oddcam ./stream/service
 
 capacity: PACKAGES += ffmpeg
 capacity: setup

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"github.com/oddcam/oddcam/stream/service"
 )
@@ -18,20 +21,33 @@ func backupCommand() *cobra.Command {
 	}
 }
 
-// backUp replaces an earlier backup only with a whole one.
+// backUp replaces an earlier backup only with a whole one. Until then the file has no name, so a kill leaves nothing.
+// A file system that cannot do that has it in plain sight.
 func backUp(state, path string) error {
 	if isWithin(state, path) {
 		return errors.New("a backup cannot go in the folder that it is of")
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
+	part := path + ".part"
+	_ = os.Remove(part)
+	defer os.Remove(part)
+	file, unsupported := os.OpenFile(filepath.Dir(path), os.O_WRONLY|unix.O_TMPFILE, 0o600)
+	var err error
+	if unsupported != nil {
+		if file, err = os.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+			return err
+		}
+	}
+	defer file.Close()
+	if err := cmp.Or(service.Backup(file, state), file.Sync()); err != nil {
+		return err
+	}
+	if unsupported == nil {
+		err = unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", file.Fd()), unix.AT_FDCWD, part, unix.AT_SYMLINK_FOLLOW)
+	}
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	defer func() { _ = file.Cleanup() }()
-	if err := service.Backup(file, state); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return os.Rename(part, path)
 }
 
 func isWithin(folder, path string) bool {

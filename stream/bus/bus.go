@@ -8,9 +8,8 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
@@ -23,17 +22,17 @@ type Remote = subscribe.Remote
 // A Publisher publishes for a program that can wait, as a replay can. It stores nothing
 // itself, and is not safe for concurrent use.
 type Publisher struct {
-	broker *broker.Broker
-	sender *broker.Sender
+	broker *outbox.Broker
+	sender *outbox.Sender
 }
 
 // NewPublisher fails if the server cannot be reached now. Log may be nil.
 func NewPublisher(r Remote, log *slog.Logger) (*Publisher, error) {
-	b, err := broker.OpenDirect(broker.Options{Remote: natsconn.Remote(r), Reporter: fault.NewReporter(log)})
+	b, err := outbox.OpenDirect(outbox.Options{Remote: connect.Remote(r), Reporter: fault.NewReporter(log)})
 	if err != nil {
 		return nil, err
 	}
-	return &Publisher{b, b.NewSender(jet.AnyCamera, nil)}, nil
+	return &Publisher{b, b.NewSender(connect.AnyCamera, nil)}, nil
 }
 
 // Publish stores a message's evidence, and returns the message with the evidence's names

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
@@ -14,21 +15,24 @@ const (
 	// So many near misses and examples may wait, each for as long as patience.
 	waitingNearMisses, waitingExamples = 8, 256
 	patience                           = time.Minute
-	// shelfPeriod is how often the kept events are looked over.
+	// shelfPeriod is how often the history is tended.
 	shelfPeriod = 10 * time.Second
 )
 
-// An archivist stores what is no alert, and so must hold none up: near misses, the examples that
-// outlast an event's pictures, and the rest of an event that was kept while it was open.
+// An archivist stores what is no alert, and so must hold none up: near misses, and the examples that
+// outlast an event's pictures. It also tends the history.
 type archivist struct {
 	*history.History
 	reporter             fault.Reporter
 	nearMisses, examples chan alert.Message
+	// latest has the example of each open event, by its ID.
+	latest sync.Map
 }
 
 func (s *Service) startArchivist() {
 	s.archivist = &archivist{
-		s.broker.History, s.reporter, make(chan alert.Message, waitingNearMisses), make(chan alert.Message, waitingExamples),
+		History: s.broker.History, reporter: s.reporter,
+		nearMisses: make(chan alert.Message, waitingNearMisses), examples: make(chan alert.Message, waitingExamples),
 	}
 	s.background(s.archivist.run)
 }
@@ -36,10 +40,16 @@ func (s *Service) startArchivist() {
 // Take implements [record.NearMisses].
 func (a *archivist) Take(m alert.Message) { a.queue(a.nearMisses, m, "near_misses") }
 
-// see takes the example from a message on its way out.
+// see takes an event's last example from its messages, on their way out.
 func (a *archivist) see(m alert.Message) {
 	if m.Attached.Example != nil {
-		m.Attached = alert.Attachments{Example: m.Attached.Example}
+		a.latest.Store(m.Anomaly.EventID, m.Attached.Example)
+	}
+	if m.Type != alert.AnomalyEnded {
+		return
+	}
+	if example, ok := a.latest.LoadAndDelete(m.Anomaly.EventID); ok {
+		m.Attached = alert.Attachments{Example: example.([]byte)}
 		a.queue(a.examples, m, "examples")
 	}
 }
@@ -53,10 +63,15 @@ func (a *archivist) queue(waiting chan<- alert.Message, m alert.Message, what st
 }
 
 func (a *archivist) run(ctx context.Context) {
-	incomplete := a.reporter.Track(fault.Kind{
-		Began: "a kept event lacks the rest of its evidence", Ended: "the kept events are whole again",
+	untended := a.reporter.Track(fault.Kind{
+		Began: "the stored events cannot be put in order", Ended: "the stored events are in order again",
 	})
-	_ = a.ReadShelf(ctx) // until it has been read, every near miss seems worth recording
+	tend := func() {
+		if err := a.Tend(ctx); ctx.Err() == nil {
+			untended.Report(err)
+		}
+	}
+	tend()
 	for tick := time.Tick(shelfPeriod); ctx.Err() == nil; {
 		select {
 		case m := <-a.nearMisses:
@@ -64,9 +79,7 @@ func (a *archivist) run(ctx context.Context) {
 		case m := <-a.examples:
 			a.store(ctx, m, "examples", a.AddExample)
 		case <-tick:
-			if a.ReadShelf(ctx) == nil { // an outage has a fault of its own
-				incomplete.Report(a.CompleteKept(ctx))
-			}
+			tend()
 		case <-ctx.Done():
 		}
 	}

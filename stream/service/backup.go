@@ -19,6 +19,9 @@ func Backup(w io.Writer, state string) error {
 	if _, err := os.Stat(filepath.Join(state, lockFile)); err != nil {
 		return fmt.Errorf("%s is no state folder: `oddcam run` logs where its own is", state)
 	}
+	if err := checkRestored(state); err != nil {
+		return err
+	}
 	archive := zip.NewWriter(w)
 	if err := archive.SetComment(backupMark); err != nil {
 		return err
@@ -112,30 +115,4 @@ func closeAll(files []*os.File) {
 	for _, file := range files {
 		_ = file.Close()
 	}
-}
-
-// Restore makes a state folder of a backup. The folder must be empty, or not there, and is left so on failure.
-func Restore(backup, state string) error {
-	archive, err := zip.OpenReader(backup)
-	if err != nil {
-		return fmt.Errorf("%s: %w", backup, err)
-	}
-	defer archive.Close()
-	if archive.Comment != backupMark {
-		return fmt.Errorf("%s is no backup of this oddcam's or an earlier one's", backup)
-	}
-	if entries, _ := os.ReadDir(state); len(entries) > 0 {
-		return fmt.Errorf("%s is not empty: move it aside first, so that nothing is lost", state)
-	}
-	if err := os.MkdirAll(state, 0o700); err != nil {
-		return err
-	}
-	if err := os.CopyFS(state, archive); err != nil {
-		restored, _ := os.ReadDir(state)
-		for _, entry := range restored {
-			_ = os.RemoveAll(filepath.Join(state, entry.Name()))
-		}
-		return fmt.Errorf("nothing was restored: %w", err)
-	}
-	return nil
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
+	"github.com/oddcam/oddcam/stream/internal/nats/fleet"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
 	"github.com/oddcam/oddcam/stream/internal/record"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
@@ -121,7 +121,7 @@ func (s *Service) jobs(
 }
 
 func (s *Service) job(
-	id string, files store.Store, sender *broker.Sender, load func(context.Context) (camera.Setup, error),
+	id string, files store.Store, sender *outbox.Sender, load func(context.Context) (camera.Setup, error),
 ) supervisor.Job {
 	return supervisor.Job{Options: camera.Options{
 		ID: id, Store: files, Evidence: record.FullEvidence, NearMisses: s.archivist, Label: s.labeller.Label,

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
+	"github.com/oddcam/oddcam/stream/internal/nats/fleet"
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
@@ -46,13 +46,13 @@ func (w Worker) validate() error {
 
 // A Fleet is the list of cameras that workers share. It is not safe for concurrent use.
 type Fleet struct {
-	conn    *natsconn.Conn
+	conn    *connect.Conn
 	buckets *fleet.Fleet
 }
 
 // OpenFleet returns the fleet on some servers, and creates it if there is none. Log may be nil.
 func OpenFleet(ctx context.Context, r subscribe.Remote, log *slog.Logger) (*Fleet, error) {
-	conn, err := natsconn.Dial(natsconn.Remote(r), fault.NewReporter(log).Logger)
+	conn, err := connect.Dial(connect.Remote(r), fault.NewReporter(log).Logger)
 	if err != nil {
 		return nil, err
 	}

@@ -17,15 +17,13 @@ import (
 	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
-	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/dispatch"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/mqtt"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
-	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
-	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/notify"
@@ -75,7 +73,7 @@ func (s *Service) notifierNames() (names []string) {
 }
 
 // startNotifying starts the notifiers and MQTT. Stop gives them a moment to catch up.
-func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
+func (s *Service) startNotifying(cameras steer.Cameras) (stop func()) {
 	settings, b, reporter := s.settings, s.broker, s.reporter
 	ctx, cancel := context.WithCancel(context.Background())
 	signer := secrets.Signer{Base: cmp.Or(settings.PublicURL, s.Page()), Key: s.linkKey()}
@@ -84,12 +82,12 @@ func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 	for _, r := range routes {
 		keys = append(keys, r.key)
 	}
-	places := notifier.Places{JetStream: b.JetStream(), Own: s.sender != nil, Wrote: b.Suspect, Reporter: reporter}
+	places := dispatch.Places{JetStream: b.JetStream(), Own: s.sender != nil, Reporter: reporter}
 	var running sync.WaitGroup
-	var notifiers []*notifier.Notifier
+	var notifiers []*dispatch.Notifier
 	var finishing []func(context.Context)
 	for i, place := range places.Take(ctx, keys) {
-		n := notifier.New(notifier.Options{
+		n := dispatch.New(dispatch.Options{
 			Settings: routes[i].Notifier, Archive: b, Shelf: place.Shelf, Links: signer, Reporter: reporter,
 			Now: s.now, Send: s.send,
 		})
@@ -103,7 +101,8 @@ func (s *Service) startNotifying(cameras control.Cameras) (stop func()) {
 			Links: signer, Secrets: s.secrets, Reporter: reporter,
 		})
 		name := "mqtt-" + cmp.Or(m.Topic, "oddcam")
-		messages := consumer.New(b.JetStream(), consumer.Options{Name: name, Since: time.Now(), Reporter: reporter})
+		messages := connect.NewConsumer(b.JetStream(),
+			connect.ConsumerOptions{Name: name, Since: time.Now(), Reporter: reporter})
 		_ = messages.Attach(ctx) // it tries again, and then says why it cannot
 		finishing = append(finishing, messages.AwaitCaughtUp)
 		running.Go(func() { bridge.Run(ctx, messages) })
@@ -143,16 +142,15 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	defer s.Close()
 	store.Sweep()
 	var err error
-	s.broker, err = broker.OpenDirect(broker.Options{
-		Remote: natsconn.Remote(settings.NATS), Retention: settings.retention(), Reporter: s.reporter,
+	s.broker, err = outbox.OpenDirect(outbox.Options{
+		Remote: connect.Remote(settings.NATS), Retention: settings.retention(), Reporter: s.reporter,
 	})
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.broker.Close)
-	s.broker.Replicas = jet.Replicas(true)
 	s.startArchivist()
-	var cameras control.Cameras
+	var cameras steer.Cameras
 	if settings.MQTT.URL != "" {
 		cameras, err = remoteCameras(ctx, s.broker)
 	}
@@ -164,7 +162,7 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	}
 	if s.page != nil {
 		s.page.Serve(web.Backend{
-			Local: control.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true,
+			Local: steer.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true,
 			Notifiers: s.notifierNames(), Reporter: s.reporter,
 		})
 	}
@@ -216,7 +214,7 @@ func (s Settings) SendTest(ctx context.Context, n notify.Notifier, log *slog.Log
 	}
 	s.Notifiers, s.Worker = []notify.Notifier{n}, nil
 	for _, r := range s.routes(func(n notify.Notifier) notify.Notifier { return withTopic(n, kept, log) }) {
-		err = errors.Join(err, notifier.SendTest(ctx, r.Notifier, picture.Bytes()))
+		err = errors.Join(err, dispatch.SendTest(ctx, r.Notifier, picture.Bytes()))
 	}
 	return err
 }

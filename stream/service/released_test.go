@@ -19,8 +19,8 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/notify"
 	"github.com/oddcam/oddcam/stream/pipeline"
@@ -31,7 +31,7 @@ import (
 // Each folder's own server was lost after the first status, and it was killed in an event.
 type upgrade struct {
 	*running
-	conn      *natsconn.Conn
+	conn      *connect.Conn
 	forwarded *nats.Subscription
 }
 
@@ -141,7 +141,7 @@ func TestAStateFolderOf0ca5e1cOpensWhole(t *testing.T) {
 		require.Len(t, events, 3)
 		cutShort, normal, kept := events[0], events[1], events[2]
 		require.Equal(t, []bool{true, true, true, false}, []bool{cutShort.Interrupted, kept.Kept, kept.Seen, normal.Seen})
-		for _, e := range []history.Event{kept, normal} {
+		for _, e := range []inbox.Event{kept, normal} {
 			require.Equal(t, "video/mp4", http.DetectContentType([]byte(s.api("GET", "events/"+e.EventID+"/clip", ""))))
 		}
 		require.Equal(t, []any{0.55, "path", normal.EventID, kept.EventID},

@@ -9,27 +9,26 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/async"
-	"github.com/oddcam/oddcam/stream/internal/control"
+	"github.com/oddcam/oddcam/stream/internal/dispatch"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
 	"github.com/oddcam/oddcam/stream/internal/frigate"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsserver"
-	"github.com/oddcam/oddcam/stream/internal/nats/proof"
-	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
+	"github.com/oddcam/oddcam/stream/internal/nats/fleet"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
+	"github.com/oddcam/oddcam/stream/internal/proof"
 	"github.com/oddcam/oddcam/stream/internal/record"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 	"github.com/oddcam/oddcam/stream/internal/web"
@@ -43,7 +42,7 @@ const waitingLogLines = 1024
 type Service struct {
 	settings   Settings
 	reporter   fault.Reporter
-	broker     *broker.Broker
+	broker     *outbox.Broker
 	supervisor supervisor.Supervisor
 	page       *web.Server
 	secrets    *secrets.Keeper
@@ -54,17 +53,18 @@ type Service struct {
 
 	// A service that stands alone has state and sender. One of a fleet has worker.
 	state  string
-	sender *broker.Sender
+	sender *outbox.Sender
 	worker *fleet.Worker
 
 	// notifiers is nil until they have been started.
-	notifiers atomic.Pointer[[]*notifier.Notifier]
+	notifiers atomic.Pointer[[]*dispatch.Notifier]
 
 	// Tests put their own in place of these.
 	hidden    bool
+	dialer    nats.CustomDialer
 	lives     func() map[string]proof.Life
 	now       func() time.Time
-	send      func(context.Context, notifier.Notification) error
+	send      func(context.Context, dispatch.Notification) error
 	newReader func() capture.FrameReader
 	encoder   record.Encoder
 }
@@ -101,8 +101,8 @@ func (s *Service) startLog(log *slog.Logger) {
 
 func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
 	store.Sweep()
-	options := broker.Options{
-		Remote: natsconn.Remote(s.settings.NATS), Retention: s.settings.retention(), Observe: stored,
+	options := outbox.Options{
+		Remote: connect.Remote(s.settings.NATS), Retention: s.settings.retention(), Observe: stored,
 		Unstored: s.offer, Reporter: s.reporter,
 	}
 	if s.settings.Worker == nil {
@@ -116,8 +116,8 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 
 	s.startNetwork()
 	s.startArchivist()
-	local := control.NewLocal(&s.supervisor, s.broker.History)
-	requests, err := control.Serve(s.broker.Conns(), local, s.reporter)
+	local := steer.NewLocal(&s.supervisor, s.broker.History)
+	requests, err := steer.Serve(s.broker.Conns(), local, s.reporter)
 	if err != nil {
 		return err
 	}
@@ -142,39 +142,36 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 	return nil
 }
 
-func (s *Service) standAlone(ctx context.Context, options broker.Options) (err error) {
+func (s *Service) standAlone(ctx context.Context, options outbox.Options) (err error) {
 	if err := s.openState(); err != nil {
 		return err
 	}
-	if err := s.listen(s.settings.State); err != nil {
-		return err
-	}
-	s.broker, err = broker.OpenEmbedded(ctx, broker.EmbeddedOptions{
-		Options: options, Dir: filepath.Join(s.state, "outbox"), Listen: s.settings.NATSListen, PageToken: s.settings.Token,
-		Hidden: s.hidden, Hub: natsserver.Hub{URL: s.settings.Hub, Domain: s.settings.HubDomain},
+	s.broker, err = outbox.OpenEmbedded(ctx, outbox.EmbeddedOptions{
+		Options: options, State: s.state, Listen: s.settings.NATSListen, PageToken: s.settings.Token,
+		Hidden: s.hidden, Dialer: s.dialer, Hub: outbox.Hub{URL: s.settings.Hub, Domain: s.settings.HubDomain},
 	})
 	if err != nil && s.settings.NATS.URL == "" && s.settings.Hub == "" {
 		return fmt.Errorf("%w (see --nats and --nats-listen)", err)
 	} else if err != nil {
 		return err
 	}
-	s.sender = s.broker.NewSender(jet.AnyCamera, nil)
+	s.sender = s.broker.NewSender(connect.AnyCamera, nil)
 	s.closers = append(s.closers, s.broker.Close, func() {
-		ctx, cancel := context.WithTimeout(context.Background(), broker.CloseGrace)
+		ctx, cancel := context.WithTimeout(context.Background(), outbox.CloseGrace)
 		defer cancel()
 		s.sender.Close(ctx)
 	})
-	return nil
+	return s.listen(s.settings.State) // after the inventory, or it would make up secrets for lost ones
 }
 
-func (s *Service) joinFleet(options broker.Options) (err error) {
+func (s *Service) joinFleet(options outbox.Options) (err error) {
 	if s.settings.State != "" {
 		s.reporter.Info("a worker keeps everything in NATS, and does not use the state folder")
 	}
 	if err := s.listen(""); err != nil {
 		return err
 	}
-	s.broker, err = broker.OpenFleet(options, s.settings.Worker.Name)
+	s.broker, err = outbox.OpenFleet(options, s.settings.Worker.Name)
 	if err != nil {
 		return err
 	}

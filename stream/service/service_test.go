@@ -15,7 +15,7 @@ import (
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
+	"github.com/oddcam/oddcam/stream/internal/nats/fleet"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/internal/store"
 	"github.com/oddcam/oddcam/stream/subscribe"

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
-	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsserver"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
 	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/network"
 	"github.com/oddcam/oddcam/stream/notify"
@@ -57,15 +56,15 @@ type Settings struct {
 
 // DefaultSettings returns those of `oddcam run`, but for its state folder.
 func DefaultSettings() Settings {
-	kept := evidence.DefaultRetention()
+	kept := history.DefaultRetention()
 	return Settings{
-		NATSListen: broker.DefaultAddress, HubDomain: natsserver.DefaultHubDomain, Listen: DefaultListen,
+		NATSListen: outbox.DefaultAddress, HubDomain: outbox.DefaultHubDomain, Listen: DefaultListen,
 		EvidenceAge: kept.Age, EvidenceMiB: kept.MiB,
 	}
 }
 
-func (s Settings) retention() evidence.Retention {
-	return cmp.Or(evidence.Retention{Age: s.EvidenceAge, MiB: s.EvidenceMiB}, evidence.DefaultRetention())
+func (s Settings) retention() history.Retention {
+	return cmp.Or(history.Retention{Age: s.EvidenceAge, MiB: s.EvidenceMiB}, history.DefaultRetention())
 }
 
 // Validate reports settings that do not go together.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 	"github.com/oddcam/oddcam/stream/notify"
 )
@@ -60,7 +60,8 @@ func TestTheHeartbeatRestsOnEachNotifierBeingUpToDate(t *testing.T) {
 		beats := s.beats()
 		pass(3 * time.Minute)
 		require.Equal(t, beats, s.beats())
-		require.Contains(t, s.call("GET", "/readyz", "").body, `"error":"notifier ntfy to phone.invalid is not reading alerts`)
+		require.Contains(t, s.call("GET", "/readyz", "").body,
+			`"error":"notifier ntfy to phone.invalid is not reading alerts`)
 		pass(time.Minute)
 		require.Greater(t, s.beats(), beats)
 	})
@@ -86,7 +87,7 @@ func TestACameraThatKeepsDroppingIsToldOfAndOnlyWhatWasJudgedCounts(t *testing.T
 		s.start()
 		pass(5 * time.Second)
 		judged += s.supervisor.Camera("gate").Monitor().Read().Frames
-		cards := decoded[struct{ Cameras []history.Scorecard }](t, s.api("GET", "scorecard", "")).Cameras
+		cards := decoded[struct{ Cameras []inbox.Scorecard }](t, s.api("GET", "scorecard", "")).Cameras
 		require.InDelta(t, float64(judged)/2, 3600*cards[0].HoursWatched, 8)
 	})
 }

@@ -22,9 +22,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/internal/dispatch"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
-	"github.com/oddcam/oddcam/stream/internal/nats/proof"
-	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/proof"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -44,7 +45,7 @@ type shop struct {
 
 	isPhoneAway atomic.Bool
 	mu          sync.Mutex
-	received    map[string]notifier.Notification
+	received    map[string]dispatch.Notification
 
 	// events have all been acknowledged. Those that are unsafe were kept only in memory.
 	events, unsafe []string
@@ -52,13 +53,21 @@ type shop struct {
 	intruders []string
 	gaps      []time.Duration
 	flooded   int
+
+	// hub is nil if it has none. Kept and deleted have the events for which that was confirmed.
+	hub           *hub
+	kept, deleted map[string]bool
 }
 
-func newShop(t *testing.T, cooldown time.Duration) *shop {
-	s := &shop{t: t, received: map[string]notifier.Notification{}, settings: DefaultSettings()}
+func newShop(t *testing.T, cooldown time.Duration, to *hub) *shop {
+	s := &shop{t: t, received: map[string]dispatch.Notification{}, settings: DefaultSettings()}
 	s.settings.Listen, s.settings.State, s.settings.PublicURL = "", t.TempDir(), "https://page"
 	s.settings.Notifiers = []notify.Notifier{
 		{Type: notify.Webhook, URL: "https://phone.invalid", Trouble: true, Cooldown: cooldown, Labels: []string{"person"}},
+	}
+	s.hub, s.kept, s.deleted = to, map[string]bool{}, map[string]bool{}
+	if to != nil {
+		s.settings.NATS.URL = "nats://127.0.0.1:1"
 	}
 	s.start()
 	return s
@@ -68,9 +77,9 @@ func (s *shop) now() time.Time { return time.Now().Add(time.Duration(s.step.Load
 
 func (s *shop) start() {
 	p, isDead := newService(s.settings), new(atomic.Bool)
-	p.hidden, p.now = true, s.now
+	p.hidden, p.now, p.dialer = true, s.now, s.hub
 	p.lives = func() map[string]proof.Life { return map[string]proof.Life{"gate": {Judged: true}} }
-	p.send = func(_ context.Context, what notifier.Notification) error {
+	p.send = func(_ context.Context, what dispatch.Notification) error {
 		time.Sleep(time.Second)
 		if isDead.Load() || s.isPhoneAway.Load() {
 			return errors.New("connection refused")
@@ -118,6 +127,10 @@ func (s *shop) toggleDisk() {
 	if slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		return
 	}
+	if s.hub != nil { // whose disk is the same
+		s.hub.cut(!s.hub.isCut)
+		return
+	}
 	if s.free == nil {
 		s.free = natstest.FillDisk(s.t)
 		return
@@ -134,16 +147,17 @@ func (s *shop) raise(isIntruder, isLabelled bool) {
 		a.Reason.Kind, a.Size = "armed", float32(math.Pow(3, float64(len(s.intruders)-10)))
 	}
 	started := alert.Message{ID: a.EventID, Type: alert.AnomalyStarted, Time: s.now(), Anomaly: new(a)}
-	started.Attached.Snapshot = []byte("picture")
+	started.Attached.Snapshot = ended(a.EventID, s.now()).Attached.Snapshot
 	natstest.Must(s.service.sender.Deliver(s.t.Context(), started))
 	a.Score = 3
 	if isLabelled { // a label may come late
 		a.Labels = []string{"person"}
 	}
 	s.service.sender.Send(alert.Message{ID: a.EventID + "+", Type: alert.AnomalyUpdated, Time: s.now(), Anomaly: new(a)})
-	for s.service.sender.Unsent() > 0 {
+	for s.hub == nil && s.service.sender.Unsent() > 0 {
 		time.Sleep(time.Second)
 	}
+	time.Sleep(time.Second)
 	s.events = append(s.events, a.EventID)
 	if s.free != nil || time.Now().Before(s.roomyAt) {
 		s.unsafe = append(s.unsafe, a.EventID)
@@ -163,11 +177,59 @@ func (s *shop) flood() {
 	}
 }
 
+// press does something to an event. What is not confirmed may have been done or not.
+func (s *shop) press(rng *rand.Rand) {
+	if len(s.events) == 0 {
+		return
+	}
+	id, ctx, stored := s.events[rng.IntN(len(s.events))], s.t.Context(), s.service.broker
+	switch rng.IntN(4) {
+	case 0:
+		delete(s.kept, id)
+		if stored.Delete(ctx, id) == nil {
+			s.deleted[id] = true
+		}
+	case 1:
+		delete(s.kept, id)
+		_ = stored.Release(ctx, id)
+	default:
+		if stored.Keep(ctx, id) == nil {
+			s.kept[id] = true
+		}
+	}
+}
+
+// checkStores finds all that was kept, even with the originals gone, and no trace of what was deleted.
+func (s *shop) checkStores(seed uint64) {
+	ctx, folders := s.t.Context(), []string{s.settings.State}
+	if s.hub != nil {
+		folders = append(folders, s.hub.StoreDir())
+		sent := natstest.Must(history.New(s.hub.js, history.Options{}).Timeline(ctx))
+		for _, id := range s.events {
+			_, isThere := sent.Find(id)
+			_, err := s.service.broker.Find(ctx, id)
+			require.True(s.t, isThere, "seed %d: the hub lacks %s", seed, id)
+			require.Equal(s.t, err == nil, tracesOf(s.t, id, folders[1]) != nil, "seed %d: %s on the hub", seed, id)
+		}
+	}
+	for id := range s.deleted {
+		for _, folder := range folders {
+			require.Empty(s.t, tracesOf(s.t, id, folder), "seed %d", seed)
+		}
+	}
+	(&site{Service: s.service, t: s.t}).expire()
+	for id := range s.kept {
+		e, attached, err := s.service.broker.Export(ctx, id)
+		require.NoError(s.t, err, "seed %d", seed)
+		require.True(s.t, e.Kept && attached.Snapshot != nil, "seed %d: %+v", seed, e)
+	}
+}
+
 func (s *shop) play(rng *rand.Rand) {
-	for range 16 {
+	for range 20 {
 		time.Sleep(time.Duration(rng.Int64N(int64(20 * time.Second))))
 		away := time.Duration(rng.Int64N(int64(4 * time.Minute)))
-		switch rng.IntN(12) {
+		switch rng.IntN(15) {
 		case 0:
 			s.stop(true, away)
 		case 1:
@@ -181,7 +243,9 @@ func (s *shop) play(rng *rand.Rand) {
 			s.toggleDisk()
 		case 5:
 			stray := []string{"", "not JSON", `{"type": "oddcam.camera.status"}`}[rng.IntN(3)]
-			require.NoError(s.t, s.service.broker.Conns()[0].Publish("oddcam.gate.status", []byte(stray)))
+			require.NoError(s.t, s.service.broker.JetStream().Conn().Publish("oddcam.gate.status", []byte(stray)))
+		case 7, 8, 9:
+			s.press(rng)
 		case 6:
 			s.stepClock(time.Duration(rng.IntN(48)-24) * time.Hour)
 		default:
@@ -195,6 +259,9 @@ func (s *shop) play(rng *rand.Rand) {
 	}
 	if s.free != nil {
 		s.toggleDisk()
+	}
+	if s.hub != nil {
+		s.hub.cut(false)
 	}
 	s.isPhoneAway.Store(false)
 	time.Sleep(3*time.Minute + s.settings.Notifiers[0].Cooldown)
@@ -239,26 +306,32 @@ func TestNoEventOrGapIsLostOnItsWayToThePhone(t *testing.T) {
 	if !natstest.InOwnProcess(t) {
 		return
 	}
-	schedules := uint64(20)
+	schedules := uint64(16)
 	if os.Getenv("ODDCAM_SOAK") != "" {
 		schedules = 1000
 	}
 	// All are in one bubble, since the NATS client shares its timers across the process.
 	synctest.Test(t, func(t *testing.T) {
 		defer time.Sleep(time.Hour) // for the servers' last goroutines
-		var events, gaps int
+		var events, gaps, kept, deleted int
 		for seed := range schedules {
 			s := simulate(t, seed)
 			events, gaps = events+len(s.events), gaps+len(s.gaps)
+			kept, deleted = kept+len(s.kept), deleted+len(s.deleted)
 		}
-		t.Logf("%d events and %d gaps in %d schedules", events, gaps, schedules)
-		require.Greater(t, min(events/4, gaps), int(schedules))
+		t.Logf("%d events, %d kept and %d deleted, and %d gaps in %d schedules", events, kept, deleted, gaps, schedules)
+		require.Greater(t, min(events/4, gaps, 4*kept, 8*deleted), int(schedules))
 	})
 }
 
 func simulate(t *testing.T, seed uint64) *shop {
 	cooldown := time.Duration(seed%2) * time.Minute
-	s := newShop(t, cooldown)
+	var to *hub
+	if seed%4 >= 2 {
+		to = newHub(t)
+		defer to.close()
+	}
+	s := newShop(t, cooldown, to)
 	defer func() {
 		s.service.Close()
 		require.NoError(t, os.RemoveAll(s.settings.State))
@@ -277,6 +350,7 @@ func simulate(t *testing.T, seed uint64) *shop {
 	}
 	require.GreaterOrEqual(t, unwatched, time.Duration(0), "seed %d: gaps of %v, and\n%s", seed, s.gaps, words)
 	require.Empty(t, s.service.reporter.Present(), "seed %d", seed)
+	s.checkStores(seed)
 	return s
 }
 
@@ -286,7 +360,7 @@ func TestWithTheDiskFullAnEventReachesThePhoneOnceWithItsPicture(t *testing.T) {
 		return
 	}
 	synctest.Test(t, func(t *testing.T) {
-		s := newShop(t, 0)
+		s := newShop(t, 0, nil)
 		defer time.Sleep(time.Hour)
 		defer s.service.Close()
 		s.toggleDisk()
@@ -294,7 +368,7 @@ func TestWithTheDiskFullAnEventReachesThePhoneOnceWithItsPicture(t *testing.T) {
 		time.Sleep(20 * time.Second)
 		require.Len(t, s.received, 1)
 		for _, what := range s.received {
-			require.Equal(t, [][]byte{[]byte("picture")}, what.Pictures)
+			require.Contains(t, string(what.Pictures[0]), "<snapshot of ")
 		}
 		s.toggleDisk()
 		time.Sleep(5 * time.Minute)

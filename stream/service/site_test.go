@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,7 +24,7 @@ import (
 	"github.com/oddcam/oddcam/stream/capture"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
 )
 
@@ -60,8 +62,9 @@ type site struct {
 	log  *natstest.Log
 	end  func()
 
-	mu       sync.Mutex
-	received []delivery
+	isPhoneAway atomic.Bool
+	mu          sync.Mutex
+	received    []delivery
 }
 
 // A delivery is a request that has reached the phone.
@@ -105,6 +108,13 @@ func (s *site) start() {
 	pass(time.Second)
 }
 
+// startIdle starts a process that has no camera.
+func (s *site) startIdle() {
+	s.Service = natstest.Must(s.open())
+	s.end = sync.OnceFunc(s.Close)
+	pass(time.Second)
+}
+
 func (s *site) stop() { s.end() }
 
 // kill ends the process. The next finds only what is on disk at this moment.
@@ -141,6 +151,9 @@ func (s *site) RoundTrip(r *http.Request) (*http.Response, error) {
 		r.Host = r.URL.Host
 		s.page.ServeHTTP(w, r)
 		return w.Result(), nil
+	}
+	if s.isPhoneAway.Load() {
+		return nil, syscall.ECONNREFUSED
 	}
 	body, err := io.ReadAll(r.Body)
 	s.mu.Lock()
@@ -195,8 +208,8 @@ func (s *site) status() camera.Status {
 	return decoded[camera.Status](s.t, s.api("GET", "cameras/gate", ""))
 }
 
-func (s *site) events(query string) []history.Event {
-	return decoded[struct{ Events []history.Event }](s.t, s.api("GET", "events?"+query, "")).Events
+func (s *site) events(query string) []inbox.Event {
+	return decoded[struct{ Events []inbox.Event }](s.t, s.api("GET", "events?"+query, "")).Events
 }
 
 // latest returns the event of the latest message of a type.

@@ -24,6 +24,9 @@ func (s *Service) openState() (err error) {
 	if err := os.MkdirAll(s.state, 0o700); err != nil {
 		return err
 	}
+	if err := checkRestored(s.state); err != nil {
+		return err
+	}
 	lock := flock.New(filepath.Join(s.state, lockFile))
 	if locked, err := lock.TryLock(); err != nil {
 		return err

@@ -10,10 +10,10 @@ import (
 
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/control"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
-	"github.com/oddcam/oddcam/stream/internal/nats/proof"
+	"github.com/oddcam/oddcam/stream/internal/nats/fleet"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
+	"github.com/oddcam/oddcam/stream/internal/proof"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 )
 
 // A camera of another process that has left no proof for forgottenAfter is taken to have been removed.
@@ -99,7 +99,7 @@ func (s *Service) anyIsJudged(ctx context.Context) bool {
 }
 
 // remoteCameras returns the controls of a fleet's cameras and of a hub's sites', whose list it follows until ctx ends.
-func remoteCameras(ctx context.Context, b *broker.Broker) (control.Cameras, error) {
+func remoteCameras(ctx context.Context, b *outbox.Broker) (steer.Cameras, error) {
 	conn := b.Conns()[0]
 	var roster atomic.Pointer[map[string]string]
 	f, err := fleet.Open(ctx, conn)
@@ -113,7 +113,7 @@ func remoteCameras(ctx context.Context, b *broker.Broker) (control.Cameras, erro
 		workers := map[string]string{}
 		for _, span := range proofs.Latest() {
 			if span.Worker == "" && time.Since(span.Until) < forgottenAfter {
-				workers[span.Camera] = control.Standalone
+				workers[span.Camera] = steer.Standalone
 			}
 		}
 		for _, c := range cameras {
@@ -133,5 +133,5 @@ func remoteCameras(ctx context.Context, b *broker.Broker) (control.Cameras, erro
 			_ = refresh()
 		}
 	}()
-	return control.NewRemote(conn, func() map[string]string { return *roster.Load() }), nil
+	return steer.NewRemote(conn, func() map[string]string { return *roster.Load() }), nil
 }

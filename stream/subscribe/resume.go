@@ -6,15 +6,14 @@ import (
 	"fmt"
 
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 )
 
 // Resume returns the stored messages that have not yet been handled under this name, and
 // then the new ones. It outlasts any outage, and the loss of its stream or its consumer.
 func (c *Client) Resume(ctx context.Context, name string) (*Subscription, error) {
-	durable := consumer.New(c.conn.JS, consumer.Options{Name: name, Reporter: fault.NewReporter(c.log)})
-	if err := durable.Attach(ctx); jet.IsUnanswered(err) {
+	durable := connect.NewConsumer(c.conn.JS, connect.ConsumerOptions{Name: name, Reporter: fault.NewReporter(c.log)})
+	if err := durable.Attach(ctx); connect.IsUnanswered(err) {
 		return nil, errors.New("the NATS server has no JetStream, so there is nothing to resume from")
 	} else if err != nil && c.conn.Denied("$JS.") != nil {
 		return nil, errors.New("the NATS server lets this client only listen: to resume, give it the token")

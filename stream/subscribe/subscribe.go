@@ -11,9 +11,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 // DefaultURL is where `oddcam run` serves subscribers, unless it is told otherwise.
@@ -31,21 +30,21 @@ type Remote struct {
 }
 
 // String returns the servers' schemes, hosts and ports, and nothing that may be a secret.
-func (r Remote) String() string { return natsconn.Remote(r).String() }
+func (r Remote) String() string { return connect.Remote(r).String() }
 
 // ErrNoObject means that evidence was never stored, or has outlived its retention.
-var ErrNoObject = evidence.ErrNoObject
+var ErrNoObject = history.ErrNoObject
 
 // A Client is a connection to NATS that reconnects for ever. It is safe for concurrent use.
 type Client struct {
-	conn *natsconn.Conn
+	conn *connect.Conn
 	log  *slog.Logger
 }
 
 // Connect fails if the server cannot be reached now. Log may be nil.
 func Connect(r Remote, log *slog.Logger) (*Client, error) {
 	log = cmp.Or(log, slog.New(slog.DiscardHandler))
-	conn, err := natsconn.Dial(natsconn.Remote(r), log)
+	conn, err := connect.Dial(connect.Remote(r), log)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +56,7 @@ func (c *Client) Close() { c.conn.Close() }
 
 // Fetch returns an object that a message has named in its [alert.Evidence].
 func (c *Client) Fetch(ctx context.Context, bucket, name string) ([]byte, error) {
-	return evidence.Fetch(ctx, c.conn.JS, bucket, name)
+	return history.Fetch(ctx, c.conn.JS, bucket, name)
 }
 
 // A Subscription delivers anomaly and status messages in order. A message may come more
@@ -78,7 +77,7 @@ type received struct {
 // Subscribe returns the messages that are sent from now on, while connected.
 func (c *Client) Subscribe() (*Subscription, error) {
 	incoming := make(chan *nats.Msg, 4096) // the connection logs an overflow
-	for _, subject := range jet.Subjects(jet.AnyCamera) {
+	for _, subject := range connect.Subjects(connect.AnyCamera) {
 		if _, err := c.conn.ChanSubscribe(subject, incoming); err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ package fault
 
 import (
 	"cmp"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -22,6 +23,8 @@ type Kind struct {
 	Blocking bool
 	// Notifier names the one that fails, if any.
 	Notifier string
+	// IsLoss says that something stored is gone, of which its owner is to be told.
+	IsLoss bool
 	// Lingers is how long a fault that comes and goes must have been away to be over.
 	Lingers time.Duration
 }
@@ -35,6 +38,7 @@ type Fault struct {
 	Cause    string    `json:"cause"`
 	Since    time.Time `json:"since,omitzero"`
 	Blocking bool      `json:"blocking"`
+	IsLoss   bool      `json:"-"`
 }
 
 // A Reporter is a log that also remembers faults. It is safe for concurrent use.
@@ -73,6 +77,13 @@ func (r Reporter) Present() []Fault {
 		return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Summary, b.Summary))
 	})
 	return faults
+}
+
+// Lose reports that something stored is gone for good, and names it. That is a fault for a day.
+func (r Reporter) Lose(summary, name string) {
+	t := r.Track(Kind{Began: summary, IsLoss: true})
+	t.Report(errors.New(name))
+	time.AfterFunc(24*time.Hour, func() { t.Forget() })
 }
 
 // CountDropped adds n to the count of things of one sort that were dropped.
@@ -127,7 +138,7 @@ func (t *Tracker) Report(err error) {
 	if !t.record(err.Error()) {
 		return
 	}
-	if t.kind.Blocking {
+	if t.kind.Blocking || t.kind.IsLoss {
 		t.reporter.Error(t.kind.Began, "error", err)
 	} else {
 		t.reporter.Warn(t.kind.Began, "error", err)
@@ -150,6 +161,7 @@ func (t *Tracker) record(cause string) (isNews bool) {
 	if !present {
 		fault = Fault{
 			Camera: t.reporter.camera, Notifier: t.kind.Notifier, Summary: t.kind.Began, Since: now, Blocking: t.kind.Blocking,
+			IsLoss: t.kind.IsLoss,
 		}
 	}
 	fault.Cause, t.metAt = cause, now

@@ -11,9 +11,9 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
-	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
-	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
-	"github.com/oddcam/oddcam/stream/internal/notifier"
+	"github.com/oddcam/oddcam/stream/internal/dispatch"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
+	"github.com/oddcam/oddcam/stream/internal/nats/history"
 )
 
 // staleAfter keeps a backlog from setting off Home Assistant's automations for each old event.
@@ -33,7 +33,7 @@ type anomaly struct {
 	isDeleted bool
 }
 
-func (b *Bridge) followAnomalies(ctx context.Context, messages *consumer.Consumer) {
+func (b *Bridge) followAnomalies(ctx context.Context, messages *connect.Consumer) {
 	for {
 		stored, err := messages.Next(ctx)
 		if err != nil {
@@ -64,7 +64,7 @@ func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
 	// The picture goes first, so that an automation which the sensor sets off finds it.
 	if name := m.Anomaly.Evidence.Snapshot; name != a.snapshot {
 		picture, err := b.options.Archive.Fetch(ctx, m.Anomaly.Evidence.Bucket, name)
-		if err != nil && !errors.Is(err, evidence.ErrNoObject) { // the event's next message tries again
+		if err != nil && !errors.Is(err, history.ErrNoObject) { // the event's next message tries again
 			b.options.Reporter.Warn("an event reaches MQTT without its picture", "camera", m.Camera(), "error", err)
 			return b.showAnomaly(m.Camera())
 		} else if err == nil {
@@ -85,7 +85,7 @@ func (b *Bridge) note(ctx context.Context, m alert.Message, fresh bool) error {
 func (b *Bridge) showSnapshot(camera string, picture []byte) error {
 	fits := func() bool { return len(picture) < b.refused*3/4 || time.Since(b.refusedAt) > refusedFor }
 	if !fits() {
-		picture = notifier.Small(picture)
+		picture = dispatch.Small(picture)
 	}
 	if !fits() {
 		b.tooLarge.Report(fmt.Errorf("it hung up at one of %d bytes: raise its limit on a packet's size", b.refused))

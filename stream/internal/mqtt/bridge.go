@@ -14,12 +14,12 @@ import (
 	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/frigate"
-	"github.com/oddcam/oddcam/stream/internal/nats/consumer"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -37,7 +37,7 @@ const (
 // Options are what a bridge works with.
 type Options struct {
 	Settings notify.MQTT
-	Cameras  control.Cameras
+	Cameras  steer.Cameras
 	Archive  *history.History
 	// Labeller, if not nil, is told what Frigate says.
 	Labeller *frigate.Labeller
@@ -115,7 +115,7 @@ func (b *Bridge) availabilityTopic() string { return b.sharedAvailabilityTopic()
 func (b *Bridge) cameraTopic(camera, what string) string { return b.topic + "/" + camera + "/" + what }
 
 // Run keeps the broker up to date, through any outage, until ctx ends.
-func (b *Bridge) Run(ctx context.Context, messages *consumer.Consumer) {
+func (b *Bridge) Run(ctx context.Context, messages *connect.Consumer) {
 	var following sync.WaitGroup
 	following.Go(func() { b.followAnomalies(ctx, messages) })
 	stop, _ := b.options.Archive.OnDeleted(b.noteDeleted) // it fails only on a connection that is closed for good

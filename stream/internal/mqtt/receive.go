@@ -11,9 +11,9 @@ import (
 
 	paho "github.com/eclipse/paho.mqtt.golang"
 
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 )
 
 func (b *Bridge) receive(ctx context.Context, m paho.Message) {
@@ -51,21 +51,21 @@ func (b *Bridge) obey(ctx context.Context, camera, setting, payload string) erro
 }
 
 // parseJudgement takes an event's ID, the body of a NATS request, or a button's press for the latest event.
-func (b *Bridge) parseJudgement(ctx context.Context, camera, payload string) (j control.Judgement, _ error) {
+func (b *Bridge) parseJudgement(ctx context.Context, camera, payload string) (j steer.Judgement, _ error) {
 	if strings.HasPrefix(payload, "{") {
-		return control.Decode[control.Judgement]([]byte(payload))
+		return steer.Decode[steer.Judgement]([]byte(payload))
 	} else if payload != "PRESS" {
-		return control.Judgement{EventID: payload}, nil
+		return steer.Judgement{EventID: payload}, nil
 	}
 	timeline, err := b.options.Archive.Timeline(ctx)
 	if err != nil {
 		return j, err
 	}
-	latest := timeline.Latest(history.Filter{Camera: camera}, 1)
+	latest := timeline.Latest(inbox.Filter{Camera: camera}, 1)
 	if len(latest) == 0 {
 		return j, errors.New("the camera has had no event")
 	}
-	return control.Judgement{EventID: latest[0].EventID}, nil
+	return steer.Judgement{EventID: latest[0].EventID}, nil
 }
 
 func parseCommand(setting, payload string) (change controls.Change, _ error) {

@@ -24,7 +24,8 @@ type File struct {
 
 // NewFile returns the file of a name. What says what it holds, for the log.
 func NewFile(in Store, name, what string, reporter fault.Reporter) File {
-	return File{in, name, reporter.Track(fault.Kind{Began: what + " set aside", Ended: what + " saved afresh"})}
+	lost := fault.Kind{Began: what + " set aside", Ended: what + " saved afresh", IsLoss: true}
+	return File{in, name, reporter.Track(lost)}
 }
 
 // Read gives the file to decode, if there is one. A damaged file is set aside. After any

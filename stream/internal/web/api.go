@@ -7,8 +7,8 @@ import (
 	"net/http"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 )
 
 const maxBody = 4 << 20
@@ -18,7 +18,7 @@ type endpoint func(http.ResponseWriter, *http.Request) error
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := e(w, r); err != nil {
-		fail(w, control.Code(err), err.Error())
+		fail(w, steer.Code(err), err.Error())
 	}
 }
 
@@ -42,7 +42,7 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request) (request T, _ error
 	if err != nil {
 		return request, fmt.Errorf("%w: %w", controls.ErrRefused, err)
 	}
-	return control.Decode[T](body)
+	return steer.Decode[T](body)
 }
 
 func (s *Server) listCameras(w http.ResponseWriter, r *http.Request) error {
@@ -75,7 +75,7 @@ func (s *Server) changeCamera(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) judge(verdict controls.Verdict) endpoint {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		judgement := control.Judgement{EventID: r.PathValue("event"), Undo: r.Method == http.MethodDelete}
+		judgement := steer.Judgement{EventID: r.PathValue("event"), Undo: r.Method == http.MethodDelete}
 		status, err := s.cameras.Judge(r.Context(), r.PathValue("camera"), verdict, judgement)
 		if err != nil {
 			return err

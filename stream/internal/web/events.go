@@ -12,10 +12,9 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
-	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 )
 
 const (
@@ -24,8 +23,8 @@ const (
 	timelineSteps, timelineCameras = 96, 16
 )
 
-func readFilter(query url.Values) (history.Filter, error) {
-	filter := history.Filter{
+func readFilter(query url.Values) (inbox.Filter, error) {
+	filter := inbox.Filter{
 		Camera: query.Get("camera"), Zone: query.Get("zone"), Label: query.Get("label"), Group: query.Get("group"),
 		OnlyNew: query.Get("only_new") == "true", OnlyKept: query.Get("kept") == "true",
 		NearMisses: query.Get("near_misses") == "true",
@@ -38,8 +37,8 @@ func readFilter(query url.Values) (history.Filter, error) {
 	return filter, nil
 }
 
-func readQuery(query url.Values) (q history.Query, err error) {
-	q = history.Query{
+func readQuery(query url.Values) (q inbox.Query, err error) {
+	q = inbox.Query{
 		ByRarity: query.Get("order") == "rarity", Grouped: query.Get("grouped") == "true", After: query.Get("after"),
 	}
 	q.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
@@ -63,29 +62,21 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page, err := timeline.Page(query)
-	if errors.Is(err, history.ErrNoCursor) {
-		return fmt.Errorf("%w: %w", control.ErrNotFound, err)
+	if errors.Is(err, inbox.ErrNoCursor) {
+		return fmt.Errorf("%w: %w", steer.ErrNotFound, err)
 	}
 	return writeJSON(w, page)
 }
 
-func (s *Server) findEvent(r *http.Request) (history.Event, error) {
-	timeline, err := s.backend.Broker.Timeline(r.Context())
-	if err != nil {
-		return history.Event{}, err
-	}
-	event, ok := timeline.Find(r.PathValue("event"))
-	if !ok {
-		return event, fmt.Errorf("the event is %w: it may no longer be kept", control.ErrNotFound)
-	}
-	return event, nil
+func (s *Server) findEvent(r *http.Request) (inbox.Event, error) {
+	return s.backend.Broker.Find(r.Context(), r.PathValue("event"))
 }
 
 // findWhole also leaves out the evidence that has expired.
-func (s *Server) findWhole(r *http.Request) (history.Event, error) {
+func (s *Server) findWhole(r *http.Request) (inbox.Event, error) {
 	event, err := s.findEvent(r)
 	if err == nil {
-		event.Evidence, err = evidence.Present(r.Context(), s.backend.Broker.JetStream(), event.Evidence)
+		event.Evidence, err = s.backend.Broker.Present(r.Context(), event.Evidence)
 	}
 	return event, err
 }
@@ -119,9 +110,9 @@ func (s *Server) showEvidence(w http.ResponseWriter, r *http.Request) error {
 
 // A timelineRow is one camera's events, and the times in which it was not watching.
 type timelineRow struct {
-	Camera string        `json:"camera"`
-	Bars   []history.Bar `json:"bars"`
-	Gaps   []history.Gap `json:"gaps"`
+	Camera string      `json:"camera"`
+	Bars   []inbox.Bar `json:"bars"`
+	Gaps   []inbox.Gap `json:"gaps"`
 }
 
 func (s *Server) showTimeline(w http.ResponseWriter, r *http.Request) error {

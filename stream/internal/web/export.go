@@ -4,15 +4,14 @@ import (
 	"archive/zip"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
 )
 
 // An exported file is one of a ZIP's.
@@ -23,7 +22,7 @@ type exported struct {
 
 // exportEvent answers with a ZIP that someone without oddcam can open and check.
 func (s *Server) exportEvent(w http.ResponseWriter, r *http.Request) error {
-	event, err := s.findEvent(r)
+	event, attached, err := s.backend.Broker.Export(r.Context(), r.PathValue("event"))
 	if err != nil {
 		return err
 	}
@@ -31,18 +30,10 @@ func (s *Server) exportEvent(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	e := event.Evidence
-	for _, object := range [][2]string{
-		{"clip.mp4", e.Clip}, {"still.jpg", e.Still}, {"marked.jpg", e.Snapshot}, {"close-up.jpg", e.Crop},
-		{"before.jpg", e.Usual},
-	} {
-		data, err := s.backend.Broker.Fetch(r.Context(), e.Bucket, object[1])
-		if err == nil {
-			files = append(files, exported{object[0], data})
-		} else if !errors.Is(err, evidence.ErrNoObject) {
-			return err
-		}
-	}
+	files = append(files, slices.DeleteFunc([]exported{
+		{"clip.mp4", attached.Clip}, {"still.jpg", attached.Still}, {"marked.jpg", attached.Snapshot},
+		{"close-up.jpg", attached.Crop}, {"before.jpg", attached.Usual},
+	}, func(f exported) bool { return len(f.data) == 0 })...)
 	var sums []byte
 	for _, f := range files {
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(f.data), f.name)
@@ -62,7 +53,7 @@ func (s *Server) exportEvent(w http.ResponseWriter, r *http.Request) error {
 }
 
 // describe returns what is known of an event, for people and for programs, in the camera's time.
-func describe(e history.Event) ([]exported, error) {
+func describe(e inbox.Event) ([]exported, error) {
 	const layout = "Monday 2 January 2006, 15:04:05 MST (UTC-07:00)"
 	e.StartedAt, e.TimeZone = e.Start(), e.ZoneName()
 	ended := "not yet, when this was exported"

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 )
 
@@ -21,7 +21,7 @@ var errNoToken = errors.New("beyond loopback, needs a token: set $ODDCAM_TOKEN, 
 // bring anyone to the page by it.
 func CheckHosts(hosts []string, token string) error {
 	for _, host := range hosts {
-		if token == "" && !natsconn.IsLoopback(host) {
+		if token == "" && !connect.IsLoopback(host) {
 			return fmt.Errorf("serving the page as %s, %w", host, errNoToken)
 		}
 	}

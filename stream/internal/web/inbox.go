@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/controls"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
 )
 
 // maxSeen bounds the events that one request may name: as many as can be listed.
@@ -60,7 +60,7 @@ func (s *Server) unseeEvents(w http.ResponseWriter, r *http.Request) error {
 }
 
 // An edit does something to an event, or undoes it.
-type edit func(ctx context.Context, e history.Event, undo bool) error
+type edit func(ctx context.Context, e inbox.Event, undo bool) error
 
 // editing answers a PUT or a DELETE with the event as it then stands.
 func (s *Server) editing(do edit) endpoint {
@@ -73,31 +73,26 @@ func (s *Server) editing(do edit) endpoint {
 		if err := do(context.WithoutCancel(r.Context()), event, r.Method == http.MethodDelete); err != nil {
 			return err
 		}
-		event, _ = s.findEvent(r) // it may have been listed only for being kept
-		return writeJSON(w, event)
+		return s.showEvent(w, r)
 	}
 }
 
-func (s *Server) see(ctx context.Context, e history.Event, undo bool) error {
+func (s *Server) see(ctx context.Context, e inbox.Event, undo bool) error {
 	if e.Seen != undo {
 		return nil
 	}
 	return s.backend.Broker.MarkSeen(ctx, []string{e.EventID}, !undo)
 }
 
-func (s *Server) keep(ctx context.Context, e history.Event, undo bool) error {
+func (s *Server) keep(ctx context.Context, e inbox.Event, undo bool) error {
 	if undo {
-		return s.backend.Broker.Release(ctx, e)
+		return s.backend.Broker.Release(ctx, e.EventID)
 	}
-	return s.backend.Broker.Keep(ctx, e)
+	return s.backend.Broker.Keep(ctx, e.EventID)
 }
 
 func (s *Server) deleteEvent(w http.ResponseWriter, r *http.Request) error {
-	event, err := s.findEvent(r)
-	if err != nil {
-		return err
-	}
-	if err := s.backend.Broker.Delete(context.WithoutCancel(r.Context()), event); err != nil {
+	if err := s.backend.Broker.Delete(r.Context(), r.PathValue("event")); err != nil {
 		return err
 	}
 	w.WriteHeader(http.StatusNoContent)

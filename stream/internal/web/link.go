@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 )
 
 // linkedMute is how long a link's Mute lasts.
@@ -55,14 +55,14 @@ func (s *Server) requireLink(next endpoint) http.HandlerFunc {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		if err := next(w, r); err != nil {
-			showFailure(w, control.Code(err), err)
+			showFailure(w, steer.Code(err), err)
 		}
 	}
 }
 
 // A linkedEvent is what a link's page shows.
 type linkedEvent struct {
-	history.Event
+	inbox.Event
 	Actions []action
 	Notes   []string
 }
@@ -99,18 +99,45 @@ func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
 		page.offer("animals", status.MuteAnimals, "No more animals", "Tell me of animals again",
 			"This camera's small animals are recorded, and notify nobody.")
 	}
-	page.offer("keep", event.Kept, "Keep", "Stop keeping", "It is kept, with its pictures and its clip.")
+	if event.Kept {
+		page.Notes = append(page.Notes, describeKept(event))
+	} else if event.Evidence.Snapshot+event.Evidence.Clip != "" || event.EndedAt.IsZero() {
+		page.offer("keep", false, "Keep", "", "")
+	}
 	page.offer("mute", !status.MutedUntil.IsZero(), "Mute for an hour", "End the mute",
 		"Muted until "+status.MutedUntil.In(event.Start().Location()).Format("Monday 15:04 MST")+". "+status.MutedText)
 	showPage(w, http.StatusOK, "event", page)
 	return nil
 }
 
+// describeKept says what there is of an event whose evidence names only what is present.
+func describeKept(e inbox.Event) string {
+	switch hasPicture, hasClip := e.Evidence.Snapshot != "", e.Evidence.Clip != ""; {
+	case e.EndedAt.IsZero():
+		return "It is kept. Its clip will be too, when it has ended."
+	case hasPicture && hasClip:
+		return "It is kept, with its pictures and its clip."
+	case hasPicture:
+		return "It is kept, with its pictures. It has no clip."
+	case hasClip:
+		return "It is kept, with its clip. It has no picture."
+	}
+	return "It is kept, but has no picture and no clip."
+}
+
+// keepOnly cannot be undone by a link, which anyone may have been sent.
+func (s *Server) keepOnly(ctx context.Context, e inbox.Event, undo bool) error {
+	if undo {
+		return fmt.Errorf("%w: only oddcam's own page can stop keeping an event", controls.ErrRefused)
+	}
+	return s.keep(ctx, e, false)
+}
+
 // act does what a link may. It takes only a POST, which no preview or scanner sends.
 func (s *Server) act(w http.ResponseWriter, r *http.Request) error {
 	do := map[string]edit{
-		"normal": s.judging(controls.Normal), "always": s.judging(controls.Always), "keep": s.keep, "mute": s.mute,
-		"animals": s.muteAnimals,
+		"normal": s.judging(controls.Normal), "always": s.judging(controls.Always), "keep": s.keepOnly,
+		"mute": s.mute, "animals": s.muteAnimals,
 	}[r.PathValue("action")]
 	if do == nil {
 		return fmt.Errorf("%w: a link cannot do that", controls.ErrRefused)
@@ -129,13 +156,13 @@ func (s *Server) act(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) judging(verdict controls.Verdict) edit {
-	return func(ctx context.Context, e history.Event, undo bool) error {
-		_, err := s.linked.Judge(ctx, e.Camera, verdict, control.Judgement{EventID: e.EventID, Undo: undo})
+	return func(ctx context.Context, e inbox.Event, undo bool) error {
+		_, err := s.linked.Judge(ctx, e.Camera, verdict, steer.Judgement{EventID: e.EventID, Undo: undo})
 		return err
 	}
 }
 
-func (s *Server) mute(ctx context.Context, e history.Event, undo bool) error {
+func (s *Server) mute(ctx context.Context, e inbox.Event, undo bool) error {
 	seconds := linkedMute.Seconds()
 	if undo {
 		seconds = 0
@@ -144,7 +171,7 @@ func (s *Server) mute(ctx context.Context, e history.Event, undo bool) error {
 	return err
 }
 
-func (s *Server) muteAnimals(ctx context.Context, e history.Event, undo bool) error {
+func (s *Server) muteAnimals(ctx context.Context, e inbox.Event, undo bool) error {
 	_, err := s.linked.Change(ctx, e.Camera, controls.Change{Values: controls.Values{MuteAnimals: new(!undo)}})
 	return err
 }

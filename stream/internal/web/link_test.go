@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/nats/history"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
 )
 
 func TestALinkToAnArrivalShowsBeforeAndAfter(t *testing.T) {
 	pageOf := func(kind string) string {
-		var event history.Event
+		var event inbox.Event
 		event.Reason.Kind, event.Evidence = kind, alert.Evidence{Snapshot: "s.jpg", Usual: "u.jpg"}
 		var page strings.Builder
 		require.NoError(t, linkPages.ExecuteTemplate(&page, "event", linkedEvent{Event: event}))

@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/fleet"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
+	"github.com/oddcam/oddcam/stream/internal/nats/fleet"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 )
 
 const maxConnections = 256
@@ -45,8 +45,8 @@ type Options struct {
 
 // A Backend is what a server shows.
 type Backend struct {
-	Local  *control.Local
-	Broker *broker.Broker
+	Local  *steer.Local
+	Broker *outbox.Broker
 	// Worker, if not nil, has the page show the whole of its fleet.
 	Worker *fleet.Worker
 	// NoCameras says that the process only notifies.
@@ -67,9 +67,9 @@ type Server struct {
 
 	backend Backend
 	// cameras are those that the page shows.
-	cameras control.Cameras
+	cameras steer.Cameras
 	// linked are those that a link may steer.
-	linked control.Cameras
+	linked steer.Cameras
 }
 
 // Listen takes the address, and answers nothing until [Server.Serve].
@@ -107,11 +107,11 @@ func (s *Server) Serve(b Backend) {
 	s.backend, s.cameras = b, b.Local
 	s.sessions.open = newSessionStore(b.Broker.JetStream())
 	if b.Worker != nil {
-		s.cameras = control.NewRemote(b.Broker.Conns()[0], func() map[string]string { return b.Worker.Roster().Cameras })
+		s.cameras = steer.NewRemote(b.Broker.Conns()[0], func() map[string]string { return b.Worker.Roster().Cameras })
 	}
 	s.linked = s.cameras
 	if b.NoCameras {
-		s.linked = control.NewRemote(b.Broker.Conns()[0], nil)
+		s.linked = steer.NewRemote(b.Broker.Conns()[0], nil)
 	}
 	s.http.Handler = s.routes()
 	s.http.ErrorLog = slog.NewLogLogger(b.Reporter.Handler(), slog.LevelWarn)

@@ -8,22 +8,22 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oddcam/oddcam/stream/internal/control"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 	"github.com/oddcam/oddcam/stream/internal/supervisor"
 )
 
 func TestAFaultIsInReadinessOnThePageAndInTheMetrics(t *testing.T) {
 	reporter := fault.NewReporter(nil)
-	b := natstest.Must(broker.OpenDirect(broker.Options{
+	b := natstest.Must(outbox.OpenDirect(outbox.Options{
 		Remote: natstest.Start(t, "jetstream: true").Remote(""), Reporter: reporter,
 	}))
 	defer b.Close()
 	s := natstest.Must(Listen(Options{Address: "127.0.0.1:0", Token: "s3cret"}))
 	defer s.Close()
-	s.Serve(Backend{Local: control.NewLocal(new(supervisor.Supervisor), b.History), Broker: b, Reporter: reporter})
+	s.Serve(Backend{Local: steer.NewLocal(new(supervisor.Supervisor), b.History), Broker: b, Reporter: reporter})
 	get := func(path, token string) *httptest.ResponseRecorder {
 		request, response := httptest.NewRequest(http.MethodGet, s.URL()+path, nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+token)

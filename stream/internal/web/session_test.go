@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/nats/broker"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
+	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
 )
 
 // serve starts a page on a NATS server.
 func serve(t *testing.T, server *natstest.Server, o Options) *Server {
 	reporter := fault.NewReporter(nil)
-	b := natstest.Must(broker.OpenDirect(broker.Options{Remote: server.Remote(""), Reporter: reporter}))
+	b := natstest.Must(outbox.OpenDirect(outbox.Options{Remote: server.Remote(""), Reporter: reporter}))
 	t.Cleanup(b.Close)
 	o.Address = "127.0.0.1:0"
 	s := natstest.Must(Listen(o))

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 )
 
 const (
@@ -48,7 +48,7 @@ func newSessionStore(js jetstream.JetStream) *sessionStore {
 func (s *sessionStore) add(ctx context.Context, name string) {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
-	bucket, err := jet.OpenKeyValue(ctx, s.js, jetstream.KeyValueConfig{
+	bucket, err := connect.OpenKeyValue(ctx, s.js, jetstream.KeyValueConfig{
 		Bucket: sessionsBucket, Description: "Who is signed in to oddcam's page", TTL: sessionLife, MaxBytes: sessionsBytes,
 	}, sessionsBytes)
 	if err == nil {

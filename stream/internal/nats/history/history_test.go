@@ -11,16 +11,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/nats/jet"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 	"github.com/oddcam/oddcam/stream/internal/nats/natstest"
-	"github.com/oddcam/oddcam/stream/internal/nats/proof"
+	"github.com/oddcam/oddcam/stream/internal/proof"
 )
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 func newStream(t *testing.T) (jetstream.JetStream, func(alert.Message)) {
 	js := natstest.Dial(t, natstest.Start(t, "jetstream: true").Remote("")).JS
-	natstest.Must(js.CreateStream(t.Context(), jet.StreamConfig(jet.AnyCamera)))
+	natstest.Must(js.CreateStream(t.Context(), connect.StreamConfig(connect.AnyCamera)))
 	return js, func(m alert.Message) {
 		natstest.Must(js.Publish(t.Context(), m.Subject(), natstest.Must(json.Marshal(m))))
 	}
@@ -28,11 +29,11 @@ func newStream(t *testing.T) (jetstream.JetStream, func(alert.Message)) {
 
 func TestTheTimelineFiltersAndFollowsANewStream(t *testing.T) {
 	js, publish := newStream(t)
-	h := New(js)
+	h := New(js, Options{})
 	for i, camera := range []string{"a", "b", "a", "a"} {
 		if i == 3 {
-			require.NoError(t, js.DeleteStream(t.Context(), jet.StreamName))
-			natstest.Must(js.CreateStream(t.Context(), jet.StreamConfig(jet.AnyCamera)))
+			require.NoError(t, js.DeleteStream(t.Context(), connect.StreamName))
+			natstest.Must(js.CreateStream(t.Context(), connect.StreamConfig(connect.AnyCamera)))
 		}
 		id := strconv.Itoa(i)
 		publish(alert.Anomaly{Camera: camera, EventID: id, StartedAt: noon.Add(time.Duration(i) * time.Hour),
@@ -40,7 +41,7 @@ func TestTheTimelineFiltersAndFollowsANewStream(t *testing.T) {
 		_, found := natstest.Must(h.Timeline(t.Context())).Find(id)
 		require.True(t, found)
 	}
-	for want, filter := range map[string]Filter{
+	for want, filter := range map[string]inbox.Filter{
 		"321": {}, "320": {Camera: "a"}, "31": {Zone: "1"},
 		"21": {Since: noon.Add(time.Hour), Until: noon.Add(3 * time.Hour)},
 	} {
@@ -59,27 +60,10 @@ func TestAnOpenEventIsFoundBehindAnyNumberOfMessages(t *testing.T) {
 		publish(natstest.Anomaly(alert.AnomalyEnded, strconv.Itoa(i), alert.Attachments{}))
 	}
 	publish(natstest.Anomaly(alert.AnomalyUpdated, "7", alert.Attachments{})) // a repeat, after its end
-	ends := natstest.Must(MissingEnds(t.Context(), js, "c"))
+	ends := natstest.Must(New(js, Options{}).MissingEnds(t.Context(), "c"))
 	require.Len(t, ends, 1)
 	require.Equal(t, "open-ended", ends[0].ID)
-	require.Empty(t, natstest.Must(MissingEnds(t.Context(), js, "other")))
-}
-
-func TestWhatNoProofCoversIsAStop(t *testing.T) {
-	var timeline Timeline
-	at := func(minute time.Duration) time.Time { return noon.Add(minute * time.Minute) }
-	for i, state := range []string{"watching", "covered", "watching"} {
-		status := &alert.Status{Camera: "yard", State: state}
-		timeline.Add(alert.Message{Type: alert.CameraStatus, Time: at(30 * time.Duration(i)), Status: status})
-	}
-	for i, span := range [][2]time.Duration{{0, 10}, {12, 40}, {45, 70}} {
-		timeline.Proofs.Add(proof.Span{ID: strconv.Itoa(i), Camera: "yard", From: at(span[0]), Until: at(span[1])})
-	}
-	require.Equal(t, []Gap{
-		{at(10), at(12), "stopped"}, {at(30), at(40), "covered"}, {at(40), at(45), "stopped"},
-		{at(45), at(60), "covered"}, {at(70), at(80), "stopped"},
-	}, timeline.Gaps("yard", noon, at(80)))
-	require.Empty(t, timeline.Gaps("yard", at(60), at(70).Add(proof.Period)), "the next proof is not yet due")
+	require.Empty(t, natstest.Must(New(js, Options{}).MissingEnds(t.Context(), "other")))
 }
 
 func TestProofFormats(t *testing.T) {

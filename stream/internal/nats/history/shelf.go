@@ -1,158 +1,154 @@
 package history
 
 import (
+	"archive/tar"
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/nats/evidence"
+	"github.com/oddcam/oddcam/stream/internal/inbox"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 )
 
-const shelfVersion, shelfPrefix = 1, "oddcam-shelf."
-
-// ErrOpen means that an event is still being recorded.
-var ErrOpen = errors.New("the event is still going on: try again once it has ended")
-
-// shelfStream has the events that the stream of alerts would not keep: those that someone has
-// kept, and near misses. Each has a place, which is a subject, until another takes it.
-var shelfStream = jetstream.StreamConfig{
-	Name: "ODDCAM-SHELF", Description: "oddcam's kept events and near misses", Subjects: []string{shelfPrefix + ">"},
-	MaxMsgsPerSubject: 1, Discard: jetstream.DiscardNew, MaxBytes: 32 << 20,
-}
-
-// shelved is what a place has. Its event is nil if it was emptied.
-type shelved struct {
-	Version int    `json:"version"`
-	Place   string `json:"place"`
-	Event   *Event `json:"event"`
-}
+const copyVersion = "1"
 
 func keptPlace(eventID string) string {
 	return fmt.Sprintf("kept.%.16x", sha256.Sum256([]byte(eventID)))
 }
 
-func (h *History) shelve(ctx context.Context, place string, e *Event) error {
-	if err := h.write(ctx, shelfStream, shelfPrefix+place, shelved{shelfVersion, place, e}); err != nil {
-		return err
-	}
-	return h.ReadShelf(ctx)
-}
-
-// ReadShelf catches up with the kept events and the near misses. It reads no other event.
-func (h *History) ReadShelf(ctx context.Context) error {
-	return h.followNamed(ctx, shelfStream.Name, h.timeline.addShelved)
-}
-
-func (t *Timeline) addShelved(data []byte) {
-	var s shelved
-	if json.Unmarshal(data, &s) != nil || s.Version != shelfVersion {
-		return
-	}
-	former := t.shelf.put(s.Place, s.Event)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if former != nil {
-		if e := t.byID[former.EventID]; e != nil {
-			*e.copyLike(former) = nil
-			t.dropIfEmpty(e, former.EventID)
-		}
-	}
-	if s.Event != nil {
-		*t.entryOf(&s.Event.Anomaly).copyLike(s.Event) = s.Event
-	}
-}
-
-// copyLike returns where an entry has a copy from the shelf.
-func (e *entry) copyLike(shelved *Event) **Event {
-	if shelved.Kept {
-		return &e.kept
-	}
-	return &e.latest
-}
-
-// Keep copies an event and its evidence to where no limit removes them. If it is
-// open, [History.CompleteKept] copies the rest.
-func (h *History) Keep(ctx context.Context, e Event) error {
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	loaded := evidence.Load(ctx, h.js, alert.Message{Type: alert.AnomalyEnded, Anomaly: &e.Anomaly})
-	if err := h.checkLoaded(ctx, e, loaded.Attached); err != nil {
-		return err
-	}
-	writer := evidence.NewKeeper(h.js, h.Retention, h.Replicas)
-	named, err := writer.Store(ctx, loaded)
-	if err != nil && !e.Kept {
-		_ = evidence.Remove(ctx, h.js, e.Camera, e.EventID, evidence.KeptBucket) // half an event is of no use
-	}
+// readShelf catches up with the notes, and then with the copies, which were written before their notes.
+func (h *History) readShelf(ctx context.Context) error {
+	err := h.follow(ctx, notesStream.Name, "", func(_ uint64, data []byte) { h.timeline.Note(decodeNote(data)) })
 	if err != nil {
 		return err
 	}
-	e.Anomaly, e.Kept, e.Seen = *named.Anomaly, true, false
-	return h.shelve(ctx, keptPlace(e.EventID), &e)
+	return h.follow(ctx, "OBJ_"+shelfBucket, connect.Descriptions(shelfBucket)+">", func(_ uint64, data []byte) {
+		h.timeline.Shelve(decodeCopy(data))
+	})
 }
 
-// checkLoaded tells evidence that has expired from evidence that could not be read just now.
-func (h *History) checkLoaded(ctx context.Context, e Event, loaded alert.Attachments) error {
-	present, err := evidence.Present(ctx, h.js, e.Evidence)
-	if err == nil && !evidence.Covers(loaded, present) {
-		return errors.New("its evidence could not be read: try again")
+// decodeCopy reads an object's description. It returns no copy for the marker of one that has gone.
+func decodeCopy(data []byte) (place string, _ *inbox.Copy) {
+	var object jetstream.ObjectInfo
+	if json.Unmarshal(data, &object) != nil || object.Deleted || object.Metadata["version"] != copyVersion {
+		return object.Name, nil
 	}
-	return err
+	c := &inbox.Copy{Place: object.Name, Size: int64(object.Size)}
+	c.Stored, _ = time.Parse(time.RFC3339Nano, object.Metadata["stored"])
+	if json.Unmarshal([]byte(object.Metadata["event"]), &c.Event) != nil {
+		return object.Name, nil
+	}
+	return object.Name, c
 }
 
-// Release undoes [History.Keep]. What the limits have removed meanwhile is then gone.
-func (h *History) Release(ctx context.Context, e Event) error {
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	if e.Kept {
-		if err := h.shelve(ctx, keptPlace(e.EventID), nil); err != nil {
+func (h *History) openShelf(ctx context.Context) (*connect.Bucket, error) {
+	// It has no limit of its own, so that raising the room needs no change to it.
+	shelf, err := connect.OpenBucket(ctx, h.js, jetstream.ObjectStoreConfig{
+		Bucket: shelfBucket, Description: "oddcam's kept events and near misses", Replicas: connect.Replicated,
+	}, 2*h.Retention.bytes()+h.Retention.quarter().bytes())
+	if err == nil {
+		shelf.Erases = true
+	}
+	return shelf, err
+}
+
+// shelve puts a copy of an event in a place, with some evidence in place of what it names.
+func (h *History) shelve(ctx context.Context, place string, e inbox.Event, attached alert.Attachments) error {
+	var packed bytes.Buffer
+	archive := tar.NewWriter(&packed)
+	e.Seen, e.CopyUntil, e.Evidence.Bucket = false, time.Time{}, cmp.Or(e.Evidence.Bucket, shelfBucket)
+	for _, p := range slices.Backward(parts(&e.Evidence, &attached)) { // a list of events reads only their snapshots
+		if len(*p.data) == 0 {
+			*p.name = ""
+			continue
+		}
+		*p.name = cmp.Or(*p.name, p.nameIn(&e.Anomaly))
+		if err := archive.WriteHeader(&tar.Header{Name: *p.name, Mode: 0o600, Size: int64(len(*p.data))}); err != nil {
 			return err
 		}
+		_, _ = archive.Write(*p.data) // Close tells of a failure
 	}
-	return evidence.Remove(ctx, h.js, e.Camera, e.EventID, evidence.KeptBucket)
-}
-
-// CompleteKept keeps anew each event that was kept while it was open, and has since ended.
-func (h *History) CompleteKept(ctx context.Context) error {
-	if err := h.ReadShelf(ctx); err != nil {
+	event, err := json.Marshal(e)
+	if err := cmp.Or(err, archive.Close()); err != nil {
 		return err
 	}
-	var failure error
-	for _, open := range h.timeline.shelf.find(func(e *Event) bool { return e.EndedAt.IsZero() }) {
-		timeline, err := h.Timeline(ctx)
+	shelf, err := h.openShelf(ctx)
+	if err != nil {
+		return err
+	}
+	about := map[string]string{
+		"version": copyVersion, "event": string(event), "stored": time.Now().Format(time.RFC3339Nano),
+	}
+	if err := shelf.Write(ctx, jetstream.ObjectMeta{Name: place, Metadata: about}, packed.Bytes()); err != nil {
+		return err
+	}
+	return h.readShelf(ctx)
+}
+
+// fetchCopied returns one piece of the evidence in a place.
+func (h *History) fetchCopied(ctx context.Context, place, name string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	var packed jetstream.ObjectResult
+	shelf, err := h.js.ObjectStore(ctx, shelfBucket)
+	if err == nil {
+		packed, err = shelf.Get(ctx, place)
+	}
+	if isAbsence(err) {
+		return nil, ErrNoObject
+	} else if err != nil {
+		return nil, err
+	}
+	defer packed.Close()
+	for archive := tar.NewReader(packed); ; {
+		switch header, err := archive.Next(); {
+		case errors.Is(err, io.EOF): // another copy has taken the place
+			return nil, ErrNoObject
+		case err != nil:
+			return nil, err
+		case header.Name == name:
+			return io.ReadAll(archive)
+		}
+	}
+}
+
+// empty removes the copies in some places.
+func (h *History) empty(ctx context.Context, places []string) error {
+	for _, place := range places {
+		shelf, err := h.openShelf(ctx)
+		if err == nil {
+			err = h.tolerate(shelf.Remove(ctx, place, true))
+		}
 		if err != nil {
 			return err
 		}
-		if e, ok := timeline.Find(open.EventID); ok && e.Kept && !e.EndedAt.IsZero() {
-			failure = errors.Join(failure, h.Keep(ctx, e))
-		}
 	}
-	return failure
+	return h.readShelf(ctx)
 }
 
-// Delete takes an event off every list, and removes its evidence from this server. The stream
-// of alerts still has its messages, which hold no picture.
-func (h *History) Delete(ctx context.Context, e Event) error {
-	if e.EndedAt.IsZero() {
-		return ErrOpen
+// HasRoomFor reports whether a near miss would be among its day's, by what has been read so far.
+// The time is in the camera's zone.
+func (h *History) HasRoomFor(camera string, at time.Time, score float32) bool {
+	return h.timeline.PlaceFor(camera, at, score) != ""
+}
+
+// AddNearMiss stores one, with its evidence, if it is among its day's.
+func (h *History) AddNearMiss(ctx context.Context, m alert.Message) error {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	err := h.readShelf(ctx)
+	if place := h.timeline.PlaceFor(m.Camera(), m.Anomaly.Start(), m.Anomaly.Score); err == nil && place != "" {
+		err = h.shelve(ctx, place, inbox.Event{Anomaly: *m.Anomaly, EndedAt: m.Time, NearMiss: true}, m.Attached)
 	}
-	if err := h.Release(ctx, e); err != nil {
-		return err
-	}
-	isIt := func(other *Event) bool { return other.EventID == e.EventID }
-	if err := evidence.RemoveEverywhere(ctx, h.js, e.Camera, e.EventID); err != nil {
-		return err
-	}
-	for place := range h.timeline.shelf.find(isIt) {
-		if err := h.shelve(ctx, place, nil); err != nil {
-			return err
-		}
-	}
-	gone := note{Version: notesVersion, Events: []string{e.EventID}, Deleted: true, Camera: e.Camera}
-	return h.write(ctx, notesStream, deletedSubject, gone)
+	return err
 }

@@ -18,7 +18,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/fault"
-	"github.com/oddcam/oddcam/stream/internal/nats/natsconn"
+	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 )
 
 // A Server can be stopped, and started again at the same address.
@@ -61,16 +61,16 @@ func (s *Server) Stop() {
 }
 
 // Remote returns how to reach the server, as a user whose password is its name, if any.
-func (s *Server) Remote(user string) natsconn.Remote {
+func (s *Server) Remote(user string) connect.Remote {
 	if user != "" {
 		user += ":" + user + "@"
 	}
-	return natsconn.Remote{URL: fmt.Sprintf("nats://%s127.0.0.1:%d", user, s.Options.Port)}
+	return connect.Remote{URL: fmt.Sprintf("nats://%s127.0.0.1:%d", user, s.Options.Port)}
 }
 
 // Dial returns a connection that closes with the test.
-func Dial(t *testing.T, r natsconn.Remote) *natsconn.Conn {
-	conn := Must(natsconn.Dial(r, slog.New(slog.DiscardHandler)))
+func Dial(t *testing.T, r connect.Remote) *connect.Conn {
+	conn := Must(connect.Dial(r, slog.New(slog.DiscardHandler)))
 	t.Cleanup(conn.Close)
 	return conn
 }

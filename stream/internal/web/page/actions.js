@@ -72,6 +72,7 @@ export function eventActions(reload) {
     setText(effect, [
       isNormal?.excuses, isWanted && "As much of the same at that place always alerts, however usual it becomes.",
       event.kept && "It is kept, and no limit removes it.",
+      event.copy_until && "It is no longer kept. For a day, Keep can still bring back all of it.",
     ].filter(Boolean).join(" "));
     exported.href = `api/${pathOf(event.event_id)}/export`;
     link.href = `#/${event.near_miss ? "near-misses" : "events"}?event=${encodeURIComponent(event.event_id)}`;

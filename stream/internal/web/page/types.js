@@ -21,7 +21,7 @@
  * @typedef {{snapshot?: string, crop?: string, usual?: string, clip?: string}} Evidence
  * @typedef {{camera: string, event_id: string, started_at: string, ended_at?: string, score: number, zones?: string[],
  *   reason: {kind: string, text: string}, evidence?: Evidence, time_zone?: string,
- *   labels?: string[], recording_url?: string, muted?: boolean, near_miss?: boolean, kept?: boolean, seen?: boolean}} Anomaly
+ *   labels?: string[], recording_url?: string, muted?: boolean, near_miss?: boolean, kept?: boolean, copy_until?: string, seen?: boolean}} Anomaly
  * @typedef {Anomaly & {group: string, group_size: number, unseen: number}} Listed
  * @typedef {{events: Listed[], offset: number, total: number, previous?: string, next?: string}} Page
  * @typedef {{camera: string, events: number, events_a_day: number, hours_watched: number, hours: number, normal: number, always: number,
