@@ -19,7 +19,7 @@ dist: setup
 
 # The tests make their clips with the ffmpeg command, and use the page in Chromium.
 # Many wait on servers and on live video, so it takes eight at a time to fill two cores.
-TESTING := ffmpeg gstreamer1.0-plugins-base chromium-headless-shell mosquitto jq $(if $(shell command -v npm),,npm)
+TESTING := ffmpeg gstreamer1.0-plugins-base chromium-headless-shell mosquitto caddy jq $(if $(shell command -v npm),,npm)
 test: PACKAGES += $(TESTING)
 test: setup bin/nats bin/node_modules $(if $(shell command -v micromamba),bin/ntfy)
 	PATH="$(CURDIR)/bin:$$PATH" ODDCAM_DATA= go test -timeout 30m -parallel 8 ./... $(RELEASED_EXAMPLES)
@@ -92,7 +92,7 @@ capacity: setup
 	ODDCAM_DATA=$(DATA) ODDCAM_CAPACITY=1 go test -timeout 1h -v -run Capacity ./cmd/oddcam
 
 traffic: setup
-	ODDCAM_TRAFFIC=1 go test -timeout 1h -v -run CoordinationTraffic ./stream/internal/fleet
+	ODDCAM_TRAFFIC=1 go test -timeout 1h -v -run CoordinationTraffic ./stream/internal/nats/fleet
 
 # EXPERIMENTS may name some of them.
 reproduce: PACKAGES += python3-sklearn

@@ -32,7 +32,7 @@ func checkCommand() *cobra.Command {
 	command.RunE = work(func(ctx context.Context, args []string) error {
 		file := append(args, *path)[0]
 		if *sendTest {
-			return errors.Join(testNotifiers(ctx, file, *state), check(ctx, file, *state))
+			return errors.Join(check(ctx, file, *state), testNotifiers(ctx, file, *state))
 		}
 		return check(ctx, file, *state)
 	})

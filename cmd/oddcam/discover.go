@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +17,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/onvif"
-	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/capture"
 )
 
 func discoverCommand() *cobra.Command {
@@ -85,7 +82,7 @@ func (d discovery) print(ctx context.Context, devices []string) (failures error)
 		} else if forwarded && d.rtspPort == 0 {
 			fmt.Fprintf(os.Stderr, "%s: its port is forwarded. If its RTSP port is too, give that as --rtsp-port.\n", host)
 		}
-		for i, group := range byInput(streams) {
+		for i, group := range onvif.ByInput(streams) {
 			if group = answering(group, host); len(group) > 0 {
 				cameras[fmt.Sprintf("camera-%.80s-%d", notInID.ReplaceAllString(host, "-"), i+1)] = d.choose(group)
 			}
@@ -109,69 +106,26 @@ func answering(streams []onvif.Stream, host string) []onvif.Stream {
 	})
 }
 
-// byInput groups streams by their lens or channel, and keeps their order.
-func byInput(streams []onvif.Stream) (groups [][]onvif.Stream) {
-	for _, s := range streams {
-		i := slices.IndexFunc(groups, func(group []onvif.Stream) bool { return group[0].Input == s.Input })
-		if i < 0 {
-			groups = append(groups, []onvif.Stream{s})
-		} else {
-			groups[i] = append(groups[i], s)
-		}
-	}
-	return groups
-}
-
-// choose takes the smallest stream that is large enough to judge, and the largest for evidence.
-// Only H.264 and H.265 make clips, so the others serve only where there is nothing else.
 func (d discovery) choose(streams []onvif.Stream) discovered {
-	sortBySize(streams)
-	copyable := slices.DeleteFunc(slices.Clone(streams), func(s onvif.Stream) bool {
-		return s.Encoding != "" && !strings.Contains(s.Encoding, "26")
-	})
-	if len(copyable) > 0 {
-		streams = copyable
-	}
-	largest := len(streams) - 1
-	small := slices.IndexFunc(streams, func(s onvif.Stream) bool { return s.Pixels >= detect.WorkingPixels })
-	if small < 0 {
-		small = largest
-	}
-	c := discovered{Source: d.location(streams[small]), Username: d.login.Username}
-	if small != largest && len(copyable) > 0 {
-		c.EvidenceSource = d.location(streams[largest])
-	}
+	source, evidence := onvif.Choose(streams)
+	c := discovered{Source: d.location(source), EvidenceSource: d.location(evidence), Username: d.login.Username}
 	if d.login.Username != "" {
 		c.Password = "${" + cameraPasswordVariable + "}"
 	}
 	return c
 }
 
-// sortBySize puts the smallest first. Devices list their largest first, so a stream that gives no
-// size is taken to come just under the one before.
-func sortBySize(streams []onvif.Stream) {
-	before := capture.MaxPixels
-	for i := range streams {
-		streams[i].Pixels = cmp.Or(streams[i].Pixels, before)
-		before = streams[i].Pixels
-	}
-	slices.Reverse(streams)
-	slices.SortStableFunc(streams, func(a, b onvif.Stream) int { return cmp.Compare(a.Pixels, b.Pixels) })
-}
-
 // location returns a stream's URL as the config is to have it.
 func (d discovery) location(s onvif.Stream) string {
-	if u, err := url.Parse(s.URL); err == nil && d.rtspPort != 0 {
+	if u, err := url.Parse(s.URL); err == nil && s.URL != "" && d.rtspPort != 0 {
 		u.Host = net.JoinHostPort(u.Hostname(), strconv.Itoa(int(d.rtspPort)))
 		s.URL = u.String()
 	}
 	return withoutSecrets(s.URL, d.login)
 }
 
-// withoutSecrets names the password's variable where a camera has put the password into its
-// URL. No other variable is left, since a stranger's answer could have one sent to it.
+// withoutSecrets names the password's variable where a camera has put the password into its URL.
 func withoutSecrets(location string, login onvif.Login) string {
-	location = strings.ReplaceAll(location, "${", "%24%7B")
 	if login.Password == "" {
 		return location
 	}

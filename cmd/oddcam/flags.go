@@ -25,6 +25,8 @@ import (
 	"github.com/oddcam/oddcam/stream/subscribe"
 )
 
+const defaultCamera = "camera"
+
 // pipelineFlags describe one camera's pipeline. Each command adds those it takes.
 type pipelineFlags struct {
 	camera, model string
@@ -42,7 +44,7 @@ type pipelineFlags struct {
 }
 
 func newPipelineFlags(command *cobra.Command) *pipelineFlags {
-	p := &pipelineFlags{camera: "camera", settings: detect.DefaultSettings()}
+	p := &pipelineFlags{camera: defaultCamera, settings: detect.DefaultSettings()}
 	command.Flags().Float64Var(&p.fps, "fps", 0, "frame rate, in place of the source's own (numbered frames have 10)")
 	checkFlags(command, func() error {
 		if err := capture.CheckFPS(p.fps); err != nil {

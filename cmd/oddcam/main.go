@@ -36,9 +36,14 @@ func main() {
 		Version:       currentBuild().Version,
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), camerasCommand(), checkCommand(), discoverCommand(), notifyCommand(),
-		watchCommand(), backupCommand(), restoreCommand(), networkCommand(), versionCommand(),
-		trainCommand(), replayCommand(), scanCommand(), evalCommand(), benchCommand(), outliersCommand(), separateCommand())
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Watching", runCommand(), demoCommand(), discoverCommand(), checkCommand(), watchCommand(),
+		backupCommand(), restoreCommand())
+	addGroup(root, "Recordings", scanCommand(), trainCommand(), replayCommand())
+	addGroup(root, "A fleet of machines", camerasCommand(), notifyCommand())
+	addGroup(root, "The papers' methods, and measuring", outliersCommand(), separateCommand(), evalCommand(),
+		benchCommand())
+	root.AddCommand(networkCommand(), versionCommand())
 	addLogFlags(root)
 	completeFolders(root)
 
@@ -50,6 +55,14 @@ func main() {
 		fmt.Fprintf(os.Stderr, "oddcam: %v (see '%s --help')\n", err, command.CommandPath())
 		os.Exit(exitUsage)
 	}
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // completeFolders has the shell offer only folders for each flag that takes a DIR.

@@ -11,10 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/rig"
@@ -36,51 +39,55 @@ func requireJPEG(t *testing.T, picture []byte) {
 	require.NoError(t, err)
 }
 
-func awaitPushes(t *testing.T, topic string, n int) []rig.Push {
-	t.Helper()
-	rig.Await(t, "notifications", func() bool { return len(rig.Pushes(t, topic)) >= n })
-	return rig.Pushes(t, topic)
+// pushes returns a topic's, but for the hellos.
+func pushes(t *testing.T, topic string) []rig.Push {
+	return slices.DeleteFunc(rig.Pushes(t, topic), func(p rig.Push) bool { return strings.HasPrefix(p.Title, "Hello") })
 }
 
-func TestOneCommandLeadsFromACameraToAPictureAndALinkOnAPhone(t *testing.T) {
+func awaitPushes(t *testing.T, topic string, n int) []rig.Push {
+	t.Helper()
+	rig.Await(t, "notifications", func() bool { return len(pushes(t, topic)) >= n })
+	return pushes(t, topic)
+}
+
+func TestALinkLeadsThroughTheDocsProxyToOneEvent(t *testing.T) {
 	live(t)
-	topic, page := "http://"+rig.StartNtfy(t).Address+"/shop", rig.FreeAddress(t)
+	topic, page, outside := "http://"+rig.StartNtfy(t).Address+"/shop", rig.FreeAddress(t), rig.FreeAddress(t)
 	camera := rig.StartRTSP(t, rig.Encode(t, walkClip, "null"), "", "")
-	startWith(t, []string{"ODDCAM_TOKEN=a-token-of-some-length"},
-		"run", camera.URL(), "--camera", "gate", "--armed", "--ntfy", topic, "--listen", page, "--nats-listen", "127.0.0.1:0")
+	startWith(t, []string{"ODDCAM_TOKEN=a-token"}, "run", camera.URL(), "--camera", "gate", "--armed", "--ntfy", topic,
+		"--listen", page, "--public-url", "https://"+outside, "--nats-listen", "127.0.0.1:0")
+	site := regexp.MustCompile("(?s)```caddy\n(.*?)```").FindStringSubmatch(readFile(t, "../../docs/page.md"))[1]
+	rig.StartCaddy(t, outside, strings.NewReplacer("cams.example.org", "https://"+outside, "127.0.0.1:8080",
+		page).Replace(site))
 	push := awaitPushes(t, topic, 1)[0]
 	require.Equal(t, "gate", push.Title)
-	require.Contains(t, push.Message, "armed")
 	require.Equal(t, 4, push.Priority)
-	_, picture := download(t, push.Attachment.URL)
-	requireJPEG(t, picture)
 
-	_, shown := download(t, push.Click)
-	require.Contains(t, string(shown), `<img src="snapshot"`)
-	_, picture = download(t, push.Click+"snapshot")
-	requireJPEG(t, picture)
 	b := rig.StartBrowser(t)
 	b.BecomePhone()
 	b.Open(push.Click)
+	b.Await(`document.querySelector('img[src="snapshot"]').naturalWidth && !/Always tell me|This is normal/.test(document.body.innerText)`)
 	b.Click("button", "Keep")
 	b.AwaitText("p", "It is kept")
-	mute := push.Actions[len(push.Actions)-1]
-	status, _ := call(t, mute.Method, mute.URL, "")
-	require.Equal(t, http.StatusOK, status)
-	b.Open(push.Click)
-	b.Click("button", "End the mute")
 	b.Click("button", "Mute for an hour")
 	b.AwaitText("p", "notifies only of something armed that is much larger")
 	b.CheckLayoutAndNames()
 	b.Screenshot("link")
 	b.Click("button", "End the mute")
 	b.AwaitText("button", "Mute for an hour")
-	for _, other := range []string{
-		strings.Replace(push.Click, "/e/", "/e/x", 1), push.Click + "example", "http://" + page + "/api/cameras",
-	} {
+	link := strings.Replace(push.Click, "https://"+outside, "http://"+page, 1)
+	for _, other := range []string{strings.Replace(link, "/e/", "/e/x", 1), link + "example",
+		"http://" + page + "/api/cameras"} {
 		status, _ := download(t, other)
 		require.GreaterOrEqual(t, status, http.StatusBadRequest, other)
 	}
+
+	b.Open("https://" + outside + "/#/events")
+	b.Type("input[type=password]", "x"+kb.Enter)
+	b.AwaitText(".toast", "That is not the token")
+	b.Type("input[type=password]", kb.Backspace+" a-token "+kb.Enter)
+	b.AwaitText(".events .seen", "kept")
+	require.Zero(t, b.Number(`document.querySelectorAll(".toast").length`))
 }
 
 func TestNoNotificationIsLostToAKillOrDelayedByAReceiverThatHangs(t *testing.T) {
@@ -131,7 +138,7 @@ cameras:
 	ntfy.Start()
 	startRun(t, "--config", configure("rtsp://"+rig.FreeAddress(t)))
 	push := awaitPushes(t, topic, 1)[0]
-	require.Contains(t, push.Click, event.EventID)
+	require.Contains(t, push.Actions[0].Body, event.EventID)
 	require.Equal(t, "image/jpeg", push.Attachment.Type)
 }
 
@@ -154,7 +161,7 @@ func TestNotifyAloneSendsEachAlertOnce(t *testing.T) {
 	for _, p := range notifiers {
 		require.Zero(t, p.Stop(syscall.SIGTERM))
 	}
-	require.Len(t, rig.Pushes(t, topic), 2)
+	require.Len(t, pushes(t, topic), 2)
 }
 
 func TestTheExampleSubscribersSaveEachSnapshotOnce(t *testing.T) {

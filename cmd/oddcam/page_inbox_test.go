@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -48,6 +49,7 @@ func (i inbox) publish(from, to int) {
 		switch n {
 		case 7:
 			a.Reason.UnseenSeconds, a.Labels = 3600, []string{"truck"}
+			a.Reason.Text += strings.Repeat(" It goes on.", 9)
 		case 9, 10:
 			a.Repeat = n - 8
 		}
@@ -226,4 +228,27 @@ func TestTheInboxPagesThroughThousandsOfEvents(t *testing.T) {
 		document.querySelector(".pages span").append("");`)
 	rig.AwaitFor(t, 5*time.Minute, "the last page", func() bool { return b.Number("listed.size") == float64(events-2) })
 	b.AwaitText(".event", "Event 1.")
+}
+
+func TestStepsGoThroughRepeatsAndNothingMovesUnderAFinger(t *testing.T) {
+	t.Parallel()
+	i, b := startInbox(t, time.Now().Add(-3*time.Hour)), rig.StartBrowser(t)
+	b.BecomePhone()
+	i.publish(1, 30)
+	b.Open(i.url + "/#/events")
+	b.Click(".event", "Event 11.")
+	const buttons = `[...document.querySelectorAll("dialog button")].reduce((sum, e) => sum + e.getBoundingClientRect().top, 0)`
+	b.AwaitText("dialog h2", "Event 11.")
+	before := b.Number(buttons)
+	for _, step := range []string{"Next 10", "Next 9", "Next 8", "Next 7", "Previous 8", "Next 7"} {
+		button, event, _ := strings.Cut(step, " ")
+		b.Click("dialog button", button)
+		b.AwaitText("dialog h2", "Event "+event+".")
+		require.InDelta(t, before, b.Number(buttons), 0)
+	}
+	b.Screenshot("long-title")
+	b.Click("dialog button", "Delete")
+	b.Click("dialog button", "Delete it for good")
+	call(t, "DELETE", i.url+"/api/events/12", "")
+	b.Await(`scrollY > 0 && !/Event (7|12)\./.test(document.querySelector(".events").textContent)`)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"reflect"
 	"runtime/debug"
 	"slices"
@@ -15,6 +16,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/onvif"
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/setup"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/service"
 )
@@ -28,12 +31,18 @@ type runner struct {
 	variables  []string
 	out        *printer
 	given      *pflag.FlagSet
+	// by says where the cameras come from, if not from the page alone.
+	by string
+	// address is the SOURCE's, and playsOnce says that it is a recording.
+	address   config.Address
+	playsOnce bool
 }
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "run {SOURCE | --config FILE | --fleet}", Short: "Watch cameras, and publish their anomalies to NATS",
-		Long: `Watch cameras, and publish their anomalies to NATS. A SOURCE is an RTSP or HTTP
+		Use: "run [SOURCE | --config FILE | --fleet]", Short: "Watch cameras, and tell of what is unusual",
+		Long: `Watch cameras, and publish their anomalies to NATS. With no SOURCE, set them up on
+the page, whose address is in the log. A SOURCE is an RTSP or HTTP
 URL, a device such as /dev/video0, or a recording played at its own speed.
 For a URL with a user, such as rtsp://admin@camera/stream, the password comes
 from $CAMERA_PASSWORD, or is asked for.
@@ -49,20 +58,21 @@ worker on the same NATS servers.`,
 	r.addTimeZone(command)
 	r.addReading(command)
 	r.service = addServiceFlags(command)
-	flags.StringVar(&r.configFile, "config", "", "read the cameras from `FILE`, and again on SIGHUP")
+	flags.StringVar(&r.configFile, "config", "", "read the cameras and the notifiers from `FILE`, and again on SIGHUP")
 	usual := service.DefaultWorker()
 	flags.BoolVar(&r.joins, "fleet", false, "be a worker of the fleet on the servers of --nats")
 	flags.StringVar(&r.worker.Name, "worker", usual.Name, "the worker's `NAME`")
 	flags.IntVar(&r.worker.Capacity, "capacity", usual.Capacity, "the most cameras that the worker takes")
 	flags.StringSliceVar(&r.variables, "camera-variables", nil,
 		"the environment variables that the fleet's cameras may use, as `NAMES` such as GATE_PASSWORD,CAMERA_*")
-	for _, perCamera := range append([]string{"camera"}, cameraFlags...) {
-		command.MarkFlagsMutuallyExclusive("config", "fleet", perCamera)
-	}
+	command.MarkFlagsMutuallyExclusive("config", "fleet")
+	perCamera := append([]string{"camera"}, cameraFlags...)
 	command.Args = func(_ *cobra.Command, args []string) error {
 		switch {
-		case len(args) > 1 || (len(args) == 1) == (r.configFile != "" || r.joins):
-			return errors.New("give one SOURCE, --config or --fleet")
+		case len(args) > 1 || (len(args) == 1 && (r.configFile != "" || r.joins)):
+			return errors.New("give at most one of SOURCE, --config and --fleet")
+		case len(args) == 0 && slices.ContainsFunc(perCamera, flags.Changed):
+			return errors.New("the flags of one camera need its SOURCE")
 		case r.joins:
 			r.service.Worker = &r.worker
 		case flags.Changed("worker") || flags.Changed("capacity") || flags.Changed("camera-variables"):
@@ -78,33 +88,26 @@ worker on the same NATS servers.`,
 }
 
 func (r *runner) run(ctx context.Context, args []string) error {
-	c := &config.Config{Settings: *r.service, Variables: r.variables, NetworkFolder: r.network}
-	var reloads <-chan map[string]service.Camera
+	hangups := make(chan os.Signal, 1)
 	if r.configFile != "" {
-		hangups := make(chan os.Signal, 1)
 		signal.Notify(hangups, syscall.SIGHUP) // before the file is read, so that no edit is missed
-		var err error
-		c, err = r.load()
-		if err != nil {
-			return err
-		}
-		reloads = r.reloadOn(ctx, hangups, c)
-	} else if !r.joins {
-		if err := r.addSource(ctx, c, args[0]); err != nil {
-			return untilStopped(ctx, err)
-		}
 	}
-	for id, camera := range c.Cameras { // bad input is named before anything starts
-		if err := c.Check(ctx, id, camera); err != nil {
-			return err
-		}
+	c, err := r.configure(ctx, args)
+	if err != nil {
+		return untilStopped(ctx, err)
+	}
+	desk, all, err := r.openDesk(ctx, c)
+	if err != nil {
+		return err
 	}
 	settings := c.Settings
-	var err error
+	settings.Notifiers = all.Notifiers
+	if c.State != "" && c.Worker == nil && !r.playsOnce {
+		settings.Setup = desk
+	}
 	if settings.Network, err = openNetwork(c.NetworkFolder); err != nil {
 		return err
 	}
-
 	// The heap is a few large arrays, so collecting early costs little, and the
 	// default would double each camera's memory.
 	if os.Getenv("GOGC") == "" {
@@ -118,10 +121,68 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	}
 	defer s.Close()
 	logger.Info("publishing", "nats", s.URL(), "page", s.Page())
-	if c.Worker != nil {
+	go func() {
+		for range hangups {
+			s.ReportReload(r.reload(ctx, c, desk))
+		}
+	}()
+	switch {
+	case c.Worker != nil:
 		return s.Work(ctx, c.Variables.Camera)
+	case r.playsOnce:
+		return s.Run(ctx, c.Cameras, nil)
+	case len(args) == 1:
+		desk.Remember(r.camera, r.address, logger)
+	case len(all.Cameras) == 0:
+		logger.Info("there is no camera yet: add one on the page", "page", s.Page())
 	}
-	return s.Run(ctx, c.Cameras, reloads)
+	return desk.Run(ctx, s, all.Cameras)
+}
+
+func (r *runner) configure(ctx context.Context, args []string) (c *config.Config, err error) {
+	c = &config.Config{Settings: *r.service, Variables: r.variables, NetworkFolder: r.network}
+	switch {
+	case r.configFile != "":
+		r.by = r.configFile
+		return r.load()
+	case len(args) == 1:
+		r.by = "the command line"
+		err = r.addSource(ctx, c, args[0])
+	case !r.joins && c.State == "":
+		c.State, err = pageState()
+	}
+	return c, err
+}
+
+// openDesk returns all that is to run. Bad input is named before anything starts.
+func (r *runner) openDesk(ctx context.Context, c *config.Config) (_ *setup.Desk, all setup.Given, _ error) {
+	given, err := r.check(ctx, c)
+	if err != nil {
+		return nil, all, err
+	}
+	state := c.State
+	if c.Worker != nil || r.playsOnce {
+		state = ""
+	}
+	desk, err := setup.Open(state, given)
+	if err != nil {
+		return nil, all, err
+	}
+	desk.Probe = onvif.Multicast
+	if usual, _ := defaultState(pageFolder); state != "" && filepath.Dir(state) == filepath.Dir(usual) {
+		desk.Welcome = func(id string, camera service.Camera) { inherit(state, id, camera) }
+	}
+	all, err = desk.All()
+	return desk, all, err
+}
+
+func (r *runner) check(ctx context.Context, c *config.Config) (setup.Given, error) {
+	for id, camera := range c.Cameras {
+		if err := c.Check(ctx, id, camera); err != nil {
+			return setup.Given{}, err
+		}
+	}
+	return setup.Given{By: r.by, Cameras: c.Cameras, Notifiers: c.Notifiers}, nil
 }
 
 // addSource gives a config the one camera of the command line. A live one gets a state folder:
@@ -133,7 +194,8 @@ func (r *runner) addSource(ctx context.Context, c *config.Config, source string)
 	}
 	camera, err := address.Locate(r.liveCamera(), "")
 	c.Cameras = map[string]service.Camera{r.camera: camera}
-	if err != nil || c.State != "" || !camera.Source.IsLive() {
+	r.address, r.playsOnce = address, !camera.Source.IsLive()
+	if err != nil || c.State != "" || r.playsOnce {
 		return err
 	}
 	name := r.camera
@@ -176,31 +238,24 @@ func (r *runner) load() (*config.Config, error) {
 	return c, keepState(c, r.configFile)
 }
 
-// reloadOn sends the config file's cameras after each SIGHUP.
-func (r *runner) reloadOn(
-	ctx context.Context, hangups <-chan os.Signal, running *config.Config,
-) <-chan map[string]service.Camera {
-	reloads := make(chan map[string]service.Camera)
-	go func() {
-		for range hangups {
-			c, err := r.load()
-			if err != nil {
-				logger.Error("keeping the old config", "error", err)
-				continue
-			}
-			if !reflect.DeepEqual(c.Settings, running.Settings) || !slices.Equal(c.Variables, running.Variables) ||
-				c.NetworkFolder != running.NetworkFolder {
-				logger.Warn("changes outside defaults and cameras take effect at the next start")
-			}
-			if running.Worker != nil || c.Worker != nil {
-				continue // a worker's file has no cameras, which must not stop these
-			}
-			select {
-			case reloads <- c.Cameras:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return reloads
+// reload gives a desk the config file's cameras and notifiers, or else nothing.
+func (r *runner) reload(ctx context.Context, running *config.Config, desk *setup.Desk) error {
+	c, err := r.load()
+	if err != nil {
+		return err
+	}
+	rest := *c
+	rest.Cameras, rest.Notifiers = running.Cameras, running.Notifiers
+	if !reflect.DeepEqual(&rest, running) {
+		logger.Warn("changes outside defaults, cameras and notify take effect at the next start")
+	}
+	if running.Worker != nil || c.Worker != nil {
+		return nil // a worker's file has no cameras, which must not stop these
+	}
+	c.State = running.State
+	given, err := r.check(ctx, c)
+	if err != nil {
+		return err
+	}
+	return desk.Give(given)
 }

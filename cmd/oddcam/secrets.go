@@ -21,7 +21,7 @@ import (
 const (
 	natsTokenVariable      = "ODDCAM_NATS_TOKEN"
 	pageTokenVariable      = "ODDCAM_TOKEN"
-	cameraPasswordVariable = "CAMERA_PASSWORD"
+	cameraPasswordVariable = config.PasswordVariable
 )
 
 // checkTokens refuses a variable that was meant to guard something, and would not.
@@ -44,17 +44,11 @@ func takeTokens(s *service.Settings) error {
 // withPassword completes an address whose source has a user and no password, from the
 // environment or else from the terminal. With neither, the password is empty.
 func withPassword(ctx context.Context, a config.Address) (config.Address, error) {
-	u, err := url.Parse(a.Source)
-	if err != nil || u.User.Username() == "" {
+	a = a.WithUsualPassword()
+	if _, set := os.LookupEnv(cameraPasswordVariable); set || a.Username == "" {
 		return a, nil
 	}
-	if _, hasPassword := u.User.Password(); hasPassword {
-		return a, nil
-	}
-	a.Username, a.Password = u.User.Username(), "${"+cameraPasswordVariable+"}"
-	if _, set := os.LookupEnv(cameraPasswordVariable); set {
-		return a, nil
-	}
+	u, _ := url.Parse(a.Source) // it has a user
 	password, err := askPassword(ctx, fmt.Sprintf("Password for %s at %s: ", a.Username, u.Host))
 	if err != nil {
 		return a, err

@@ -86,7 +86,8 @@ func (d *Detector) score(f Frame) {
 	r, v := &d.result, d.view
 	r.Score = scalar.Flush(r.Score * scalar.Decay(d.frame.Elapsed, scoreMemory))
 	// Nothing about an intruder may become usual.
-	if !d.frame.Intruded {
+	learns := !d.frame.Intruded && !d.settings.NoLearning
+	if learns {
 		v.memory.Advance(d.frame.Elapsed, d.frame.Age, d.frame.Clock)
 	}
 	for j := range d.reading {
@@ -96,7 +97,7 @@ func (d *Detector) score(f Frame) {
 			d.addAll(j, readings, f.Time)
 			d.considerNearMiss(j, strongest)
 		}
-		if j.account != nil && !d.frame.Intruded {
+		if j.account != nil && learns {
 			d.remember(j, readings, strongest)
 		}
 	}
@@ -151,7 +152,7 @@ func (d *Detector) remember(j *judge, readings []cue.Reading, strongest *cue.Rea
 }
 
 func (d *Detector) learn(now time.Duration) error {
-	if d.events.IsIntruded() {
+	if d.events.IsIntruded() || d.settings.NoLearning {
 		return nil
 	}
 	d.withheld = d.events.AppendWithheld(d.withheld[:0], now)

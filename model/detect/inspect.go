@@ -10,7 +10,8 @@ import (
 // Progress returns how much of the warm-up is done, from 0 to 1. A slow camera's takes at
 // least a few pictures.
 func (d *Detector) Progress() float64 {
-	if !d.pace.Slow() {
+	// Until a second frame shows the pace, a long history stands in for the movement that a slow camera never has.
+	if !d.pace.Slow() && (d.pace.Known() || d.History() < 2*d.settings.Warmup) {
 		return d.view.fitter.Progress()
 	}
 	const pictures = 3

@@ -49,6 +49,8 @@ type Settings struct {
 	Zones []Zone
 	// Armed makes any real movement an event, which is not learned as usual.
 	Armed bool
+	// NoLearning keeps all that is seen from becoming usual.
+	NoLearning bool
 	// Live lets a slow refit take effect late. Otherwise [Detector.Process]
 	// waits for it, so that the same frames always give the same scores.
 	Live   bool

@@ -43,6 +43,8 @@ type Anomaly struct {
 	SnapshotPending bool `json:"snapshot_pending,omitempty"`
 	// Muted says that the camera was, for events like this, so that notifiers pass over this message.
 	Muted bool `json:"muted,omitempty"`
+	// WalkTest says that it began in one, so that no mute, cooldown or filter holds it back.
+	WalkTest bool `json:"walk_test,omitempty"`
 	// Interrupted marks an end that was sent after a crash, not seen.
 	Interrupted bool `json:"interrupted,omitempty"`
 }

@@ -94,6 +94,9 @@ func (n Notifier) Key() string {
 	return cmp.Or(n.Name, fmt.Sprintf("%s-%04x", n.Type, uint16(crc32.ChecksumIEEE([]byte(identity)))))
 }
 
+// IsForPeople reports whether a person reads what it sends, and not a program.
+func (n Notifier) IsForPeople() bool { return n.Type == Ntfy || n.Type == Email }
+
 // GoString keeps secrets out of the %#v format too.
 func (n Notifier) GoString() string { return n.String() }
 

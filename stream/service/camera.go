@@ -118,8 +118,8 @@ func (s Settings) Probe(ctx context.Context, id string, c Camera) (image.Point, 
 }
 
 // filteredZones returns those that a camera's notifiers name.
-func (s Settings) filteredZones(camera string) (zones []string) {
-	for _, n := range s.Notifiers {
+func (c *crew) filteredZones(camera string) (zones []string) {
+	for _, n := range c.settings {
 		if len(n.Cameras) == 0 || slices.Contains(n.Cameras, camera) {
 			zones = append(zones, n.Zones...)
 		}

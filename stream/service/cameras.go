@@ -41,7 +41,7 @@ func (s *Service) Run(ctx context.Context, cameras map[string]Camera, reloads <-
 		return errors.New("a worker has no cameras of its own")
 	}
 	jobs, err := s.jobs(ctx, cameras, reloads != nil)
-	if err != nil {
+	if err != nil || (len(jobs) == 0 && reloads == nil) {
 		return err
 	}
 	var reloading sync.WaitGroup
@@ -52,6 +52,9 @@ func (s *Service) Run(ctx context.Context, cameras map[string]Camera, reloads <-
 	reloading.Go(func() { s.relayReloads(running, cameras, reloads, updates) })
 	return s.supervisor.Run(ctx, jobs, updates)
 }
+
+// ReportReload shows on the page why a new config was refused, until it is called with nil.
+func (s *Service) ReportReload(refusal error) { s.refusal.Report(refusal) }
 
 func (s *Service) relayReloads(
 	ctx context.Context, present map[string]Camera, reloads <-chan map[string]Camera, updates chan<- []supervisor.Job,
@@ -75,7 +78,7 @@ func (s *Service) relayReloads(
 		stamp = modelsStamp(cameras)
 		jobs, err := s.jobs(ctx, cameras, mayReload)
 		if err != nil {
-			s.reporter.Error("keeping the old config", "error", err)
+			s.ReportReload(err)
 			stamp = modelsStamp(present)
 			continue
 		}
@@ -128,7 +131,7 @@ func (s *Service) job(
 		NewReader: s.newReader, Encoder: s.encoder, Reporter: s.reporter,
 		Load: func(ctx context.Context) (camera.Setup, error) {
 			setup, err := load(ctx)
-			setup.FilteredZones, setup.Network = s.settings.filteredZones(id), s.settings.Network
+			setup.FilteredZones, setup.Network = s.crew.Load().filteredZones(id), s.settings.Network
 			return setup, err
 		},
 		Sink: func(m alert.Message) error {

@@ -66,7 +66,7 @@ func TestControlsOverNATSSurviveAKill(t *testing.T) {
 }
 
 // A button is one of an ntfy notification's.
-type button struct{ Label, Method, URL string }
+type button struct{ Label, Method, URL, Body string }
 
 func (s *site) buttonsOf(push delivery) []button {
 	return decoded[[]button](s.t, push.URL.Query().Get("actions"))
@@ -75,13 +75,14 @@ func (s *site) buttonsOf(push delivery) []button {
 func (s *site) press(push delivery, label string) {
 	buttons := s.buttonsOf(push)
 	b := buttons[slices.IndexFunc(buttons, func(b button) bool { return b.Label == label })]
-	r := s.call(b.Method, b.URL, "", "Origin", "https://ntfy.example")
+	r := s.call(b.Method, b.URL, b.Body, "Origin", "https://ntfy.example")
 	require.Equal(s.t, http.StatusOK, r.code, r.body)
 }
 
-func TestAPressOnAPhoneTeachesTheDetector(t *testing.T) {
+func TestAPressOnALinkTeachesTheDetector(t *testing.T) {
 	onSite(t, func(t *testing.T, s *site) {
-		s.settings.Notifiers = []notify.Notifier{{Type: notify.Ntfy, URL: "https://phone.invalid/shop"}}
+		s.settings.Notifiers = []notify.Notifier{{Type: notify.Ntfy, URL: "https://phone.invalid/shop", Token: "t"}}
+		s.settings.PublicURL = "http://" + DefaultListen
 		s.gate.TimeZone = "Asia/Tokyo"
 		s.rides()
 		s.start()

@@ -1,131 +1,149 @@
 package service
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"image/jpeg"
 	"log/slog"
+	"net"
 	"net/url"
-	"strings"
+	"reflect"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/oddcam/oddcam/core/scene"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/dispatch"
-	"github.com/oddcam/oddcam/stream/internal/fault"
 	"github.com/oddcam/oddcam/stream/internal/mqtt"
 	"github.com/oddcam/oddcam/stream/internal/nats/connect"
 	"github.com/oddcam/oddcam/stream/internal/nats/outbox"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
 	"github.com/oddcam/oddcam/stream/internal/steer"
 	"github.com/oddcam/oddcam/stream/internal/store"
-	"github.com/oddcam/oddcam/stream/internal/web"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
 // notifyGrace is how long notifiers have to finish, when the process stops.
 const notifyGrace = 3 * time.Second
 
-// A route is one notifier as it runs. An email has one for each recipient, so that one who is
-// refused holds up no other.
-type route struct {
-	notify.Notifier
-	key string
+// A crew is the notifiers that run together. It never changes.
+type crew struct {
+	settings  []notify.Notifier
+	routes    []route
+	notifiers []*dispatch.Notifier
+	// stop gives them a moment to catch up.
+	stop func()
 }
 
-// routes gives each a name of its own. A worker has none.
-func (s Settings) routes(withTopic func(notify.Notifier) notify.Notifier) (routes []route) {
-	if s.Worker != nil {
-		return nil
+// SetNotifiers replaces those of the settings. What waits to be sent by one that stays is not lost.
+func (s *Service) SetNotifiers(notifiers []notify.Notifier) error {
+	if err := (Settings{Notifiers: notifiers}).validateNotifiers(); err != nil {
+		return err
+	} else if s.worker != nil {
+		return errors.New("a worker runs no notifiers")
 	}
-	for _, n := range s.Notifiers {
-		if n.Type != notify.Email || len(n.To) == 1 {
-			routes = append(routes, route{withTopic(n), n.Key()})
-			continue
-		}
-		for _, to := range n.To {
-			r := route{n, fmt.Sprintf("%s-%08x", n.Key(), crc32.ChecksumIEEE([]byte(to)))}
-			r.To, r.Name = []string{to}, cmp.Or(n.Name, n.Type)+" to "+to
-			routes = append(routes, r)
-		}
+	if former := s.crew.Load(); !reflect.DeepEqual(former.settings, notifiers) {
+		former.stop()
+		s.startCrew(notifiers)
 	}
-	named := map[string]int{}
-	for i, r := range routes {
-		named[r.String()]++
-		if named[r.String()] > 1 {
-			routes[i].Name = fmt.Sprintf("%s (%d)", r, named[r.String()])
-		}
-	}
-	return routes
+	return nil
 }
 
-func (s *Service) notifierNames() (names []string) {
-	for _, r := range s.settings.routes(func(n notify.Notifier) notify.Notifier { return n }) {
-		names = append(names, r.String())
-	}
-	return names
-}
-
-// startNotifying starts the notifiers and MQTT. Stop gives them a moment to catch up.
-func (s *Service) startNotifying(cameras steer.Cameras) (stop func()) {
-	settings, b, reporter := s.settings, s.broker, s.reporter
+func (s *Service) startCrew(notifiers []notify.Notifier) {
 	ctx, cancel := context.WithCancel(context.Background())
-	signer := secrets.Signer{Base: cmp.Or(settings.PublicURL, s.Page()), Key: s.linkKey()}
-	routes := settings.routes(func(n notify.Notifier) notify.Notifier { return withTopic(n, s.secrets, reporter.Logger) })
+	c := &crew{settings: notifiers, routes: routesOf(notifiers, func(n notify.Notifier) notify.Notifier {
+		return withTopic(n, notifiers, s.secrets, s.reporter.Logger)
+	})}
 	var keys []string
-	for _, r := range routes {
+	for _, r := range c.routes {
 		keys = append(keys, r.key)
 	}
-	places := dispatch.Places{JetStream: b.JetStream(), Own: s.sender != nil, Reporter: reporter}
+	places := dispatch.Places{JetStream: s.broker.JetStream(), Own: s.sender != nil, Reporter: s.reporter}
 	var running sync.WaitGroup
-	var notifiers []*dispatch.Notifier
 	var finishing []func(context.Context)
 	for i, place := range places.Take(ctx, keys) {
+		settings := c.routes[i].Notifier
 		n := dispatch.New(dispatch.Options{
-			Settings: routes[i].Notifier, Archive: b, Shelf: place.Shelf, Links: signer, Reporter: reporter,
-			Now: s.now, Send: s.send,
+			Settings: settings, Archive: s.broker, Shelf: place.Shelf, Reporter: s.reporter, Now: s.now, Send: s.send,
+			Links: s.links(settings.IsForPeople()), Cameras: s.local, Press: s.buttons.Press,
 		})
-		notifiers, finishing = append(notifiers, n), append(finishing, place.Messages.AwaitCaughtUp, n.AwaitIdle)
+		c.notifiers, finishing = append(c.notifiers, n), append(finishing, place.Messages.AwaitCaughtUp, n.AwaitIdle)
 		running.Go(func() { _ = n.Run(ctx, place.Messages) }) // the page and [Notify] tell of a closed connection
 	}
-	s.notifiers.Store(&notifiers)
-	if m := settings.MQTT; m.URL != "" {
-		bridge := mqtt.New(mqtt.Options{
-			Settings: m, Cameras: cameras, Archive: b.History, Labeller: s.labeller,
-			Links: signer, Secrets: s.secrets, Reporter: reporter,
-		})
-		name := "mqtt-" + cmp.Or(m.Topic, "oddcam")
-		messages := connect.NewConsumer(b.JetStream(),
-			connect.ConsumerOptions{Name: name, Since: time.Now(), Reporter: reporter})
-		_ = messages.Attach(ctx) // it tries again, and then says why it cannot
-		finishing = append(finishing, messages.AwaitCaughtUp)
-		running.Go(func() { bridge.Run(ctx, messages) })
-		running.Go(func() { s.labeller.FollowConfig(ctx, reporter.Logger) })
-	}
-	return func() {
-		grace, done := context.WithTimeout(ctx, notifyGrace)
-		defer done()
-		for _, finish := range finishing {
-			finish(grace)
-		}
+	c.stop = func() {
+		finish(finishing...)
 		cancel()
 		running.Wait()
 	}
+	s.crew.Store(c)
+}
+
+func finish(steps ...func(context.Context)) {
+	grace, done := context.WithTimeout(context.Background(), notifyGrace)
+	defer done()
+	for _, step := range steps {
+		step(grace)
+	}
+}
+
+// links makes none for a phone, if that would take the page's address for its own.
+func (s *Service) links(forPhone bool) secrets.Signer {
+	base := s.Page()
+	if page, _ := url.Parse(base); forPhone && (connect.IsLoopback(page.Hostname()) ||
+		net.ParseIP(page.Hostname()).IsUnspecified()) {
+		base = ""
+	}
+	return secrets.Signer{Base: cmp.Or(s.settings.PublicURL, base), Key: s.linkKey()}
+}
+
+// startNotifying starts the notifiers and MQTT, which steers some cameras.
+func (s *Service) startNotifying(cameras steer.Cameras) {
+	if m := s.settings.MQTT; m.URL != "" {
+		bridge := mqtt.New(mqtt.Options{
+			Settings: m, Cameras: cameras, Archive: s.broker.History, Labeller: s.labeller,
+			Links: s.links(true), Secrets: s.secrets, Reporter: s.reporter,
+		})
+		messages := connect.NewConsumer(s.broker.JetStream(),
+			connect.ConsumerOptions{Name: "mqtt-" + cmp.Or(m.Topic, "oddcam"), Since: time.Now(), Reporter: s.reporter})
+		_ = messages.Attach(context.Background()) // it tries again, and then says why it cannot
+		s.background(func(ctx context.Context) { bridge.Run(ctx, messages) })
+		s.background(func(ctx context.Context) { s.labeller.FollowConfig(ctx, s.reporter.Logger) })
+		s.closers = append(s.closers, func() { finish(messages.AwaitCaughtUp) })
+	}
+	s.startCrew(s.settings.Notifiers)
+	s.closers = append(s.closers, func() { s.crew.Load().stop() })
 }
 
 // offer gives the notifiers a message that a full disk has kept from them.
 func (s *Service) offer(m alert.Message) {
-	if notifiers := s.notifiers.Load(); notifiers != nil {
-		for _, n := range *notifiers {
-			n.Offer(m)
+	for _, n := range s.crew.Load().notifiers {
+		n.Offer(m)
+	}
+}
+
+// shownNotifiers are a service's, as its page has them.
+type shownNotifiers struct{ *Service }
+
+func (s shownNotifiers) List() (all []notify.Notifier) {
+	for _, r := range s.crew.Load().routes {
+		all = append(all, r.Notifier)
+	}
+	return all
+}
+
+// Test sends the picture of the first of the notifier's cameras that has one.
+func (s shownNotifiers) Test(ctx context.Context, n notify.Notifier) error {
+	for _, c := range s.local.List(ctx) {
+		if len(n.Cameras) > 0 && !slices.Contains(n.Cameras, c.Camera) {
+			continue
+		}
+		if picture, _ := s.local.Picture(ctx, c.Camera, "live"); picture != nil {
+			return dispatch.SendTest(ctx, n, picture)
 		}
 	}
+	return dispatch.SendTest(ctx, n)
 }
 
 // Notify runs only the notifiers and MQTT, for the alerts on a fleet's or a hub's server,
@@ -160,13 +178,10 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if s.page != nil {
-		s.page.Serve(web.Backend{
-			Local: steer.NewLocal(&s.supervisor, s.broker.History), Broker: s.broker, NoCameras: true,
-			Notifiers: s.notifierNames(), Reporter: s.reporter,
-		})
-	}
-	s.closers = append(s.closers, s.startNotifying(cameras))
+	s.local = steer.NewLocal(&s.supervisor, s.broker.History)
+	s.buttons = steer.Buttons{Cameras: steer.NewRemote(s.broker.Conns()[0], nil), History: s.broker.History}
+	s.startNotifying(cameras)
+	s.servePage(true)
 	s.keepBeating(s.anyIsJudged)
 	s.reporter.Info("notifying", "nats", s.URL(), "page", s.Page())
 	conn := s.broker.Conns()[0]
@@ -176,45 +191,4 @@ func Notify(ctx context.Context, settings Settings, log *slog.Logger) error {
 		}
 	}
 	return nil
-}
-
-// withTopic gives an ntfy server with no topic one that cannot be guessed, since whoever knows
-// a topic can read it. Only the first start puts it in the log.
-func withTopic(n notify.Notifier, kept *secrets.Keeper, log *slog.Logger) notify.Notifier {
-	u, err := url.Parse(n.URL)
-	if n.Type != notify.Ntfy || err != nil || strings.Trim(u.Path, "/") != "" {
-		return n
-	}
-	secret := strings.TrimSpace("ntfy topic on " + u.Host + " " + n.Name)
-	isNew := !kept.Has(secret)
-	u.Path = "/" + kept.Get(secret)
-	n.URL = u.String()
-	if isNew {
-		server := u.Scheme + "://" + u.Host
-		log.Warn("to get the alerts, subscribe to this topic in the ntfy app, or open its URL", "url", server+u.Path)
-	} else {
-		log.Info("alerts go to the same ntfy topic as before", "written_in", kept.Path())
-	}
-	return n
-}
-
-// SendTest makes one attempt to send a test, with a picture, through a notifier. Log may be nil.
-func (s Settings) SendTest(ctx context.Context, n notify.Notifier, log *slog.Logger) error {
-	if err := n.Validate(); err != nil {
-		return err
-	}
-	log = fault.NewReporter(log).Logger
-	kept, err := secrets.Open(s.State, log)
-	if err != nil {
-		return err
-	}
-	var picture bytes.Buffer
-	if err := jpeg.Encode(&picture, scene.New(1, 0).Paint(3*time.Second), nil); err != nil {
-		return err
-	}
-	s.Notifiers, s.Worker = []notify.Notifier{n}, nil
-	for _, r := range s.routes(func(n notify.Notifier) notify.Notifier { return withTopic(n, kept, log) }) {
-		err = errors.Join(err, dispatch.SendTest(ctx, r.Notifier, picture.Bytes()))
-	}
-	return err
 }

@@ -44,6 +44,8 @@ type Service struct {
 	reporter   fault.Reporter
 	broker     *outbox.Broker
 	supervisor supervisor.Supervisor
+	local      *steer.Local
+	buttons    steer.Buttons
 	page       *web.Server
 	secrets    *secrets.Keeper
 	archivist  *archivist
@@ -56,8 +58,9 @@ type Service struct {
 	sender *outbox.Sender
 	worker *fleet.Worker
 
-	// notifiers is nil until they have been started.
-	notifiers atomic.Pointer[[]*dispatch.Notifier]
+	crew atomic.Pointer[crew]
+	// refusal is of the latest reload.
+	refusal *fault.Tracker
 
 	// Tests put their own in place of these.
 	hidden    bool
@@ -87,6 +90,7 @@ func Open(ctx context.Context, settings Settings, stored func(alert.Message), lo
 func newService(settings Settings) *Service {
 	s := &Service{settings: settings, now: time.Now, labeller: frigate.NewLabeller(settings.MQTT)}
 	s.lives = s.ownLives
+	s.crew.Store(new(crew))
 	return s
 }
 
@@ -97,6 +101,7 @@ func (s *Service) startLog(log *slog.Logger) {
 		log = slog.New(writer.Handler(log.Handler(), func() { s.reporter.CountDropped("log_lines", 1) }))
 	}
 	s.reporter = fault.NewReporter(log)
+	s.refusal = s.reporter.Track(fault.Kind{Began: "keeping the old config", Ended: "the new config is in force"})
 }
 
 func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err error) {
@@ -116,23 +121,21 @@ func (s *Service) open(ctx context.Context, stored func(alert.Message)) (err err
 
 	s.startNetwork()
 	s.startArchivist()
-	local := steer.NewLocal(&s.supervisor, s.broker.History)
-	requests, err := steer.Serve(s.broker.Conns(), local, s.reporter)
+	s.local = steer.NewLocal(&s.supervisor, s.broker.History)
+	s.buttons = steer.Buttons{History: s.broker.History}
+	requests, err := steer.Serve(s.broker.Conns(), s.local, s.reporter)
 	if err != nil {
 		return err
 	}
 	s.supervisor.Attach = requests.AddCamera
 	s.closers = append(s.closers, requests.Close)
-	if s.page != nil {
-		s.page.Serve(web.Backend{
-			Local: local, Broker: s.broker, Worker: s.worker, Notifiers: s.notifierNames(), Reporter: s.reporter,
-		})
-	}
 	if s.worker == nil {
-		s.closers = append(s.closers, s.startNotifying(local))
+		s.buttons.Cameras = s.local
+		s.startNotifying(s.local)
 	} else if len(s.settings.Notifiers) > 0 || s.settings.MQTT.URL != "" {
 		s.reporter.Warn("a worker runs neither notifiers nor MQTT: run `oddcam notify` once for the fleet")
 	}
+	s.servePage(false)
 	s.keepProving(ctx)
 	s.keepBeating(s.allAreJudged)
 	s.closers = append(s.closers, render.StopIdle, s.supervisor.Close)
@@ -202,6 +205,15 @@ func (s *Service) listen(state string) (err error) {
 	}
 	s.closers = append(s.closers, s.page.Close)
 	return nil
+}
+
+func (s *Service) servePage(noCameras bool) {
+	if s.page != nil {
+		s.page.Serve(web.Backend{
+			Local: s.local, Broker: s.broker, Worker: s.worker, NoCameras: noCameras, Buttons: s.buttons,
+			Notifiers: shownNotifiers{s}, Setup: s.settings.Setup, Reporter: s.reporter,
+		})
+	}
 }
 
 // linkKey is the page's token, which a fleet's processes share, or else a secret of our own.

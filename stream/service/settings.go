@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -43,6 +44,9 @@ type Settings struct {
 	// that may show the page in a frame.
 	PublicURL string
 	Embedders []string
+	// Setup, if not nil, answers the page's requests under /api/setup: those with the token or, if there is none,
+	// of this process's user.
+	Setup http.Handler
 	// Notifiers and MQTT run beside the cameras or, for a fleet, in [Notify].
 	Notifiers []notify.Notifier
 	MQTT      notify.MQTT

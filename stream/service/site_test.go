@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/capture"
+	"github.com/oddcam/oddcam/stream/internal/async"
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/cameratest"
 	"github.com/oddcam/oddcam/stream/internal/inbox"
@@ -64,7 +66,9 @@ type site struct {
 
 	isPhoneAway atomic.Bool
 	mu          sync.Mutex
-	received    []delivery
+	// received has all that has reached the phone but for the hellos, and presses the lines of their topic.
+	received, hellos []delivery
+	presses          []string
 }
 
 // A delivery is a request that has reached the phone.
@@ -155,11 +159,36 @@ func (s *site) RoundTrip(r *http.Request) (*http.Response, error) {
 	if s.isPhoneAway.Load() {
 		return nil, syscall.ECONNREFUSED
 	}
+	if strings.HasSuffix(r.URL.Path, "/json") {
+		stream, lines := io.Pipe()
+		go s.streamPresses(r.Context(), lines)
+		return &http.Response{StatusCode: http.StatusOK, Body: stream}, nil
+	}
 	body, err := io.ReadAll(r.Body)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.received = append(s.received, delivery{r, string(body)})
+	switch {
+	case strings.Contains(r.URL.Path, "oddcam-presses-"):
+		s.presses = append(s.presses,
+			fmt.Sprintf(`{"event": "message", "id": "%d", "time": %d, "message": %q}`, len(s.presses), time.Now().Unix(), body))
+	case strings.HasPrefix(r.URL.Query().Get("title"), "Hello"):
+		s.hellos = append(s.hellos, delivery{r, string(body)})
+	default:
+		s.received = append(s.received, delivery{r, string(body)})
+	}
 	return w.Result(), err
+}
+
+// streamPresses is an ntfy that does not know the ID to start after, and so sends all that it has.
+func (s *site) streamPresses(ctx context.Context, to *io.PipeWriter) {
+	defer to.Close()
+	for sent := 0; async.Sleep(ctx, time.Second) == nil; {
+		s.mu.Lock()
+		lines := append([]string{`{"event": "keepalive"}`}, s.presses[sent:]...)
+		sent = len(s.presses)
+		s.mu.Unlock()
+		fmt.Fprintln(to, strings.Join(lines, "\n"))
+	}
 }
 
 // deliveries returns what has reached the phone so far.

@@ -32,7 +32,7 @@ func adviceFor(cause error) string {
 	case errors.Is(cause, errRecordingEnded):
 		return "Start oddcam again, or reload its config, to play it again."
 	case errors.Is(cause, capture.ErrWrongLogin):
-		return "Correct the config, and reload it. oddcam waits some minutes between attempts, so that " +
+		return "Correct the login where the camera was set up. oddcam waits some minutes between attempts, so that " +
 			"the camera does not lock."
 	case errors.Is(cause, errOtherCertificate):
 		return "If the camera was reset or replaced, set the new fingerprint. If not, something else is " +

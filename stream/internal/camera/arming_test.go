@@ -173,6 +173,47 @@ func TestAMuteCoversNothingMoreSeriousThanItsOwnerChose(t *testing.T) {
 	}
 }
 
+func TestAMuteOnAnEventShortensNoOther(t *testing.T) {
+	s := newShop(t)
+	leaf, person := alert.Anomaly{}, alert.Anomaly{Reason: alert.Reason{Kind: "armed"}}
+	week := s.now.Add(7 * 24 * time.Hour)
+	for _, change := range []controls.Change{
+		{MuteSeconds: new(7 * 24 * 3600.0)}, {MuteSeconds: new(3600.0), MutedGravity: new(gravity.Of(person))},
+	} {
+		require.NoError(t, s.controller.Change(t.Context(), change))
+	}
+	s.restart()
+	require.True(t, s.controller.Mutes(person))
+	require.Contains(t, s.after(2*time.Hour).DescribeMute(week.Location()), "Monday 29 March, 13:00")
+	require.Equal(t, []bool{true, false}, []bool{s.controller.Mutes(leaf), s.controller.Mutes(person)})
+	require.NoError(t, s.controller.Change(t.Context(),
+		controls.Change{MuteSeconds: new(0.0), MutedGravity: new(gravity.Of(leaf))}))
+	require.False(t, s.controller.Mutes(leaf))
+}
+
+func TestDrawnHoursArmTheCameraOrAZoneAndFollowItsName(t *testing.T) {
+	s := newShop(t)
+	s.config.Settings.Armed = true
+	s.reload()
+	gate := detect.Zone{Name: "gate", Polygon: door.Polygon}
+	s.change(controls.Values{Zones: &[]detect.Zone{till, door}, ArmedHours: new(s.windows("22:00-06:00"))})
+	s.change(controls.Values{ArmedZones: map[string]schedule.Windows{"door": s.windows("Mon 18:00-20:00")}})
+	s.change(controls.Values{Zones: &[]detect.Zone{till, gate}})
+	s.restart()
+	require.Equal(t, unarmedText, s.after(0).ArmingText)
+	require.Equal(t, []string{"gate"}, s.after(7*time.Hour).ArmedIn)
+	require.Equal(t, wholeText, s.after(4*time.Hour).ArmingText)
+	require.Equal(t, unarmedText, s.after(8*time.Hour).ArmingText)
+	for _, bad := range []controls.Values{
+		{ArmedZones: map[string]schedule.Windows{"door": nil}},
+			{Zones: &[]detect.Zone{{Name: "a\nb", Polygon: door.Polygon}}},
+	} {
+		require.ErrorIs(t, s.controller.Change(t.Context(), controls.Change{Values: bad}), controls.ErrRefused)
+	}
+	require.NoError(t, s.controller.Change(t.Context(), controls.Change{Revert: []string{"armed_hours"}}))
+	require.Equal(t, wholeText, s.after(0).ArmingText)
+}
+
 func TestSmallAnimalsStayMutedUntilThatIsUndone(t *testing.T) {
 	s := newShop(t)
 	mutes := func(labels ...string) bool { return s.controller.Mutes(alert.Anomaly{Labels: labels}) }

@@ -109,7 +109,7 @@ func (c *Camera) readCues(next alert.Status) {
 	if next.State != c.reading.State || next.Slow != c.reading.Slow || time.Since(c.cuesRead) >= cuesPeriod {
 		c.reading.Cues = c.analyser.Cues()
 		if detector := c.analyser.Detector(); detector != nil {
-			c.reading.Learning = detector.Learning()
+			c.reading.Learning = append([]string{}, detector.Learning()...)
 		}
 		c.cuesRead = time.Now()
 	}

@@ -26,7 +26,7 @@ type Reading struct {
 	// Slow is that message's too, and Cues names those that are watching.
 	Slow bool
 	Cues []string
-	// Learning names those that have yet to see enough.
+	// Learning names those that have yet to see enough, and is nil until there is a detector to ask.
 	Learning []string
 	// PictureAt is when the latest picture came, and Period about the time between two, once that is known.
 	PictureAt time.Time

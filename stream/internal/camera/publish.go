@@ -12,8 +12,9 @@ func (c *Camera) gather(m alert.Message) error {
 	if c.options.Label != nil {
 		c.options.Label(m)
 	}
-	if m.Anomaly != nil {
-		m.Anomaly.Muted = c.controller.Mutes(*m.Anomaly)
+	if a := m.Anomaly; a != nil {
+		a.WalkTest = c.controller.IsInWalkTest(a.StartedAt)
+		a.Muted = !a.WalkTest && c.controller.Mutes(*a)
 	}
 	c.unsent = append(c.unsent, m)
 	return nil

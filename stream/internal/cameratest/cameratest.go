@@ -35,13 +35,14 @@ type Reader struct {
 	Wide        atomic.Bool
 	Connections atomic.Int64
 
-	scene *scene.Scene
+	// Scene may be changed before the first connection.
+	Scene *scene.Scene
 	began time.Time
 }
 
 // NewReader starts the scene now, with a cyclist entering at each of some times.
 func NewReader(rides ...time.Duration) *Reader {
-	return &Reader{scene: scene.New(2, rides...), began: time.Now()}
+	return &Reader{Scene: scene.New(2, rides...), began: time.Now()}
 }
 
 // Fail makes the source fail with a text, or with "" work again.
@@ -83,7 +84,7 @@ func (r *Reader) Frames(ctx context.Context, _ capture.Source, o capture.Options
 
 func (r *Reader) frame(o capture.Options) *capture.Frame {
 	f := &capture.Frame{Period: detect.Interval, Size: scene.Size, Grid: detect.GridFor(scene.Size)}
-	f.Pix = r.scene.Draw(nil, time.Since(r.began)).Pix
+	f.Pix = r.Scene.Draw(nil, time.Since(r.began)).Pix
 	if r.Wide.Load() {
 		f.Size = image.Pt(3*scene.Size.X, scene.Size.Y)
 		for i := range f.Pix {

@@ -22,6 +22,9 @@ type Arming struct {
 	ArmingText string `json:"arming_text,omitempty"`
 	// Away says that the whole picture is armed until a person ends that.
 	Away bool `json:"away"`
+	// WalkTest says that one is going on, and WalkTestUntil is the end of the latest.
+	WalkTest      bool      `json:"walk_test"`
+	WalkTestUntil time.Time `json:"walk_test_until,omitzero"`
 	// ArmedUntil is when a switch by hand ends.
 	ArmedUntil time.Time `json:"armed_until,omitzero"`
 	// ArmedHours are the camera's windows, and ArmedZones its zones'. ArmedWeeks lays them out in
@@ -37,10 +40,10 @@ type Arming struct {
 
 // arming says what is armed at a time, given the settings that are then in force.
 func (s *controlState) arming(present detect.Settings, now time.Time) Arming {
-	plan := s.configured.Plan
+	plan := s.planned.Plan
 	a := Arming{
 		Armed: present.Armed, ArmedHours: plan.Armed, ArmedZones: map[string]schedule.Windows{}, ArmedWeeks: s.weeks,
-		Away: s.overrides.Away,
+		Away: s.overrides.Away, WalkTest: present.NoLearning, WalkTestUntil: s.overrides.WalkTestUntil,
 	}
 	for _, zone := range s.configured.Settings.Zones {
 		if _, isThere := findZone(present.Zones, zone.Name); !isThere && s.configured.arms(zone) {

@@ -1,15 +1,18 @@
 package controls
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/gravity"
+	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // ErrStale means that a change was made to settings which someone has changed since.
@@ -23,6 +26,9 @@ type Values struct {
 	Zones       *[]detect.Zone    `json:"zones,omitempty"`
 	// Armed arms the camera, or disarms it and its zones, for a while.
 	Armed *bool `json:"armed,omitempty"`
+	// ArmedHours take the place of the camera's configured arming, and ArmedZones of that of the zones which they name.
+	ArmedHours *schedule.Windows           `json:"armed_hours,omitempty"`
+	ArmedZones map[string]schedule.Windows `json:"armed_zones,omitempty"`
 	// MuteAnimals has nobody notified of what is surely a small animal.
 	MuteAnimals *bool `json:"mute_animals,omitempty"`
 }
@@ -42,6 +48,8 @@ type Change struct {
 	MutedGravity *gravity.Gravity `json:"-"`
 	// Away arms the whole picture until a person ends that.
 	Away *bool `json:"away,omitempty"`
+	// WalkTest starts one, or ends it early.
+	WalkTest *bool `json:"walk_test,omitempty"`
 	// Revision, if not empty, must be that of the camera's status.
 	Revision string `json:"revision,omitempty"`
 }
@@ -52,6 +60,7 @@ var reverters = map[string]func(*overrides){
 	"ignore":      func(o *overrides) { o.Ignore = nil },
 	"zones":       func(o *overrides) { o.Zones = nil },
 	"armed":       func(o *overrides) { o.Armed, o.handSwitch = nil, handSwitch{} },
+	"armed_hours": func(o *overrides) { o.ArmedHours, o.ArmedZones = nil, nil },
 }
 
 // revisionOf stands for a sensitivity, masks and zones. It needs no storing, so it holds across restarts and workers.
@@ -63,25 +72,32 @@ func revisionOf(s detect.Settings) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// check reports why the change cannot be made to some settings.
-func (c Change) check(present detect.Settings, base Config) error {
-	for what, s := range map[string]*float64{"snooze": c.SnoozeSeconds, "mute": c.MuteSeconds} {
-		if s != nil && !(*s >= 0 && *s <= longestSnooze.Seconds()) {
+// check reports why the change cannot be made to a state.
+func (c Change) check(s *controlState, now time.Time) error {
+	present := s.controls.Settings
+	if c.WalkTest != nil && *c.WalkTest && s.controlsAt(now).Paused {
+		return fmt.Errorf("%w: the camera is paused, so resume it first", ErrRefused)
+	}
+	for what, seconds := range map[string]*float64{"snooze": c.SnoozeSeconds, "mute": c.MuteSeconds} {
+		if seconds != nil && !(*seconds >= 0 && *seconds <= longestSnooze.Seconds()) {
 			return fmt.Errorf("%w: a %s must be from 0 to %.0f seconds", ErrRefused, what, longestSnooze.Seconds())
 		}
 	}
 	for _, name := range c.Revert {
 		if reverters[name] == nil {
-			return fmt.Errorf("%w: revert takes sensitivity, ignore, zones and armed, not %.40q", ErrRefused, name)
+			return fmt.Errorf("%w: revert takes sensitivity, ignore, zones, armed and armed_hours, not %.40q", ErrRefused, name)
 		}
 	}
 	if c.Revision != "" && c.Revision != revisionOf(present) {
 		return ErrStale
 	}
 	if c.Zones != nil {
-		if err := base.checkRenaming(present.Zones, *c.Zones); err != nil {
+		if err := s.configured.checkNames(present.Zones, *c.Zones); err != nil {
 			return err
 		}
+	}
+	if err := c.checkHours(*cmp.Or(c.Zones, &present.Zones)); err != nil {
+		return err
 	}
 	// A flat shape that is there already must not stand in the way of other changes.
 	there := polygonsOf(Values{Ignore: &present.Ignore, Zones: &present.Zones})

@@ -52,9 +52,10 @@ type Controller struct {
 
 // A controlState never changes. Its controls are its overrides, laid over what is configured.
 type controlState struct {
-	configured Config
-	overrides  overrides
-	controls   InForce
+	// planned is configured, with the armed hours that have been drawn.
+	configured, planned Config
+	overrides           overrides
+	controls            InForce
 	// revision is that of the controls' settings, which every status has.
 	revision string
 	hold     hold
@@ -62,9 +63,12 @@ type controlState struct {
 	weeks map[string]schedule.Week
 }
 
-func newControlState(base Config, o overrides) (*controlState, error) {
+func newControlState(configured Config, o overrides) (*controlState, error) {
+	base := o.planned(configured)
 	controls, err := o.over(base.Settings)
-	s := &controlState{base, o, controls, revisionOf(controls.Settings), o.holdUnder(base), map[string]schedule.Week{}}
+	s := &controlState{
+		configured, base, o, controls, revisionOf(controls.Settings), o.holdUnder(base), map[string]schedule.Week{},
+	}
 	if len(base.Plan.Armed) > 0 {
 		s.weeks[""] = base.Plan.Armed.Week()
 	}
@@ -99,7 +103,7 @@ func (c *Controller) Load(ctx context.Context, base Config) error {
 		if err := store.DecodeJSON(text, overridesVersion, &decoded); err != nil {
 			return err
 		}
-		stored, lacked = decoded.completed(base, c.Now())
+		stored, lacked = decoded.completed(decoded.planned(base), c.Now())
 		_, err := stored.over(base.Settings)
 		return err
 	})
@@ -127,7 +131,7 @@ func (c *Controller) redate() {
 	defer c.changing.Unlock()
 	state := c.state.Load()
 	// The rest is as valid as it was.
-	next, _ := newControlState(state.configured, state.overrides.switched(true, state.configured, c.Now()))
+	next, _ := newControlState(state.configured, state.overrides.switched(true, state.planned, c.Now()))
 	c.state.Store(next)
 	c.keep(context.Background(), next.overrides)
 }
@@ -147,7 +151,7 @@ func (c *Controller) save(ctx context.Context, o overrides) error {
 // Change applies a change.
 func (c *Controller) Change(ctx context.Context, change Change) error {
 	return c.revise(ctx, func(s *controlState) (overrides, error) {
-		return s.overrides.with(change, s.configured, c.Now()), change.check(s.controls.Settings, s.configured)
+		return s.overrides.with(change, s.configured, c.Now()), change.check(s, c.Now())
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/internal/gravity"
 )
 
 const overridesVersion = 1
@@ -21,9 +20,10 @@ type overrides struct {
 	ConfiguredZones *[]detect.Zone `json:"configured_zones,omitempty"`
 	handSwitch
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
-	MutedUntil   time.Time `json:"muted_until,omitzero"`
-	// MutedLike is that of the event on which the mute was pressed, if it was on one.
-	MutedLike *gravity.Gravity `json:"muted_like,omitempty"`
+	mute
+	LongerMute mute `json:"longer_mute,omitzero"`
+	// WalkTestUntil is the end of the latest walk test.
+	WalkTestUntil time.Time `json:"walk_test_until,omitzero"`
 }
 
 func (o overrides) with(change Change, base Config, now time.Time) overrides {
@@ -36,11 +36,14 @@ func (o overrides) with(change Change, base Config, now time.Time) overrides {
 	o.Sensitivity = cmp.Or(change.Sensitivity, o.Sensitivity)
 	o.MuteAnimals = cmp.Or(change.MuteAnimals, o.MuteAnimals)
 	o.Ignore = cmp.Or(change.Ignore, o.Ignore)
+	o.ArmedHours = cmp.Or(change.ArmedHours, o.ArmedHours)
+	zones := o.layOver(base.Settings).Zones
+	o.ArmedZones = o.zoneHours(change.ArmedZones, zones, *cmp.Or(change.Zones, &zones))
 	if change.Zones != nil {
 		o.Zones, o.ConfiguredZones = change.Zones, new(append([]detect.Zone{}, base.Settings.Zones...))
 	}
 	if change.Armed != nil {
-		o = o.switched(*change.Armed, base, now)
+		o = o.switched(*change.Armed, o.planned(base), now)
 	}
 	if change.Away != nil && *change.Away != o.Away {
 		o.Armed, o.handSwitch = nil, handSwitch{Away: *change.Away}
@@ -49,13 +52,25 @@ func (o overrides) with(change Change, base Config, now time.Time) overrides {
 		o.SnoozedUntil = time.Time{}
 	}
 	if change.SnoozeSeconds != nil {
-		o.SnoozedUntil = now.Add(time.Duration(*change.SnoozeSeconds * float64(time.Second))).Round(0)
+		o.SnoozedUntil = after(now, *change.SnoozeSeconds)
 	}
 	if change.MuteSeconds != nil {
-		o.MutedUntil = now.Add(time.Duration(*change.MuteSeconds * float64(time.Second))).Round(0)
-		o.MutedLike = change.MutedGravity
+		o = o.muted(mute{after(now, *change.MuteSeconds), change.MutedGravity}, now)
+	}
+	if change.WalkTest != nil && *change.WalkTest {
+		o.WalkTestUntil = after(now, walkTest.Seconds())
+	} else if change.WalkTest != nil && o.isInWalkTest(now) {
+		o.WalkTestUntil = after(now, 0)
 	}
 	return o
+}
+
+func after(t time.Time, seconds float64) time.Time {
+	return t.Add(time.Duration(seconds * float64(time.Second))).Round(0)
+}
+
+func (o overrides) isInWalkTest(t time.Time) bool {
+	return t.Before(o.WalkTestUntil) && o.WalkTestUntil.Sub(t) <= walkTest
 }
 
 // completed fills in what a file of an earlier release or config lacks, and reports whether there was any.
@@ -94,7 +109,7 @@ func (o overrides) layOver(s detect.Settings) detect.Settings {
 	if o.Zones != nil {
 		s.Zones = mergeZones(*o.Zones, *cmp.Or(o.ConfiguredZones, &s.Zones), s.Zones)
 	}
-	return s
+	return o.withoutFixedArming(s)
 }
 
 // over returns the controls that result from laying the overrides over some settings.

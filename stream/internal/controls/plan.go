@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/alert"
-	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
 // longestSnooze keeps a slip of the finger from silencing a camera for good.
 const longestSnooze = 7 * 24 * time.Hour
+
+// walkTest is how long one arms the whole picture, and lets nothing be learned.
+const walkTest = 2 * time.Minute
 
 // earliest is a time before this program was written.
 var earliest = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -58,8 +59,9 @@ func (c Config) settingsAt(now time.Time, s detect.Settings) detect.Settings {
 func (s *controlState) controlsAt(now time.Time) InForce {
 	controls := s.controls
 	controls.Paused = controls.Paused || isRunning(s.overrides.SnoozedUntil, now)
-	controls.Settings = s.hold.over(s.configured.settingsAt(now, controls.Settings), now)
-	controls.Settings.Armed = controls.Settings.Armed || s.overrides.Away
+	controls.Settings = s.hold.over(s.planned.settingsAt(now, controls.Settings), now)
+	controls.Settings.NoLearning = s.overrides.isInWalkTest(now)
+	controls.Settings.Armed = controls.Settings.Armed || s.overrides.Away || controls.Settings.NoLearning
 	controls.Settings.Sensitivity = *cmp.Or(s.overrides.Sensitivity, &controls.Settings.Sensitivity)
 	return controls
 }
@@ -69,20 +71,10 @@ func isRunning(until, now time.Time) bool {
 	return now.Before(until) && until.Sub(now) <= longestSnooze
 }
 
-// Mutes reports whether nobody is to be notified of an event. A mute that was pressed on an event covers
-// nothing more serious than that, and any other nothing that is armed.
-func (c *Controller) Mutes(a alert.Anomaly) bool {
+// IsInWalkTest reports whether a time is in the latest one.
+func (c *Controller) IsInWalkTest(t time.Time) bool {
 	state := c.state.Load()
-	if state != nil && state.overrides.mutesAnimals() && a.IsSmallAnimal() {
-		return true
-	}
-	if state == nil || !isRunning(state.overrides.MutedUntil, c.Now()) {
-		return false
-	}
-	if like := state.overrides.MutedLike; like != nil {
-		return !gravity.Of(a).Exceeds(*like)
-	}
-	return !gravity.IsArmed(a)
+	return state != nil && state.overrides.isInWalkTest(t)
 }
 
 // refresh puts the controls for the present into force, if they differ from those that are.
@@ -93,11 +85,12 @@ func (c *Controller) refresh() error {
 	if state == nil {
 		return nil
 	}
-	c.wrongClock.Report(state.configured.checkClock(now))
+	c.wrongClock.Report(state.planned.checkClock(now))
 	controls, current := state.controlsAt(now), c.inForce.Load()
 	sameArming := func(a, b detect.Zone) bool { return a.Armed == b.Armed }
 	if state == c.applied && controls.Paused == current.Paused && controls.Settings.Armed == current.Settings.Armed &&
 		controls.Settings.Sensitivity == current.Settings.Sensitivity &&
+			controls.Settings.NoLearning == current.Settings.NoLearning &&
 		slices.EqualFunc(controls.Settings.Zones, current.Settings.Zones, sameArming) {
 		return nil
 	}

@@ -1,10 +1,10 @@
 package controls
 
 import (
+	"slices"
 	"time"
 
 	"github.com/oddcam/oddcam/model/detect"
-	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/schedule"
 )
 
@@ -51,8 +51,8 @@ func (c *Controller) Status() Status {
 	if isRunning(state.overrides.SnoozedUntil, now) && !state.controls.Paused {
 		s.SnoozedUntil = state.overrides.SnoozedUntil
 	}
-	if isRunning(state.overrides.MutedUntil, now) {
-		s.MutedUntil, s.MutedText = state.overrides.MutedUntil, describeMute(state.overrides.MutedLike)
+	if m := state.overrides.lastingMute(); isRunning(m.MutedUntil, now) {
+		s.MutedUntil, s.MutedText = m.MutedUntil, m.describe()
 	}
 	s.SensitivityDuring = state.configured.Plan.Sensitivities
 	s.Ignore = append(s.Ignore, state.controls.Settings.Ignore...)
@@ -70,18 +70,6 @@ func (c *Controller) Status() Status {
 	return s
 }
 
-func describeMute(like *gravity.Gravity) string {
-	switch {
-	case like == nil:
-		return "It records, but notifies only of what is armed."
-	case like.Animal:
-		return "It records, but notifies only of what is not a small animal, or is much larger."
-	case like.Armed:
-		return "It records, but notifies only of something armed that is much larger than what was muted."
-	}
-	return "It records, but notifies only of what is armed, or much larger or rarer than what was muted."
-}
-
 // replaced returns the configured values of the settings that are overridden at a time.
 func (s *controlState) replaced(now time.Time) (v Values) {
 	base, o := s.configured.Settings, s.overrides
@@ -94,8 +82,30 @@ func (s *controlState) replaced(now time.Time) (v Values) {
 	if o.Zones != nil {
 		v.Zones = new(append([]detect.Zone{}, base.Zones...))
 	}
+	if o.ArmedHours != nil || len(o.ArmedZones) > 0 {
+		v.ArmedHours, v.ArmedZones = new(append(schedule.Windows{}, s.configured.Plan.Armed...)), s.configured.Plan.ArmedZones
+	}
 	if s.hold.holds(now) || o.Away {
-		v.Armed = new(s.configured.settingsAt(now, base).Armed)
+		v.Armed = new(s.planned.settingsAt(now, s.controls.Settings).Armed)
 	}
 	return v
+}
+
+// Effect says in a sentence what comes of an event's verdict, or returns "" if it does not have that one.
+func (s Status) Effect(verdict Verdict, eventID string) string {
+	isOwn := func(m Mark) bool { return m.EventID == eventID }
+	if at := slices.IndexFunc(s.Normal, isOwn); verdict == Normal && at >= 0 {
+		return s.Normal[at].Excuses
+	} else if verdict == Always && slices.ContainsFunc(s.Always, isOwn) {
+		return "Events like this always alert."
+	}
+	return ""
+}
+
+// DescribeMute says until when the camera is muted, and for what, or returns "".
+func (s Status) DescribeMute(zone *time.Location) string {
+	if s.MutedUntil.IsZero() {
+		return ""
+	}
+	return "Muted until " + s.MutedUntil.In(zone).Format("Monday 2 January, 15:04 MST") + ". " + s.MutedText
 }

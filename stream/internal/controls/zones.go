@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/internal/store"
@@ -47,12 +49,16 @@ func findZone(zones []detect.Zone, name string) (detect.Zone, bool) {
 // arms reports whether the config ever arms one of its zones.
 func (c Config) arms(z detect.Zone) bool { return z.Armed || len(c.Plan.ArmedZones[z.Name]) > 0 }
 
-// checkRenaming refuses a new name for a zone that the config knows by its present one.
-func (c Config) checkRenaming(present, next []detect.Zone) error {
-	hasNewName := slices.ContainsFunc(next, func(z detect.Zone) bool {
-		_, isKnown := findZone(present, z.Name)
-		return !isKnown
-	})
+// checkNames refuses a new name that is not one line, or is for a zone that the config knows by its present one.
+func (c Config) checkNames(present, next []detect.Zone) error {
+	var hasNewName bool
+	for _, zone := range next {
+		_, isKnown := findZone(present, zone.Name)
+		hasNewName = hasNewName || !isKnown
+		if !isKnown && strings.ContainsFunc(zone.Name, unicode.IsControl) {
+			return fmt.Errorf("%w: a zone's name must be one line of text", ErrRefused)
+		}
+	}
 	for _, zone := range present {
 		if _, stays := findZone(next, zone.Name); stays || !hasNewName {
 			continue

@@ -27,7 +27,7 @@ type Notification struct {
 	Link        string
 	// Actions are what its link can do, if it is of one event.
 	Actions []Action
-	// Urgent says that it tells of an intruder, and Quiet that it is only of small animals.
+	// Urgent says that it tells of an intruder, and Quiet that it is only of small animals, or answers a press.
 	Urgent, Quiet bool
 	// IsUpdate says that it only brings a better picture of an event that has been told.
 	IsUpdate bool
@@ -41,8 +41,8 @@ type Notification struct {
 	HeldBack int
 }
 
-// An Action is a button. A press sends a POST to its URL.
-type Action struct{ Label, URL string }
+// An Action is a button. A press sends a POST of its body to its URL.
+type Action struct{ Label, URL, Body string }
 
 // The notifications that are not of one message.
 const (
@@ -51,6 +51,8 @@ const (
 	gapType     alert.Type = "oddcam.notification.gap"
 	lossType    alert.Type = "oddcam.notification.loss"
 	filterType  alert.Type = "oddcam.notification.unfiltered"
+	helloType   alert.Type = "oddcam.notification.hello"
+	pressType   alert.Type = "oddcam.notification.press"
 	testType    alert.Type = "oddcam.notification.test"
 )
 
@@ -91,10 +93,10 @@ func plainly(err error) error {
 	return err
 }
 
-// SendTest makes one attempt to send a test, with a picture.
-func SendTest(ctx context.Context, n notify.Notifier, picture []byte) error {
+// SendTest makes one attempt to send a test, with some pictures.
+func SendTest(ctx context.Context, n notify.Notifier, pictures ...[]byte) error {
 	return newChannel(n)(ctx, Notification{
 		ID: uuid.NewString(), Type: testType, Title: "oddcam: a test", Text: "Notifications reach you.",
-		Pictures: [][]byte{picture},
+		Pictures: pictures,
 	})
 }

@@ -25,6 +25,7 @@ func (n *Notifier) compose(ctx context.Context, i item) Notification {
 	case i.isNotice():
 		n.list(ctx, &what, i)
 		what.Text = strings.TrimSpace(what.Text + "\n\n" + i.Text)
+		what.Pictures, what.Quiet = append(what.Pictures, n.livePicture(ctx, i.Camera)...), i.Type == pressType
 	case i.isSummary():
 		n.list(ctx, &what, i)
 		what.Title = fmt.Sprintf("%d events while notifications were not getting through", i.Count)
@@ -47,25 +48,28 @@ func (n *Notifier) compose(ctx context.Context, i item) Notification {
 
 func (n *Notifier) describe(ctx context.Context, what *Notification, a alert.Anomaly) {
 	what.Title, what.Text = place(a), n.line(a)
+	if a.WalkTest {
+		what.Title = "Walk test: " + what.Title
+	}
 	what.Link, what.Pictures = n.Links.To(a.EventID), n.pictures(ctx, a)
-	what.Actions = actions(a, what.Link)
+	what.Actions = n.actions(a)
 	if n.Settings.Type == notify.Email && alert.IsLasting(a.Reason.Kind) { // the others take one picture
 		what.Before = n.fetch(ctx, a.Evidence.Bucket, a.Evidence.Usual)
 	}
 }
 
 // actions returns at most three, which is all that ntfy shows.
-func actions(a alert.Anomaly, link string) []Action {
-	mute := Action{"Mute 1 h", link + "mute"}
+func (n *Notifier) actions(a alert.Anomaly) []Action {
+	mute, keep := n.button("Mute 1 h", "mute", a), n.button("Keep", "keep", a)
 	switch {
-	case link == "":
+	case mute.URL == "":
 		return nil
 	case a.IsSmallAnimal():
-		return []Action{{"No more animals", link + "animals"}, {"Keep", link + "keep"}, mute}
+		return []Action{n.button("No more animals", "animals", a), keep, mute}
 	case gravity.IsArmed(a): // no verdict changes what arming does
-		return []Action{{"Keep", link + "keep"}, mute}
+		return []Action{keep, mute}
 	}
-	return []Action{{"This is normal", link + "normal"}, {"Always tell me", link + "always"}, mute}
+	return []Action{n.button("This is normal", "normal", a), n.button("Always tell me", "always", a), mute}
 }
 
 // list gives a line to each of an item's events.

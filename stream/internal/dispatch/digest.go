@@ -81,8 +81,12 @@ func (n *Notifier) scorecard(timeline *inbox.Timeline, end time.Time) (text stri
 		return !allows(n.Settings.Cameras, c.Camera)
 	})
 	for _, c := range cards[:min(len(cards), listedCameras)] {
-		text += fmt.Sprintf("\n%s: %.1f events a day, %.0f of %.0f hours watched, %d marked normal, %d always told.",
-			c.Camera, c.EventsADay, c.HoursWatched, c.Hours, c.Normal, c.Always)
+		events := fmt.Sprintf("%.1f events a day", c.EventsADay)
+		if c.HoursWatched < 24 {
+			events = count(c.Events, "event", "events")
+		}
+		text += fmt.Sprintf("\n%s: %s, %.0f of %.0f hours watched, %d marked normal, %d always told.",
+			c.Camera, events, c.HoursWatched, c.Hours, c.Normal, c.Always)
 		if len(c.Learning) > 0 {
 			text += " Still learning: " + strings.Join(c.Learning, ", ") + "."
 		}

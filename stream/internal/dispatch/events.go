@@ -33,7 +33,8 @@ func (n *Notifier) noteEvent(s *state, m alert.Message, stored time.Time) {
 	if !n.wants(a) || (slices.Contains(s.Done, a.EventID) && !wasHeld && !wasMistaken) {
 		return
 	}
-	isHeld := (wasHeld || c.holds(m.Time, n.Settings.Cooldown)) && !gravity.Of(a).Exceeds(c.Gravity) && !wasMistaken
+	isHeld := (wasHeld || c.holds(m.Time, n.Settings.Cooldown)) && !gravity.Of(a).Exceeds(c.Gravity) &&
+		!wasMistaken && !a.WalkTest
 	if !wasHeld {
 		s.Done = appendLatest(s.Done, a.EventID, doneKept)
 	}
@@ -51,6 +52,9 @@ func (n *Notifier) noteEvent(s *state, m alert.Message, stored time.Time) {
 			Type: m.Type, Queued: stored, Message: &m, Events: []alert.Anomaly{a}, Count: 1 + c.Held, HeldBack: c.Held,
 		})
 		s.Cooldowns[a.Camera] = c.restarted(m.Time, a)
+		if a.WalkTest { // which must hold back nothing after it
+			delete(s.Cooldowns, a.Camera)
+		}
 		if a.SnapshotPending && n.Settings.Type == notify.Ntfy { // the others cannot mend what they have sent
 			s.Owed = appendLatest(s.Owed, owed{a.EventID, a.Evidence.Snapshot}, mostWaiting)
 		}

@@ -24,6 +24,9 @@ func (n *Notifier) picks(a alert.Anomaly) bool {
 
 func (n *Notifier) wants(a alert.Anomaly) bool {
 	s := n.Settings
+	if a.WalkTest {
+		return !s.NoEvents && allows(s.Cameras, a.Camera)
+	}
 	isInHours := len(s.Hours) == 0 || s.Hours.Contains(n.local(a.StartedAt, a.TimeZone))
 	return !s.NoEvents && !a.Muted && (!s.NoAnimals || !a.IsSmallAnimal()) && n.picks(a) && isInHours
 }

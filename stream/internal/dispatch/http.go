@@ -20,12 +20,14 @@ import (
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
-// web follows a redirect only on the same host, and if it keeps the POST. Any other would lose the
+const longestAnswer = 1 << 16
+
+// web follows a redirect only on the same host, and if it keeps the method. Any other would lose the
 // notification without an error, or give it to a stranger.
 var web = &http.Client{CheckRedirect: func(next *http.Request, before []*http.Request) error {
 	first := before[0].URL
 	isSafe := next.URL.Hostname() == first.Hostname() && (next.URL.Scheme == first.Scheme || next.URL.Scheme == "https")
-	if next.Method != http.MethodPost || !isSafe || len(before) > 3 {
+	if next.Method != before[0].Method || !isSafe || len(before) > 3 {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -61,35 +63,50 @@ func sendWebhook(ctx context.Context, n notify.Notifier, what Notification) erro
 }
 
 func post(ctx context.Context, n notify.Notifier, query url.Values, header http.Header, body []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, n.URL, bytes.NewReader(body))
+	answer, err := request(ctx, http.MethodPost, n, query, header, body)
 	if err != nil {
-		return errors.New("its url is not valid")
+		return err
+	}
+	_, _ = io.CopyN(io.Discard, answer, longestAnswer) // so that the connection is used again
+	return answer.Close()
+}
+
+// request returns the body of an answer that is a success.
+func request(
+	ctx context.Context, method string, n notify.Notifier, query url.Values, header http.Header, body []byte,
+) (io.ReadCloser, error) {
+	r, err := http.NewRequestWithContext(ctx, method, n.URL, bytes.NewReader(body))
+	if err != nil {
+		return nil, errors.New("its url is not valid")
 	}
 	if query != nil {
-		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+query.Encode(), "&")
+		r.URL.RawQuery = strings.TrimPrefix(r.URL.RawQuery+"&"+query.Encode(), "&")
 	}
-	request.Header = header
+	r.Header = header
 	if n.Token != "" {
 		header.Set("Authorization", "Bearer "+n.Token)
 	}
-	response, err := web.Do(request)
+	response, err := web.Do(r)
 	if err != nil {
-		return errors.Unwrap(err) // the outer error quotes the URL
+		return nil, errors.Unwrap(err) // the outer error quotes the URL
+	}
+	if response.StatusCode/100 == 2 {
+		return response.Body, nil
 	}
 	defer response.Body.Close()
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, 1<<16))
-	code := response.StatusCode
-	if code/100 == 2 {
-		return nil
-	}
+	return nil, refusalOf(n, r.URL.Host, response)
+}
+
+func refusalOf(n notify.Notifier, host string, response *http.Response) refusal {
 	var reason struct {
 		Code  int
 		Error string
 	}
 	if n.Type == notify.Ntfy { // another's answer might quote a secret
-		_ = json.Unmarshal(answer, &reason)
+		_ = json.NewDecoder(io.LimitReader(response.Body, longestAnswer)).Decode(&reason)
 	}
-	text := fmt.Sprintf("%s answered %d %s: %.200s", request.URL.Host, code, http.StatusText(code), reason.Error)
+	code := response.StatusCode
+	text := fmt.Sprintf("%s answered %d %s: %.200s", host, code, http.StatusText(code), reason.Error)
 	pause := retryAfter(response.Header.Get("Retry-After"))
 	if reason.Code == quotaUsedUp {
 		pause = untilQuota()

@@ -19,6 +19,7 @@ import (
 	"github.com/oddcam/oddcam/stream/internal/nats/history"
 	"github.com/oddcam/oddcam/stream/internal/proof"
 	"github.com/oddcam/oddcam/stream/internal/secrets"
+	"github.com/oddcam/oddcam/stream/internal/steer"
 	"github.com/oddcam/oddcam/stream/notify"
 )
 
@@ -43,6 +44,9 @@ type Options struct {
 	Archive  Archive
 	Shelf    Shelf
 	Links    secrets.Signer
+	// Cameras, for the hello, and Press, for ntfy's buttons, may be nil.
+	Cameras  steer.Cameras
+	Press    func(context.Context, steer.Press) (outcome string, _ error)
 	Reporter fault.Reporter
 	// Now is the wall clock, which may jump. Waits are timed by the steady one.
 	Now func() time.Time
@@ -62,6 +66,8 @@ type Notifier struct {
 	// heard says when each camera's latest proof was first seen.
 	heard map[string]hearing
 
+	began    time.Time
+	errands  chan func()
 	unstored chan alert.Message
 	// snapshots has those that a full disk has not taken, by their event.
 	snapshots map[string][]byte
@@ -78,6 +84,7 @@ func New(o Options) *Notifier {
 	return &Notifier{
 		Options: o, keeper: newKeeper(o.Shelf, name, o.Reporter), sender: newSender(), heard: map[string]hearing{},
 		unstored: make(chan alert.Message, unstoredKept), snapshots: map[string][]byte{},
+		began: time.Now(), errands: make(chan func()),
 		failure: o.Reporter.Track(fault.Kind{
 			Began: "notifier " + name + " cannot send", Ended: "notifier " + name + " sends again", Notifier: name,
 		}),
@@ -113,6 +120,9 @@ type arrival struct {
 // Run notifies until ctx ends, or fails if the connection is closed for good.
 func (n *Notifier) Run(ctx context.Context, messages *connect.Consumer) error {
 	n.begin(ctx)
+	defer n.failure.Forget()
+	defer n.unfiltered.Forget()
+	defer n.keeper.failure.Forget()
 	arrivals, closed := make(chan arrival), make(chan error, 1)
 	go func() { closed <- read(ctx, messages, arrivals) }()
 	var watching sync.WaitGroup
@@ -121,6 +131,7 @@ func (n *Notifier) Run(ctx context.Context, messages *connect.Consumer) error {
 	defer stop()
 	watching.Go(func() { n.watchBacklog(running, messages) })
 
+	watching.Go(func() { n.listen(running) })
 	clock := time.NewTicker(clockPeriod)
 	defer clock.Stop()
 	// A backlog is read before anything is sent or judged, since the rest of it may change that.
@@ -136,6 +147,8 @@ func (n *Notifier) Run(ctx context.Context, messages *connect.Consumer) error {
 			a.safe <- n.take(ctx, a.Message, a.stored)
 		case m := <-n.unstored:
 			n.takeUnstored(ctx, m)
+		case errand := <-n.errands:
+			errand()
 		case <-clock.C:
 			if !behind {
 				n.tick(ctx)
@@ -240,6 +253,7 @@ func (n *Notifier) tick(ctx context.Context) {
 	}
 	now := n.Now().Round(0)
 	n.keeper.change(ctx, func(s *state) {
+		n.greet(ctx, s)
 		n.endCooldowns(s, now)
 		n.reportTroubles(s, now)
 		n.reportLosses(s)

@@ -66,6 +66,7 @@ func (r *trial) start(settings notify.Notifier) {
 			return err
 		},
 	})
+	r.keeper.state.Greeted = "" // as after an upgrade, so that there is no hello
 	r.begin(r.t.Context())
 	r.tick(r.t.Context())
 }

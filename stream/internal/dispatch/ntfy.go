@@ -76,7 +76,9 @@ func (c *ntfy) send(ctx context.Context, n notify.Notifier, what Notification) e
 func ntfyActions(actions []Action) string {
 	var buttons []map[string]any
 	for _, a := range actions {
-		buttons = append(buttons, map[string]any{"action": "http", "method": http.MethodPost, "label": a.Label, "url": a.URL})
+		buttons = append(buttons, map[string]any{
+			"action": "http", "method": http.MethodPost, "label": a.Label, "url": a.URL, "body": a.Body,
+		})
 	}
 	text, _ := json.Marshal(buttons)
 	return string(text)

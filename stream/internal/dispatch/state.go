@@ -38,6 +38,10 @@ type state struct {
 	Cooldowns map[string]cooldown `json:"cooldowns"`
 	Troubles  map[string]trouble  `json:"troubles"`
 	Proven    map[string]proven   `json:"proven"`
+	// Greeted stands for the destination that has had its hello. It is empty in a state from before there were any.
+	Greeted string `json:"greeted,omitempty"`
+	// Presses are the latest that have come through ntfy.
+	Presses []heardPress `json:"presses,omitempty"`
 	// Lost is when the latest loss that has been told was found.
 	Lost time.Time `json:"lost,omitzero"`
 	// Digested is the end of the time that digests have told of.
@@ -45,11 +49,13 @@ type state struct {
 }
 
 func newState() state {
-	return state{Version: stateVersion, Cooldowns: map[string]cooldown{}, Troubles: map[string]trouble{}}
+	return state{Version: stateVersion, Greeted: "nobody", Cooldowns: map[string]cooldown{},
+		Troubles: map[string]trouble{}}
 }
 
 func decodeState(data []byte) (state, error) {
 	s := newState()
+	s.Greeted = ""
 	err := store.DecodeJSON(data, stateVersion, &s)
 	return s, err
 }

@@ -33,6 +33,8 @@ type item struct {
 	Queued time.Time  `json:"queued"`
 	Title  string     `json:"title,omitempty"`
 	Text   string     `json:"text,omitempty"`
+	// Camera names the one whose present picture goes with a notice, if any.
+	Camera string `json:"camera,omitempty"`
 	// Message is the one that caused it, if a single one did.
 	Message *alert.Message `json:"message,omitempty"`
 	// Events are the rarest of the Count that it stands for. HeldBack of those were in a cool-down.

@@ -18,7 +18,7 @@ type Scorecard struct {
 	HoursWatched float64 `json:"hours_watched"`
 	Hours        float64 `json:"hours"`
 	// Normal and Always count the verdicts that are in force, and Learning names the cues that
-	// have yet to see enough. They are as of the camera's latest proof.
+	// have yet to see enough, or is "everything". They are as of the latest proof that says.
 	Normal   int      `json:"normal"`
 	Always   int      `json:"always"`
 	Learning []string `json:"learning"`
@@ -29,7 +29,9 @@ func (t *Timeline) Scorecards(end time.Time) []Scorecard {
 	cards, start := []Scorecard{}, end.Add(-ScorecardSpan)
 	events := map[string]int{}
 	for _, e := range t.Latest(Filter{Since: start, Until: end}, math.MaxInt) {
-		events[e.Camera]++
+		if !e.WalkTest {
+			events[e.Camera]++
+		}
 	}
 	for _, camera := range t.Cameras() {
 		if t.LastHeard(camera).Before(start) {
@@ -45,12 +47,13 @@ func (t *Timeline) Scorecards(end time.Time) []Scorecard {
 		}
 		card := Scorecard{
 			Camera: camera, Events: events[camera], EventsADay: float64(events[camera]) / max(watched.Hours()/24, 1),
-			HoursWatched: max(watched.Hours(), 0), Hours: end.Sub(from).Hours(), Learning: []string{},
+			HoursWatched: max(watched.Hours(), 0), Hours: end.Sub(from).Hours(), Learning: []string{"everything"},
 		}
-		if spans := t.Proofs.Of(camera); len(spans) > 0 {
-			life := spans[len(spans)-1].Life
-			card.Normal, card.Always = life.Normal, life.Always
-			card.Learning = append(card.Learning, life.Learning...)
+		for _, span := range t.Proofs.Of(camera) {
+			card.Normal, card.Always = span.Normal, span.Always
+			if span.Learning != nil || span.Judged {
+				card.Learning = append([]string{}, span.Learning...)
+			}
 		}
 		cards = append(cards, card)
 	}

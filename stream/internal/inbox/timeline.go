@@ -72,7 +72,9 @@ func (t *Timeline) Add(m alert.Message) {
 	if e.latest != nil && !e.latest.EndedAt.IsZero() {
 		return // the message is a repeat
 	}
+	wasTold := e.latest != nil && !e.latest.Muted
 	e.latest = &Event{Anomaly: *m.Anomaly}
+	e.latest.Muted = e.latest.Muted && !wasTold
 	if !m.Anomaly.Interrupted || e.heard.IsZero() { // such an end has the time of the restart
 		e.heard = m.Time
 	}

@@ -55,3 +55,27 @@ func TestAKeptEventIsNotPushedOutOfTheTimeline(t *testing.T) {
 	_, found := timeline.Find("1")
 	require.False(t, found)
 }
+
+func TestAnEventIsMutedOnlyIfNobodyWasTold(t *testing.T) {
+	var timeline Timeline
+	for id, mutes := range map[string][]bool{"never told": {true, true}, "at first": {false, true},
+		"later": {true, false, true}} {
+		for _, muted := range mutes {
+			timeline.Add(alert.Message{Type: alert.AnomalyUpdated, Anomaly: &alert.Anomaly{EventID: id, Muted: muted}})
+		}
+		e, _ := timeline.Find(id)
+		require.Equal(t, id == "never told", e.Muted, id)
+	}
+}
+
+func TestWhatIsStillBeingLearnedIsAsLastKnown(t *testing.T) {
+	var timeline Timeline
+	timeline.Add(alert.Message{Type: alert.CameraStatus, Time: noon, Status: &alert.Status{Camera: "yard"}})
+	for i, c := range []struct{ said, want []string }{
+		{nil, []string{"everything"}}, {[]string{"hours"}, []string{"hours"}}, {nil, []string{"hours"}},
+			{[]string{}, []string{}},
+	} {
+		timeline.Proofs.Add(proof.Span{ID: strconv.Itoa(i), Camera: "yard", Until: noon, Life: proof.Life{Learning: c.said}})
+		require.Equal(t, c.want, timeline.Scorecards(noon)[0].Learning)
+	}
+}

@@ -41,10 +41,11 @@ type Life struct {
 	TimeZone string `json:"time_zone,omitempty"`
 	// Width is that of its source, once that is known.
 	Width int `json:"width,omitempty"`
-	// Normal and Always count its verdicts, and Learning names the cues that have yet to see enough.
+	// Normal and Always count its verdicts, and Learning names the cues that have yet to see enough. That is nil
+	// while it is not known.
 	Normal   int      `json:"normal,omitempty"`
 	Always   int      `json:"always,omitempty"`
-	Learning []string `json:"learning,omitempty"`
+	Learning []string `json:"learning"`
 	// Missed is the time in which it was said to be watching, but had no pictures. A running camera
 	// gives all of that, and a span has its own part.
 	Missed time.Duration `json:"missed_nanoseconds,omitempty"`

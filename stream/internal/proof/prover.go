@@ -72,7 +72,8 @@ func (p *Prover) look() (isNews bool) {
 			isNews = true
 		}
 		isNews = isNews || life.Normal != s.Normal || life.Always != s.Always || life.Width != s.Width ||
-			life.Unlabelled != s.Unlabelled || !slices.Equal(life.Zones, s.Zones)
+			life.Unlabelled != s.Unlabelled || !slices.Equal(life.Zones, s.Zones) ||
+			(life.Learning == nil) != (s.Learning == nil)
 		life.Missed = s.Missed + missed
 		s.Until, s.Life = now, life
 		p.open[camera] = s

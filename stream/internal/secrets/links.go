@@ -27,11 +27,11 @@ func (s Signer) To(event string) string {
 	if s.Base == "" || s.Key == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s/e/%s/%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), s.pass(event))
+	return fmt.Sprintf("%s/e/%s/%s/", strings.TrimSuffix(s.Base, "/"), url.PathEscape(event), s.Pass(event))
 }
 
-// pass returns the part of a link that [Signer.Admits] checks, which says when it expires.
-func (s Signer) pass(event string) string {
+// Pass returns the part of a link that [Signer.Admits] checks, which says when it expires.
+func (s Signer) Pass(event string) string {
 	expires := strconv.FormatInt(time.Now().Add(linkLife).Unix(), 10)
 	return expires + "." + s.sign(event, expires)
 }
@@ -49,3 +49,6 @@ func (s Signer) sign(event, expires string) string {
 	fmt.Fprintf(mac, "oddcam link %s %s", expires, event)
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }
+
+// Derive returns a secret that is the same for the same key and name.
+func (s Signer) Derive(name string) string { return s.sign(name, "never") }

@@ -84,14 +84,25 @@ func (k *Keeper) Has(name string) bool {
 func (k *Keeper) Get(name string) string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.values[name] == "" {
-		k.values[name] = rand.Text()
-		// A full disk must not stop the cameras.
-		if err := k.save(); err != nil {
-			k.log.Warn("a new secret lasts only until a restart", "name", name, "error", err)
-		}
-	}
+	k.settle(name, rand.Text())
 	return k.values[name]
+}
+
+// Inherit gives a name that has no value that of another, if there is one.
+func (k *Keeper) Inherit(name, from string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.settle(name, k.values[from])
+}
+
+func (k *Keeper) settle(name, value string) {
+	if k.values[name] != "" || value == "" {
+		return
+	}
+	k.values[name] = value
+	if err := k.save(); err != nil { // a full disk must not stop the cameras
+		k.log.Warn("a new secret lasts only until a restart", "name", name, "error", err)
+	}
 }
 
 // save gives way to whatever another process has stored meanwhile.

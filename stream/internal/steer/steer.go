@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/controls"
@@ -71,4 +73,19 @@ func Code(err error) int {
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
+}
+
+// Plainly words an error for whoever made the request.
+func Plainly(err error) string {
+	text := strings.TrimPrefix(err.Error(), controls.ErrRefused.Error()+": ")
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// MayPass reports whether an error is one that a camera which is starting, or a server which is away, would give.
+func MayPass(err error) bool {
+	if err == nil || errors.Is(err, history.ErrNoEvent) {
+		return false
+	}
+	return slices.Contains([]int{http.StatusNotFound, http.StatusInternalServerError, http.StatusServiceUnavailable},
+		Code(err))
 }

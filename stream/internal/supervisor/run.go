@@ -9,17 +9,19 @@ import (
 )
 
 // Run starts some cameras, and switches to each set of jobs that arrives on updates. It
-// returns the cameras' final failures, once none is running.
+// returns the cameras' final failures, once none is running. With no cameras at all, it waits for some.
 func (s *Supervisor) Run(ctx context.Context, jobs []Job, updates <-chan []Job) error {
 	s.switchTo(ctx, jobs)
 	for {
 		tasks := s.list()
-		running := slices.IndexFunc(tasks, (*Task).isRunning)
-		if running < 0 {
+		done := ctx.Done()
+		if running := slices.IndexFunc(tasks, (*Task).isRunning); running >= 0 {
+			done = tasks[running].done
+		} else if len(tasks) > 0 || ctx.Err() != nil {
 			return failures(tasks)
 		}
 		select {
-		case <-tasks[running].done:
+		case <-done:
 		case jobs := <-updates:
 			s.switchTo(ctx, jobs)
 		}

@@ -49,7 +49,7 @@ func (s *Server) listCameras(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, map[string]any{
 		"cameras": s.cameras.List(r.Context()), "faults": s.faults(), "notifiers": s.notifiers(),
 		"temporary": s.options.Temporary, "guarded": s.options.Token != "",
-		"time_zone": alert.LocalZone(),
+		"time_zone": alert.LocalZone(), "setup": s.backend.Setup != nil,
 	})
 }
 

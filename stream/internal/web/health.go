@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/oddcam/oddcam/stream/internal/camera"
 	"github.com/oddcam/oddcam/stream/internal/fault"
@@ -92,28 +91,4 @@ func (s *Server) cameraFaults(ctx context.Context) (faults []fault.Fault) {
 		faults = append(faults, fault.Fault{Summary: "no camera is sending frames", Cause: cause, Blocking: true})
 	}
 	return faults
-}
-
-// A notifierHealth counts from the start of the process.
-type notifierHealth struct {
-	Name    string `json:"name"`
-	Sent    int64  `json:"sent"`
-	GivenUp int64  `json:"given_up"`
-	// Failure is why its latest attempt failed, if it did.
-	Failure      string    `json:"failure,omitempty"`
-	FailingSince time.Time `json:"failing_since,omitzero"`
-}
-
-func (s *Server) notifiers() []notifierHealth {
-	all, counts, faults := []notifierHealth{}, s.backend.Reporter.Notifications(), s.backend.Reporter.Present()
-	for _, name := range s.backend.Notifiers {
-		health := notifierHealth{
-			Name: name, Sent: counts[[2]string{name, "sent"}], GivenUp: counts[[2]string{name, "given_up"}],
-		}
-		if i := slices.IndexFunc(faults, func(f fault.Fault) bool { return f.Notifier == name }); i >= 0 {
-			health.Failure, health.FailingSince = faults[i].Cause, faults[i].Since
-		}
-		all = append(all, health)
-	}
-	return all
 }

@@ -4,21 +4,16 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"html/template"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/internal/controls"
+	"github.com/oddcam/oddcam/stream/internal/gravity"
 	"github.com/oddcam/oddcam/stream/internal/inbox"
 	"github.com/oddcam/oddcam/stream/internal/steer"
 )
-
-// linkedMute is how long a link's Mute lasts.
-const linkedMute = time.Hour
 
 //go:embed link.html
 var linkHTML string
@@ -34,8 +29,7 @@ func showPage(w http.ResponseWriter, code int, name string, data any) {
 }
 
 func showFailure(w http.ResponseWriter, code int, err error) {
-	text := strings.TrimPrefix(err.Error(), controls.ErrRefused.Error()+": ")
-	showPage(w, code, "failure", strings.ToUpper(text[:1])+text[1:])
+	showPage(w, code, "failure", steer.Plainly(err))
 }
 
 // refuseLink answers for a link that has been cut short.
@@ -73,11 +67,12 @@ type action struct {
 	IsDone      bool
 }
 
-func (l *linkedEvent) offer(name string, isDone bool, label, undoLabel, note string) {
-	if isDone {
-		label, l.Notes = undoLabel, append(l.Notes, note)
+// offer adds a button, which is done if there is an effect to tell of.
+func (l *linkedEvent) offer(name, label, undoLabel, effect string) {
+	if effect != "" {
+		label, l.Notes = undoLabel, append(l.Notes, effect)
 	}
-	l.Actions = append(l.Actions, action{name, label, isDone})
+	l.Actions = append(l.Actions, action{name, label, effect != ""})
 }
 
 func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
@@ -85,27 +80,28 @@ func (s *Server) showLinkedEvent(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	status, err := s.linked.Status(r.Context(), event.Camera)
-	isOwn := func(m controls.Mark) bool { return m.EventID == event.EventID }
 	page := linkedEvent{Event: event}
+	status, err := s.backend.Buttons.Cameras.Status(r.Context(), event.Camera)
 	if err != nil {
 		page.Notes = append(page.Notes, "The camera is not answering, so its verdicts and its mute are not known.")
 	}
-	page.offer("normal", slices.ContainsFunc(status.Normal, isOwn), "This is normal", "Undo “This is normal”",
-		"Events like this no longer alert.")
-	page.offer("always", slices.ContainsFunc(status.Always, isOwn), "Always tell me", "Undo “Always tell me”",
-		"Events like this always alert.")
+	isArmed := gravity.IsArmed(event.Anomaly) // no verdict changes what arming does
+	if effect := status.Effect(controls.Normal, event.EventID); !isArmed || effect != "" {
+		page.offer("normal", "This is normal", "Undo “This is normal”", effect)
+	}
+	if !isArmed {
+		page.offer("always", "Always tell me", "Undo “Always tell me”", status.Effect(controls.Always, event.EventID))
+	}
 	if event.IsSmallAnimal() {
-		page.offer("animals", status.MuteAnimals, "No more animals", "Tell me of animals again",
-			"This camera's small animals are recorded, and notify nobody.")
+		effect := map[bool]string{true: steer.AnimalsMuted}[status.MuteAnimals]
+		page.offer("animals", "No more animals", "Tell me of animals again", effect)
 	}
 	if event.Kept {
 		page.Notes = append(page.Notes, describeKept(event))
 	} else if event.Evidence.Snapshot+event.Evidence.Clip != "" || event.EndedAt.IsZero() {
-		page.offer("keep", false, "Keep", "", "")
+		page.offer("keep", "Keep", "", "")
 	}
-	page.offer("mute", !status.MutedUntil.IsZero(), "Mute for an hour", "End the mute",
-		"Muted until "+status.MutedUntil.In(event.Start().Location()).Format("Monday 15:04 MST")+". "+status.MutedText)
+	page.offer("mute", "Mute for an hour", "End the mute", status.DescribeMute(event.Start().Location()))
 	showPage(w, http.StatusOK, "event", page)
 	return nil
 }
@@ -125,53 +121,16 @@ func describeKept(e inbox.Event) string {
 	return "It is kept, but has no picture and no clip."
 }
 
-// keepOnly cannot be undone by a link, which anyone may have been sent.
-func (s *Server) keepOnly(ctx context.Context, e inbox.Event, undo bool) error {
-	if undo {
-		return fmt.Errorf("%w: only oddcam's own page can stop keeping an event", controls.ErrRefused)
-	}
-	return s.keep(ctx, e, false)
-}
-
 // act does what a link may. It takes only a POST, which no preview or scanner sends.
 func (s *Server) act(w http.ResponseWriter, r *http.Request) error {
-	do := map[string]edit{
-		"normal": s.judging(controls.Normal), "always": s.judging(controls.Always), "keep": s.keepOnly,
-		"mute": s.mute, "animals": s.muteAnimals,
-	}[r.PathValue("action")]
-	if do == nil {
-		return fmt.Errorf("%w: a link cannot do that", controls.ErrRefused)
-	}
-	event, err := s.findEvent(r)
-	if err != nil {
-		return err
-	}
 	r.Body = http.MaxBytesReader(w, r.Body, 1<<10)
-	if err := do(context.WithoutCancel(r.Context()), event, r.FormValue("undo") == "true"); err != nil {
+	press := steer.Press{
+		Action: r.PathValue("action"), EventID: r.PathValue("event"), Undo: r.FormValue("undo") == "true", At: time.Now(),
+	}
+	if _, err := s.backend.Buttons.Press(context.WithoutCancel(r.Context()), press); err != nil {
 		return err
 	}
 	w.Header().Set("Location", "./") // a proxy may serve the page under a path
 	w.WriteHeader(http.StatusSeeOther)
 	return nil
-}
-
-func (s *Server) judging(verdict controls.Verdict) edit {
-	return func(ctx context.Context, e inbox.Event, undo bool) error {
-		_, err := s.linked.Judge(ctx, e.Camera, verdict, steer.Judgement{EventID: e.EventID, Undo: undo})
-		return err
-	}
-}
-
-func (s *Server) mute(ctx context.Context, e inbox.Event, undo bool) error {
-	seconds := linkedMute.Seconds()
-	if undo {
-		seconds = 0
-	}
-	_, err := s.linked.Change(ctx, e.Camera, controls.Change{MuteSeconds: &seconds, MuteLike: e.EventID})
-	return err
-}
-
-func (s *Server) muteAnimals(ctx context.Context, e inbox.Event, undo bool) error {
-	_, err := s.linked.Change(ctx, e.Camera, controls.Change{Values: controls.Values{MuteAnimals: new(!undo)}})
-	return err
 }

@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -51,9 +52,12 @@ type Backend struct {
 	Worker *fleet.Worker
 	// NoCameras says that the process only notifies.
 	NoCameras bool
-	// Notifiers names those that the process runs.
-	Notifiers []string
-	Reporter  fault.Reporter
+	// Buttons do what a link may.
+	Buttons   steer.Buttons
+	Notifiers Notifiers
+	// Setup, if not nil, answers the owner's requests under /api/setup.
+	Setup    http.Handler
+	Reporter fault.Reporter
 }
 
 // A Server serves one process.
@@ -68,8 +72,6 @@ type Server struct {
 	backend Backend
 	// cameras are those that the page shows.
 	cameras steer.Cameras
-	// linked are those that a link may steer.
-	linked steer.Cameras
 }
 
 // Listen takes the address, and answers nothing until [Server.Serve].
@@ -109,10 +111,7 @@ func (s *Server) Serve(b Backend) {
 	if b.Worker != nil {
 		s.cameras = steer.NewRemote(b.Broker.Conns()[0], func() map[string]string { return b.Worker.Roster().Cameras })
 	}
-	s.linked = s.cameras
-	if b.NoCameras {
-		s.linked = steer.NewRemote(b.Broker.Conns()[0], nil)
-	}
+	s.backend.Buttons.Cameras = cmp.Or(b.Buttons.Cameras, s.cameras)
 	s.http.Handler = s.routes()
 	s.http.ErrorLog = slog.NewLogLogger(b.Reporter.Handler(), slog.LevelWarn)
 	s.http.ReadTimeout = 10 * time.Second
@@ -148,6 +147,12 @@ func (s *Server) routes() http.Handler {
 	private.Handle("DELETE /api/events/{event}", endpoint(s.deleteEvent))
 	private.Handle("GET /api/events/{event}/export", endpoint(s.exportEvent))
 	private.Handle("GET /api/events/{event}/{evidence}", endpoint(s.showEvidence))
+	private.Handle("POST /api/notifiers/{name}/test", endpoint(s.testNotifier))
+	private.Handle("GET /api/notifiers/{name}/topic", s.requireOwner(endpoint(s.showTopic)))
+	if setup := s.backend.Setup; setup != nil {
+		private.Handle("/api/setup", s.requireOwner(setup))
+		private.Handle("/api/setup/", s.requireOwner(setup))
+	}
 	private.Handle("GET /metrics", s.metrics())
 
 	page, _ := fs.Sub(embedded, "page")

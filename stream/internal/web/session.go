@@ -44,7 +44,8 @@ func (s sessions) sessionOf(r *http.Request) (name string, ok bool) {
 func (s sessions) nameOf(cookie string) string { return sign(s.token, "session "+cookie) }
 
 func (s sessions) isToken(offered string) bool {
-	return s.token == "" || hmac.Equal([]byte(sign(offered, "")), []byte(sign(s.token, "")))
+	return s.token == "" || hmac.Equal([]byte(sign(strings.TrimSpace(offered), "")),
+		[]byte(sign(strings.TrimSpace(s.token), "")))
 }
 
 // check reports whether a request has the token, or the cookie of a session that is open.

@@ -40,7 +40,7 @@ func (l Allowlist) Camera(definition []byte) (service.Camera, error) {
 			}
 		}
 	}
-	return d.camera()
+	return d.camera(expand)
 }
 
 func (l Allowlist) allows(name string) bool {

@@ -240,9 +240,9 @@ func (doc *document) eachCamera(visit visitor) error {
 	})
 }
 
-// eachView visits the cameras, of which there must be some.
+// eachView visits the cameras. A file that is being written has none, so that must be said as `cameras: {}`.
 func (doc *document) eachView(visit visitor) error {
-	if len(doc.Cameras) == 0 {
+	if doc.Cameras == nil {
 		return errors.New("no cameras")
 	}
 	defaults := service.Camera{Settings: detect.DefaultSettings()}

@@ -29,8 +29,8 @@ func versionFor(reading capture.Settings) int {
 	return definitionVersion
 }
 
-// A Definition is a camera as a fleet lists it. It holds no secret: the ${NAME}s
-// of its address are filled in by the worker that has it.
+// A Definition is a camera as a fleet lists it, or as it was set up on the page. A fleet's holds no secret: the
+// ${NAME}s of its address are filled in by the worker that has it.
 type Definition struct {
 	Version int `json:"version"`
 	Address
@@ -104,12 +104,19 @@ func (a Address) checkVariables() error {
 	return nil
 }
 
-// ParseDefinition reads one from its JSON. What that leaves out has its default.
-func ParseDefinition(text []byte) (Definition, error) {
+// DefaultDefinition returns one that has no address.
+func DefaultDefinition() Definition {
 	s := detect.DefaultSettings()
-	d := Definition{
+	return Definition{
+		Version:     definitionVersion,
 		Sensitivity: s.Sensitivity, Warmup: seconds(s.Warmup.Seconds()), RefitPeriod: seconds(s.RefitPeriod.Seconds()),
 	}
+}
+
+// ParseDefinition reads one from its JSON. What that leaves out has its default.
+func ParseDefinition(text []byte) (Definition, error) {
+	d := DefaultDefinition()
+	d.Version = 0
 	if err := json.Unmarshal(text, &d); err != nil {
 		return d, fmt.Errorf("its definition is not valid: %w", err)
 	}
@@ -119,14 +126,19 @@ func ParseDefinition(text []byte) (Definition, error) {
 	return d, nil
 }
 
-// camera fills the definition in from the environment. Recordings play in a loop.
-func (d Definition) camera() (service.Camera, error) {
+// Literally returns the camera of a definition that may hold secrets, and names no variable.
+func (d Definition) Literally() (service.Camera, error) {
+	return d.camera(func(text string) (string, error) { return text, nil })
+}
+
+// camera fills the definition in. Recordings play in a loop.
+func (d Definition) camera(fill filler) (service.Camera, error) {
 	c := service.Camera{Source: capture.Source{}.With(d.Reading), Loop: true, Plan: d.Plan, FPS: d.FPS,
 		TimeZone: d.TimeZone, Settings: detect.Settings{
 			Armed: d.Armed, Sensitivity: d.Sensitivity, Warmup: d.Warmup.duration(), RefitPeriod: d.RefitPeriod.duration(),
 			Ignore: d.Ignore, Zones: d.Zones,
 		}}
-	c, err := d.Locate(c, "/")
+	c, err := d.locate(c, "/", fill)
 	if c.Source.IsPipeline() {
 		return service.Camera{}, errPipeline
 	}

@@ -28,7 +28,7 @@ func TestAListedCameraIsTheOneOfTheFile(t *testing.T) {
 	for _, text := range [][]byte{written, stored} {
 		definition, err := ParseDefinition(text)
 		require.NoError(t, err)
-		got, err := definition.camera()
+		got, err := definition.camera(expand)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}

@@ -2,11 +2,13 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
@@ -28,6 +30,9 @@ func (s cameraSection) tune(c service.Camera, dir string, line int) (service.Cam
 	for _, name := range slices.Sorted(maps.Keys(s.Zones)) {
 		zone := s.Zones[name]
 		zone.Polygon.line = cmp.Or(zone.Polygon.line, line)
+		if strings.ContainsFunc(name, unicode.IsControl) {
+			return c, atLine(zone.Polygon.line, errors.New("a zone's name must be one line of text"))
+		}
 		if len(zone.Armed.windows) > 0 {
 			armed := map[string]schedule.Windows{name: schedule.Windows(zone.Armed.windows)}
 			maps.Copy(armed, c.Plan.ArmedZones)

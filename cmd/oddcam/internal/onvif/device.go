@@ -69,7 +69,8 @@ func (c *client) call(ctx context.Context, service, namespace, operation, argume
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/soap+xml; charset=utf-8")
+	request.Header.Set("Content-Type", fmt.Sprintf(`application/soap+xml; charset=utf-8; action="%s/%s"`, namespace,
+		operation))
 	web := http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error {
 		return http.ErrUseLastResponse
 	}}

@@ -175,7 +175,7 @@ func (c *client) streamURL(ctx context.Context, s service, profile, host string)
 		return "", err
 	}
 	if location := onHost(cmp.Or(answer.URL1, answer.URL2), host); location != "" {
-		return location, nil
+		return strings.ReplaceAll(location, "${", "%24%7B"), nil // a stranger's answer must name no variable
 	}
 	return "", errors.New("it gives no URL")
 }

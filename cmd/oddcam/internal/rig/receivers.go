@@ -1,7 +1,9 @@
 package rig
 
 import (
+	"crypto/tls"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -82,7 +84,7 @@ type Push struct {
 }
 
 // An Action is a push's button.
-type Action struct{ Label, Method, URL string }
+type Action struct{ Label, Method, URL, Body string }
 
 // Pushes returns all that an ntfy topic holds.
 func Pushes(t *testing.T, topic string) (pushes []Push) {
@@ -149,4 +151,19 @@ func (s mailSession) Data(r io.Reader) error {
 	defer s.mu.Unlock()
 	s.mails = append(s.mails, string(text))
 	return err
+}
+
+// StartCaddy runs a Caddyfile for one site, with a certificate of Caddy's own.
+func StartCaddy(t *testing.T, address, site string) {
+	host, _, _ := net.SplitHostPort(address)
+	s, config := &Server{Address: address, t: t}, filepath.Join(t.TempDir(), "Caddyfile")
+	global := fmt.Sprintf("{\nadmin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\ndefault_bind %s\n}\n", host)
+	require.NoError(t, os.WriteFile(config, []byte(global+site), 0o600))
+	s.command = []string{"env", "HOME=" + t.TempDir(), "caddy", "run", "--config", config}
+	s.Start()
+	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	Await(t, "Caddy's certificate", func() bool {
+		response, err := client.Get("https://" + address)
+		return err == nil && response.Body.Close() == nil
+	})
 }

@@ -14,7 +14,7 @@ const (
 // A Pace tells a slow camera from one that has lost some frames. The zero value is before
 // the first frame.
 type Pace struct {
-	started bool
+	frames int
 	// last is the time of the latest frame, and gap that since the one before.
 	last, gap time.Duration
 	// Period is the time between a slow camera's frames, and zero for any other.
@@ -24,8 +24,9 @@ type Pace struct {
 // Advance takes in a frame's time. It takes two long gaps in a row to make a camera slow,
 // unless they are its first.
 func (p *Pace) Advance(now time.Duration) {
-	if !p.started {
-		*p = Pace{started: true, last: now, gap: slowest}
+	p.frames++
+	if p.frames == 1 {
+		p.last, p.gap = now, slowest
 		return
 	}
 	gap := now - p.last
@@ -38,3 +39,6 @@ func (p *Pace) Advance(now time.Duration) {
 
 // Slow reports whether frames come too far apart for movement to be measured.
 func (p *Pace) Slow() bool { return p.Period > 0 }
+
+// Known reports whether there have been two frames.
+func (p *Pace) Known() bool { return p.frames > 1 }

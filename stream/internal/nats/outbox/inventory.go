@@ -29,6 +29,7 @@ const inventoryFile, inventoryVersion, inventoryPeriod = "inventory.json", 1, 2 
 var contents = map[string]string{
 	"models/*.model": "what a camera had learned", "controls/*.json": "a camera's masks, zones and verdicts",
 	"certificates/*.json": "a camera's known certificates", "secrets.json": "the ntfy topics and the key of links",
+	"setup.json": "the cameras and notifiers that were set up on the page",
 
 	"ODDCAM": "stored alerts", "OBJ_ODDCAM_EVIDENCE": "pictures and clips", "ODDCAM-PROOF": "proofs of watching",
 	"OBJ_ODDCAM_EVIDENCE-SHELF": "near misses or kept copies", "OBJ_ODDCAM_EVIDENCE-EXAMPLES": "old events' examples",

@@ -4,7 +4,7 @@ import { toggleMute, unmark } from "./controls.js";
 import { button, el, setText, toast } from "./dom.js";
 import { fileName } from "./format.js";
 import { closeEvent } from "./route.js";
-import { eventsChanged } from "./seen.js";
+import { deleted, eventsChanged } from "./seen.js";
 import { judge, statusOf } from "./store.js";
 
 /** @import { Anomaly, Evidence, Verdict } from "./types.js" */
@@ -38,6 +38,7 @@ export function eventActions(reload) {
       return draw(event);
     }
     await request(pathOf(event.event_id), "DELETE");
+    deleted.add(event.event_id);
     closeEvent();
     eventsChanged();
     toast("The event and its pictures are deleted.");

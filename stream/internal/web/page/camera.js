@@ -3,11 +3,13 @@ import { armingPanel, marksPanel, sensitivityPanel } from "./controls.js";
 import { button, el, setText } from "./dom.js";
 import { shapeEditor } from "./editor.js";
 import { habitsParts } from "./habits.js";
+import { hoursPanel } from "./hours.js";
 import { latestEvents } from "./list.js";
 import { livePicture, scoreTrace, stateBadges } from "./live.js";
 import { go, param } from "./route.js";
 import { shapesLayer } from "./shapes.js";
 import { change, statusOf, store } from "./store.js";
+import { walkPanel } from "./walk.js";
 
 /** @import { View } from "./types.js" */
 
@@ -30,7 +32,7 @@ export function cameraView(camera, signal) {
   const editor = shapeEditor(signal);
   const badges = stateBadges();
   const trace = scoreTrace();
-  const panels = [armingPanel(camera), sensitivityPanel(camera, habits.raisedAt), areasPanel(camera, editor), marksPanel(camera, "normal"),
+  const panels = [armingPanel(camera), hoursPanel(camera), walkPanel(camera), sensitivityPanel(camera, habits.raisedAt), areasPanel(camera, editor), marksPanel(camera, "normal"),
     marksPanel(camera, "always"), habits.panel];
   const events = latestEvents({ camera, limit: "12" }, signal);
   picture.node.append(habits.canvas, shapes.node, editor.layer);

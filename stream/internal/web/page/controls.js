@@ -4,7 +4,6 @@ import { when } from "./format.js";
 import { opening } from "./route.js";
 import { slider } from "./slider.js";
 import { change, edit, judge, statusOf, store, zoneOf } from "./store.js";
-import { armedWeeks } from "./week.js";
 
 /** @import { Mark, Settings, Status, Verdict } from "./types.js" */
 
@@ -73,12 +72,11 @@ export function armingPanel(camera) {
   const animals = button("", () => change(camera, { mute_animals: !statusOf(camera)?.mute_animals }));
   const whole = button("Arm all", () => change(camera, { armed: true }));
   const away = button("", () => change(camera, { away: !statusOf(camera)?.away }));
-  const weeks = armedWeeks();
   const back = button("Follow the config", () => change(camera, { revert: ["armed"] }), "quiet");
   const hint = el("p", { className: "hint" });
   return {
     node: el("section", {}, el("div", { className: "buttons" }, arm, whole, away, mute, animals, snooze, back), hint,
-      el("small", {}, "Away stays armed, whatever the hours. A mute still records, and lets what is armed through. Snooze and Pause stop watching."), weeks.node),
+      el("small", {}, "Away stays armed, whatever the hours. A mute still records, and lets what is armed through. Snooze and Pause stop watching.")),
     /** @param {Status} status */
     draw(status) {
       setText(arm, status.armed ? "Disarm" : "Arm");
@@ -87,7 +85,6 @@ export function armingPanel(camera) {
       setText(mute, status.muted_until ? "End the mute" : "Mute for an hour");
       setText(snooze, status.snoozed_until ? "End snooze" : "Snooze for an hour");
       setText(hint, describeArming(status));
-      weeks.draw(status);
       whole.hidden = !status.armed_in;
       back.hidden = !("armed" in status.configured);
     },

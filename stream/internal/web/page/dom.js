@@ -78,7 +78,7 @@ export function stepButton(label, act, className = "") {
 }
 
 /** @param {unknown} error */
-const describe = (error) => capitalised(error instanceof Error ? error.message.replace(/^refused: /, "") : String(error));
+export const describe = (error) => capitalised(error instanceof Error ? error.message.replace(/^refused: /, "") : String(error));
 
 /** Runs what the user asked for, and shows them any failure. @param {() => unknown} act */
 export async function attempt(act) {
@@ -121,6 +121,8 @@ function say(text, withUndo = false) {
   undoButton.title = `Undo this: ${done.at(-1)?.text}`;
   undoButton.ariaLabel = undoButton.title;
 }
+
+export const dismiss = () => notice.remove();
 
 /** Says what has happened, with a way to undo it if there is one. @param {string} text @param {() => Promise<unknown>} [undo] */
 export function toast(text, undo) {

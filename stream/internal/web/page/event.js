@@ -25,6 +25,7 @@ export const tags = (event) => [
   ...(event.labels ?? []).map((label) => ["badge", label]),
   ...(event.kept ? [["badge paused", "kept"]] : []),
   ...(event.muted ? [["badge paused", "muted"]] : []),
+  ...(event.walk_test ? [["badge paused", "walk test"]] : []),
   ...(event.zones ?? []).map((zone) => ["key zone", zone]),
 ];
 
@@ -102,16 +103,16 @@ export function eventDialog(view, signal) {
   const actions = eventActions(load);
   const body = el("div", {}, actions.node, el("div", { className: "media" }, ...parts.map((part) => part.node)));
   const dialog = el("dialog", { className: "panel", ariaLabel: "Event" },
-    el("div", { className: "row" }, el("div", { ariaLive: "polite" }, title, about), el("div", { className: "buttons" },
-      stepButton("Previous", () => step(-1), "quiet"), stepButton("Next", () => step(1), "quiet"), button("Close", closeEvent, "quiet"))),
-    body);
+    el("div", { className: "buttons steps" },
+      stepButton("Previous", () => step(-1), "quiet"), stepButton("Next", () => step(1), "quiet"), button("Close", closeEvent, "quiet")),
+    el("div", { className: "heading", ariaLive: "polite" }, title, about), body);
   dialog.oncancel = (cancel) => {
     cancel.preventDefault(); // the URL closes it
     closeEvent();
   };
   signal.addEventListener("abort", () => dialog.remove());
   addEventListener("keydown", (press) => {
-    const isTyping = press.target instanceof Element && press.target.matches("input, select, video");
+    const isTyping = press.target instanceof Element && press.target.matches("input, select, textarea, video");
     const by = press.key.length === 1 || dialog.open ? stepKeys[press.key] : 0;
     if (by && !isTyping && !press.ctrlKey && !press.metaKey && !press.altKey) attempt(() => step(by));
   }, { signal });

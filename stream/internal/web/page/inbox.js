@@ -50,7 +50,7 @@ export function inboxView(signal) {
     async step(from, by) {
       const beside = await list.step(from, by);
       if (beside || !(await turn(by > 0 ? list.page()?.next : list.page()?.previous, true))) return beside;
-      return list.page()?.events.at(by > 0 ? 0 : -1)?.event_id;
+      return list.enter(by > 0 ? 0 : (list.page()?.events.length ?? 0) - 1, by);
     },
   };
 }

@@ -4,7 +4,7 @@ import { arrange, button, el, fill, onChange, setText } from "./dom.js";
 import { particulars, picture, tags } from "./event.js";
 import { capitalised, count } from "./format.js";
 import { opening, param } from "./route.js";
-import { seeing } from "./seen.js";
+import { deleted, seeing } from "./seen.js";
 
 /** @import { Listed, Page } from "./types.js" */
 
@@ -60,16 +60,18 @@ export function eventList(query, signal) {
       page = fresh;
       return;
     }
-    const { only_new } = query();
+    const { only_new, kept } = query();
     const newest = Math.max(...shown.map((event) => Date.parse(event.started_at)));
     const keys = new Set(shown.map(keyOf));
     // As new events are seen, older ones move up to take their places. Those are no arrivals.
     waiting = fresh.events.filter((event) => Date.parse(event.started_at) > newest || !(only_new || keys.has(keyOf(event)))).length;
     const latest = new Map(fresh.events.map((event) => [keyOf(event), event]));
     const isAllHere = fresh.next === undefined;
-    page.events = shown.map((old) => {
+    page.events = shown.flatMap((old, at) => {
       const now = latest.get(keyOf(old));
-      if (now?.event_id === old.event_id) return now;
+      // A row that arrivals have pushed off the page has none after it that is still there.
+      const isGone = !now && !only_new && !kept && (isAllHere || shown.slice(at).some((event) => latest.has(keyOf(event))));
+      if (isGone || deleted.has(old.event_id) || now?.event_id === old.event_id) return now ?? [];
       if (now) return { ...old, group_size: now.group_size, unseen: now.unseen };
       return only_new && (isAllHere || waiting === 0) ? { ...old, unseen: 0 } : old;
     });
@@ -96,6 +98,19 @@ export function eventList(query, signal) {
     while (loading) await loading;
   }
 
+  /** The events of the row that was last stepped into, its own first. @type {string[]} */
+  let repeats = [];
+
+  /** Returns the event at which a step comes into a row. @param {number} index @param {number} by */
+  async function enter(index, by) {
+    const row = page?.events[index];
+    if (!row) return undefined;
+    /** @type {Listed[]} */
+    const group = row.group_size > 1 ? (await get("events", { ...query(), grouped: "", after: "", group: row.group, limit: "1000" })).events : [];
+    repeats = [...new Set([row, ...group].map((event) => event.event_id))];
+    return repeats.at(by > 0 ? 0 : -1);
+  }
+
   function draw() {
     if (page || failure) showRows(page?.events ?? []);
     empty.hidden = !failure && page?.events.length !== 0;
@@ -110,11 +125,16 @@ export function eventList(query, signal) {
   return {
     node: el("div", {}, arrivals, rows, empty), draw, load, loaded,
     page: () => page,
-    /** From no event, it starts at the first. @param {string} from @param {number} by */
+    enter,
+    /** It goes through each row's repeats. From no event, it starts at the first. @param {string} from @param {number} by */
     async step(from, by) {
       if (!page) await loaded();
-      const at = page?.events.findIndex((event) => event.event_id === from) ?? -1;
-      return page?.events[at < 0 ? 0 : at + by]?.event_id;
+      const rowOf = (/** @type {string} */ id) => page?.events.findIndex((event) => event.event_id === id) ?? -1;
+      if (!repeats.includes(from) || rowOf(repeats[0]) < 0) {
+        if (rowOf(from) < 0) return enter(0, 1);
+        await enter(rowOf(from), 1);
+      }
+      return repeats[repeats.indexOf(from) + by] ?? enter(rowOf(repeats[0]) + by, by);
     },
   };
 }

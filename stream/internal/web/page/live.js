@@ -50,6 +50,7 @@ export function livePicture(camera, view, period, signal) {
 function badgesOf(status) {
   if (store.staleSince) return [["stale", `stale since ${when(store.staleSince)}`]];
   const badges = status.guarding ? [["armed", status.armed_in ? "partly armed" : "armed"]] : [];
+  if (status.walk_test) badges.push(["learning", "walk test"]);
   if (status.dark) badges.push(["covered", "too dark"]);
   if (status.unsteady) badges.push(["covered", "keeps dropping"]);
   if (status.moved_at && status.state !== "moved") badges.push(["moved", `moved ${when(status.moved_at, status.time_zone)}`]);
@@ -82,8 +83,9 @@ function explain(status) {
   return [status.detail && `${capitalised(status.detail)}.`, status.advice].filter(Boolean).join(" ") || "Waiting for the first picture.";
 }
 
-/** The trace has a score for each tracePeriod milliseconds, or for each picture of a slow camera. */
+/** The trace has a score for each tracePeriod milliseconds, or stillWidth of them for each picture of a slow camera. */
 const traceLength = 240;
+const stillWidth = 10;
 const tracePeriod = 200;
 
 /** Puts the threshold halfway up, and any score in view. @param {number} score */
@@ -112,7 +114,7 @@ export function scoreTrace() {
     if (status.picture_at ? status.picture_at !== tracedStill : Date.now() - traced >= tracePeriod) {
       traced = Date.now();
       tracedStill = status.picture_at;
-      scores = [...scores.slice(-traceLength), state === "watching" ? status.score : 0];
+      scores = [...scores, ...Array(status.picture_at ? stillWidth : 1).fill(state === "watching" ? status.score : 0)].slice(-traceLength - 1);
     }
     const first = traceLength + 1 - scores.length;
     const points = scores.map((score, i) => `${first + i},${1 - height(score)}`).join(" ");

@@ -1,11 +1,12 @@
 import { news, poll, request } from "./api.js";
 import { cameraView } from "./camera.js";
-import { attempt, el, fill, onChange, setText, undoButton } from "./dom.js";
+import { attempt, dismiss, el, fill, onChange, setText, undoButton } from "./dom.js";
 import { eventDialog } from "./event.js";
 import { when } from "./format.js";
 import { inboxView } from "./inbox.js";
 import { route, routes } from "./route.js";
 import { countUnseen, unseen } from "./seen.js";
+import { setupView } from "./setup.js";
 import { changes, follow, store } from "./store.js";
 import { wallView } from "./wall.js";
 
@@ -38,6 +39,7 @@ function start() {
   const dialog = eventDialog(() => shown?.view, signal);
 
   function draw() {
+    if (shown?.path === "" && store.overview?.setup && store.overview.cameras.length === 0) location.replace("#/setup");
     showLost(store.staleSince ?? 0);
     showFaults(store.overview?.faults ?? []);
     showNew(unseen.count);
@@ -54,7 +56,7 @@ function start() {
       shown = { path, view: makeView(page, id, AbortSignal.any([signal, showing.signal])) };
       fill(part("view"), shown.view.node);
     }
-    const current = page === "events" || page === "near-misses" ? page : "cameras";
+    const current = ["events", "near-misses", "setup"].includes(page) ? page : "cameras";
     for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.id === `to-${current}` ? "page" : null;
     draw();
   }
@@ -69,6 +71,7 @@ function start() {
 /** @param {string} page @param {string} id @param {AbortSignal} signal */
 function makeView(page, id, signal) {
   if (page === "cameras" && id) return cameraView(encodeURIComponent(id), signal);
+  if (page === "setup") return setupView(signal);
   return page === "events" || page === "near-misses" ? inboxView(signal) : wallView(signal);
 }
 
@@ -83,7 +86,7 @@ function signIn() {
   const token = el("input", { type: "password", required: true, autocomplete: "current-password" });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    attempt(() => request("session", "POST", { token: token.value }).then(start));
+    attempt(() => request("session", "POST", { token: token.value }).then(dismiss).then(start));
   };
   fill(part("view"), el("form", { className: "panel sign-in", onsubmit },
     el("h1", {}, "Sign in"), el("label", {}, "Token", token), el("button", { className: "primary" }, "Sign in")));

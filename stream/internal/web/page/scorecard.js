@@ -8,12 +8,15 @@ import { count, span } from "./format.js";
 /** @type {Record<string, string>} */
 const cueNames = { motion: "movement", coarse: "large movement", scene: "how the place looks", network: "what is at each place", dwell: "what stays or goes", hours: "the usual hours" };
 
+/** @param {string[]} cues */
+export const describeLearning = (cues) => cues.map((cue) => cueNames[cue] ?? cue).join(", ") || "nothing";
+
 /** Returns each fact's name and value. @param {Scorecard} card */
 const facts = (card) => [
-  ["Events", `${card.events_a_day.toFixed(1)} a day, ${card.events} in all`],
+  ["Events", card.hours_watched < 24 ? `${card.events} so far` : `${card.events_a_day.toFixed(1)} a day, ${card.events} in all`],
   ["Watched", card.hours < 2 ? `${span(3600 * card.hours_watched)} of ${span(3600 * card.hours)}` : `${Math.round(card.hours_watched)} of ${count(Math.round(card.hours), "hour")}`],
   ["Verdicts", `${card.normal} normal, ${card.always} always told`],
-  ["Still learning", card.learning.map((cue) => cueNames[cue] ?? cue).join(", ") || "nothing"],
+  ["Still learning", describeLearning(card.learning)],
 ];
 
 /** @param {AbortSignal} signal */

@@ -7,6 +7,9 @@ import { announce } from "./store.js";
 /** Tells of "change" once the server has taken one. */
 export const seeing = new EventTarget();
 
+/** The events that have been deleted on this page. @type {Set<string>} */
+export const deleted = new Set();
+
 export const unseen = { count: 0 };
 let asked = 0;
 

@@ -3,23 +3,26 @@ import { el, fill, onChange } from "./dom.js";
 
 /** @import { Span, Status } from "./types.js" */
 
-const dayNames = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-const dayMinutes = 24 * 60;
+export const dayNames = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+export const dayMinutes = 24 * 60;
 
 /** @param {number} minutes */
 const clock = (minutes) => [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
 
 /** @param {Span} span */
-function bar([from, to]) {
+export const describeSpan = (span) => span.map(clock).join("-");
+
+/** @param {Span} span */
+export function bar([from, to]) {
   const node = el("span");
-  node.style.left = `${(100 * from) / dayMinutes}%`;
-  node.style.width = `${(100 * (to - from)) / dayMinutes}%`;
+  node.style.insetInlineStart = `${(100 * from) / dayMinutes}%`;
+  node.style.inlineSize = `${(100 * (to - from)) / dayMinutes}%`;
   return node;
 }
 
 /** @param {Span[]} spans @param {number} day */
 function dayRow(spans, day) {
-  const text = `${dayNames[day]}: ${spans.map((span) => span.map(clock).join("-")).join(", ") || "not armed"}`;
+  const text = `${dayNames[day]}: ${spans.map(describeSpan).join(", ") || "not armed"}`;
   return [el("small", { ariaHidden: "true" }, dayNames[day]), el("div", { className: "day", role: "img", ariaLabel: text, title: text }, ...spans.map(bar))];
 }
 
