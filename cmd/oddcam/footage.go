@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +26,7 @@ type footage struct {
 // footage's, or else stands for all of it.
 func findFootage(ctx context.Context, paths []string, zone *time.Location, camera string) (footage, error) {
 	zone = cmp.Or(zone, time.Local)
-	tree, err := capture.Walk(ctx, paths...)
+	tree, err := capture.Walk(ctx, zone, paths...)
 	if err != nil {
 		return footage{}, err
 	}
@@ -37,14 +38,71 @@ func findFootage(ctx context.Context, paths []string, zone *time.Location, camer
 	if at := slices.IndexFunc(f.cameras, isChosen); at >= 0 {
 		f.clips, f.cameras = f.cameras[at].Clips, f.cameras[at:at+1]
 	}
-	for _, c := range f.dated() {
-		if len(c.Clips) > 1 || len(f.cameras) > 1 || c.Clips[0].Recorder() != "" {
-			logger.Info("footage", "camera", c.Name, "files", len(c.Clips), "first", c.First.Format(time.DateTime),
-				"last", c.Last.Format(time.DateTime), "time_zone", f.zoneName(c.First),
-				"layout", cmp.Or(c.Clips[0].Recorder(), "times in names"))
+	for _, c := range f.cameras {
+		f.introduce(c)
+	}
+	for i, path := range tree.PassedOver {
+		if i < namedPassedOver {
+			logger.Info("passed over", "path", path)
+		} else {
+			logger.Debug("passed over", "path", path)
 		}
 	}
+	if more := len(tree.PassedOver) - namedPassedOver; more > 0 {
+		logger.Info("more is passed over: --log-level debug names it", "paths", more)
+	}
+	var decoder capture.Decoder
+	defer decoder.Close()
+	for _, c := range f.dated() {
+		f.checkTimes(ctx, &decoder, c)
+	}
 	return f, nil
+}
+
+// namedPassedOver keeps a recorder's thumbnails from filling the log.
+const namedPassedOver = 50
+
+func (f footage) introduce(c *archive.Camera) {
+	if c.First.IsZero() {
+		logger.Info("footage", "camera", c.Name, "files", len(c.Clips), "times", "none in their paths")
+		return
+	}
+	last := c.Last
+	if stills := c.Clips[len(c.Clips)-1].Stills(f.zone); len(stills.Times) > 0 {
+		last = last.Add(stills.Times[len(stills.Times)-1])
+	}
+	logger.Info("footage", "camera", c.Name, "files", len(c.Clips), "first", c.First.Format(time.DateTime),
+		"last", last.Format(time.DateTime), "time_zone", f.zoneName(c.First),
+		"layout", cmp.Or(c.Clips[0].Recorder(), "times in names"))
+}
+
+// checkTimes says where the paths of a camera's first, middle and last file disagree with what else is known of them.
+func (f footage) checkTimes(ctx context.Context, decoder *capture.Decoder, c *archive.Camera) {
+	const slack = 5 * time.Minute
+	show := func(t time.Time) string { return t.In(f.zone).Format(time.DateTime) }
+	for _, i := range slices.Compact([]int{0, len(c.Clips) / 2, len(c.Clips) - 1}) {
+		clip := c.Clips[i]
+		info, missing := os.Stat(clip.Path)
+		if missing != nil || info.IsDir() || clip.Start.IsZero() {
+			continue
+		}
+		facts, _ := decoder.Measure(ctx, clip, capture.Options{}) // reading it will say what is wrong
+		clip.Length = facts.Length
+		named := []any{"file", clip.Path, "path_says", show(clip.Start)}
+		switch late := info.ModTime().Sub(clip.Start); {
+		case !facts.Created.IsZero() && (facts.Created.Sub(clip.Start)-clip.Length/2).Abs() > clip.Length/2+slack:
+			logger.Warn("a file's container has another time than its path, which is used: check --time-zone",
+				append(named, "container_says", show(facts.Created))...)
+		case clip.WasSavedAfter(clip.Start):
+			continue
+		case late > clip.Length+24*time.Hour:
+			logger.Info("a file last changed long after the time in its path, as a copy has", append(named, "changed", show(info.ModTime()))...)
+		default:
+			logger.Warn("a file last changed at another time than its path says that it ended: check --time-zone",
+				append(named, "changed", show(info.ModTime()))...)
+		}
+		return
+	}
 }
 
 func (f footage) zoneName(at time.Time) string {

@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"net/http/httptest"
+	"net/mail"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -116,8 +117,8 @@ cameras:
 	camera := rig.StartRTSP(t, rig.Encode(t, rideClip, "null"), "", "")
 	p := startRun(t, "--config", configure(camera.URL()), "--listen", page)
 	event := p.awaitMessage(alert.AnomalyStarted).Anomaly
-	rig.Await(t, "a mail", func() bool { return len(mailbox.Mails(t)) > 0 })
-	mail := mailbox.Mails(t)[0]
+	rig.Await(t, "a hello and an alert", func() bool { return len(mailbox.Mails(t)) > 1 })
+	mail := slices.DeleteFunc(mailbox.Mails(t), func(m *mail.Message) bool { return m.Header.Get("Subject") == "Hello from gate" })[0]
 	subject, err := new(mime.WordDecoder).DecodeHeader(mail.Header.Get("Subject"))
 	require.NoError(t, err)
 	require.Equal(t, "gate, <b>Tür</b>", subject)

@@ -56,7 +56,7 @@ cameras:
 		b.AwaitText(tile("gate"), "watching")
 		b.AwaitText(tile("ended"), "The recording has ended. Start oddcam again")
 		b.AwaitText(tile("other"), "Give this camera a model of its own view")
-		b.AwaitText(tile("login"), "the password. Correct the config")
+		b.AwaitText(tile("login"), "the password. Correct the login")
 		b.AwaitText(".notifiers", "webhook")
 		b.CheckLayoutAndNames()
 		b.Screenshot("truth")

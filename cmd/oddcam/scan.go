@@ -9,7 +9,9 @@ import (
 	"runtime"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/oddcam/oddcam/cmd/oddcam/internal/config"
 	"github.com/oddcam/oddcam/cmd/oddcam/internal/scan"
 	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/schedule"
@@ -42,6 +44,7 @@ Any report lets you draw the region, and gives the command.`,
 	flags.StringVar(&p.camera, "camera", p.camera,
 		"scan only the camera with this `ID` or, if none has it, take all the footage for that camera's")
 	flags.Lookup("camera").DefValue = ""
+	flags.IntSliceVar(&o.Export, "export", nil, "also write the moment with this `RANK` as a ZIP, with the recording's own packets")
 	p.addStart(command)
 	p.addConfig(command)
 	cobra.CheckErr(command.MarkFlagRequired("out"))
@@ -55,13 +58,13 @@ Any report lets you draw the region, and gives the command.`,
 	})
 
 	command.RunE = work(func(ctx context.Context, paths []string) error {
-		config, err := p.config(ctx)
+		c, err := p.config(ctx)
 		if err != nil {
 			return err
 		}
-		o.Settings, o.Plan, o.Model = config.Settings, config.Plan, config.Model
-		o.Start, o.TimeZone = config.Start, config.TimeZone
-		o.FPS, o.Log, o.Network = config.FPS, logger, config.Network
+		o.Settings, o.Plan, o.Model = c.Settings, c.Plan, c.Model
+		o.Start, o.TimeZone = c.Start, c.TimeZone
+		o.FPS, o.Log, o.Network = c.FPS, logger, c.Network
 		if o.Limits.Labels != nil && o.Network.Name() == "" {
 			return errors.New("--label needs the network (see --network)")
 		}
@@ -75,7 +78,7 @@ Any report lets you draw the region, and gives the command.`,
 		if err != nil {
 			return err
 		}
-		o.Command = askingAgain(command, paths)
+		o.Command, o.Asked = askingAgain(flags, paths)
 		progress := newProgress("", 1)
 		o.Progress = progress.show
 		moments, err := scan.Run(ctx, found.cameras, o)
@@ -87,6 +90,9 @@ Any report lets you draw the region, and gives the command.`,
 		}
 		for _, m := range moments {
 			fmt.Println(m)
+			if m.Exported != "" {
+				fmt.Println("exported:", m.Exported)
+			}
 		}
 		_, err = fmt.Println("report:", filepath.Join(o.Out, scan.ReportName))
 		return err
@@ -104,15 +110,18 @@ func addQuestionFlags(command *cobra.Command, p *pipelineFlags, o *scan.Options)
 	flags.StringSliceVar(&o.Limits.Labels, "label", nil,
 		"list only what has one of these `NAMES`, such as person, vehicle or animal")
 	command.MarkFlagsMutuallyExclusive("changed", "label")
-	flags.BoolVar(&o.All, "all", false, "with --changed, also list the lesser changes of a region that changes often")
+	flags.BoolVar(&o.All, "all", false, "with --changed, also list faint changes, many of which are of the light")
 	from := flags.String("from", "", "list nothing before this `TIME`")
 	to := flags.String("to", "", "list nothing from this `TIME` on")
-	flags.Func("hours", "list only what is in this `WINDOW`, such as 22:00-06:00", func(text string) error {
-		window, err := schedule.Parse(text)
-		o.Limits.Hours = append(o.Limits.Hours, window)
-		return err
-	})
+	hours := flags.StringArray("hours", nil, "list only what is in this `WINDOW`, such as 22:00-06:00")
 	checkFlags(command, func() error {
+		for _, text := range *hours {
+			window, err := schedule.Parse(text)
+			if err != nil {
+				return err
+			}
+			o.Limits.Hours = append(o.Limits.Hours, window)
+		}
 		zone, err := service.LoadTimeZone(p.timeZone)
 		for name, question := range map[string]scan.Question{"changed": scan.Changed, "moved": scan.Moved} {
 			if err == nil && flags.Changed(name) {
@@ -133,22 +142,30 @@ func addQuestionFlags(command *cobra.Command, p *pipelineFlags, o *scan.Options)
 	})
 }
 
-// askingAgain returns the words of a command that scans the same footage, from any folder.
-func askingAgain(command *cobra.Command, paths []string) []string {
-	words := []string{"oddcam", "scan"}
+// askingAgain returns the words of a command that scans the same footage from any folder, and those of its question.
+func askingAgain(flags *pflag.FlagSet, paths []string) (command, question []string) {
+	command = []string{"oddcam", "scan"}
 	for _, path := range paths {
 		absolute, _ := filepath.Abs(path)
-		words = append(words, absolute)
+		command = append(command, absolute)
 	}
-	for _, name := range []string{"out", "config", "start", "time-zone", "fps"} {
-		flag := command.Flags().Lookup(name)
-		value := flag.Value.String()
-		if name == "out" || name == "config" {
-			value, _ = filepath.Abs(value)
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
 		}
-		if flag.Changed {
-			words = append(words, "--"+name, value)
+		for _, value := range values {
+			if kind, _ := pflag.UnquoteUsage(flag); (kind == "DIR" || kind == "FILE") && value != config.NoNetwork {
+				value, _ = filepath.Abs(value)
+			}
+			switch flag.Name {
+			case "out", "config", "start", "time-zone", "fps", "network":
+				command = append(command, "--"+flag.Name, value)
+			case "export", "jobs", "log-level", "log-format":
+			default:
+				question = append(question, "--"+flag.Name+"="+value)
+			}
 		}
-	}
-	return words
+	})
+	return command, question
 }

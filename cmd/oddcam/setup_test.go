@@ -74,8 +74,12 @@ func TestFromAnEmptyFolderToAPhoneWhoseButtonsWork(t *testing.T) {
 	// The hours are some days off, so that they do not arm it now.
 	day := (int(time.Now().Weekday()) + 2) % 7
 	b.Click("button", "Draw the armed hours")
-	b.Drag(".planner .days", "", [2]float64{(float64(day) + 0.5) / 7, 18.5 / 24},
-		[2]float64{(float64(day) + 0.5) / 7, 21.5 / 24})
+	rig.Await(t, "a drag during which nothing above has grown", func() bool {
+		across := (float64(day) + 0.5) / 7
+		b.Click("button", "Never")
+		b.Drag(".planner .days", "", [2]float64{across, 18.5 / 24}, [2]float64{across, 21.5 / 24})
+		return b.Number(`Number(document.querySelector("textarea").value.endsWith(" 18:00-22:00"))`) == 1
+	})
 	b.Await(`[...document.querySelectorAll(".planner .day")].filter(day => day.offsetWidth > 30).length === 7`)
 	b.CheckLayoutAndNames()
 	b.Screenshot("hours")

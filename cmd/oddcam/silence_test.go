@@ -60,11 +60,13 @@ func TestNeitherAStrayMessageNorARefusedCameraHoldsUpASite(t *testing.T) {
 func TestNtfyIsSparedPicturesThatItRefusesAndGivesItsReason(t *testing.T) {
 	t.Parallel()
 	ntfy := rig.StartNtfy(t, "--attachment-cache-dir", "")
-	var requests atomic.Int64
+	var pictures atomic.Int64
 	var proxy atomic.Pointer[httputil.ReverseProxy]
 	proxy.Store(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: ntfy.Address}))
 	counter := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
+		if r.URL.Query().Has("filename") {
+			pictures.Add(1)
+		}
 		r.RemoteAddr = "192.0.2.1:1" // only a name for the visitor, since loopback has no quota
 		proxy.Load().ServeHTTP(w, r)
 	}))
@@ -75,7 +77,7 @@ func TestNtfyIsSparedPicturesThatItRefusesAndGivesItsReason(t *testing.T) {
 	start(t, "notify", "--config", config, "--nats", server.URL, "--listen", "").awaitLog("notifying")
 	succeed(t, "replay", rideClip, rideClip, "--model", sceneModel, "--nats", server.URL)
 	awaitPushes(t, "http://"+ntfy.Address+"/shop", 2)
-	require.EqualValues(t, 3, requests.Load())
+	require.EqualValues(t, 1, pictures.Load())
 
 	rationed := rig.StartNtfy(t, "--visitor-message-daily-limit", "1", "--behind-proxy")
 	proxy.Store(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: rationed.Address}))

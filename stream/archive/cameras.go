@@ -13,9 +13,9 @@ import (
 // A Camera is the clips whose paths say that they are of one view.
 type Camera struct {
 	Name string
-	// Clips are in order of time, if they have any.
+	// Clips are in order of time, and each has its Start if its path gives one.
 	Clips []Clip
-	// First and Last are when its first and last clip start, or zero if they have no times.
+	// First and Last are the earliest and the latest of those, or zero.
 	First, Last time.Time
 	// Doubt, if not empty, says why the clips may be of several cameras after all.
 	Doubt string
@@ -45,11 +45,11 @@ func (c Clip) names(isDated bool) []string {
 	})
 	if r, ok := c.read(); ok {
 		if r.camera != "" {
-			return []string{strings.Split(folder, "/"+r.camera+"/")[0], r.camera}
+			return append(strings.Split(r.root, "/"), r.camera)
 		}
 		return names
 	}
-	name := filepath.Base(c.Name)
+	name := strings.Replace(filepath.Base(c.Name), "_DST", "_", 1) // which Reolink's names have in summer
 	at := timeInName.FindStringIndex(name)
 	if at == nil {
 		at = clockInName.FindStringIndex(name)
@@ -70,16 +70,13 @@ func (c Clip) names(isDated bool) []string {
 // Cameras tells some clips' cameras apart by their paths. Clips with one name in different folders are of one
 // camera, unless their times are mixed. Those with no times are of one for each folder.
 func Cameras(clips []Clip, zone *time.Location) (cameras []*Camera) {
-	starts, byPath := make(map[string]time.Time, len(clips)), map[string]*Camera{}
+	byPath := map[string]*Camera{}
 	var groups []*Camera
 	for _, clip := range clips {
-		starts[clip.Path] = clip.StartTime(zone)
-		isDated := !starts[clip.Path].IsZero()
+		clip.Start = clip.StartTime(zone)
+		isDated := !clip.Start.IsZero()
 		names := clip.names(isDated)
-		key := fmt.Sprint(isDated, names)
-		if r, _ := clip.read(); r.camera != "" {
-			key = fmt.Sprint(isDated, r.recorder, r.camera) // its folders are named for times and events
-		}
+		key := fmt.Sprint(isDated || clip.Recorder() != "", names)
 		if byPath[key] == nil {
 			byPath[key] = &Camera{Name: names[len(names)-1], names: names}
 			groups = append(groups, byPath[key])
@@ -87,32 +84,48 @@ func Cameras(clips []Clip, zone *time.Location) (cameras []*Camera) {
 		byPath[key].Clips = append(byPath[key].Clips, clip)
 	}
 	for _, group := range groups {
-		group.sort(starts)
+		group.sort()
+		group.settle(zone)
 		if same := slices.IndexFunc(cameras, group.follows); same < 0 {
 			cameras = append(cameras, group)
 		} else {
 			cameras[same].Clips = append(cameras[same].Clips, group.Clips...)
-			cameras[same].sort(starts)
+			cameras[same].sort()
 		}
 	}
 	tellApart(cameras)
 	return cameras
 }
 
-func (c *Camera) sort(starts map[string]time.Time) {
-	slices.SortStableFunc(c.Clips, func(a, b Clip) int { return starts[a.Path].Compare(starts[b.Path]) })
-	c.First, c.Last = starts[c.Clips[0].Path], starts[c.Clips[len(c.Clips)-1].Path]
-	for i := 1; i < len(c.Clips) && !c.First.IsZero(); i++ {
-		if a, b := c.Clips[i-1].Path, c.Clips[i].Path; starts[a].Equal(starts[b]) {
-			c.Doubt = cmp.Or(c.Doubt, fmt.Sprintf("%s and %s start at the same time, and their paths name no two cameras", a, b))
+func (c *Camera) sort() {
+	slices.SortStableFunc(c.Clips, func(a, b Clip) int { return a.Start.Compare(b.Start) })
+	c.First, c.Last, c.Doubt = time.Time{}, c.Clips[len(c.Clips)-1].Start, ""
+	for i, b := range c.Clips {
+		if c.First.IsZero() {
+			c.First = b.Start
+		} else if a := c.Clips[i-1]; a.Start.Equal(b.Start) {
+			c.Doubt = cmp.Or(c.Doubt, fmt.Sprintf("%s and %s start at the same time, and their paths name no two cameras", a.Path, b.Path))
 		}
 	}
 }
 
+// settle moves a clip to the second of an hour that came twice, if the one before it leaves no room in the first.
+func (c *Camera) settle(zone *time.Location) {
+	for i := 1; i < len(c.Clips); i++ {
+		before, clip := c.Clips[i-1], &c.Clips[i]
+		if first, second := readings(clip.Start); !first.Equal(second) {
+			clip.Start = time.Time{}
+			clip.Start = clip.StartAfter(before.Start.Add(before.Length), zone)
+		}
+	}
+	c.sort()
+}
+
 // follows reports whether two groups have one name, and one is over before the other begins.
 func (c *Camera) follows(other *Camera) bool {
+	r, _ := c.Clips[0].read()
 	areDated := !c.First.IsZero() && !other.First.IsZero()
-	return areDated && strings.EqualFold(c.Name, other.Name) && (c.First.After(other.Last) || other.First.After(c.Last))
+	return areDated && !r.isPerDevice && strings.EqualFold(c.Name, other.Name) && (c.First.After(other.Last) || other.First.After(c.Last))
 }
 
 // tellApart gives cameras that share a name the last part of their paths in which they differ.
@@ -126,7 +139,7 @@ func tellApart(cameras []*Camera) {
 			other := group[(i+1)%len(group)].names
 			own := slices.DeleteFunc(slices.Clone(c.names), func(name string) bool { return slices.Contains(other, name) })
 			if len(own) > 0 {
-				c.Name = filepath.Base(own[len(own)-1])
+				c.Name = own[len(own)-1]
 			}
 		}
 	}

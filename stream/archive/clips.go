@@ -29,6 +29,10 @@ type Clip struct {
 	Path string
 	// Length is needed only where [Clip.NeedsLength] says so.
 	Length time.Duration
+	// Start, if not zero, takes the place of the time in its path.
+	Start time.Time
+	// From and Until, if positive, leave only the part between those times from its start.
+	From, Until time.Duration
 }
 
 // nameApart lengthens the names that clips at different paths share.
@@ -86,9 +90,16 @@ func list(dir string) ([]string, error) {
 	return paths, nil
 }
 
+// onlyImages leaves out what ZoneMinder keeps beside an event's frames.
 func onlyImages(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !IsImageName(path) })
+	images := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !IsImageName(path) })
+	if slices.ContainsFunc(images, isCapture) {
+		return slices.DeleteFunc(images, func(path string) bool { return !isCapture(path) })
+	}
+	return images
 }
+
+func isCapture(path string) bool { return strings.HasSuffix(path, "-capture.jpg") }
 
 func videoClip(path string) Clip {
 	return Clip{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Path: path}

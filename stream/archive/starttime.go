@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +11,9 @@ import (
 	"strings"
 	"time"
 )
+
+// A time before firstYear is that of a machine with no clock.
+const firstYear = 1980
 
 var (
 	// timePattern matches a date and a time of day, from the year down to the minute or
@@ -36,11 +40,52 @@ var (
 // 2020-11-18 14.00.00, read in a time zone. The folders above it may hold a part of that, as
 // in 2020-11-18/14/door/00.00.mp4. A folder of [Stills] starts with the first of them.
 // It is zero if there is none.
-func (c Clip) StartTime(zone *time.Location) time.Time {
-	if first := c.Stills(zone).Start; !first.IsZero() {
+func (c Clip) StartTime(zone *time.Location) time.Time { return c.StartAfter(time.Time{}, zone) }
+
+// StartAfter is [Clip.StartTime] for a clip that follows one which ended at some time.
+func (c Clip) StartAfter(end time.Time, zone *time.Location) time.Time {
+	const mostOverlap = time.Minute
+	if !c.Start.IsZero() {
+		return c.Start.In(zone)
+	} else if first := c.Stills(zone).Start; !first.IsZero() {
 		return first
 	}
-	return c.namedTime(zone)
+	return c.settle(c.namedTime(zone), end.Add(-mostOverlap))
+}
+
+// readings returns both of a time in the hour that comes twice as the clocks go back, or else that time twice.
+func readings(t time.Time) (first, second time.Time) {
+	for _, other := range []time.Time{t.Add(-time.Hour), t.Add(time.Hour)} {
+		if other.Hour() == t.Hour() && other.Before(t) {
+			return other, t
+		} else if other.Hour() == t.Hour() {
+			return t, other
+		}
+	}
+	return t, t
+}
+
+// settle chooses between the readings of the time in a name. When the file last changed decides, if that
+// bears one out. Otherwise it is the first that does not come before some earliest time.
+func (c Clip) settle(t, earliest time.Time) time.Time {
+	first, second := readings(t)
+	isAbsolute := func() bool { return c.namedTime(time.UTC).Equal(c.namedTime(time.FixedZone("", 3600))) }
+	switch {
+	case first.Equal(second) || isAbsolute():
+		return t
+	case c.WasSavedAfter(first):
+		return first
+	case c.WasSavedAfter(second) || first.Before(earliest):
+		return second
+	}
+	return first
+}
+
+// WasSavedAfter reports whether the file last changed about when it would have ended, had it some start.
+func (c Clip) WasSavedAfter(start time.Time) bool {
+	const savedWithin = 5 * time.Minute
+	info, err := os.Stat(c.Path)
+	return err == nil && info.ModTime().Sub(start.Add(c.Length)).Abs() <= savedWithin
 }
 
 // fractionIn returns the part of a second that follows the time in a name, which namedTime leaves out.
@@ -102,7 +147,7 @@ func firstTime(text string, zone *time.Location, isPath bool) time.Time {
 			layout = "20060102030405PM"
 		}
 		t, err := time.ParseInLocation(layout, strings.Join(parts[1:6], "")+cmp.Or(parts[6], "00")+parts[7], in)
-		if err == nil {
+		if err == nil && t.Year() >= firstYear {
 			return t.In(zone)
 		}
 	}

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"time"
@@ -71,7 +70,7 @@ func readTimes(paths []string, zone *time.Location) (timed []still, untimed []st
 			untimed = append(untimed, path)
 			continue
 		}
-		previous = settleRepeatedHour(t.Add(fractionIn(file.Name)), previous, path)
+		previous = file.settle(t.Add(fractionIn(file.Name)), previous)
 		timed = append(timed, still{path, previous})
 	}
 	return timed, untimed
@@ -87,41 +86,10 @@ func areNumbered(paths []string, timed []still) bool {
 	if len(timed) > 1 && last.time.Equal(timed[0].time) {
 		return true
 	}
-	if len(paths) < 2 || namedNumbers(paths) == nil {
+	if len(paths) < 2 || isCapture(last.path) || namedNumbers(paths) == nil {
 		return false
 	}
 	return len(timed) < len(paths) || lowCounter.MatchString(videoClip(last.path).Name)
-}
-
-// settleRepeatedHour chooses between the two readings of a time in the hour that comes twice as
-// the clocks go back. The file's own time decides, if it bears one out. Otherwise it is the
-// first reading that does not come before the previous name's.
-func settleRepeatedHour(t, previous time.Time, path string) time.Time {
-	const savedWithin = 5 * time.Minute
-	first, second := t, t.Add(time.Hour)
-	if earlier := t.Add(-time.Hour); earlier.Hour() == t.Hour() {
-		first, second = earlier, t
-	}
-	if first.Hour() != second.Hour() || isAbsolute(path) {
-		return t
-	}
-	if info, err := os.Stat(path); err == nil {
-		for _, reading := range []time.Time{first, second} {
-			if info.ModTime().Sub(reading).Abs() <= savedWithin {
-				return reading
-			}
-		}
-	}
-	if first.Before(previous) {
-		return second
-	}
-	return first
-}
-
-// isAbsolute reports whether a name gives the same moment in every time zone.
-func isAbsolute(path string) bool {
-	file := videoClip(path)
-	return file.namedTime(time.UTC).Equal(file.namedTime(time.FixedZone("", 3600)))
 }
 
 // spreadTies shares a second among the stills that name the same time, so that none is skipped for that.

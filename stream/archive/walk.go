@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ type Tree struct {
 	Clips []Clip
 	// Skipped says why each folder that could not be read was not.
 	Skipped []error
+	// PassedOver has the other files, and folders of pictures, that are taken for no footage.
+	PassedOver []string
 }
 
 // Walk lists the clips at some paths. Each is a clip, or a folder that has clips at any depth.
@@ -58,7 +61,7 @@ func (t *Tree) clipsAt(path string) ([]Clip, error) {
 	// clip, nor is a preview among frames.
 	isDatedVideo := func(c Clip) bool { return IsVideoName(c.Path) && !c.namedTime(time.UTC).IsZero() }
 	if w.isRecorders || slices.ContainsFunc(w.found, isDatedVideo) {
-		return slices.DeleteFunc(w.found, func(c Clip) bool { return IsFolder(c.Path) }), nil
+		return w.recordings(), nil
 	}
 	if len(onlyImages(entries)) > len(w.found) {
 		absolute, err := filepath.Abs(path)
@@ -69,6 +72,25 @@ func (t *Tree) clipsAt(path string) ([]Clip, error) {
 	}
 	return w.found, nil
 }
+
+// recordings returns what was found, but for the pictures and the films that a recorder makes of its recordings.
+func (w *walk) recordings() []Clip {
+	hasFrigates := slices.ContainsFunc(w.found, func(c Clip) bool { return c.Recorder() == "Frigate" })
+	hasVideo := map[string]bool{}
+	for _, c := range w.found {
+		hasVideo[filepath.Dir(c.Path)] = hasVideo[filepath.Dir(c.Path)] || IsVideoName(c.Path)
+	}
+	return slices.DeleteFunc(w.found, func(c Clip) bool {
+		isPictures := IsFolder(c.Path) && (c.Recorder() == "" || hasVideo[c.Path])
+		if isPictures || (hasFrigates && c.Recorder() == "" && frigatesOthers.MatchString(c.Path)) {
+			w.PassedOver = append(w.PassedOver, c.Path)
+			return true
+		}
+		return false
+	})
+}
+
+var frigatesOthers = regexp.MustCompile(`(?:^|/)(?:clips|previews|exports)/`)
 
 // enter reports whether a folder has yet to be visited, by any path.
 func (w *walk) enter(folder string) bool {
@@ -82,13 +104,15 @@ func (w *walk) enter(folder string) bool {
 func (w *walk) visit(entries []string, depth int) {
 	for _, entry := range entries {
 		switch name := strings.ToLower(filepath.Base(entry)); {
-		case !IsFolder(entry):
-			if IsVideoName(entry) && (name != "summary.mp4" || !isScanOutput(filepath.Dir(entry)+"/clips")) {
-				w.found, w.isRecorders = append(w.found, videoClip(entry)), w.isRecorders || depth > 0
+		case IsFolder(entry):
+			if !strings.HasSuffix(name, "_gt") && !strings.HasPrefix(name, "@") && !isScanOutput(entry) && w.enter(entry) {
+				w.descend(entry, depth+1)
 			}
-		case strings.HasSuffix(name, "_gt"), strings.HasPrefix(name, "@"), isScanOutput(entry), !w.enter(entry):
+		case IsImageName(entry), isScanOutput(filepath.Dir(entry)+"/clips") && scanResult.MatchString(name):
+		case IsVideoName(entry):
+			w.found, w.isRecorders = append(w.found, videoClip(entry)), w.isRecorders || depth > 0
 		default:
-			w.descend(entry, depth+1)
+			w.PassedOver = append(w.PassedOver, entry)
 		}
 	}
 }
@@ -108,6 +132,8 @@ func (w *walk) descend(folder string, depth int) {
 // ScanMark is a file in each folder that `oddcam scan` has written its clips to. They are no footage, and
 // nor is the summary beside that folder.
 const ScanMark = ".oddcam-scan"
+
+var scanResult = regexp.MustCompile(`^(?:summary\.mp4|report\.html|events\.csv|.*\.zip)$`)
 
 func isScanOutput(folder string) bool {
 	_, err := os.Stat(filepath.Join(folder, ScanMark))

@@ -79,7 +79,7 @@ func (d *Decoder) relay(source Source, o Options, yield func(*Frame, error) bool
 		Location: source.location, Settings: source.settings, Grid: o.Grid, FPS: o.FPS, From: o.From, Until: o.Until,
 		KeyFramesEach: o.KeyFramesEach, PicturePixels: o.PicturePixels,
 		EveryFrame: o.EveryFrame, Packets: o.Packets || o.PacketsOnly, PacketsOnly: o.PacketsOnly, Wishes: o.wishes(),
-		Seen: o.Seen,
+		Seen: o.Seen, Measures: o.Measures,
 	}
 	if source.location == "" {
 		return true, errors.New("no source")

@@ -27,6 +27,8 @@ type Frame struct {
 	First bool
 	// Time is the frame's place in the stream.
 	Time time.Duration
+	// Filmed is its time of day in a replay, which the pipeline fills in.
+	Filmed time.Time
 	// Period is about the time between the source's frames.
 	Period time.Duration
 	// Still says that the frame is one of a folder of [archive.Stills], at the time in its name.
@@ -100,6 +102,8 @@ type Options struct {
 	Batched *atomic.Bool
 	// PacketsOnly decodes nothing but the first frame, and yields no pixels.
 	PacketsOnly bool
+	// Measures is for [Decoder.Measure].
+	Measures bool
 }
 
 // ForDetector returns the frame as a detector takes it, with no clock.

@@ -48,7 +48,7 @@ func open(source Source, r request, log *child.Log) (reader, error) {
 func (in *input) gains(r request) bool {
 	codec := in.format.Codec
 	return codec == "h264" || codec == "hevc" || ffmpeg.IsIntraOnly(codec) || r.From > 0 || r.Until > 0 ||
-		r.KeyFramesEach > 0 || strings.HasPrefix(in.container, "mpeg") || r.Settings.Hardware != ""
+		r.KeyFramesEach > 0 || r.Measures || strings.HasPrefix(in.container, "mpeg") || r.Settings.Hardware != ""
 }
 
 // isOnePicture reports whether a URL gives one a request, which is no video to capture.

@@ -21,13 +21,13 @@ type request struct {
 	// Stills are read by the parent, since a time zone cannot be sent.
 	Stills archive.Stills
 	// Grid to Seen are the [Options].
-	Grid          core.Grid
-	FPS           float64
-	From, Until   time.Duration
-	KeyFramesEach time.Duration
-	PicturePixels int
-	EveryFrame    bool
-	Seen          uint64
+	Grid                 core.Grid
+	FPS                  float64
+	From, Until          time.Duration
+	KeyFramesEach        time.Duration
+	PicturePixels        int
+	EveryFrame, Measures bool
+	Seen                 uint64
 	// Packets asks for the source's own. PacketsOnly asks for nothing else.
 	Packets, PacketsOnly bool
 	Wishes               wishes

@@ -115,10 +115,10 @@ func (c *server) decode(asked request) error {
 			}
 			continue
 		}
-		if r.Time < asked.From {
+		if r.Time < asked.From && !asked.Packets { // whose key frame may come before
 			continue
 		}
-		if err := s.send(&r, p); err != nil {
+		if err := s.send(&r, p); err != nil || (asked.Measures && p != nil && r.Total > 0) {
 			return err
 		}
 		// A recording's frames go as many to a write as fit.

@@ -117,7 +117,10 @@ func (v *video) next(r *reply, pace *pacer) (picture, error) {
 			continue
 		}
 		v.admit(&p)
-		if v.request.PacketsOnly && v.read > 0 {
+		if v.request.Measures && v.read > 0 {
+			r.Period = v.clock.step
+			return nil, nil
+		} else if v.request.PacketsOnly && v.read > 0 {
 			return v.pass(r, p)
 		}
 		if v.intraOnly {
@@ -236,10 +239,10 @@ func (v *video) stamp(r *reply, serial int64, pace *pacer) bool {
 		delete(v.stamps, serial)
 		return true
 	}
-	if v.sought {
-		v.clock.now = time.Duration(float64(v.stamps[serial].time-v.input.file.Start) / v.stretch())
+	// A file may begin between two key frames, and a player counts the time until it has a picture.
+	if first := v.stamps[serial]; v.input.file != nil && v.clock.arrival.IsZero() && (v.sought || first.timed) {
+		v.clock.now = max(0, time.Duration(float64(first.time-v.input.file.Start)/v.stretch()))
 		v.read = int(v.clock.now / v.clock.step) // so that damage is named by its frame in the file
-		v.sought = false
 	}
 	r.Time = v.clock.tick(v.stamps[serial].time, v.stamps[serial].timed, time.Now())
 	r.Period, r.Total = v.clock.step, v.input.frames

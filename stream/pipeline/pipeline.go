@@ -43,6 +43,8 @@ type Config struct {
 	OnlyMotion bool
 	// Capture is as in [capture.Settings].
 	Capture string
+	// Reader, if not nil, saves starting a decoder.
+	Reader capture.FrameReader
 	// FPS, if positive, replaces the source's own timing.
 	FPS float64
 	// Continuous tells [Replay] and [Train] that their clips are one recording. Its

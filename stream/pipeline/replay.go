@@ -85,6 +85,9 @@ func Train(ctx context.Context, clips []archive.Clip, c Config, observe Observer
 	return detector.Model().WithSettings(c.Settings), nil
 }
 
+// ErrOtherScene means that the model does not fit a recording.
+var ErrOtherScene = analyse.ErrOtherScene
+
 // IsDamage reports whether err says only that recordings broke off.
 func IsDamage(err error) bool { return errors.As(err, new(*capture.DamageError)) }
 
@@ -106,8 +109,11 @@ func newReplayer(c Config, observe Observer) (*replayer, error) {
 	c.Settings.Live = false
 	c.TimeZone = cmp.Or(c.TimeZone, time.Local)
 	r := &replayer{
-		config: c, observe: observe, reporter: fault.NewReporter(c.Log), reader: new(capture.Decoder),
+		config: c, observe: observe, reporter: fault.NewReporter(c.Log), reader: c.Reader,
 		timeline: newTimeline(c.Start, c.TimeZone),
+	}
+	if c.Reader == nil {
+		r.reader = new(capture.Decoder)
 	}
 	r.analyser = analyse.New(analyse.Options{
 		Camera: c.Camera, Record: record.Options{Evidence: c.evidence(), Sink: c.Sink, Reporter: r.reporter},
@@ -118,7 +124,9 @@ func newReplayer(c Config, observe Observer) (*replayer, error) {
 }
 
 func (r *replayer) close() {
-	r.reader.Close()
+	if r.config.Reader == nil {
+		r.reader.Close()
+	}
 	r.analyser.Reset()
 }
 
@@ -163,7 +171,7 @@ func (r *replayer) begin(ctx context.Context, clip archive.Clip) error {
 	}
 	follows := true
 	if stills := r.stillsOf(clip); len(stills.Paths) > 0 && r.config.FPS == 0 {
-		follows = r.timeline.beginStills(stills.Start)
+		follows = r.timeline.beginStills(cmp.Or(clip.Start, stills.Start).Add(clip.From))
 	} else if r.config.Continuous {
 		follows = r.timeline.begin(clip)
 		r.lull.pending = r.timeline.inLull
@@ -205,7 +213,7 @@ func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral b
 	reported, lastDamage := 0, ""
 	expected := 1
 	options := r.analyser.CaptureOptions()
-	options.TimeZone = r.config.TimeZone
+	options.TimeZone, options.From, options.Until = r.config.TimeZone, clip.From, clip.Until
 	named := clip.StartTime(r.config.TimeZone)
 	if named.IsZero() && !r.timeline.dated && !r.config.Plan.IsZero() {
 		r.reporter.Warn("the clip has no time of day, so the config's windows do not apply to it: give --start", "clip",
@@ -218,7 +226,7 @@ func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral b
 		} else if err != nil {
 			return err
 		}
-		if f.Number > expected && reported < mostReported {
+		if f.Number > expected && clip.From == 0 && reported < mostReported {
 			reported++
 			r.reporter.Warn("frames are missing", "clip", clip.Path, "first", expected, "last", f.Number-1)
 		}
@@ -227,7 +235,9 @@ func (r *replayer) play(ctx context.Context, clip archive.Clip, isOneOfSeveral b
 			reported, lastDamage = reported+1, f.Damage
 			r.reporter.Warn("damaged frame", "clip", clip.Path, "frame", f.Number, "cause", f.Damage)
 		}
+		f.Time -= clip.From
 		r.at = r.timeline.place(f)
+		f.Filmed = r.at
 		if err := r.fillLull(ctx, f); err != nil {
 			return fmt.Errorf("%s: %w", clip.Path, err)
 		}

@@ -49,11 +49,15 @@ func newTimeline(start time.Time, zone *time.Location) *timeline {
 // begin moves on to a clip, and reports whether it follows on from the last.
 func (t *timeline) begin(clip archive.Clip) (follows bool) {
 	t.advance()
-	named := clip.StartTime(t.zone)
+	var end time.Time
+	if t.dated {
+		end = t.start
+	}
+	named := clip.StartAfter(end, t.zone)
 	if !t.named || named.IsZero() {
 		return true
 	}
-	named = nearestReading(named, t.start)
+	named = named.Add(clip.From)
 	gap := named.Sub(t.start)
 	t.inLull = t.fillsLulls && t.dated && gap > roundingGap && gap <= longestLull
 	follows = t.inLull || (t.dated && gap.Abs() <= longestJoin)
@@ -91,17 +95,6 @@ func (t *timeline) advance() {
 	t.start = t.start.Add(t.length)
 	t.count, t.length = 0, 0
 	t.stills, t.inLull = false, false
-}
-
-// nearestReading settles a time of day that comes twice as the clocks go back: it
-// takes the one that is nearer to the time expected.
-func nearestReading(t, expected time.Time) time.Time {
-	for _, other := range []time.Time{t.Add(-time.Hour), t.Add(time.Hour)} {
-		if other.Hour() == t.Hour() && other.Sub(expected).Abs() < t.Sub(expected).Abs() {
-			return other
-		}
-	}
-	return t
 }
 
 // place moves a frame's Time from its clip to the whole recording, and returns

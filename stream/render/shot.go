@@ -21,4 +21,9 @@ type Shot struct {
 }
 
 // JPEG encodes the shot, scaled down if it has more than so many pixels.
-func (s Shot) JPEG(pixels int) ([]byte, error) { return s.encodeJPEG(pixels) }
+func (s Shot) JPEG(pixels int) ([]byte, error) {
+	if s.Picture == nil {
+		return nil, errBadPicture
+	}
+	return s.encodeJPEG(pixels)
+}

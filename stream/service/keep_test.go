@@ -53,8 +53,8 @@ func (s *site) event(id string) inbox.Event {
 	return decoded[inbox.Event](s.t, s.api("GET", "events/"+id, ""))
 }
 
-func (s *site) link(id string) string {
-	return secrets.Signer{Base: s.Page(), Key: s.linkKey()}.To(id)
+func (s *site) link() string {
+	return secrets.Signer{Base: s.Page(), Key: s.linkKey()}.To("e")
 }
 
 func TestDeletedMeansErasedFromTheFilesAndFromLaterBackups(t *testing.T) {
@@ -92,11 +92,11 @@ func TestNoSinglePressDestroysTheLastCopy(t *testing.T) {
 	onSite(t, func(t *testing.T, s *site) {
 		s.startIdle()
 		s.record("e")
-		require.Equal(t, http.StatusOK, s.call("POST", s.link("e")+"keep", "").code)
+		require.Equal(t, http.StatusOK, s.call("POST", s.link()+"keep", "").code)
 		s.expire()
-		require.Contains(t, s.call("GET", s.link("e"), "").body, "It is kept, with its pictures and its clip.")
-		require.NotContains(t, s.call("GET", s.link("e"), "").body, "Stop keeping")
-		require.Equal(t, http.StatusBadRequest, s.call("POST", s.link("e")+"keep?undo=true", "").code)
+		require.Contains(t, s.call("GET", s.link(), "").body, "It is kept, with its pictures and its clip.")
+		require.NotContains(t, s.call("GET", s.link(), "").body, "Stop keeping")
+		require.Equal(t, http.StatusBadRequest, s.call("POST", s.link()+"keep?undo=true", "").code)
 
 		s.api("DELETE", "events/e/keep", "")
 		require.Equal(t, []any{false, time.Now().Add(inbox.Grace).UTC()}, []any{s.event("e").Kept, s.event("e").CopyUntil})
@@ -114,7 +114,7 @@ func TestNoSinglePressDestroysTheLastCopy(t *testing.T) {
 			require.Contains(t, r.body, "have expired")
 		}
 		require.False(t, s.event("e").Kept)
-		require.NotContains(t, s.call("GET", s.link("e"), "").body, "Keep")
+		require.NotContains(t, s.call("GET", s.link(), "").body, "Keep")
 	})
 }
 

@@ -7,21 +7,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oddcam/oddcam/cmd/internal/lasting"
 	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
 // Changes counts what `scan --changed` makes of things that are painted into a day, and out of it.
 type Changes struct {
-	// A change is found if a row is within one picture of it, and its day has at most five.
+	// A change is found if a row has it between its bounds, and its day has at most five.
 	Painted, Found int
 	// Unasked counts the rows that are of no painted change, over all Days.
 	Unasked, Days int
 }
 
 // Changes paints one thing into each of so many days of a folder of stills or, for "room", of the room at a
-// picture every 30 s. The region is its box, and a fifth more.
+// picture every 30 s. The region is drawn loosely: twice as wide as its box.
 func (d *Data) Changes(ctx context.Context, name string, days int, seed uint64) (c Changes, _ error) {
 	f, err := d.sampled(ctx, name)
 	if err != nil {
@@ -37,40 +36,45 @@ func (d *Data) Changes(ctx context.Context, name string, days int, seed uint64) 
 		})
 		if n := len(frames); n >= 48 {
 			in := n/8 + rng.IntN(n/2)
-			c.try(rng, footage{grid: f.grid, frames: frames}, in, in+n/8+rng.IntN(n/8))
+			if err := c.try(rng, d.network, footage{grid: f.grid, frames: frames}, in, in+n/8+rng.IntN(n/8)); err != nil {
+				return c, err
+			}
 		}
 	}
 	return c, nil
 }
 
-func (c *Changes) try(rng *rand.Rand, f footage, in, out int) {
+func (c *Changes) try(rng *rand.Rand, network detect.Network, f footage, in, out int) error {
 	t, ok := placeThing(rng, nil, f.picture(in), f.picture(out))
 	if !ok {
-		return
+		return nil
 	}
 	t.from, t.until = f.frames[in].Clock, f.frames[out].Clock
-	size, margin := f.grid.Size(), t.box.Size().Div(10)
-	box := image.Rectangle{t.box.Min.Sub(margin), t.box.Max.Add(margin)}.Intersect(image.Rectangle{Max: size})
-	region := lasting.Region{
-		Left: float64(box.Min.X) / float64(size.X), Top: float64(box.Min.Y) / float64(size.Y),
-		Right: float64(box.Max.X) / float64(size.X), Bottom: float64(box.Max.Y) / float64(size.Y),
+	size, box := f.grid.Size(), t.box.Inset(-t.box.Dx()/2)
+	comparison := detect.Comparison{Count: len(f.frames), Period: day / time.Duration(len(f.frames)), Least: 1}
+	for _, corner := range []image.Point{box.Min, {box.Max.X, box.Min.Y}, box.Max, {box.Min.X, box.Max.Y}} {
+		comparison.Region = append(comparison.Region, [2]float64{float64(corner.X) / float64(size.X), float64(corner.Y) / float64(size.Y)})
 	}
-	var samples []lasting.Sample
 	for frame := range f.painted([]thing{t}) {
-		samples = append(samples, lasting.Sample{At: frame.Clock, Look: region.Look(grey(frame.Pix, f.grid))})
+		look, err := detect.LookAt(f.grid.Picture(frame.Pix), network)
+		if err != nil {
+			return err
+		}
+		comparison.Add(look)
 	}
-	rows := slices.DeleteFunc(lasting.Find(samples), func(row lasting.Change) bool { return row.IsLesser })
+	rows := comparison.Changes()
 	c.Days++
 	c.Unasked += len(rows)
 	for _, at := range []int{in, out} {
 		c.Painted++
-		if slices.ContainsFunc(rows, func(row lasting.Change) bool { return max(row.After-at, at-row.After) <= 1 }) {
+		if slices.ContainsFunc(rows, func(row detect.LastingChange) bool { return row.Before < at && at <= row.After }) {
 			c.Unasked--
 			if len(rows) <= 5 {
 				c.Found++
 			}
 		}
 	}
+	return nil
 }
 
 func (d *Data) sampled(ctx context.Context, name string) (footage, error) {

@@ -52,6 +52,17 @@ func (e *Excerpt) Extend(to Cursor, keep bool) (length time.Duration, ok bool) {
 	return to.time - e.start, ok
 }
 
+// Join adds the packets of the next file, whose times count from so much later. Files that overlap are not mixed.
+func (e *Excerpt) Join(next *Excerpt, later time.Duration) {
+	const tick = time.Millisecond
+	later = max(later, e.end+tick-next.Packets[0].Time)
+	for _, p := range next.Packets {
+		p.Time += later
+		e.add(p)
+	}
+	e.end = next.end + later
+}
+
 // Trim drops the packets that are more than tail after the last frame that must be kept, and those
 // that are shown before the first: in an open group of pictures, they need the group before.
 func (e *Excerpt) Trim(tail time.Duration) {

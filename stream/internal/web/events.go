@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"mime"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/oddcam/oddcam/stream/alert"
+	"github.com/oddcam/oddcam/stream/export"
 	"github.com/oddcam/oddcam/stream/internal/controls"
 	"github.com/oddcam/oddcam/stream/internal/inbox"
 	"github.com/oddcam/oddcam/stream/internal/steer"
@@ -143,5 +145,19 @@ func (s *Server) showTimeline(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, map[string]any{
 		"since": filter.Since, "until": filter.Until, "steps": timelineSteps, "rows": rows,
 		"more_cameras": len(cameras) - len(rows),
+	})
+}
+
+func (s *Server) exportEvent(w http.ResponseWriter, r *http.Request) error {
+	e, attached, err := s.backend.Broker.Export(r.Context(), r.PathValue("event"))
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/zip")
+	w.Header().Set("Content-Disposition",
+		mime.FormatMediaType("attachment", map[string]string{"filename": e.FileName() + ".zip"}))
+	return export.Write(w, export.Event{
+		Anomaly: e.Anomaly, EndedAt: e.EndedAt, NearMiss: e.NearMiss, Attached: attached,
+		Provenance: "The times are by the clock of the machine that ran oddcam.",
 	})
 }

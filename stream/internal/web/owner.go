@@ -32,8 +32,8 @@ func userOf(r *http.Request) int {
 		return -1
 	}
 	// Either may be missing, and a socket that is not found is nobody's.
-	v4, _ := kernel.NetTCP()
-	v6, _ := kernel.NetTCP6()
+	v4, _ := kernel.NetTCP()  //nolint:staticcheck // netlink is faster, but the service's unit allows no such socket
+	v6, _ := kernel.NetTCP6() //nolint:staticcheck // as above
 	for _, socket := range slices.Concat(v4, v6) {
 		isFromClient := socket.LocalAddr.Equal(client.Addr().AsSlice()) && socket.LocalPort == uint64(client.Port())
 		isToServer := socket.RemAddr.Equal(server.IP) && socket.RemPort == uint64(server.Port)

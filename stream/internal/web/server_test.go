@@ -56,8 +56,9 @@ func TestTheKernelSaysWhoseRequestItIs(t *testing.T) {
 	var s Server
 	server := httptest.NewServer(s.requireOwner(http.NotFoundHandler()))
 	defer server.Close()
-	own := natstest.Must(http.Get(server.URL))
-	require.NoError(t, own.Body.Close())
+	own, err := http.Get(server.URL)
+	require.NoError(t, err)
+	defer own.Body.Close()
 	require.Equal(t, http.StatusNotFound, own.StatusCode)
 
 	if os.Getuid() != 0 {

@@ -3,7 +3,6 @@ package rig
 import (
 	"crypto/tls"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -157,7 +156,7 @@ func (s mailSession) Data(r io.Reader) error {
 func StartCaddy(t *testing.T, address, site string) {
 	host, _, _ := net.SplitHostPort(address)
 	s, config := &Server{Address: address, t: t}, filepath.Join(t.TempDir(), "Caddyfile")
-	global := fmt.Sprintf("{\nadmin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\ndefault_bind %s\n}\n", host)
+	global := "{\nadmin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\ndefault_bind " + host + "\n}\n"
 	require.NoError(t, os.WriteFile(config, []byte(global+site), 0o600))
 	s.command = []string{"env", "HOME=" + t.TempDir(), "caddy", "run", "--config", config}
 	s.Start()

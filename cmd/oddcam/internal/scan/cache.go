@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	cacheName = ".scan"
 	// cacheVersion is part of every key, so that work in another format is done again.
-	cacheVersion = 2
+	cacheVersion = 3
 )
 
 // A cache is the folder that holds finished work. Each entry is named
@@ -28,12 +27,6 @@ func keyOf(inputs ...any) string {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(append(inputs, cacheVersion)) // they are all plain values
 	return fmt.Sprintf("%.16x", hash.Sum(nil))
-}
-
-// key changes when the file does.
-func (f *file) key() string {
-	absolute, _ := filepath.Abs(f.Path)
-	return keyOf(absolute, f.info.Size(), f.info.ModTime().UnixNano())
 }
 
 func (c cache) path(key string) string { return filepath.Join(string(c), key) }
@@ -63,4 +56,15 @@ func (c cache) load(key string, into any) error {
 		return fmt.Errorf("%s: %w", c.path(key), err)
 	}
 	return nil
+}
+
+// recall returns the entry with a key, which it first makes unless it is there.
+func recall[T any](c cache, key string, make func() (T, error)) (found T, err error) {
+	if c.load(key, &found) == nil {
+		return found, nil
+	}
+	if found, err = make(); err != nil {
+		return found, err
+	}
+	return found, c.save(key, found)
 }

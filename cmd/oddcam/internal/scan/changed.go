@@ -1,120 +1,171 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"slices"
 	"time"
 
-	"github.com/oddcam/oddcam/cmd/internal/lasting"
+	"github.com/oddcam/oddcam/core"
+	"github.com/oddcam/oddcam/model/detect"
 	"github.com/oddcam/oddcam/stream/alert"
 	"github.com/oddcam/oddcam/stream/archive"
 	"github.com/oddcam/oddcam/stream/capture"
 )
 
-// A candidate is a change that lies somewhere between two instants.
+const (
+	// The index has a look about each indexPeriod or, of footage under shortFootage, each samplePeriod.
+	indexPeriod, shortFootage = 30 * time.Second, time.Hour
+	// An entry of it has at most entryLooks.
+	entryLooks = 240
+	// faintScore is the lowest that --all lists.
+	faintScore = 0.7
+)
+
+// An entry is the index's of one clip. It serves any region.
+type entry struct {
+	clip archive.Clip
+	key  string
+}
+
+// An indexed look is at some time from its file's start.
+type indexed struct {
+	At time.Duration
+	detect.Look
+}
+
+// entries passes over a short file, if the period already has a look.
+func (s *scanner) entries(c *camera, period time.Duration) (entries []entry) {
+	var last time.Time
+	for _, f := range c.files {
+		if f.Length < period && f.Start.Truncate(period).Equal(last) {
+			continue
+		}
+		last = f.Start.Truncate(period)
+		length := entryLooks * max(period, f.period)
+		if f.facts.IsRaw {
+			length = f.Length
+		}
+		for from := time.Duration(0); from < f.footage(); from += length {
+			clip := f.part(from, from+length)
+			key := keyOf(f.key(), clip.From, clip.Until, period, s.FPS, s.TimeZone.String(), s.networkName())
+			entries = append(entries, entry{clip, key})
+		}
+	}
+	return entries
+}
+
+// looksOf reads an entry, or makes it. It decodes only key frames, unless those are too few.
+func (s *scanner) looksOf(ctx context.Context, decoder *capture.Decoder, e entry, period time.Duration) ([]indexed, error) {
+	return recall(s.index, e.key, func() (looks []indexed, _ error) {
+		for _, keyFramesEach := range []time.Duration{period, 0} {
+			looks = nil
+			for f := range s.frames(ctx, decoder, []archive.Clip{e.clip}, capture.Options{KeyFramesEach: keyFramesEach}) {
+				if len(looks) > 0 && f.Time < looks[len(looks)-1].At+period*9/10 {
+					continue
+				}
+				look, err := detect.LookAt(f.Grid.Picture(f.Pix), s.Network)
+				if err != nil {
+					return nil, err
+				}
+				looks = append(looks, indexed{f.Time, look})
+			}
+			if cmp.Or(e.clip.Until, e.clip.Length)-e.clip.From <= 3*period*time.Duration(len(looks)) || archive.IsFolder(e.clip.Path) {
+				break
+			}
+		}
+		return looks, context.Cause(ctx)
+	})
+}
+
+// A candidate is a change that lies somewhere between its moment's start and end.
 type candidate struct {
-	lasting.Change
-	*Moment
-	before, after instant
-	// size is that of the index's pictures.
-	size image.Point
+	detect.LastingChange
+	moment *Moment
 }
 
 // findChanges lists when the region changed for good.
-func (s *scanner) findChanges(ctx context.Context, named []*archive.Camera) (moments []*Moment, _ error) {
-	if err := s.findCameras(ctx, named, "indexing", s.indexEach(indexPeriod)); err != nil {
-		return nil, err
-	}
-	var candidates []*candidate
+func (s *scanner) findChanges(ctx context.Context) (moments []*Moment, _ error) {
+	var candidates []candidate
 	for _, c := range s.cameras {
 		found, err := s.candidatesOf(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		candidates = append(candidates, found...)
-	}
-	if s.lesser > 0 {
-		s.Log.Warn("the region changes often, so its lesser changes are left out: --all lists them", "left_out", s.lesser)
-	}
-	for _, c := range candidates {
-		moments = append(moments, c.Moment)
+		for _, one := range found {
+			if s.Limits.admit(one.moment.Start, one.moment.End) {
+				candidates, moments = append(candidates, one), append(moments, one.moment)
+			}
+		}
 	}
 	return moments, each(ctx, s, "narrowing down", candidates, s.narrow)
 }
 
-func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []*candidate, _ error) {
-	period, pictures := indexPeriod, 0
-	for _, f := range c.files {
-		pictures += f.indexed
+func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []candidate, _ error) {
+	period := indexPeriod
+	if c.footage() < shortFootage {
+		period = samplePeriod
 	}
-	if pictures < leastIndexed && c.length() < leastIndexed*indexPeriod {
-		period = shortPeriod
-		if err := each(ctx, s, "indexing", c.files, s.indexEach(period)); err != nil {
+	entries := s.entries(c, period)
+	err := each(ctx, s, "indexing", entries, func(ctx context.Context, decoder *capture.Decoder, e entry) error {
+		_, err := s.looksOf(ctx, decoder, e, period)
+		return err
+	})
+	comparison := detect.Comparison{Region: s.Region.Polygon, Ignore: s.Settings.Ignore, Period: max(period, c.step()), Least: 1}
+	comparison.Count = int(c.footage() / comparison.Period)
+	if s.All {
+		comparison.Least = faintScore
+	}
+	var times []time.Time
+	var picture *image.Gray
+	for _, e := range entries {
+		var looks []indexed
+		if err = cmp.Or(err, context.Cause(ctx), s.index.load(e.key, &looks)); err != nil {
 			return nil, err
 		}
-	}
-	c.sort()
-	c.place(s.Start)
-	var samples []lasting.Sample
-	var places []instant
-	var size image.Point
-	for _, f := range c.files {
-		if f.hasStandIn() {
-			continue
-		}
-		var e entry
-		if err := s.index.load(s.entryKey(f, period), &e); err != nil {
-			return nil, err
-		}
-		size = e.PictureSize
-		for i, picture := range e.Pictures {
-			// Short files each have a picture, which is more than is needed.
-			at := instant{f, picture.At}
-			if len(samples) == 0 || i > 0 || at.time().Sub(samples[len(samples)-1].At) > period*2/3 {
-				samples = append(samples, lasting.Sample{At: at.time(), Look: s.Region.Look(e.picture(i))})
-				places = append(places, at)
-			}
+		for _, look := range looks {
+			times, picture = append(times, e.clip.Start.Add(look.At)), look.Picture
+			comparison.Add(look.Look)
 		}
 	}
-	for _, change := range lasting.Find(samples) {
-		before, after := places[change.After-1], places[change.After]
-		if !s.Limits.admit(before.time(), after.time()) {
-			continue
-		} else if change.IsLesser && !s.All {
-			s.lesser++
-			continue
-		}
-		candidates = append(candidates, &candidate{change, &Moment{
-			Score: change.Score, Reason: alert.Reason{Kind: "changed", Text: "a lasting change"}, Zones: s.Region.zones(),
-			camera: c, boxes: []image.Rectangle{s.Region.in(after.file.grid())},
-			compared: []instant{places[change.ClearBefore], places[change.ClearAfter]},
-		}, before, after, size})
+	for _, change := range comparison.Changes() {
+		candidates = append(candidates, candidate{change, c.newChange(change, picture, func(i int) time.Time { return times[i] })})
 	}
 	return candidates, nil
 }
 
+// newChange takes one of the pictures that a change was found in, and their times.
+func (c *camera) newChange(change detect.LastingChange, picture *image.Gray, at func(int) time.Time) *Moment {
+	m := c.newMoment(at(change.Before), at(change.After), at(change.After))
+	m.Score, m.Reason = change.Score, alert.Reason{Kind: "changed", Text: "a lasting change"}
+	m.Before, m.After = at(change.ClearBefore), at(change.ClearAfter)
+	m.setBoxes(picture.Rect.Size().Div(core.BlockSide), change.Pool)
+	return m
+}
+
 // narrow finds the two key frames that a change lies between, and then the two frames.
-func (s *scanner) narrow(ctx context.Context, decoder *capture.Decoder, c *candidate) error {
-	for _, keyFramesEach := range []time.Duration{time.Second, 0} {
-		var looks []lasting.Look
-		var places []instant
-		for _, p := range c.camera.spans(c.before.time(), c.after.time()) {
-			options := capture.Options{
-				FPS: s.FPS, TimeZone: s.TimeZone, From: p.from, Until: p.until, KeyFramesEach: keyFramesEach,
-			}
-			for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {
-				if err == nil && len(f.Pix) > 0 && (instant{p.file, f.Time}).time().After(c.before.time()) {
-					looks = append(looks, s.Region.Look(shrink(f, c.size)))
-					places = append(places, instant{p.file, f.Time})
-				}
+func (s *scanner) narrow(ctx context.Context, decoder *capture.Decoder, c candidate) error {
+	m := c.moment
+	for _, keyFramesEach := range []time.Duration{m.Length() / 16, time.Second, 0} {
+		times, leanings := []time.Time{m.Start}, []float64{}
+		for f := range s.frames(ctx, decoder, s.cameraOf(m).between(m.Start, m.End), capture.Options{KeyFramesEach: keyFramesEach}) {
+			if look, _ := detect.LookAt(f.Grid.Picture(f.Pix), nil); f.Filmed.After(m.Start) {
+				times, leanings = append(times, f.Filmed), append(leanings, c.Leaning(look.Picture))
 			}
 		}
-		places = slices.Concat([]instant{c.before}, places, []instant{c.after})
-		split := c.Split(looks)
-		c.before, c.after = places[split], places[split+1]
+		times = append(times, m.End)
+		before := split(leanings)
+		m.Start, m.Peak, m.End = times[before], times[before+1], times[before+1]
 	}
-	c.Start, c.End = c.before.time(), c.after.time()
-	c.start, c.peak = c.before, c.after
 	return context.Cause(ctx)
+}
+
+// split returns how many of some pictures are from before a change: so that most on each side lean its way.
+func split(leanings []float64) int {
+	totals := make([]float64, len(leanings)+1)
+	for i, leaning := range leanings {
+		totals[i+1] = totals[i] + leaning
+	}
+	return slices.Index(totals, slices.Max(totals))
 }

@@ -23,8 +23,8 @@ func (s *scanner) writeEvents(moments []*Moment) error {
 		rows = append(rows, []string{
 			strconv.Itoa(m.Rank), m.Start.Format(time.RFC3339), end.Format(time.RFC3339),
 			fmt.Sprintf("%.2f", m.Score), m.Reason.Text,
-			report.Cell(m.File()), fmt.Sprintf("%.1f", m.Offset().Seconds()), report.Cell(m.Camera()), m.Reason.Kind,
-			report.Cell(strings.Join(m.Zones, ", ")), m.Boxes(), m.Clip(), strings.Join(m.Labels, ", "),
+			report.Cell(m.File), fmt.Sprintf("%.1f", m.Offset.Seconds()), report.Cell(m.Camera), m.Reason.Kind,
+			report.Cell(strings.Join(m.Zones, ", ")), m.regions(), m.Clip(), strings.Join(m.Labels, ", "),
 		})
 	}
 	var table bytes.Buffer

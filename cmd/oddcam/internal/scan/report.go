@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,18 +37,15 @@ type heading struct{ Title, About string }
 
 var headings = map[Question]heading{
 	Unusual: {"The most unusual moments", "A score of 1 is that of the camera's ordinary peaks."},
-	Changed: {"When the region changed", "A score of 1 is the least that counts as a lasting change."},
+	Changed: {"When the region changed", "From a score of 1, a change is seldom of the light."},
 	Moved:   {"What came through the region", "Each passage has a clip."},
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./:=+,-]+$`)
 
-// commandFor returns a line for a shell, in which every name stays one word.
-func (s *scanner) commandFor(c *camera) string {
-	words := slices.Clone(s.Command)
-	if len(s.cameras) > 1 || s.Camera != "" {
-		words = append(words, "--camera", c.name)
-	}
+// shellLine returns one in which every name stays one word.
+func shellLine(parts ...[]string) string {
+	words := slices.Concat(parts...)
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -66,14 +64,17 @@ func (s *scanner) writeReport(moments []*Moment) error {
 		if err != nil {
 			return err
 		}
-		view := cameraView{Name: c.name, Files: len(c.files), Length: c.length().Round(time.Second), Days: days}
+		view := cameraView{Name: c.name, Files: len(c.files), Length: c.footage().Round(time.Second), Days: days}
 		if c.picture != nil {
-			view.Picture, view.Command = report.JPEG(c.picture), s.commandFor(c)
+			view.Picture, view.Command = report.JPEG(c.picture), shellLine(s.Command)
+		}
+		if len(s.cameras) > 1 || s.Camera != "" {
+			view.Command = shellLine(s.Command, []string{"--camera", c.name})
 		}
 		for i, f := range c.files {
-			view.TimesAreGuess = view.TimesAreGuess || (!f.dated && s.Start.IsZero())
-			if i > 0 && f.start.Sub(c.files[i-1].end()) > longestJoin {
-				view.Gaps = append(view.Gaps, gap{c.files[i-1].end(), f.start})
+			view.TimesAreGuess = view.TimesAreGuess || f.isGuessed
+			if i > 0 && f.Start.Sub(c.files[i-1].end()) > longestJoin {
+				view.Gaps = append(view.Gaps, gap{c.files[i-1].end(), f.Start})
 			}
 		}
 		view.MoreGaps = max(0, len(view.Gaps)-listedGaps)
@@ -88,6 +89,9 @@ func (s *scanner) writeReport(moments []*Moment) error {
 			}
 			return picture
 		},
+		"export": func(m *Moment) string {
+			return shellLine(s.Command, s.Asked, []string{"--export", strconv.Itoa(m.Rank)})
+		},
 		"clock":   func(t time.Time) string { return t.Format(time.DateTime) },
 		"seconds": func(d time.Duration) time.Duration { return d.Truncate(time.Second) },
 	}
@@ -97,10 +101,8 @@ func (s *scanner) writeReport(moments []*Moment) error {
 		Damage   []string
 		Zone     string
 		IsRanked bool
-		Lesser   int
 		heading
 	}{
-		moments, views, s.damage, s.cameras[0].files[0].start.Format("MST"), s.Question == Unusual, s.lesser,
-		headings[s.Question],
+		moments, views, s.damage, s.cameras[0].files[0].Start.Format("MST"), s.Question == Unusual, headings[s.Question],
 	})
 }

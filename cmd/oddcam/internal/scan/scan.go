@@ -1,19 +1,21 @@
 // Package scan finds the most unusual moments of a recording, or answers a question about a region of it.
 //
 // It is not causal. To find what is unusual, for each camera it fits one model to a sample of all the footage, and
-// then reads the footage in parts, each from that model. Two things are ranked: the
+// then replays the footage in parts, each from that model. Two things are ranked: the
 // detector's events, and the looks that a [detect.Survey] finds no other time to explain.
 package scan
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,13 +40,15 @@ type Options struct {
 	Out       string
 	Top, Jobs int
 	Question  Question
-	Region    Region
+	Region    detect.Zone
 	Limits    Limits
-	// All lists the lesser changes of a restless region too.
+	// All lists faint changes too.
 	All bool
-	// Command is the words of one that scans the same footage, for the report to add a question to.
-	Command  []string
-	Settings detect.Settings
+	// Export has the ranks of the moments that are each to get a ZIP.
+	Export []int
+	// Command is the words of one that scans the same footage, and Asked are those that it needs to ask the same.
+	Command, Asked []string
+	Settings       detect.Settings
 	// Plan changes the settings by the clock of the files that have one.
 	Plan schedule.Plan
 	// Model, if not nil, takes the place of learning from the footage.
@@ -74,15 +78,13 @@ type scanner struct {
 	// damage names the files that could not be read whole.
 	mu     sync.Mutex
 	damage []string
-	// lesser counts the changes that are left out.
-	lesser int
 }
 
 // Run scans some cameras' recordings, writes the results, and returns the moments in their order.
 // After an interruption, the same call goes on from where it was.
 func Run(ctx context.Context, named []*archive.Camera, o Options) ([]*Moment, error) {
 	s := &scanner{
-		Options: o, cache: cache(filepath.Join(o.Out, cacheName)), index: cache(filepath.Join(o.Out, indexName)),
+		Options: o, cache: cache(filepath.Join(o.Out, ".scan")), index: cache(filepath.Join(o.Out, "index")),
 		decoders: make(chan *capture.Decoder, o.Jobs),
 	}
 	for range o.Jobs {
@@ -90,72 +92,79 @@ func Run(ctx context.Context, named []*archive.Camera, o Options) ([]*Moment, er
 		defer decoder.Close()
 		s.decoders <- decoder
 	}
-	moments, err := s.find(ctx, named)
-	if err != nil {
+	if err := s.findCameras(ctx, named); err != nil {
 		return nil, err
 	}
-	for i, m := range moments {
-		m.Rank = i + 1
+	// An export of what the same question has just listed need not find it again.
+	var last listing
+	asked := keyOf(s.Asked, s.key(s.cameras...))
+	if len(o.Export) == 0 || s.index.load(listingName, &last) != nil || last.Asked != asked {
+		moments, err := s.find(ctx)
+		if err != nil {
+			return nil, err
+		}
+		last = listing{asked, moments}
+		if err := s.present(ctx, last); err != nil {
+			return nil, err
+		}
 	}
-	if err := s.filmAll(ctx, moments); err != nil {
-		return nil, err
-	}
-	if err := errors.Join(s.writeEvents(moments), s.writeReport(moments)); err != nil {
-		return nil, err
-	}
-	return moments, os.RemoveAll(string(s.cache))
+	return last.Moments, s.exportAll(ctx, last.Moments)
 }
 
-func (s *scanner) find(ctx context.Context, named []*archive.Camera) ([]*Moment, error) {
-	answer := map[Question]func(context.Context, []*archive.Camera) ([]*Moment, error){
-		Changed: s.findChanges, Moved: s.findPassages,
-	}[s.Question]
-	if answer == nil {
-		return s.rank(ctx, named)
+const listingName = "listing"
+
+// A listing is the answer to the latest question.
+type listing struct {
+	Asked   string
+	Moments []*Moment
+}
+
+func (s *scanner) find(ctx context.Context) ([]*Moment, error) {
+	moments, err := map[Question]func(context.Context) ([]*Moment, error){
+		Unusual: s.rank, Changed: s.findChanges, Moved: s.findPassages,
+	}[s.Question](ctx)
+	if s.Question != Unusual {
+		moments = slices.DeleteFunc(moments, func(m *Moment) bool { return !s.Limits.list(m) })
+		slices.SortStableFunc(moments, func(a, b *Moment) int { return a.Start.Compare(b.Start) })
 	}
-	moments, err := answer(ctx, named)
-	moments = slices.DeleteFunc(moments, func(m *Moment) bool { return !s.Limits.list(m) })
-	slices.SortStableFunc(moments, func(a, b *Moment) int { return a.Start.Compare(b.Start) })
+	for i, m := range moments {
+		m.Rank, m.Start, m.End = i+1, m.Start.In(s.TimeZone), m.End.In(s.TimeZone)
+		if s.Region.Name != "" {
+			m.Zones = []string{s.Region.Name}
+		}
+		f := s.cameraOf(m).at(m.Start)
+		m.File, m.Offset = f.Path, max(0, m.Start.Sub(f.Start))
+	}
 	return moments, err
 }
 
-// rank returns the top moments of all cameras.
-func (s *scanner) rank(ctx context.Context, named []*archive.Camera) (moments []*Moment, _ error) {
-	if err := s.findCameras(ctx, named, "opening", s.probe); err != nil {
-		return nil, err
+func (s *scanner) present(ctx context.Context, l listing) error {
+	if err := s.filmAll(ctx, l.Moments); err != nil {
+		return err
 	}
-	if err := os.MkdirAll(string(s.cache), 0o777); err != nil {
-		return nil, err
+	err := errors.Join(s.writeEvents(l.Moments), s.writeReport(l.Moments), s.index.save(listingName, l))
+	if err != nil {
+		return err
 	}
-	if err := each(ctx, s, "learning", s.cameras, s.learn); err != nil {
-		return nil, err
-	}
-	if err := s.readAll(ctx); err != nil {
-		return nil, err
-	}
-	for _, c := range s.cameras {
-		c.place(s.Start)
-	}
-	if err := each(ctx, s, "ranking", s.cameras, s.compareLooks); err != nil {
-		return nil, err
-	}
-	for _, c := range s.cameras {
-		if !c.isSlow() && c.isMostlyUnjudged() {
-			s.Log.Warn("movement was not judged in most of the footage: it is too short, or not of the view that was learned",
-				"camera", c.name)
-		}
-		moments = append(moments, c.moments(s.Top, s.Limits)...)
-	}
-	slices.SortStableFunc(moments, func(a, b *Moment) int { return cmp.Compare(b.Score, a.Score) })
-	return moments[:min(len(moments), s.Top)], nil
+	return os.RemoveAll(string(s.cache))
 }
 
-// useNetwork has a detector name things. It returns the [capture.Options.Details] for that.
-func (s *scanner) useNetwork(d *detect.Detector) *atomic.Bool {
-	d.Use(s.Network)
-	details := new(atomic.Bool)
-	details.Store(s.networkName() != "")
-	return details
+func (s *scanner) cameraOf(m *Moment) *camera { return s.cameras[m.Source] }
+
+// key stands for some cameras' footage, and for how it is judged.
+func (s *scanner) key(cameras ...*camera) string {
+	key := keyOf(s.Settings, s.Plan, s.Region, s.FPS, s.TimeZone.String(), s.networkName())
+	if s.Model != nil {
+		hash := sha256.New()
+		_, _ = s.Model.WriteTo(hash) // it has been read, and a hash takes all
+		key = keyOf(key, hash.Sum(nil))
+	}
+	for _, c := range cameras {
+		for _, f := range c.files {
+			key = keyOf(key, f.key(), f.Start)
+		}
+	}
+	return key
 }
 
 func (s *scanner) networkName() string {
@@ -165,11 +174,36 @@ func (s *scanner) networkName() string {
 	return s.Network.Name()
 }
 
-func (s *scanner) noteDamage(cause string) {
-	s.Log.Warn("a damaged file is used as far as it can be read", "cause", cause)
+func (s *scanner) noteDamage(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.damage = append(s.damage, cause)
+	for cause := range strings.SplitSeq(err.Error(), "\n") {
+		if !slices.Contains(s.damage, cause) {
+			s.Log.Warn("a damaged file is used as far as it can be read", "cause", cause)
+			s.damage = append(s.damage, cause)
+		}
+	}
+}
+
+// frames yields those of some clips that have a picture, each with its time of day.
+func (s *scanner) frames(
+	ctx context.Context, decoder *capture.Decoder, clips []archive.Clip, o capture.Options,
+) iter.Seq[*capture.Frame] {
+	return func(yield func(*capture.Frame) bool) {
+		for _, clip := range clips {
+			o.FPS, o.TimeZone, o.From, o.Until = s.FPS, s.TimeZone, clip.From, clip.Until
+			for f, err := range decoder.Frames(ctx, capture.SourceOf(clip), o) {
+				if err != nil && ctx.Err() == nil {
+					s.noteDamage(err)
+				} else if err == nil && len(f.Pix) > 0 {
+					f.Filmed = clip.Start.Add(f.Time)
+					if !yield(f) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // each does one step's work for every item, as many at a time as there are jobs.

@@ -129,15 +129,19 @@ func (c *Learned) sample(f *cue.Frame) {
 	c.footage += c.elapsed
 	s := c.scales[0]
 	for i := range s.blocks {
-		var vector packed
-		for plane := range vector {
-			vector[plane] = simd.Bias
-			if at := plane*len(s.blocks) + i; at < len(c.planes) {
-				vector[plane] = c.planes[at]
-			}
-		}
-		s.blocks[i].see(vector)
+		s.blocks[i].see(vectorAt(c.planes, i, len(s.blocks)))
 	}
 	s.code(&c.coder, f.Age, nil)
 	c.finish()
+}
+
+// vectorAt returns that of one of so many cells.
+func vectorAt(planes []uint8, cell, cells int) (vector packed) {
+	for plane := range vector {
+		vector[plane] = simd.Bias
+		if at := plane*cells + cell; at < len(planes) {
+			vector[plane] = planes[at]
+		}
+	}
+	return vector
 }

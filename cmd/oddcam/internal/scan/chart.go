@@ -3,7 +3,6 @@ package scan
 import (
 	"html/template"
 	"slices"
-	"strconv"
 	"time"
 
 	"gonum.org/v1/plot"
@@ -23,15 +22,13 @@ type day struct {
 
 // drawDays draws each date, from its first footage to its last.
 func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
-	for rest := c.samples; len(rest) > 0; {
-		first := rest[0].time()
-		count := slices.IndexFunc(rest, func(s sample) bool {
-			return s.time().YearDay() != first.YearDay() || s.time().Year() != first.Year()
-		})
+	for rest := c.looks; len(rest) > 0; {
+		first := rest[0].at
+		count := slices.IndexFunc(rest, func(l look) bool { return l.at.YearDay() != first.YearDay() || l.at.Year() != first.Year() })
 		if count < 0 {
 			count = len(rest)
 		}
-		picture, err := c.draw(rest[:count], moments, first, rest[count-1].time().Add(c.step()))
+		picture, err := c.draw(rest[:count], moments, first, rest[count-1].at.Add(c.step()))
 		if err != nil {
 			return nil, err
 		}
@@ -41,9 +38,9 @@ func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
 	return days, nil
 }
 
-func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (template.URL, error) {
+func (c *camera) draw(looks []look, moments []*Moment, from, to time.Time) (template.URL, error) {
 	step := max(to.Sub(from)/columns, samplePeriod)
-	if c.isSlow() {
+	if c.step() > samplePeriod {
 		step = 2 * c.step() // stills come unevenly, and a column without one would be drawn as a gap
 	}
 	points := make(plotter.XYs, max(to.Sub(from)/step, 0)+1)
@@ -59,21 +56,16 @@ func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (
 	for i := range points {
 		points[i].X = float64(from.Add(time.Duration(i) * step).Unix())
 	}
-	for _, s := range samples {
-		column := raise(s.time(), s.Strength)
+	for _, l := range looks {
+		column := raise(l.at, l.Strength)
 		filmed[column] = true
-		judged[column] = judged[column] || s.judged
+		judged[column] = judged[column] || l.judged
 	}
-	for _, e := range c.events {
-		if peak := (instant{e.file, e.Peak}).time(); isShown(peak) {
-			raise(peak, e.Score)
-		}
-	}
-	var ranks plotter.XYLabels
-	for _, m := range moments {
-		if m.camera == c && isShown(m.peak.time()) {
-			ranks.XYs = append(ranks.XYs, points[raise(m.peak.time(), m.Score)])
-			ranks.Labels = append(ranks.Labels, strconv.Itoa(m.Rank))
+	var marks []report.Mark
+	unranked := slices.DeleteFunc(slices.Clone(c.events), func(m *Moment) bool { return m.Rank > 0 })
+	for _, m := range slices.Concat(unranked, moments) {
+		if m.Source == c.index && isShown(m.Peak) {
+			marks = append(marks, report.Mark{XY: points[raise(m.Peak, m.Score)], Rank: m.Rank})
 		}
 	}
 
@@ -90,15 +82,10 @@ func (c *camera) draw(samples []sample, moments []*Moment, from, to time.Time) (
 		}
 		first = end
 	}
-	labels, err := plotter.NewLabels(ranks)
-	if err != nil {
-		return "", err
-	}
-	p.Add(labels)
 	p.X.Tick.Marker = clockTicks(from, to)
 	p.Y.Label.Text = "score"
 	p.Y.Min, p.Y.Max = 0, top
-	return report.Chart(p, points, 600, 130)
+	return report.Chart(p, points, 600, 130, slices.DeleteFunc(marks, func(m report.Mark) bool { return m.Rank == 0 })...)
 }
 
 // clockTicks marks round times of day.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +21,12 @@ import (
 const (
 	clipsName = "clips"
 	// The summary shows up to excerptReach before and after each moment's peak, and a margin around a short one.
-	// A passage's clip reaches to passageReach.
+	// The clip of a passage or of a change reaches to passageReach.
 	excerptReach, passageReach, excerptMargin = 5 * time.Second, 30 * time.Second, 2 * time.Second
 	// Pictures have from leastPixels, which a caption needs, up to mostPixels.
 	leastPixels, mostPixels = 640 * 360, 960 * 540
+	// stillShownFor is how long each still lasts.
+	stillShownFor = 700 * time.Millisecond
 	// boxesFor is how near its peak a moment's boxes are still in the right place.
 	boxesFor = 300 * time.Millisecond
 )
@@ -37,7 +40,7 @@ func (s *scanner) filmAll(ctx context.Context, moments []*Moment) error {
 		return err
 	}
 	err := each(ctx, s, "picturing", s.cameras, func(ctx context.Context, decoder *capture.Decoder, c *camera) error {
-		c.picture = s.pictureAt(ctx, decoder, instant{file: c.files[len(c.files)/2]}, nil)
+		c.picture, _ = s.shotAt(ctx, decoder, c, c.files[len(c.files)/2].Start, mostPixels).JPEG(leastPixels) // it may have none
 		return nil
 	})
 	if err != nil || len(moments) == 0 {
@@ -57,6 +60,7 @@ func (s *scanner) filmAll(ctx context.Context, moments []*Moment) error {
 		s.Progress("filming", float64(i)/float64(len(moments)))
 		err = s.film(ctx, decoder, moments[i], summary)
 	}
+	s.decoders <- decoder
 	if closed := summary.Close(); ctx.Err() == nil {
 		return errors.Join(err, closed)
 	}
@@ -84,88 +88,75 @@ func (s *scanner) clearClips() error {
 
 var ownClip = regexp.MustCompile(`^\d+\.mp4$`)
 
-// excerpt returns the time that a moment's clip shows.
-func (s *scanner) excerpt(m *Moment) (from, to time.Time) {
-	reach, margin := excerptReach, excerptMargin
-	if s.Question == Moved {
+// excerpt returns the footage that a moment's clip shows.
+func (s *scanner) excerpt(m *Moment) []archive.Clip {
+	c, reach, before, after := s.cameraOf(m), excerptReach, excerptMargin, excerptMargin
+	if s.Question != Unusual {
 		reach = passageReach
 	}
-	if m.camera.isSlow() {
-		reach, margin = reach/stillShownFor*m.camera.step(), 2*m.camera.step()
+	if !m.Before.IsZero() { // what has settled took some time to come
+		before = reach / 2
 	}
-	peak := m.peak.time()
-	return peak.Add(max(-reach, m.Start.Sub(peak)-margin)), peak.Add(min(reach, m.End.Sub(peak)+margin))
+	if c.step() > samplePeriod {
+		reach, before, after = excerptReach/stillShownFor*c.step(), 2*c.step(), 2*c.step()
+	}
+	return c.between(m.Peak.Add(max(-reach, m.Start.Sub(m.Peak)-before)), m.Peak.Add(min(reach, m.End.Sub(m.Peak)+after)))
 }
 
-// film writes a moment's clip, and adds it to the summary if there is one.
-func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment, summary *render.Film) (err error) {
+// film writes a moment's clip, and adds it to the summary if there is one. A file that cannot be read again
+// costs only those and its pictures.
+func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment, summary *render.Film) error {
 	clip, err := render.NewFilm(ctx, filepath.Join(s.Out, m.Clip()), detect.Interval)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, clip.Close()) }()
 	var best render.Shot
 	var shown time.Duration
-	for _, p := range m.camera.spans(s.excerpt(m)) {
-		options := s.pictureOptions(p)
-		options.Grid = m.grid()
-		for f, err := range decoder.Frames(ctx, capture.SourceOf(p.file.Clip), options) {
-			if err != nil || f.Picture == nil {
-				continue // damage has been named already
-			}
-			at := instant{p.file, f.Time}.time()
-			shot := render.Shot{Picture: f.Picture, Time: at.Sub(m.peak.time()), Space: f.Grid.Size(), LeastPixels: leastPixels}
-			if shot.Time.Abs() <= boxesFor || s.Question == Changed {
-				shot.Boxes = m.boxes
-			}
-			if best.Picture == nil || shot.Time.Abs() < best.Time.Abs() {
-				best = shot
-			}
-			shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, at.Format(time.DateTime), m.Camera(), m.Reason.Text))
-			if shown += stillShownFor; m.camera.isSlow() {
-				shot.Time = shown
-			}
-			shot.Time += time.Duration(m.Rank) * never // so that the summary takes the next moment for a cut
-			if err := addTo(shot, clip, summary); err != nil {
-				return err
+	c := s.cameraOf(m)
+	isSlow := c.step() > samplePeriod
+	for f := range s.frames(ctx, decoder, s.excerpt(m), capture.Options{PicturePixels: mostPixels}) {
+		shot := render.Shot{Picture: f.Picture, Time: f.Filmed.Sub(m.Peak), Space: space, LeastPixels: leastPixels}
+		if shot.Time.Abs() <= boxesFor || !m.Before.IsZero() {
+			shot.Boxes = m.Boxes
+		}
+		if best.Picture == nil || shot.Time.Abs() < best.Time.Abs() {
+			best = shot
+		}
+		shot.Caption = ascii(fmt.Sprintf("%d. %s %.20s: %s", m.Rank, f.Filmed.Format(time.DateTime), m.Camera, m.Reason.Text))
+		if shown += stillShownFor; isSlow {
+			shot.Time = shown
+		}
+		shot.Time += time.Duration(m.Rank) * never // so that the summary takes the next moment for a cut
+		if err := clip.Add(shot); err != nil {
+			return err
+		} else if summary != nil {
+			if err := summary.Add(shot); err != nil {
+				return errors.Join(err, clip.Close())
 			}
 		}
 	}
-	if best.Picture == nil {
-		return fmt.Errorf("%s: cannot be read again at %s", m.peak.file.Path, m.peak.offset)
+	if !m.Before.IsZero() {
+		before := s.shotAt(ctx, decoder, c, m.Before, mostPixels)
+		best = s.shotAt(ctx, decoder, c, m.After, mostPixels)
+		before.Boxes, best.Boxes = m.Boxes, m.Boxes
+		m.before, _ = before.JPEG(leastPixels)
 	}
-	if m.compared != nil {
-		m.before, m.snapshot = s.pictureAt(ctx, decoder, m.compared[0], m), s.pictureAt(ctx, decoder, m.compared[1], m)
-		return nil
-	}
-	m.snapshot, err = best.JPEG(leastPixels)
-	return err
+	m.snapshot, _ = best.JPEG(leastPixels)
+	return cmp.Or(context.Cause(ctx), clip.Close())
 }
 
-func addTo(shot render.Shot, clip, summary *render.Film) error {
-	if err := clip.Add(shot); err != nil || summary == nil {
-		return err
-	}
-	return summary.Add(shot)
-}
-
-func (s *scanner) pictureOptions(p span) capture.Options {
-	return capture.Options{FPS: s.FPS, TimeZone: s.TimeZone, PicturePixels: mostPixels, From: p.from, Until: p.until}
-}
-
-// pictureAt returns a JPEG of an instant, with the boxes of a moment if there is one, or else nil.
-func (s *scanner) pictureAt(ctx context.Context, decoder *capture.Decoder, at instant, m *Moment) (jpeg []byte) {
-	options := s.pictureOptions(span{at.file, at.offset, at.offset + time.Second/4})
-	for f, err := range decoder.Frames(ctx, capture.SourceOf(at.file.Clip), options) {
-		if err == nil && f.Picture != nil && jpeg == nil {
-			shot := render.Shot{Picture: f.Picture, Space: f.Grid.Size(), LeastPixels: leastPixels}
-			if m != nil {
-				shot.Boxes = m.boxes
-			}
-			jpeg, _ = shot.JPEG(leastPixels)
+// shotAt returns the first picture from a time on, if there is one within some seconds.
+func (s *scanner) shotAt(ctx context.Context, decoder *capture.Decoder, c *camera, at time.Time, pixels int) render.Shot {
+	shot := render.Shot{Space: space, LeastPixels: leastPixels}
+	for _, within := range []time.Duration{time.Second / 4, longestJoin} {
+		for f := range s.frames(ctx, decoder, c.between(at, at.Add(within)), capture.Options{PicturePixels: pixels}) {
+			shot.Picture = cmp.Or(shot.Picture, f.Picture)
+		}
+		if shot.Picture != nil {
+			break
 		}
 	}
-	return jpeg
+	return shot
 }
 
 // ascii leaves only what a caption's font has.
