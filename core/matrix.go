@@ -120,11 +120,32 @@ func within(a []float32, limit float32) bool {
 }
 
 // Quantile returns the value that a share p of values do not exceed, or zero
-// if there are none. It sorts them.
+// if there are none. It reorders them.
 func Quantile(values []float32, p float64) float32 {
 	if len(values) == 0 {
 		return 0
 	}
+	rank := max(0, int(math.Ceil(p*float64(len(values))))-1)
+	// Each round keeps the side of a pivot that has the rank. What is left after some is sorted.
+	for round := 0; len(values) > 8 && round < 32; round++ {
+		pivot, low, high := values[len(values)/2], 0, len(values)-1
+		for low <= high {
+			switch {
+			case values[low] < pivot:
+				low++
+			case values[high] > pivot:
+				high--
+			default:
+				values[low], values[high] = values[high], values[low]
+				low, high = low+1, high-1
+			}
+		}
+		if rank < low {
+			values = values[:low]
+		} else {
+			values, rank = values[low:], rank-low
+		}
+	}
 	slices.Sort(values)
-	return values[max(0, int(math.Ceil(p*float64(len(values))))-1)]
+	return values[rank]
 }

@@ -1,6 +1,9 @@
 package core
 
-import "image"
+import (
+	"encoding/binary"
+	"image"
+)
 
 // Rescale maps a rectangle between pictures of two sizes. The result is never empty.
 func Rescale(r image.Rectangle, from, to image.Point) image.Rectangle {
@@ -24,6 +27,10 @@ type span struct {
 // Shrink gives each pixel of to the mean of those that it stands for. It enlarges too, with no smoothing.
 func (s *Shrinker) Shrink(to, from *image.Gray) {
 	small, large := to.Rect.Size(), from.Rect.Size()
+	if large == small.Mul(2) && small.X%4 == 0 {
+		halve(to, from)
+		return
+	}
 	s.spans = s.spans[:0]
 	for x := range small.X {
 		columns := Rescale(image.Rect(x, 0, x+1, 1), small, large)
@@ -43,6 +50,20 @@ func (s *Shrinker) Shrink(to, from *image.Gray) {
 		share, shrunk := 1/float32(rows.Dy()), to.Pix[y*to.Stride:][:len(s.spans)]
 		for x, span := range s.spans {
 			shrunk[x] = uint8(float32(s.totals[span.right]-s.totals[span.left])*span.share*share + 0.5)
+		}
+	}
+}
+
+// halve makes four pixels at a time, each in 16 bits of a word.
+func halve(to, from *image.Gray) {
+	const low, two = 0x00ff00ff00ff00ff, 0x0002000200020002
+	for y := range to.Rect.Dy() {
+		upper, lower, row := from.Pix[2*y*from.Stride:], from.Pix[(2*y+1)*from.Stride:], to.Pix[y*to.Stride:]
+		for x := 0; x < to.Rect.Dx(); x += 4 {
+			a, b := binary.LittleEndian.Uint64(upper[2*x:]), binary.LittleEndian.Uint64(lower[2*x:])
+			means := (a&low + a>>8&low + b&low + b>>8&low + two) >> 2 & low
+			means = (means | means>>8) & 0x0000ffff0000ffff
+			binary.LittleEndian.PutUint32(row[x:], uint32(means|means>>16))
 		}
 	}
 }

@@ -25,10 +25,11 @@ const decoderRole = "decoder"
 
 // decoderVariables take effect before a child's packages are set up, as no call could.
 var decoderVariables = []string{
-	"OPENCV_LOG_LEVEL=DEBUG", // so that OpenCV tells of a damaged TIFF, which it decodes regardless
-	"GOGC=25",                // packets are the only garbage, and a small heap is collected in no time
-	"GOMAXPROCS=1",           // a second would only be woken to look for work
-	"MALLOC_ARENA_MAX=1",     // the decoding goroutine would leave freed memory in each thread's
+	"OPENCV_LOG_LEVEL=DEBUG",               // so that OpenCV tells of a damaged TIFF, which it decodes regardless
+	"GOGC=25",                              // packets are the only garbage, and a small heap is collected in no time
+	"GOMAXPROCS=1",                         // a second would only be woken to look for work
+	"GLIBC_TUNABLES=glibc.malloc.mxfast=0", // FFmpeg's aligned blocks would have the fast bins emptied for each frame
+	"MALLOC_ARENA_MAX=1",                   // the decoding goroutine would leave freed memory in each thread's
 }
 
 // A FrameReader turns sources into frames, one source at a time. [Decoder] is the real

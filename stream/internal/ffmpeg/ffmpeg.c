@@ -76,6 +76,12 @@ void oddcam_shrink(uint8_t *dst, const uint8_t *src, int stride, int width, oddc
                    const uint8_t *levels) {
   for (int row = 0; row < y.length; row++, dst += x.length) {
     const uint8_t *restrict line = src + (ptrdiff_t)y.first[row] * stride;
+    if (x.length == width && y.taps == 1) { // it keeps its size
+      for (int i = 0; i < width; i++) {
+        dst[i] = levels[16 * line[i]];
+      }
+      continue;
+    }
     const uint16_t *weights = y.weights + row * y.taps;
     for (int i = 0; i < width; i++) {
       means[i] = line[i] * weights[0] + 128;

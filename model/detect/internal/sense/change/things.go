@@ -20,17 +20,12 @@ const (
 
 // findThings measures each patch, and makes part of the scene those that are only light, or old.
 func (w *Watcher) findThings(age time.Duration, slow bool, waits []time.Duration) {
-	if w.patches.Mark(w.hasChanged) {
-		w.patches.Close(1 + w.size.X/100)
-	}
+	w.patches.MarkClosed(w.stays, 1+w.size.X/100)
 	var clutter float32
-	for i := 0; i < len(w.stays); i++ {
-		if !w.patches.Flood(i) {
-			continue
-		}
+	for i := w.patches.Next(0); i >= 0; i = w.patches.Next(i) {
+		w.patches.Flood(i)
 		s := w.measure(slow)
 		if s.roundness() < ragged && s.size(len(w.stays)) > 1.0/3 && w.trim() {
-			i--
 			continue
 		}
 		t := s.thing(len(w.stays))

@@ -1,7 +1,13 @@
 // Package patch finds the connected parts of a mask.
 package patch
 
-import "image"
+import (
+	"image"
+	"math/bits"
+	"slices"
+
+	"github.com/oddcam/oddcam/core"
+)
 
 // Steps lead to a pixel's four neighbours.
 var Steps = [...]image.Point{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}
@@ -18,7 +24,8 @@ type Finder struct {
 	// labels holds the number of each pixel's patch, or outside, or unfound.
 	labels []int32
 	latest int32
-	spare  []int32
+	// rows has a bit for each pixel while the mask is being closed, and spare is its workspace.
+	rows, spare []uint64
 }
 
 const outside, unfound = 0, 1
@@ -37,42 +44,74 @@ func NewFinder(size image.Point, reach int) *Finder {
 	return f
 }
 
-// Mark starts on a mask, and reports whether it has any pixels.
-func (f *Finder) Mark(isIn func(pixel int) bool) (isAny bool) {
+// Mark starts on a mask.
+func (f *Finder) Mark(isIn func(pixel int) bool) {
 	for i := range f.labels {
 		f.labels[i] = outside
 		if isIn(i) {
-			f.labels[i], isAny = unfound, true
+			f.labels[i] = unfound
 		}
 	}
 	f.latest = unfound
-	return isAny
 }
 
-// Close fills the mask's gaps of up to twice a radius. A thing is like the ground here and there,
-// and would otherwise fall into parts.
-func (f *Finder) Close(radius int) {
-	f.spread(unfound, radius)
-	f.spread(outside, radius)
-}
-
-// spread gives a label to every pixel that is within a radius of one that has it.
-func (f *Finder) spread(label int32, radius int) {
-	width := f.size.X
-	f.spare = append(f.spare[:0], f.labels...)
-	for i, own := range f.spare {
-		x := i % width
-		// What is inside adds nothing to what its edge reaches.
-		if own != label || (x > 0 && x < width-1 && i >= width && i < len(f.spare)-width &&
-			f.spare[i-1] == label && f.spare[i+1] == label && f.spare[i-width] == label && f.spare[i+width] == label) {
-			continue
-		}
-		for y := max(i/width-radius, 0); y <= min(i/width+radius, f.size.Y-1); y++ {
-			for j := y*width + max(x-radius, 0); j <= y*width+min(x+radius, width-1); j++ {
-				f.labels[j] = label
+// MarkClosed is [Finder.Mark] for the pixels whose values are positive, with the gaps of up to twice a radius
+// between them filled. A thing is like the ground here and there, and would otherwise fall into parts.
+func (f *Finder) MarkClosed(values []float32, radius int) {
+	width, words := f.size.X, (f.size.X+63)/64
+	f.rows = core.Zeros(f.rows, words*f.size.Y)
+	for y := range f.size.Y {
+		for x, value := range values[y*width:][:width] {
+			if value > 0 {
+				f.rows[y*words+x/64] |= 1 << (x % 64)
 			}
 		}
 	}
+	for range 2 { // the mask grows, and then what is outside it does
+		for range radius {
+			f.grow(words)
+		}
+		for i := range f.rows {
+			f.rows[i] = ^f.rows[i] & (1<<min(64, width-i%words*64) - 1)
+		}
+	}
+	clear(f.labels)
+	for i, word := range f.rows {
+		for ; word != 0; word &= word - 1 {
+			f.labels[i/words*width+i%words*64+bits.TrailingZeros64(word)] = unfound
+		}
+	}
+	f.latest = unfound
+}
+
+// grow adds the eight neighbours of each pixel, in rows of so many words.
+func (f *Finder) grow(words int) {
+	f.spare = append(f.spare[:0], f.rows...)
+	for i := range len(f.rows) - words {
+		f.spare[i] |= f.rows[i+words]
+		f.spare[i+words] |= f.rows[i]
+	}
+	for start := 0; start < len(f.rows); start += words {
+		row := f.spare[start:][:words]
+		for i, word := range row {
+			word |= word<<1 | word>>1
+			if i > 0 {
+				word |= row[i-1] >> 63
+			}
+			if i+1 < words {
+				word |= row[i+1] << 63
+			}
+			f.rows[start+i] = word
+		}
+	}
+}
+
+// Next returns the first pixel from one on whose patch has yet to be found, or −1.
+func (f *Finder) Next(from int) int {
+	if at := slices.Index(f.labels[from:], unfound); at >= 0 {
+		return from + at
+	}
+	return -1
 }
 
 // Flood makes a pixel's patch the latest. It reports false if there is none, or it was found before.
