@@ -48,6 +48,8 @@ type Decoder struct {
 	requests *gob.Encoder
 	output   *bufio.Reader
 	replies  *gob.Decoder
+	// grant is what the child is confined to. It is nil for a pipeline, whose elements may need anything.
+	grant *grant
 }
 
 // Frames yields every frame of a source, each valid until the next. An error
@@ -55,7 +57,7 @@ type Decoder struct {
 // blocked read at once.
 func (d *Decoder) Frames(ctx context.Context, source Source, options Options) iter.Seq2[*Frame, error] {
 	return func(yield func(*Frame, error) bool) {
-		if err := d.start(); err != nil {
+		if err := d.start(source); err != nil {
 			yield(nil, fmt.Errorf("%s: start the decoder: %w", source, err))
 			return
 		}
@@ -167,12 +169,14 @@ func (r *reply) failure(source Source) error {
 	return nil
 }
 
-// start makes sure of a child. The source goes to it through a pipe, so that no
+// start makes sure of a child that can reach a source. That goes to it through a pipe, so that no
 // password shows on a command line.
-func (d *Decoder) start() error {
-	if d.child != nil {
+func (d *Decoder) start(source Source) error {
+	reach := source.reach()
+	if d.child != nil && source.IsPipeline() == (d.grant == nil) && (d.grant == nil || d.grant.covers(reach)) {
 		return nil
 	}
+	d.Close()
 	command, err := child.Command(context.Background(), decoderRole, decoderVariables...)
 	if err != nil {
 		return err
@@ -185,7 +189,15 @@ func (d *Decoder) start() error {
 	d.requests = gob.NewEncoder(input)
 	d.output = bufio.NewReaderSize(output, pipeSize/8)
 	d.replies = gob.NewDecoder(d.output)
-	return nil
+	switch {
+	case source.IsPipeline():
+		d.grant = nil
+		return nil
+	case !source.IsLive():
+		reach = widen(reach, d.grant != nil)
+	}
+	d.grant = newGrant(reach)
+	return d.requests.Encode(request{Confine: &d.grant.Reach})
 }
 
 // Close ends the child process. The decoder can still be used.

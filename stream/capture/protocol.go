@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddcam/oddcam/core"
 	"github.com/oddcam/oddcam/stream/archive"
+	"github.com/oddcam/oddcam/stream/internal/child"
 	"github.com/oddcam/oddcam/stream/internal/packets"
 )
 
@@ -16,6 +17,8 @@ const pipeSize = 512 << 10
 
 // A request asks the child to decode one source. One with no location only changes its wishes.
 type request struct {
+	// Confine comes first, and alone.
+	Confine  *child.Reach
 	Location string
 	Settings Settings
 	// Stills are read by the parent, since a time zone cannot be sent.

@@ -52,6 +52,8 @@ type server struct {
 	log       *child.Log
 	workspace *workspace
 	wishes    atomic.Pointer[wishes]
+	// unconfined is why Landlock failed, on a kernel that has it.
+	unconfined error
 }
 
 func serveDecoder(output *os.File, log *child.Log) error {
@@ -82,6 +84,9 @@ func (c *server) readRequests(requests chan<- request) {
 		if decoder.Decode(&r) != nil {
 			os.Exit(0)
 		}
+		if r.Confine != nil {
+			c.unconfined = child.Confine(*r.Confine)
+		}
 		c.wishes.Store(&r.Wishes)
 		if r.Location != "" {
 			requests <- r
@@ -90,6 +95,9 @@ func (c *server) readRequests(requests chan<- request) {
 }
 
 func (c *server) decode(asked request) error {
+	if c.unconfined != nil {
+		return c.unconfined
+	}
 	source := Source{location: asked.Location, settings: asked.Settings}
 	in, err := open(source, asked, c.log)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strconv"
 	"time"
 
 	"gocv.io/x/gocv"
@@ -51,11 +50,7 @@ func openCapture(location string, api gocv.VideoCaptureAPI, r request, live bool
 
 // openDevice opens a camera on this machine, through V4L2.
 func openDevice(source Source, r request) (reader, error) {
-	path := source.location
-	if _, err := strconv.Atoi(path); err == nil {
-		path = "/dev/video" + path
-	}
-	v, opened := openCapture(path, gocv.VideoCaptureV4L2, r, true)
+	v, opened := openCapture(source.devicePath(), gocv.VideoCaptureV4L2, r, true)
 	if !opened {
 		return nil, errors.New("cannot open the device")
 	}

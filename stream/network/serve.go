@@ -27,7 +27,8 @@ func Roles() map[string]child.Role {
 	var net *gocv.Net
 	return map[string]child.Role{role: child.Answer(func(q question) (a answer, err error) {
 		if net == nil {
-			net = new(gocv.ReadNet(filepath.Join(q.Folder, weights.name), filepath.Join(q.Folder, layers.name)))
+			files := q.Reach().Files
+			net = new(gocv.ReadNet(files[0], files[1]))
 		}
 		input, err := inputOf(q)
 		if err != nil {
@@ -42,6 +43,11 @@ func Roles() map[string]child.Role {
 		rows, err := forward(net, thingLayers...)
 		return answer{Things: thingsOf(rows, q.Input.X)}, err
 	})}
+}
+
+// Reach has the network's own files, and no others.
+func (q question) Reach() child.Reach {
+	return child.Reach{Files: []string{filepath.Join(q.Folder, weights.name), filepath.Join(q.Folder, layers.name)}}
 }
 
 func inputOf(q question) (gocv.Mat, error) {

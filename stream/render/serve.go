@@ -32,7 +32,7 @@ func serveFilm(output *os.File, _ *child.Log) error {
 }
 
 func (o order) fill() (a Found, err error) {
-	if o.Clip && o.Scratch != "" && startsOpen(o.Packets) {
+	if o.Scratch != "" {
 		if a.File, err = reencode(o.Packets, o.Scratch); err == nil {
 			return a, nil
 		}

@@ -33,12 +33,14 @@ func Snapshot(
 
 // Copy returns some packets as an MP4 file. It encodes them anew only if they cannot stand alone.
 func Copy(ctx context.Context, e *packets.Excerpt) ([]byte, error) {
-	o := order{Packets: e, Clip: true}
-	if dir, err := store.NewScratch(); err == nil {
-		defer dir.Remove()
-		o.Scratch = dir.Path
+	o, pool := order{Packets: e, Clip: true}, renderers
+	if startsOpen(e) {
+		if dir, err := store.NewScratch(); err == nil { // on a full disk a copy must do
+			defer dir.Remove()
+			o.Scratch, pool = dir.Path, reencoders
+		}
 	}
-	made, err := renderers.Ask(ctx, o)
+	made, err := pool.Ask(ctx, o)
 	return made.File, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"sync"
 	"time"
 )
 
@@ -21,7 +22,7 @@ type Pool[Q, A any] struct {
 	idle      chan *worker
 }
 
-// NewPool returns one whose children wait for more work for a time.
+// NewPool returns one whose children wait for more work for a time. With none, each question has its own.
 func NewPool[Q, A any](role string, size int, idleFor time.Duration, variables ...string) *Pool[Q, A] {
 	variables = append(variables, "GOGC=25", "GOMAXPROCS=1")
 	return &Pool[Q, A]{role, variables, idleFor, make(chan struct{}, size), make(chan *worker, size)}
@@ -32,17 +33,22 @@ type reply[A any] struct {
 	Failure string
 }
 
-// Answer returns the role of a pool's child.
-func Answer[Q, A any](answer func(Q) (A, error)) Role {
+// Answer returns the role of a pool's child, which is confined to the reach of its first question.
+func Answer[Q interface{ Reach() Reach }, A any](answer func(Q) (A, error)) Role {
 	return func(output *os.File, _ *Log) error {
 		questions, replies := gob.NewDecoder(os.Stdin), gob.NewEncoder(output)
+		var question Q
+		confine := sync.OnceValue(func() error { return Confine(question.Reach()) })
 		for {
-			var question Q
+			question = *new(Q) // gob leaves out zero fields
 			if err := questions.Decode(&question); err != nil {
 				return err
 			}
-			a, err := answer(question)
-			r := reply[A]{Answer: a}
+			var r reply[A]
+			err := confine()
+			if err == nil {
+				r.Answer, err = answer(question)
+			}
 			if err != nil {
 				r.Failure = err.Error()
 			}
@@ -100,6 +106,9 @@ func (p *Pool[Q, A]) try(ctx context.Context, w *worker, question Q) (r reply[A]
 	case !isAnswered:
 		w.close()
 		return reply[A]{}, errCrashed
+	case p.idleFor == 0:
+		w.close()
+		return r, nil
 	}
 	w.retirement = time.AfterFunc(p.idleFor, w.close)
 	select {

@@ -7,6 +7,7 @@ import (
 )
 
 func TestAProgramThatForgetsServeStartsNoChild(t *testing.T) {
+	defer served.Store(served.Swap(nil))
 	_, err := Command(t.Context(), "decoder")
 	require.ErrorIs(t, err, errNotServed)
 }
