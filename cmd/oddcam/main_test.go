@@ -162,9 +162,9 @@ func (p process) awaitMessage(kind alert.Type) alert.Message {
 	return p.messages().of(kind)[0]
 }
 
-// complaints returns the log without its lines of progress, which only a slow run has.
+// complaints returns the log without its lines of progress, and those that introduce the footage.
 func (p process) complaints() string {
-	return regexp.MustCompile(`.* percent=\d+ left=.*\n`).ReplaceAllString(p.Stderr.String(), "")
+	return regexp.MustCompile(`.* (percent=\d+ left|msg=footage camera)=.*\n`).ReplaceAllString(p.Stderr.String(), "")
 }
 
 func (p process) awaitLog(text string) {

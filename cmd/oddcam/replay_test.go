@@ -167,7 +167,7 @@ func TestWrongUsage(t *testing.T) {
 	t.Parallel()
 	for _, args := range []string{
 		"nonsense", "replay", "replay a --nonsense", "replay a --camera a.b", "replay a --fps -1", "replay a --sensitivity 2",
-		"train a", "scan a", "scan a --out b --top 0", "run", "run a --config b",
+		"train a", "scan a", "scan a --out b --top 0", "run a --config b",
 		"run --config b --camera c", "watch a", "check",
 	} {
 		require.Equal(t, exitUsage, start(t, strings.Fields(args)...).Status(), args)

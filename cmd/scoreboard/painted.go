@@ -59,16 +59,16 @@ func (s *sheet) caught(figure string, trials scenes.Trials) {
 	s.outOf(figure, trials.Count(scenes.Caught), len(trials), aim(atLeast(least)))
 }
 
-// changed has three draws of things. The settings were chosen on the first alone.
+// changed has two draws of things in close boxes, and a third in boxes of twice their width.
 func changed(name string) measure {
 	return func(ctx context.Context, data *scenes.Data, s *sheet) error {
-		for seed, draw := range []string{"first draw: ", "second draw: ", "third draw: "} {
-			c, err := data.Changes(ctx, name, 40, uint64(seed))
+		for seed, draw := range []string{"first draw: ", "second draw: ", "loose boxes: "} {
+			c, err := data.Changes(ctx, name, 40, uint64(seed), []float64{0.1, 0.1, 0.5}[seed])
 			if err != nil {
 				return err
 			}
 			s.outOf(draw+"found", c.Found, c.Painted, atLeast(0.9*float64(c.Painted)))
-			s.number(draw+"other rows a day", float64(c.Unasked)/float64(c.Days), 1, none)
+			s.number(draw+"other rows a day", float64(c.Unasked)/float64(c.Days), 1, atMost(4))
 		}
 		return nil
 	}

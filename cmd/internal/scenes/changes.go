@@ -1,6 +1,7 @@
 package scenes
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"math/rand/v2"
@@ -13,20 +14,23 @@ import (
 
 // Changes counts what `scan --changed` makes of things that are painted into a day, and out of it.
 type Changes struct {
-	// A change is found if a row has it between its bounds, and its day has at most five.
+	// A change is found if one of its day's five highest rows has it between its bounds.
 	Painted, Found int
 	// Unasked counts the rows that are of no painted change, over all Days.
 	Unasked, Days int
+
+	margin float64
 }
 
 // Changes paints one thing into each of so many days of a folder of stills or, for "room", of the room at a
-// picture every 30 s. The region is drawn loosely: twice as wide as its box.
-func (d *Data) Changes(ctx context.Context, name string, days int, seed uint64) (c Changes, _ error) {
+// picture every 30 s. The region has a margin round the thing, as a share of its width.
+func (d *Data) Changes(ctx context.Context, name string, days int, seed uint64, margin float64) (c Changes, _ error) {
 	f, err := d.sampled(ctx, name)
 	if err != nil {
 		return c, err
 	}
 	defer d.takeCore()()
+	c.margin = margin
 	rng := rand.New(rand.NewPCG(seed, 27))
 	first := f.frames[0].Clock.Truncate(day)
 	for c.Days < days {
@@ -50,7 +54,7 @@ func (c *Changes) try(rng *rand.Rand, network detect.Network, f footage, in, out
 		return nil
 	}
 	t.from, t.until = f.frames[in].Clock, f.frames[out].Clock
-	size, box := f.grid.Size(), t.box.Inset(-t.box.Dx()/2)
+	size, box := f.grid.Size(), t.box.Inset(-int(c.margin*float64(t.box.Dx())))
 	comparison := detect.Comparison{Count: len(f.frames), Period: day / time.Duration(len(f.frames)), Least: 1}
 	for _, corner := range []image.Point{box.Min, {box.Max.X, box.Min.Y}, box.Max, {box.Min.X, box.Max.Y}} {
 		comparison.Region = append(comparison.Region, [2]float64{float64(corner.X) / float64(size.X), float64(corner.Y) / float64(size.Y)})
@@ -63,15 +67,17 @@ func (c *Changes) try(rng *rand.Rand, network detect.Network, f footage, in, out
 		comparison.Add(look)
 	}
 	rows := comparison.Changes()
+	slices.SortFunc(rows, func(a, b detect.LastingChange) int { return cmp.Compare(b.Score, a.Score) })
 	c.Days++
 	c.Unasked += len(rows)
 	for _, at := range []int{in, out} {
 		c.Painted++
-		if slices.ContainsFunc(rows, func(row detect.LastingChange) bool { return row.Before < at && at <= row.After }) {
+		rank := slices.IndexFunc(rows, func(row detect.LastingChange) bool { return row.Before < at && at <= row.After })
+		if rank >= 0 {
 			c.Unasked--
-			if len(rows) <= 5 {
-				c.Found++
-			}
+		}
+		if rank >= 0 && rank < 5 {
+			c.Found++
 		}
 	}
 	return nil

@@ -95,6 +95,11 @@ func Run(ctx context.Context, named []*archive.Camera, o Options) ([]*Moment, er
 	if err := s.findCameras(ctx, named); err != nil {
 		return nil, err
 	}
+	defer func() {
+		for _, cause := range s.damage {
+			s.Log.Warn("a damaged file was used as far as it could be read", "cause", cause)
+		}
+	}()
 	// An export of what the same question has just listed need not find it again.
 	var last listing
 	asked := keyOf(s.Asked, s.key(s.cameras...))
@@ -179,7 +184,6 @@ func (s *scanner) noteDamage(err error) {
 	defer s.mu.Unlock()
 	for cause := range strings.SplitSeq(err.Error(), "\n") {
 		if !slices.Contains(s.damage, cause) {
-			s.Log.Warn("a damaged file is used as far as it can be read", "cause", cause)
 			s.damage = append(s.damage, cause)
 		}
 	}

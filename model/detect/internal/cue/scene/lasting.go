@@ -12,7 +12,9 @@ import (
 const (
 	// A lasting change has a mean distance of at least pixelsChange and vectorsChange, taken together.
 	pixelsChange, vectorsChange = 16.5 * pixels, 9 * 48
-	// Changes in successive pictures are one, while they keep so much of the least score.
+	// calmShare of that is enough where the rest of the picture is just as it was, since no light explains it.
+	calmShare = 0.5
+	// Changes in successive pictures are one, while they keep so much of the least score, and until that rises again.
 	ongoing = 0.8
 )
 
@@ -45,8 +47,9 @@ type Finder struct {
 	recent  [][2][]packed
 	count   int
 	changes []Change
-	// latest is the index of the last picture at which one was going on.
+	// latest is the index of the last picture at which one was going on, with that score.
 	latest int
+	score  float32
 }
 
 // Add takes the next picture, and the network's planes for it if there are any.
@@ -92,10 +95,10 @@ func (f *Finder) judge(at int) {
 	if best < ongoing*f.Least {
 		return
 	}
-	if len(f.changes) == 0 || f.latest < at-1 {
+	if len(f.changes) == 0 || f.latest < at-1 || (at > f.changes[len(f.changes)-1].After && best > f.score) {
 		f.changes = append(f.changes, Change{})
 	}
-	f.latest = at
+	f.latest, f.score = at, best
 	if c := &f.changes[len(f.changes)-1]; best > c.Score {
 		corner := pixelAt(slices.Index(scores, best), f.Blocks.X).Min
 		c.Score, c.Pool = best, image.Rect(0, 0, 2, 2).Add(corner)
@@ -129,7 +132,7 @@ func (f *Finder) pooled(source int, before, after []int, unit float32) []float32
 		}
 		fullest = max(fullest, weight)
 	}
-	core.Scale(pools, 1/fullest)
+	core.Scale(pools, 1/(fullest*min(1, calmShare+shared)))
 	return pools
 }
 
