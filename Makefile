@@ -2,6 +2,7 @@ LINTER := bin/golangci-lint-v2.12.2
 SUDO   := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: build demo dist test footage check fuzz race lint generate soak capacity traffic reproduce scoreboard setup setup-all
+.PHONY: instructions trixie noble image systemd arm64 home-assistant manifests
 
 # The tests, the scoreboard and the package take the network's files from this folder, if there is one.
 export ODDCAM_NETWORK ?= $(realpath ../shared/network)
@@ -103,6 +104,33 @@ reproduce: setup
 # It fails if a figure is under its floor.
 scoreboard: setup
 	go run ./cmd/scoreboard $(DATA) --network=$(ODDCAM_NETWORK) $(ROWS)
+
+instructions: PACKAGES += valgrind
+instructions: setup
+	.ci/instructions
+
+# These run what we ship. All but the last two need root.
+trixie noble image systemd arm64: export ODDCAM_DATA := $(DATA)
+trixie noble image systemd arm64: PACKAGES += debootstrap systemd-container
+trixie noble: setup
+	.ci/system $@
+image: PACKAGES += buildah podman crun
+arm64: PACKAGES += qemu-user-static
+arm64: build
+image systemd arm64: setup
+	.ci/$@
+
+home-assistant: PACKAGES += ffmpeg mosquitto
+home-assistant: setup bin/hass
+	ODDCAM_DATA=$(DATA) ODDCAM_HASS=$(CURDIR)/bin/hass/bin/hass go test -timeout 30m -run HomeAssistantItself ./cmd/oddcam
+bin/hass:
+	micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge python=3.14 pip
+	$@/bin/pip install -q homeassistant==2026.6.4 || { rm -rf $@; false; }
+
+manifests: bin/cluster
+	PATH="$(CURDIR)/bin/cluster/bin:$$PATH" .ci/manifests
+bin/cluster:
+	micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge kubernetes-client kubernetes-server etcd docker-compose openssl
 
 setup-all: PACKAGES += $(TESTING) $(CHECKING) $(PACKAGING) python3-sklearn
 setup-all: setup

@@ -1,7 +1,7 @@
 # Settings for `oddcam run --config FILE`. Each is shown with its default.
 #
 # `oddcam check --config FILE` validates the file and tries each camera. SIGHUP
-# reloads `defaults` and `cameras`; the rest needs a restart.
+# reloads `defaults`, `cameras` and `notify`; the rest needs a restart.
 #
 # ${NAME} in a value is replaced from the environment. Relative paths start from
 # this file's folder.

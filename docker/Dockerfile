@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f docker/Dockerfile -t oddcam .
 
-FROM golang:1.26-bookworm AS build
+FROM golang:1.26-trixie AS build
 WORKDIR /src
 COPY Makefile go.mod go.sum ./
 RUN make setup && go mod download
@@ -8,13 +8,16 @@ COPY . .
 ARG VERSION=0.0~docker
 RUN make dist VERSION="$VERSION"
 
-FROM debian:bookworm-slim
-COPY --from=build /src/bin/oddcam_*.deb /tmp/
-RUN useradd --uid 10001 --user-group --groups video --home-dir /var/lib/oddcam --shell /usr/sbin/nologin oddcam \
+FROM debian:trixie-slim
+# OpenCV's packages bring what only a window or a map would load, above all Mesa's drivers and their compiler.
+ARG UNUSED="/usr/lib/*/libLLVM* /usr/lib/*/libgallium* /usr/lib/*/libz3.* /usr/lib/*/dri /usr/lib/*/qt5 \
+  /usr/share/proj /usr/share/gdal /usr/share/X11 /usr/share/mime /usr/share/libwacom"
+RUN --mount=from=build,source=/src/bin,target=/built \
+    useradd --uid 10001 --user-group --groups video --home-dir /var/lib/oddcam --shell /usr/sbin/nologin oddcam \
  && install -d -o oddcam -g oddcam -m 750 /var/lib/oddcam \
  && apt-get update \
- && apt-get install -y --no-install-recommends curl /tmp/oddcam_*.deb \
- && rm -rf /tmp/oddcam_*.deb /var/lib/apt/lists/*
+ && apt-get install -y --no-install-recommends curl /built/oddcam_*.deb \
+ && rm -rf /var/lib/apt/lists/* $UNUSED
 
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001

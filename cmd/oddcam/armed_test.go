@@ -22,7 +22,8 @@ func intrusions(t *testing.T, args ...string) messages {
 func TestTheStatusSaysWhenItIsTooDarkToSeeAnyone(t *testing.T) {
 	t.Parallel()
 	night := filepath.Join(t.TempDir(), "night.mp4")
-	rig.FFmpeg(t, "-i", walkClip, "-t", "9", "-vf", "format=yuv420p,drawbox=t=fill:enable='between(t,2,7)'", night)
+	rig.FFmpeg(t, "-i", walkClip, "-t", "9", "-vf",
+		"scale=out_range=tv,format=yuv420p,drawbox=t=fill:enable='between(t,2,7)'", night)
 	statuses := succeed(t, "replay", "--json", "--armed", night).messages().of(alert.CameraStatus)
 	require.Greater(t, len(statuses), 2)
 	require.True(t, statuses[1].Status.Dark)

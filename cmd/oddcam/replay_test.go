@@ -56,10 +56,17 @@ func TestEveryKindOfClipShowsTheSameCyclist(t *testing.T) {
 		{"%04d.JPG", []string{"-q:v", "2", "-c:v", "mjpeg"}, 10, 360},
 		{"%d.bmp", []string{"-pix_fmt", "bgr24"}, 10, 360},
 		{"a:b.MP4", []string{"-r", "30", "-s", "1280x720", "-preset", "ultrafast"}, 30, 1280},
-		{"v.mkv", []string{"-r", "25"}, 10, 360}, // claims 25, but is stamped at 10
+		{"v.mkv", []string{"-bsf:v", "h264_metadata=tick_rate=50"}, 10, 360}, // claims 25, but is stamped at 10
 	} {
 		t.Run(filepath.Ext(c.name)[1:], func(t *testing.T) {
-			p, rows := replayed(t, writeFrames(t, t.TempDir(), rideClip, c.name, c.options...))
+			dir := writeFrames(t, t.TempDir(), rideClip, c.name, c.options...)
+			if path := filepath.Join(dir, c.name); filepath.Ext(path) == ".mkv" {
+				const period, tenth, twentyFifth = "\x23\xe3\x83\x84", "\x05\xf5\xe1\x00", "\x02\x62\x5a\x00" // in ns
+				head, rest, isThere := strings.Cut(readFile(t, path), period+tenth)
+				require.True(t, isThere)
+				writeFile(t, path, head+period+twentyFifth+rest)
+			}
+			p, rows := replayed(t, dir)
 			require.InDelta(t, 12*c.fps, len(rows), 2)
 			started := p.messages().of(alert.AnomalyStarted)
 			require.Len(t, started, 1)

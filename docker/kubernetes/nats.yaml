@@ -35,6 +35,8 @@ spec:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
           whenUnsatisfiable: DoNotSchedule
+          # A node that takes no pods, such as a control plane, would otherwise count as the emptiest.
+          nodeTaintsPolicy: Honor
           labelSelector:
             matchLabels: { app: nats }
       containers:

@@ -32,6 +32,23 @@ func TestEachRecordersLayoutGivesItsCamerasAndTimes(t *testing.T) {
 			"1/2026-03-02/1237/1237-video.mp4",
 			"2/2026-03-02/9/9-video.mp4",
 		}},
+		{"1×3", []string{
+			"1/2026-03-02/1236/1236-video.h264.mp4",
+			"1/2026-03-02/1237/00001-capture.jpg",
+			"1/2026-03-02/1237/00002-capture.jpg",
+			"1/2026-03-02/1238/incomplete.h264.mp4",
+		}},
+		{"door×1", []string{
+			"recordings/2026-03-02/21/door/05.00.mp4",
+			"clips/previews/door/1772485500.0-1772489100.0.mp4",
+			"exports/door_20260302_220500-20260302_221000_ab12cd.mp4",
+		}},
+		{"SERIAL1×1 SERIAL2×1", []string{
+			"SERIAL1/2026-03-02/001/dav/22/22.05.00-22.10.02[R][0@0][0].dav",
+			"SERIAL2/2026-03-02/001/dav/23/23.05.00-23.10.00[R][0@0][0].dav",
+		}},
+		{"CAM01_1×2", []string{"CAM01_1-01-20260302220500.mkv", "CAM01_1-02-20260302230000.mkv"}},
+		{"RecM02×2", []string{"RecM02_20260302_220500_220600_6D28808.mp4", "RecM02_DST20260330_220500_220600_6D28808.mp4"}},
 		{"1×2", []string{"1/26/03/02/22/05/00/7-video.mp4", "1/26/03/02/22/09/00/8-video.mp4"}},
 		{"NVR_01×1 NVR_02×1", []string{"NVR_01_20260302220500.mp4", "NVR_02_20260302230500.mp4"}},
 		{"192.0.2.64_01×1 192.0.2.64_02×1", []string{
@@ -113,4 +130,21 @@ func TestAWalkFollowsLinksOnceAndSaysWhatItSkips(t *testing.T) {
 	if os.Geteuid() != 0 {
 		require.ErrorContains(t, tree.Skipped[0], "lost+found")
 	}
+}
+
+func TestFilesOfTheHourThatComesTwiceKeepTheirOrder(t *testing.T) {
+	berlin, err := time.LoadLocation("Europe/Berlin")
+	require.NoError(t, err)
+	dir, summer := t.TempDir(), time.Date(2026, time.October, 25, 0, 40, 0, 0, time.UTC)
+	starts := map[string]time.Time{"024000": summer, "021000": summer.Add(30 * time.Minute)}
+	var clips []Clip
+	for name, start := range starts {
+		clip := videoClip(touch(t, dir+"/door_20261025_"+name+".mp4"))
+		clip.Length = time.Minute
+		require.NoError(t, os.Chtimes(clip.Path, start, start.Add(clip.Length)))
+		clips = append(clips, clip)
+	}
+	clips = Cameras(clips, berlin)[0].Clips
+	require.WithinDuration(t, starts["024000"], clips[0].Start, 0)
+	require.WithinDuration(t, starts["021000"], clips[1].Start, 0)
 }

@@ -4,6 +4,7 @@ package ffmpeg
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"io"
 	"math"
@@ -60,6 +61,15 @@ func meanDistance(a, b []uint8) (mean float64) {
 	return mean
 }
 
+// turn gives an MP4's track the matrix of so many quarter turns. No one option does that in every ffmpeg.
+func turn(file []byte, quarters int) []byte {
+	const one, matrixAt = 1 << 16, 44
+	cos, sin := []int32{one, 0, -one, 0}[quarters], []int32{0, one, 0, -one}[quarters]
+	matrix := file[bytes.LastIndex(file, []byte("tkhd"))+matrixAt:]
+	natstest.Must(binary.Encode(matrix, binary.BigEndian, []int32{cos, sin, 0, -sin, cos}))
+	return file
+}
+
 func TestPicturesAndCopiedClipsAreUprightAndAsFFmpegHasThem(t *testing.T) {
 	for i, encoding := range []string{
 		"libx264 -bf 0", "libx264 -bf 3", "libx265 -x265-params log-level=none", "libx264 -bf 0",
@@ -67,7 +77,7 @@ func TestPicturesAndCopiedClipsAreUprightAndAsFFmpegHasThem(t *testing.T) {
 		dir := t.TempDir()
 		plain, turned := filepath.Join(dir, "plain.mp4"), filepath.Join(dir, "turned.mp4")
 		run(t, "ffmpeg -f lavfi -i testsrc2=s=400x240:r=10:d=2 -pix_fmt yuv420p -c:v "+encoding+" "+plain)
-		run(t, "ffmpeg -i "+plain+" -c copy -metadata:s:v rotate="+[]string{"0", "90", "180", "270"}[i]+" "+turned)
+		require.NoError(t, os.WriteFile(turned, turn(natstest.Must(os.ReadFile(plain)), i), 0o600))
 		size, scale := image.Pt(80, 48), "80:48"
 		if i%2 == 1 {
 			size, scale = image.Pt(48, 80), "48:80"

@@ -32,7 +32,7 @@ func userOf(r *http.Request) int {
 		return -1
 	}
 	// Either may be missing, and a socket that is not found is nobody's.
-	v4, _ := kernel.NetTCP()  //nolint:staticcheck // netlink is faster, but the service's unit allows no such socket
+	v4, _ := kernel.NetTCP()  //nolint:staticcheck // netlink would be faster, but this is seldom asked
 	v6, _ := kernel.NetTCP6() //nolint:staticcheck // as above
 	for _, socket := range slices.Concat(v4, v6) {
 		isFromClient := socket.LocalAddr.Equal(client.Addr().AsSlice()) && socket.LocalPort == uint64(client.Port())

@@ -243,7 +243,7 @@ func (doc *document) eachCamera(visit visitor) error {
 // eachView visits the cameras. A file that is being written has none, so that must be said as `cameras: {}`.
 func (doc *document) eachView(visit visitor) error {
 	if doc.Cameras == nil {
-		return errors.New("no cameras")
+		return errors.New("no cameras: to have only those of the page, write `cameras: {}`")
 	}
 	defaults := service.Camera{Settings: detect.DefaultSettings()}
 	if err := doc.Defaults.apply(&defaults, doc.dir); err != nil {

@@ -58,6 +58,9 @@ func (w *watcher) follow(e detect.Event, f *capture.Frame, score float32) {
 	if e.LastTime == f.Time {
 		m.End, m.times, m.scores = f.Filmed, append(m.times, f.Filmed), append(m.scores, score)
 	}
+	if came := m.End.Add(-e.Dwell); w.isRanking && came.Before(m.Start) { // a stay is noticed well after it begins
+		m.Start = came
+	}
 	if e.Score > m.Score {
 		m.Score, m.Peak = e.Score, m.End
 		m.setBoxes(f.Grid.Size(), e.Boxes...)

@@ -14,6 +14,8 @@ const (
 	pixelsChange, vectorsChange = 16.5 * pixels, 9 * 48
 	// calmShare of that is enough where the rest of the picture is just as it was, since no light explains it.
 	calmShare = 0.5
+	// fewest is how many pictures it must have on each side, at an end of the recording. A walker may be in two.
+	fewest = 4
 	// Changes in successive pictures are one, while they keep so much of the least score, and until that rises again.
 	ongoing = 0.8
 )
@@ -68,7 +70,7 @@ func (f *Finder) Add(picture *image.Gray, planes []uint8) {
 
 // Finish returns the changes, in order of time.
 func (f *Finder) Finish() []Change {
-	for at := f.count - f.Span; at < f.count-1; at++ {
+	for at := f.count - f.Span; at <= f.count-fewest; at++ {
 		f.judge(at)
 	}
 	return slices.DeleteFunc(f.changes, func(c Change) bool { return c.Score < f.Least })
@@ -78,7 +80,7 @@ func (f *Finder) picture(at int) [2][]packed { return f.recent[len(f.recent)-f.c
 
 // judge looks for a change that came just before a picture. Near an end of the recording, it uses what there is.
 func (f *Finder) judge(at int) {
-	if at < 2 {
+	if at < fewest {
 		return
 	}
 	var before, after []int
