@@ -124,7 +124,8 @@ home-assistant: PACKAGES += ffmpeg mosquitto
 home-assistant: setup bin/hass
 	ODDCAM_DATA=$(DATA) ODDCAM_HASS=$(CURDIR)/bin/hass/bin/hass go test -timeout 30m -run HomeAssistantItself ./cmd/oddcam
 bin/hass:
-	micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge python=3.14 pip
+	micromamba create -y -q -p $(CURDIR)/bin/python -c conda-forge python=3.14
+	bin/python/bin/python -m venv $@
 	$@/bin/pip install -q homeassistant==2026.6.4 || { rm -rf $@; false; }
 
 manifests: bin/cluster

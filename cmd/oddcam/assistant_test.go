@@ -90,8 +90,8 @@ func (h *homeAssistant) awaitState(entity, state string) {
 func (h *homeAssistant) stop() {
 	require.Zero(h.t, h.process.Stop(syscall.SIGTERM))
 	for line := range strings.Lines(h.process.Stderr.String()) {
-		if !regexp.MustCompile(`(?i)disconnect|connect(ing)? to MQTT`).MatchString(line) { // the broker is killed on purpose
-			require.NotRegexp(h.t, `(?i)(WARNING|ERROR).*(mqtt|template|automation|gate)`, line)
+		if !strings.Contains(line, "MQTT server") { // the broker is killed on purpose
+			require.NotRegexp(h.t, `(WARNING|ERROR) (?i).*(mqtt|template|automation|gate)`, line)
 		}
 	}
 }

@@ -22,6 +22,9 @@ var (
 	ErrNotLoaded = errors.New("the camera cannot be changed until it has started")
 )
 
+// loadPatience lets an automation steer a camera as soon as it hears that oddcam is back.
+const loadPatience = time.Second
+
 // InForce are the controls at one time.
 type InForce struct {
 	Settings detect.Settings
@@ -44,6 +47,8 @@ type Controller struct {
 	// changing is held throughout a change, which may wait for the store. Readers do without it.
 	changing sync.Mutex
 	state    atomic.Pointer[controlState]
+	// loaded is closed once there is a state.
+	loaded chan struct{}
 	// applying guards applied, the state that those in force were last made from.
 	applying sync.Mutex
 	applied  *controlState
@@ -86,6 +91,7 @@ func fileOf(camera string) string { return "controls/" + camera + ".json" }
 func New(camera string, in store.Store, reporter fault.Reporter) *Controller {
 	return &Controller{
 		file: store.NewFile(in, fileOf(camera), "controls", reporter), reporter: reporter, Now: time.Now,
+		loaded: make(chan struct{}),
 		wrongClock: reporter.Track(fault.Kind{
 			Began: "the clock is wrong, so all armed hours are in force", Ended: "the clock is right again",
 		}),
@@ -117,8 +123,11 @@ func (c *Controller) Load(ctx context.Context, base Config) error {
 	if lacked {
 		c.keep(ctx, stored)
 	}
-	if c.state.Swap(state) == nil && state.overrides.replaceSettings() {
-		c.reporter.Info("settings that were changed while running take the place of those configured")
+	if c.state.Swap(state) == nil {
+		close(c.loaded)
+		if state.overrides.replaceSettings() {
+			c.reporter.Info("settings that were changed while running take the place of those configured")
+		}
 	}
 	return c.refresh()
 }
@@ -157,8 +166,10 @@ func (c *Controller) Change(ctx context.Context, change Change) error {
 
 // revise replaces the overrides with what edit makes of them.
 func (c *Controller) revise(ctx context.Context, edit func(*controlState) (overrides, error)) error {
-	if c.state.Load() == nil {
-		return ErrNotLoaded // asked before the lock, which a slow load holds
+	select { // before the lock, which a slow load holds
+	case <-c.loaded:
+	case <-time.After(loadPatience):
+		return ErrNotLoaded
 	}
 	c.changing.Lock()
 	defer c.changing.Unlock()

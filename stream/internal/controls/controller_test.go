@@ -35,9 +35,17 @@ func TestControlsOfFormat1Open(t *testing.T) {
 
 func loaded(t *testing.T, in store.Store, settings detect.Settings) *Controller {
 	c := New("gate", in, fault.NewReporter(nil))
-	require.ErrorIs(t, c.Change(t.Context(), Change{}), ErrNotLoaded)
 	require.NoError(t, c.Load(t.Context(), Config{Settings: settings}))
 	return c
+}
+
+func TestAChangeWaitsAMomentForACameraThatIsStarting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := New("gate", store.Folder(t.TempDir()), fault.NewReporter(nil))
+		require.ErrorIs(t, c.Change(t.Context(), Change{}), ErrNotLoaded)
+		time.AfterFunc(loadPatience/2, func() { _ = c.Load(t.Context(), Config{Settings: detect.DefaultSettings()}) })
+		require.NoError(t, c.Change(t.Context(), Change{}))
+	})
 }
 
 func TestRemovingEveryConfiguredMaskLasts(t *testing.T) {

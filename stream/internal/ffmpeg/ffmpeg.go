@@ -92,8 +92,6 @@ func IsIntraOnly(codec string) bool {
 	return descriptor != nil && descriptor.props&C.AV_CODEC_PROP_INTRA_ONLY != 0
 }
 
-// Version returns that of the FFmpeg libraries.
-func Version() string { return C.GoString(C.av_version_info()) }
 
 // TakeComplaint reports whether the libraries have logged an error since the last call, whoever has called them.
 func TakeComplaint() bool {
