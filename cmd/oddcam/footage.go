@@ -96,7 +96,8 @@ func (f footage) checkTimes(ctx context.Context, decoder *capture.Decoder, c *ar
 		case clip.WasSavedAfter(clip.Start):
 			continue
 		case late > clip.Length+24*time.Hour:
-			logger.Info("a file last changed long after the time in its path, as a copy has", append(named, "changed", show(info.ModTime()))...)
+			logger.Info("a file last changed long after the time in its path, as a copy has",
+				append(named, "changed", show(info.ModTime()))...)
 		default:
 			logger.Warn("a file last changed at another time than its path says that it ended: check --time-zone",
 				append(named, "changed", show(info.ModTime()))...)

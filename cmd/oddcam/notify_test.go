@@ -118,7 +118,8 @@ cameras:
 	p := startRun(t, "--config", configure(camera.URL()), "--listen", page)
 	event := p.awaitMessage(alert.AnomalyStarted).Anomaly
 	rig.Await(t, "a hello and an alert", func() bool { return len(mailbox.Mails(t)) > 1 })
-	mail := slices.DeleteFunc(mailbox.Mails(t), func(m *mail.Message) bool { return m.Header.Get("Subject") == "Hello from gate" })[0]
+	isHello := func(m *mail.Message) bool { return m.Header.Get("Subject") == "Hello from gate" }
+	mail := slices.DeleteFunc(mailbox.Mails(t), isHello)[0]
 	subject, err := new(mime.WordDecoder).DecodeHeader(mail.Header.Get("Subject"))
 	require.NoError(t, err)
 	require.Equal(t, "gate, <b>Tür</b>", subject)

@@ -44,7 +44,8 @@ Any report lets you draw the region, and gives the command.`,
 	flags.StringVar(&p.camera, "camera", p.camera,
 		"scan only the camera with this `ID` or, if none has it, take all the footage for that camera's")
 	flags.Lookup("camera").DefValue = ""
-	flags.IntSliceVar(&o.Export, "export", nil, "also write the moment with this `RANK` as a ZIP, with the recording's own packets")
+	flags.IntSliceVar(&o.Export, "export", nil,
+		"also write the moment with this `RANK` as a ZIP, with the recording's own packets")
 	p.addStart(command)
 	p.addConfig(command)
 	cobra.CheckErr(command.MarkFlagRequired("out"))

@@ -104,7 +104,8 @@ func (c *Camera) sort() {
 		if c.First.IsZero() {
 			c.First = b.Start
 		} else if a := c.Clips[i-1]; a.Start.Equal(b.Start) {
-			c.Doubt = cmp.Or(c.Doubt, fmt.Sprintf("%s and %s start at the same time, and their paths name no two cameras", a.Path, b.Path))
+			c.Doubt = cmp.Or(c.Doubt, fmt.Sprintf("%s and %s start at the same time, and their paths name no two cameras",
+				a.Path, b.Path))
 		}
 	}
 }
@@ -125,7 +126,8 @@ func (c *Camera) settle(zone *time.Location) {
 func (c *Camera) follows(other *Camera) bool {
 	r, _ := c.Clips[0].read()
 	areDated := !c.First.IsZero() && !other.First.IsZero()
-	return areDated && !r.isPerDevice && strings.EqualFold(c.Name, other.Name) && (c.First.After(other.Last) || other.First.After(c.Last))
+	return areDated && !r.isPerDevice && strings.EqualFold(c.Name, other.Name) &&
+		(c.First.After(other.Last) || other.First.After(c.Last))
 }
 
 // tellApart gives cameras that share a name the last part of their paths in which they differ.

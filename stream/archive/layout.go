@@ -32,7 +32,10 @@ var layouts = []layout{
 	{recorder: "ZoneMinder", pattern: ending(`CAMERA/DATE/\d+/EVENT`), namesEnd: true},
 	{recorder: "ZoneMinder", pattern: ending(`CAMERA/(?P<date>\d\d/\d\d/\d\d)/(?P<clock>\d\d/\d\d/\d\d)/EVENT`)},
 	{recorder: "Dahua", pattern: ending(`DATE/CAMERA/dav/(?:\d+/)*(?P<clock>\d\d\.\d\d\.\d\d)-[^/]*`), isPerDevice: true},
-	{recorder: "Motion", pattern: ending(`(?:(?P<camera>(?:\pL\w*_)?\d{1,5})-)?\d{1,5}-(?P<date>(?:19|20)\d{6})(?P<clock>\d{6})`)},
+	{
+		recorder: "Motion",
+		pattern:  ending(`(?:(?P<camera>(?:\pL\w*_)?\d{1,5})-)?\d{1,5}-(?P<date>(?:19|20)\d{6})(?P<clock>\d{6})`),
+	},
 	{
 		recorder: "unifi-protect-backup", namesEnd: true,
 		pattern: ending(`CAMERA/\d{4}-\d\d-\d\d/DATE` + `T(?P<clock>\d\d-\d\d-\d\d) \pL[^/]*`),

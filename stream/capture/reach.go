@@ -99,8 +99,10 @@ func newGrant(r child.Reach) *grant {
 }
 
 func (g *grant) covers(r child.Reach) bool {
-	return g.Network == r.Network && !slices.ContainsFunc(slices.Concat(r.Files, r.Folders, r.Writable), func(path string) bool {
-		now, err := os.Stat(path)
-		return err == nil && !os.SameFile(now, g.files[filepath.Clean(path)])
-	})
+	for _, path := range slices.Concat(r.Files, r.Folders, r.Writable) {
+		if now, err := os.Stat(path); err == nil && !os.SameFile(now, g.files[filepath.Clean(path)]) {
+			return false
+		}
+	}
+	return g.Network == r.Network
 }

@@ -23,7 +23,9 @@ var errTooLarge = fmt.Errorf("it is over %d MiB: hand over the recordings themse
 
 // Cut returns the parts of some clips, which have their starts, as they were recorded. A video's packets go into
 // clip.mp4, and into a further file wherever their format changes. A folder gives its own pictures.
-func Cut(ctx context.Context, reader capture.FrameReader, clips []archive.Clip, o capture.Options) (files []File, _ error) {
+func Cut(
+	ctx context.Context, reader capture.FrameReader, clips []archive.Clip, o capture.Options,
+) (files []File, _ error) {
 	var joined []*packets.Excerpt
 	var began time.Time
 	room := mostBytes

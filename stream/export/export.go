@@ -40,7 +40,8 @@ func Write(w io.Writer, e Event) error {
 	}
 	a := e.Attached
 	files = append(files, slices.DeleteFunc(append([]File{
-		{"clip.mp4", a.Clip}, {"still.jpg", a.Still}, {"marked.jpg", a.Snapshot}, {"close-up.jpg", a.Crop}, {"before.jpg", a.Usual},
+		{"clip.mp4", a.Clip}, {"still.jpg", a.Still}, {"marked.jpg", a.Snapshot}, {"close-up.jpg", a.Crop},
+		{"before.jpg", a.Usual},
 	}, e.More...), func(f File) bool { return len(f.Data) == 0 })...)
 	var sums []byte
 	for _, f := range files {

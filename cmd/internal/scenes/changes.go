@@ -57,7 +57,8 @@ func (c *Changes) try(rng *rand.Rand, network detect.Network, f footage, in, out
 	size, box := f.grid.Size(), t.box.Inset(-int(c.margin*float64(t.box.Dx())))
 	comparison := detect.Comparison{Count: len(f.frames), Period: day / time.Duration(len(f.frames)), Least: 1}
 	for _, corner := range []image.Point{box.Min, {box.Max.X, box.Min.Y}, box.Max, {box.Min.X, box.Max.Y}} {
-		comparison.Region = append(comparison.Region, [2]float64{float64(corner.X) / float64(size.X), float64(corner.Y) / float64(size.Y)})
+		comparison.Region = append(comparison.Region,
+			[2]float64{float64(corner.X) / float64(size.X), float64(corner.Y) / float64(size.Y)})
 	}
 	for frame := range f.painted([]thing{t}) {
 		look, err := detect.LookAt(f.grid.Picture(frame.Pix), network)

@@ -206,7 +206,7 @@ func TestDrawnHoursArmTheCameraOrAZoneAndFollowItsName(t *testing.T) {
 	require.Equal(t, unarmedText, s.after(8*time.Hour).ArmingText)
 	for _, bad := range []controls.Values{
 		{ArmedZones: map[string]schedule.Windows{"door": nil}},
-			{Zones: &[]detect.Zone{{Name: "a\nb", Polygon: door.Polygon}}},
+		{Zones: &[]detect.Zone{{Name: "a\nb", Polygon: door.Polygon}}},
 	} {
 		require.ErrorIs(t, s.controller.Change(t.Context(), controls.Change{Values: bad}), controls.ErrRefused)
 	}

@@ -90,7 +90,7 @@ func (c *Controller) refresh() error {
 	sameArming := func(a, b detect.Zone) bool { return a.Armed == b.Armed }
 	if state == c.applied && controls.Paused == current.Paused && controls.Settings.Armed == current.Settings.Armed &&
 		controls.Settings.Sensitivity == current.Settings.Sensitivity &&
-			controls.Settings.NoLearning == current.Settings.NoLearning &&
+		controls.Settings.NoLearning == current.Settings.NoLearning &&
 		slices.EqualFunc(controls.Settings.Zones, current.Settings.Zones, sameArming) {
 		return nil
 	}

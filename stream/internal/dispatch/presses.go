@@ -71,7 +71,7 @@ func (n *Notifier) listen(ctx context.Context) {
 	name := n.Settings.String()
 	deaf := n.Reporter.Track(fault.Kind{
 		Began: "the buttons of notifier " + name + " are not heard",
-			Ended: "the buttons of notifier " + name + " are heard again",
+		Ended: "the buttons of notifier " + name + " are heard again",
 	})
 	defer deaf.Forget()
 	for pauses := async.Pauses(time.Second, time.Minute); ctx.Err() == nil; {

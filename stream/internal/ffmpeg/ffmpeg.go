@@ -92,7 +92,6 @@ func IsIntraOnly(codec string) bool {
 	return descriptor != nil && descriptor.props&C.AV_CODEC_PROP_INTRA_ONLY != 0
 }
 
-
 // TakeComplaint reports whether the libraries have logged an error since the last call, whoever has called them.
 func TakeComplaint() bool {
 	start()

@@ -73,7 +73,7 @@ func TestWhatIsStillBeingLearnedIsAsLastKnown(t *testing.T) {
 	timeline.Add(alert.Message{Type: alert.CameraStatus, Time: noon, Status: &alert.Status{Camera: "yard"}})
 	for i, c := range []struct{ said, want []string }{
 		{nil, []string{"everything"}}, {[]string{"hours"}, []string{"hours"}}, {nil, []string{"hours"}},
-			{[]string{}, []string{}},
+		{[]string{}, []string{}},
 	} {
 		timeline.Proofs.Add(proof.Span{ID: strconv.Itoa(i), Camera: "yard", Until: noon, Life: proof.Life{Learning: c.said}})
 		require.Equal(t, c.want, timeline.Scorecards(noon)[0].Learning)

@@ -59,11 +59,11 @@ func (c cache) load(key string, into any) error {
 }
 
 // recall returns the entry with a key, which it first makes unless it is there.
-func recall[T any](c cache, key string, make func() (T, error)) (found T, err error) {
+func recall[T any](c cache, key string, produce func() (T, error)) (found T, err error) {
 	if c.load(key, &found) == nil {
 		return found, nil
 	}
-	if found, err = make(); err != nil {
+	if found, err = produce(); err != nil {
 		return found, err
 	}
 	return found, c.save(key, found)

@@ -88,7 +88,8 @@ func (s *scanner) findCameras(ctx context.Context, named []*archive.Camera) (err
 			return err
 		}
 	}
-	unmeasured := slices.DeleteFunc(slices.Concat(files...), func(f *file) bool { return f.Length > 0 && f.Length < indexPeriod })
+	isShort := func(f *file) bool { return f.Length > 0 && f.Length < indexPeriod }
+	unmeasured := slices.DeleteFunc(slices.Concat(files...), isShort)
 	if err := each(ctx, s, "opening", unmeasured, s.measure); err != nil {
 		return err
 	}

@@ -57,7 +57,9 @@ func (s *scanner) entries(c *camera, period time.Duration) (entries []entry) {
 }
 
 // looksOf reads an entry, or makes it. It decodes only key frames, unless those are too few.
-func (s *scanner) looksOf(ctx context.Context, decoder *capture.Decoder, e entry, period time.Duration) ([]indexed, error) {
+func (s *scanner) looksOf(
+	ctx context.Context, decoder *capture.Decoder, e entry, period time.Duration,
+) ([]indexed, error) {
 	return recall(s.index, e.key, func() (looks []indexed, _ error) {
 		for _, keyFramesEach := range []time.Duration{period, 0} {
 			looks = nil
@@ -71,7 +73,8 @@ func (s *scanner) looksOf(ctx context.Context, decoder *capture.Decoder, e entry
 				}
 				looks = append(looks, indexed{f.Time, look})
 			}
-			if cmp.Or(e.clip.Until, e.clip.Length)-e.clip.From <= 3*period*time.Duration(len(looks)) || archive.IsFolder(e.clip.Path) {
+			length := cmp.Or(e.clip.Until, e.clip.Length) - e.clip.From
+			if length <= 3*period*time.Duration(len(looks)) || archive.IsFolder(e.clip.Path) {
 				break
 			}
 		}
@@ -112,7 +115,8 @@ func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []can
 		_, err := s.looksOf(ctx, decoder, e, period)
 		return err
 	})
-	comparison := detect.Comparison{Region: s.Region.Polygon, Ignore: s.Settings.Ignore, Period: max(period, c.step()), Least: 1}
+	comparison := detect.Comparison{Region: s.Region.Polygon, Ignore: s.Settings.Ignore, Least: 1}
+	comparison.Period = max(period, c.step())
 	comparison.Count = int(c.footage() / comparison.Period)
 	if s.All {
 		comparison.Least = faintScore
@@ -130,7 +134,8 @@ func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []can
 		}
 	}
 	for _, change := range comparison.Changes() {
-		candidates = append(candidates, candidate{change, c.newChange(change, picture, func(i int) time.Time { return times[i] })})
+		m := c.newChange(change, picture, func(i int) time.Time { return times[i] })
+		candidates = append(candidates, candidate{change, m})
 	}
 	return candidates, nil
 }
@@ -149,7 +154,8 @@ func (s *scanner) narrow(ctx context.Context, decoder *capture.Decoder, c candid
 	m := c.moment
 	for _, keyFramesEach := range []time.Duration{m.Length() / 16, time.Second, 0} {
 		times, leanings := []time.Time{m.Start}, []float64{}
-		for f := range s.frames(ctx, decoder, s.cameraOf(m).between(m.Start, m.End), capture.Options{KeyFramesEach: keyFramesEach}) {
+		clips := s.cameraOf(m).between(m.Start, m.End)
+		for f := range s.frames(ctx, decoder, clips, capture.Options{KeyFramesEach: keyFramesEach}) {
 			if look, _ := detect.LookAt(f.Grid.Picture(f.Pix), nil); f.Filmed.After(m.Start) {
 				times, leanings = append(times, f.Filmed), append(leanings, c.Leaning(look.Picture))
 			}

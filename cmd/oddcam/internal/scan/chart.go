@@ -24,7 +24,9 @@ type day struct {
 func (c *camera) drawDays(moments []*Moment) (days []day, _ error) {
 	for rest := c.looks; len(rest) > 0; {
 		first := rest[0].at
-		count := slices.IndexFunc(rest, func(l look) bool { return l.at.YearDay() != first.YearDay() || l.at.Year() != first.Year() })
+		count := slices.IndexFunc(rest, func(l look) bool {
+			return l.at.YearDay() != first.YearDay() || l.at.Year() != first.Year()
+		})
 		if count < 0 {
 			count = len(rest)
 		}

@@ -58,7 +58,8 @@ func (s *scanner) gather(ctx context.Context, decoder *capture.Decoder, m *Momen
 		return e, err
 	}
 	if !m.Before.IsZero() {
-		e.Attached.Usual, _ = s.shotAt(ctx, decoder, c, m.Before, capture.MaxPixels).JPEG(capture.MaxPixels) // it may have none
+		before := s.shotAt(ctx, decoder, c, m.Before, capture.MaxPixels)
+		e.Attached.Usual, _ = before.JPEG(capture.MaxPixels) // it may have none
 	}
 	shot := s.shotAt(ctx, decoder, c, cmp.Or(m.After, m.Peak), capture.MaxPixels)
 	shot.LeastPixels = 0

@@ -40,7 +40,8 @@ func (s *scanner) filmAll(ctx context.Context, moments []*Moment) error {
 		return err
 	}
 	err := each(ctx, s, "picturing", s.cameras, func(ctx context.Context, decoder *capture.Decoder, c *camera) error {
-		c.picture, _ = s.shotAt(ctx, decoder, c, c.files[len(c.files)/2].Start, mostPixels).JPEG(leastPixels) // it may have none
+		middle := c.files[len(c.files)/2].Start
+		c.picture, _ = s.shotAt(ctx, decoder, c, middle, mostPixels).JPEG(leastPixels) // it may have none
 		return nil
 	})
 	if err != nil || len(moments) == 0 {
@@ -146,7 +147,9 @@ func (s *scanner) film(ctx context.Context, decoder *capture.Decoder, m *Moment,
 }
 
 // shotAt returns the first picture from a time on, if there is one within some seconds.
-func (s *scanner) shotAt(ctx context.Context, decoder *capture.Decoder, c *camera, at time.Time, pixels int) render.Shot {
+func (s *scanner) shotAt(
+	ctx context.Context, decoder *capture.Decoder, c *camera, at time.Time, pixels int,
+) render.Shot {
 	shot := render.Shot{Space: space, LeastPixels: leastPixels}
 	for _, within := range []time.Duration{time.Second / 4, longestJoin} {
 		for f := range s.frames(ctx, decoder, c.between(at, at.Add(within)), capture.Options{PicturePixels: pixels}) {

@@ -56,7 +56,8 @@ func (m *Moment) regions() string {
 	var regions []string
 	share := func(x int) float64 { return float64(x) / float64(space.X) }
 	for _, b := range m.Boxes {
-		regions = append(regions, fmt.Sprintf("%.3f,%.3f,%.3f,%.3f", share(b.Min.X), share(b.Min.Y), share(b.Max.X), share(b.Max.Y)))
+		region := fmt.Sprintf("%.3f,%.3f,%.3f,%.3f", share(b.Min.X), share(b.Min.Y), share(b.Max.X), share(b.Max.Y))
+		regions = append(regions, region)
 	}
 	return strings.Join(regions, " ")
 }

@@ -17,12 +17,16 @@ func (s *scanner) findPassages(ctx context.Context) (moments []*Moment, err erro
 		parts = append(parts, slices.DeleteFunc(s.divide(c), func(p *part) bool { return !s.Limits.admit(p.from, p.to) })...)
 	}
 	settings := detect.DefaultSettings()
-	settings.Ignore, settings.Zones = s.Settings.Ignore, []detect.Zone{{Name: "region", Polygon: s.Region.Polygon, Armed: true}}
-	err = s.replayAll(ctx, parts, func(*camera) pipeline.Config { return pipeline.Config{Settings: settings, Network: s.Network} })
+	settings.Ignore = s.Settings.Ignore
+	settings.Zones = []detect.Zone{{Name: "region", Polygon: s.Region.Polygon, Armed: true}}
+	err = s.replayAll(ctx, parts, func(*camera) pipeline.Config {
+		return pipeline.Config{Settings: settings, Network: s.Network}
+	})
 	for p, found := range s.findingsOf(parts, &err) {
 		for _, m := range found.Events {
 			const onePassage = 2 * time.Second // where two parts meet
-			if last := len(moments) - 1; last >= 0 && m.Start.Before(p.from.Add(onePassage)) && moments[last].isWithin(onePassage, m) {
+			last := len(moments) - 1
+			if last >= 0 && m.Start.Before(p.from.Add(onePassage)) && moments[last].isWithin(onePassage, m) {
 				moments[last].extend(m)
 			} else {
 				moments = append(moments, m)
