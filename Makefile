@@ -20,7 +20,9 @@ dist: setup
 
 # The tests make their clips with the ffmpeg command, and use the page in Chromium.
 # Many wait on servers and on live video, so it takes eight at a time to fill two cores.
-TESTING := ffmpeg gstreamer1.0-plugins-base chromium-headless-shell mosquitto caddy jq $(if $(shell command -v npm),,npm)
+# Ubuntu has Chromium only as a snap.
+CHROMIUM := $(if $(shell grep -sx ID=ubuntu /etc/os-release),,chromium-headless-shell)
+TESTING := ffmpeg gstreamer1.0-plugins-base $(CHROMIUM) mosquitto caddy jq $(if $(shell command -v npm),,npm)
 test: PACKAGES += $(TESTING)
 test: setup bin/nats bin/node_modules $(if $(shell command -v micromamba),bin/ntfy)
 	PATH="$(CURDIR)/bin:$$PATH" ODDCAM_DATA= go test -timeout 30m -parallel 8 ./... $(RELEASED_EXAMPLES)
@@ -28,7 +30,7 @@ RELEASED_EXAMPLES := $(wildcard ./*/testdata/release ./model/*/testdata/release 
 
 # ODDCAM_DATA names the folder of real video.
 DATA = $(abspath $(or $(ODDCAM_DATA),../shared/data))
-footage: PACKAGES += ffmpeg chromium-headless-shell
+footage: PACKAGES += ffmpeg $(CHROMIUM)
 footage: setup
 	ODDCAM_DATA=$(DATA) go test -timeout 30m -run Footage ./cmd/oddcam
 
@@ -133,7 +135,7 @@ manifests: bin/cluster
 bin/cluster:
 	micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge kubernetes-client kubernetes-server etcd docker-compose openssl
 
-setup-all: PACKAGES += $(TESTING) $(CHECKING) $(PACKAGING) python3-sklearn
+setup-all: PACKAGES += $(TESTING) $(CHECKING) $(PACKAGING) python3-sklearn valgrind
 setup-all: setup
 
 # Installs the Debian packages that are missing. On another system, install

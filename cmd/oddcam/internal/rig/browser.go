@@ -58,6 +58,9 @@ func StopChromium() {
 // that the page's own security policy blocks, fails the test.
 func StartBrowser(t *testing.T) *Browser {
 	chromium.start.Do(startChromium)
+	if errors.Is(chromium.err, exec.ErrNotFound) {
+		t.Skip("needs Chromium, which make test installs on Debian")
+	}
 	require.NoError(t, chromium.err)
 	ctx, stop := chromedp.NewContext(chromium.ctx, chromedp.WithNewBrowserContext())
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 820)))

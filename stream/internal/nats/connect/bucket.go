@@ -82,6 +82,7 @@ func (b *Bucket) Info(ctx context.Context, name string) (*jetstream.ObjectInfo, 
 }
 
 // Write stores an object. However it fails, the name has either the old object or the new.
+// The client library's Put does not promise that, and floods a slow link with chunks.
 func (b *Bucket) Write(ctx context.Context, meta jetstream.ObjectMeta, data []byte) error {
 	old, err := b.Info(ctx, meta.Name)
 	if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) {

@@ -1,5 +1,5 @@
 /**
- * What the server sends. docs/page.md describes it.
+ * What the server sends. docs/api.md describes it.
  * @typedef {[number, number]} Corner
  * @typedef {Corner[]} Polygon
  * @typedef {[number, number]} Span
