@@ -149,7 +149,7 @@ func TestFootageChangedFindsWhenAParcelCameAndWentAndKeepsAnIndex(t *testing.T) 
 	b.Await(`[...document.querySelectorAll(".pair img")].filter(i => i.naturalWidth > 0).length == 4`)
 	b.Await(`document.querySelector("#moment-2 video").duration > 2`)
 	b.Drag(".view", "", [2]float64{0.25, 0.25}, [2]float64{0.75, 0.5})
-	b.Await(`/^oddcam scan .* --time-zone UTC --changed 0.2[45]\d,0.2[45]\d,0.7[45]\d,0.(49|50)\d$/.test(document.querySelector("pre").textContent)`)
+	b.Await(`/^oddcam scan .* --time-zone UTC --changed 0.2[45]\d,0.2[45]\d,0.7[45]\d,0.(49|50)\d$/.test(document.querySelector(".ask pre").textContent)`)
 	b.Screenshot("changes")
 
 	require.Len(t, ask(parcel, "--hours", "17:00-06:00"), 1)

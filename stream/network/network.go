@@ -4,6 +4,7 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -109,6 +110,9 @@ func (n *Network) ask(q question) (answer, error) {
 	defer cancel()
 	q.Folder = n.folder
 	a, err := n.child.Ask(ctx, q)
+	if err != nil {
+		err = cmp.Or(check(n.folder), err) // OpenCV aborts without a word if the files have gone
+	}
 	if n.Report != nil {
 		n.Report(err)
 	}

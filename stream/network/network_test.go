@@ -57,6 +57,16 @@ func TestADownloadIsCheckedAndKept(t *testing.T) {
 	require.NoError(t, Published(folder, server.URL+"/whole").Fetch(t.Context()), "the cache is mended")
 }
 
+func TestALookNamesTheFileThatHasGone(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS(realFiles(t))))
+	n, err := Open(folder)
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(filepath.Join(folder, weights.name)))
+	_, err = n.Vectors(image.NewGray(image.Rect(0, 0, 64, 64)), image.Pt(64, 64))
+	require.ErrorContains(t, err, weights.name)
+}
+
 func TestAThingChangesTheVectorsMostWhereItIs(t *testing.T) {
 	n, err := Open(realFiles(t))
 	require.NoError(t, err)

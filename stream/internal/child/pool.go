@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"sync"
@@ -105,7 +106,7 @@ func (p *Pool[Q, A]) try(ctx context.Context, w *worker, question Q) (r reply[A]
 		return reply[A]{}, context.Cause(ctx)
 	case !isAnswered:
 		w.close()
-		return reply[A]{}, errCrashed
+		return reply[A]{}, fmt.Errorf("%w (%v)", errCrashed, w.process.ProcessState)
 	case p.idleFor == 0:
 		w.close()
 		return r, nil
