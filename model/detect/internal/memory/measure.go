@@ -32,7 +32,8 @@ type Measure struct {
 	// measure which has no meaning until it is compared.
 	Trusting time.Duration
 	// Portions, if over one, is how many of the day's events its cue has for each of another's.
-	Portions float64
+	// Abreast is what share it has, at least, of the most that any cue has.
+	Portions, Abreast float64
 	// Intermittent says that there may be hours in which it is not measured. Those count
 	// against its footage, as they push its peaks out of the memory.
 	Intermittent bool

@@ -289,6 +289,19 @@ func TestABusyAfternoonRaisesTheBarUntilTheNextDay(t *testing.T) {
 	require.InDelta(t, 1, c.Doubt(0.5, true), 0)
 }
 
+func TestACueKeepsAbreastOfAnotherOnlyWhileThatReads(t *testing.T) {
+	m, favoured, abreast := New(grid, Options{}), plain, plain
+	favoured.Portions, abreast.Abreast = 4, 0.75
+	three := m.Open("three", []Measure{abreast})
+	m.Open("four", []Measure{favoured})
+	require.InDelta(t, 3, three.portions(), 0)
+	for range 2 {
+		m.Advance(window, 0, time.Time{})
+		three.Close(0, window)
+	}
+	require.InDelta(t, 1, three.portions(), 0)
+}
+
 func TestACueHasItsPortionsOnlyWhileItReads(t *testing.T) {
 	m, favoured := New(grid, Options{}), plain
 	favoured.Portions = 4

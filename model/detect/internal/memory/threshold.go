@@ -66,7 +66,13 @@ func (a *Account) portions() float64 {
 	if a.missed > 1 {
 		return 0
 	}
-	return max(1, a.series[0].Portions)
+	portions := max(1, a.series[0].Portions)
+	for _, other := range a.memory.accounts {
+		if other.missed <= 1 {
+			portions = max(portions, a.series[0].Abreast*other.series[0].Portions)
+		}
+	}
+	return portions
 }
 
 // rateOver returns how many times a day a strength has been passed.

@@ -21,6 +21,8 @@ const (
 	leastStay, leastAbsence = 25 * time.Second, 8 * time.Second
 	// A thing is missed once it had settled, and in full once it had been there for familiar.
 	familiar = 2 * time.Hour
+	// With one portion of the day's events beside the network's four, a removal every few days would become usual.
+	abreast = 0.75
 )
 
 // The measures.
@@ -51,7 +53,7 @@ func New(grid core.Grid) *Cue { return &Cue{grid: grid} }
 // Spec implements [cue.Cue].
 func (*Cue) Spec() cue.Spec {
 	measure := func(name string) memory.Measure {
-		return memory.Measure{Name: name, Least: 0.018, Margin: 1.25, Fewest: 2, Most: 2}
+		return memory.Measure{Name: name, Least: 0.018, Margin: 1.25, Fewest: 2, Most: 2, Abreast: abreast}
 	}
 	return cue.Spec{
 		Name: Name, Measures: []memory.Measure{arrival: measure("arrival"), removal: measure("removal")}, Hold: 0.1,
