@@ -51,7 +51,7 @@ func (d *Detector) add(j *judge, r *cue.Reading, value float32, now time.Duratio
 		}
 	}
 	if flagged && j.account != nil {
-		j.account.Flag(r.Measure, r.Cells, value, r.Cause.Wait(d.pace.Period))
+		j.account.Flag(r.Measure, r.Cells, j.cited(value), r.Cause.Wait(d.pace.Period))
 	}
 }
 

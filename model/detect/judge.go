@@ -104,11 +104,14 @@ func (j *judge) temper() {
 	core.Scale(j.strengths, j.tempered)
 }
 
+// cited returns a value as a verdict holds it. Without its witness it may be one that comes all day.
+func (j *judge) cited(value float32) float32 { return value * j.tempered }
+
 func (j *judge) wanted(r *cue.Reading, value float32) float32 {
 	if j.account == nil {
 		return 0
 	}
-	return j.account.Wanted(r.Measure, r.Cell, value)
+	return j.account.Wanted(r.Measure, r.Cell, j.cited(value))
 }
 
 // setThresholds works them out again if the memory or the settings have changed.

@@ -43,7 +43,7 @@ func (d *Detector) NearMiss(f Frame) (Event, *Example) {
 		if r.Value >= nearShare*top.Value && r.Cause == top.Cause && r.Cells.Overlaps(top.Cells.Inset(-nearCells)) {
 			cells = cells.Union(r.Cells)
 			if r.Value >= citedShare*top.Value {
-				j.account.Cite(&s.Peaks, r.Measure, r.Cells, j.values[i])
+				j.account.Cite(&s.Peaks, r.Measure, r.Cells, j.cited(j.values[i]))
 			}
 		}
 		if r == top {
@@ -51,6 +51,9 @@ func (d *Detector) NearMiss(f Frame) (Event, *Example) {
 		}
 	}
 	s.describe(j, cells, true)
+	if j.witness != nil { // or it would soon find the thing usual, and temper it away
+		s.describe(j.witness, cells, true)
+	}
 	e.Boxes = []image.Rectangle{{cells.Min.Mul(core.BlockSide), cells.Max.Mul(core.BlockSide)}}
 	return e, &Example{s}
 }
