@@ -102,7 +102,15 @@ func (s *scanner) findChanges(ctx context.Context) (moments []*Moment, _ error) 
 			}
 		}
 	}
-	return moments, each(ctx, s, "narrowing down", candidates, s.narrow)
+	err := each(ctx, s, "narrowing down", candidates, s.narrow)
+	return withoutTwins(moments), err
+}
+
+// withoutTwins keeps the highest of a camera's changes that were narrowed down to the same time.
+func withoutTwins(moments []*Moment) []*Moment {
+	when := func(a, b *Moment) int { return cmp.Or(a.Source-b.Source, a.Start.Compare(b.Start)) }
+	slices.SortFunc(moments, func(a, b *Moment) int { return cmp.Or(when(a, b), highestFirst(a, b)) })
+	return slices.CompactFunc(moments, func(a, b *Moment) bool { return when(a, b) == 0 })
 }
 
 func (s *scanner) candidatesOf(ctx context.Context, c *camera) (candidates []candidate, _ error) {
