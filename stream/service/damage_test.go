@@ -97,7 +97,7 @@ func (s *site) openDamaged(state, name string, damage int, whole map[string]stri
 		}
 	}
 	s.record("new")
-	s.api("PUT", "events/new/keep", "")
+	require.Less(s.t, s.call("PUT", "/api/events/new/keep", "").code, 300, about)
 	assert.True(s.t, s.hasDelivered("new"), about)
 }
 

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -66,10 +67,27 @@ func Read(
 			}
 			received, pending = true, min(pending-1, about.NumPending)
 			visit(about.Sequence.Stream, msg.Data())
+			from = about.Sequence.Stream + 1
 		}
 		if !received || ctx.Err() != nil {
 			return errors.Join(errReadStalled, batch.Error(), ctx.Err())
 		}
+	}
+	return readRest(ctx, stream, cmp.Or(subject, ">"), from, visit)
+}
+
+// readRest asks for each message in turn. A new consumer may say that none is pending when one is.
+func readRest(
+	ctx context.Context, stream jetstream.Stream, subject string, from uint64,
+	visit func(sequence uint64, data []byte),
+) error {
+	for from <= stream.CachedInfo().State.LastSeq {
+		msg, err := Next(ctx, stream, subject, from)
+		if msg == nil {
+			return err
+		}
+		visit(msg.Sequence, msg.Data)
+		from = msg.Sequence + 1
 	}
 	return nil
 }
